@@ -1,0 +1,62 @@
+// Package job is what the command line hands to the work of any command.
+package job
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/progress"
+	"github.com/pitstop/pitstop/internal/project"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/scratch"
+)
+
+// A Job is one run of one command. The command fills in Report as it goes, so
+// that an interrupted run still has something to save.
+type Job struct {
+	Report   *report.Report
+	Progress *progress.Meter
+	Scratch  *scratch.Dir
+	Stdin    io.Reader
+
+	Dir    string        // -C
+	Tags   string        // -tags
+	CPUs   []int         // -cpu; empty for the machine's default
+	Budget time.Duration // -budget
+
+	// Project is set by Open. The run is stored in it, with the source that the report names.
+	Project *project.Project
+}
+
+// Open finds the go command and the packages that patterns name.
+func (j *Job) Open(ctx context.Context, patterns []string) (*project.Project, error) {
+	tool, err := gotool.Find(ctx, j.Dir, nil, j.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Open(ctx, tool, j.BuildFlags(), patterns)
+	if err != nil {
+		return nil, err
+	}
+	j.Project = p
+	return p, nil
+}
+
+// BuildFlags returns the build flags that the command line asked for.
+func (j *Job) BuildFlags() []string {
+	if j.Tags == "" {
+		return nil
+	}
+	return []string{"-tags=" + j.Tags}
+}
+
+// Path resolves a path from the command line against -C.
+func (j *Job) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(j.Dir, name)
+}

@@ -1,0 +1,34 @@
+package report
+
+// A Benchmark is what one benchmark measured, and whether that can be trusted.
+type Benchmark struct {
+	Pkg    string             `json:"pkg"`
+	Name   string             `json:"name"` // as in a Comparison
+	Procs  int                `json:"procs"`
+	Values map[string]float64 `json:"values,omitempty"` // by unit
+	Valid  bool               `json:"valid"`
+}
+
+// Scaling is how one benchmark's time falls as processors are added.
+type Scaling struct {
+	Pkg    string       `json:"pkg"`
+	Name   string       `json:"name"`
+	Points []ScalePoint `json:"points"`
+	// Serial is the serial share that Amdahl's law implies, from 0 to 1.
+	Serial *float64 `json:"serial"`
+}
+
+// A ScalePoint is the time per operation at one GOMAXPROCS.
+type ScalePoint struct {
+	Procs   int     `json:"procs"`
+	Seconds float64 `json:"seconds"`
+	Speedup float64 `json:"speedup"` // over the first point
+}
+
+// A Check is one fact about the machine.
+type Check struct {
+	Name   string `json:"name"`
+	Status string `json:"status"` // ok, warn or unknown
+	Value  string `json:"value"`
+	Advice string `json:"advice,omitempty"`
+}

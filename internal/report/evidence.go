@@ -1,0 +1,29 @@
+package report
+
+// Evidence is one thing that was read or recorded. The facts of its kind are
+// flattened into the same JSON object, so no two kinds may share a field name.
+type Evidence struct {
+	Kind   string `json:"kind"`   // profile, gctrace, goroutines, trace or load
+	Source string `json:"source"` // a file name, a workload or a URL without credentials
+	// File names the attachment that holds the data, if it was kept.
+	File string `json:"file,omitempty"`
+	// Side is "old" or "new" in a comparison.
+	Side string `json:"side,omitempty"`
+
+	*ProfileFacts
+	*GCFacts
+	*GoroutineFacts
+	*TraceFacts
+	*LoadFacts
+}
+
+// ProfileFacts sums up a pprof profile.
+type ProfileFacts struct {
+	Type             string `json:"type"` // cpu, heap, block, mutex or goroutine
+	Samples          int64  `json:"samples"`
+	TopFunction      string `json:"top_function,omitempty"`
+	TopInuseFunction string `json:"top_inuse_function,omitempty"`
+	TopAllocFunction string `json:"top_alloc_function,omitempty"`
+	// Own lists the packages that were taken for the user's, as named in the profile.
+	Own []string `json:"own_packages,omitempty"`
+}

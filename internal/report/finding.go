@@ -1,0 +1,89 @@
+package report
+
+// Units that pitstop measures itself. Benchmarks may report others.
+const (
+	UnitTime       = "sec/op"
+	UnitBytes      = "B/op"
+	UnitAllocs     = "allocs/op"
+	UnitCPU        = "cpu-sec/op"
+	UnitPeakMemory = "peak-B"
+)
+
+// A Place is a line of the user's code.
+type Place struct {
+	Pkg string `json:"pkg"`
+	// Func is the name in a profile less the package, with type arguments written [...].
+	Func string `json:"func"`
+	// File is relative to the module root, with forward slashes.
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// A Cost is a part of what one workload spent.
+type Cost struct {
+	// Share runs from 0 to 1. It is nil where nothing was measured.
+	Share    *float64 `json:"share"`
+	Unit     string   `json:"unit"`
+	Workload string   `json:"workload"`
+	// Amount is the cost itself, in Unit; 0 where only the share is known.
+	Amount float64 `json:"amount,omitempty"`
+}
+
+// A Hotspot is a function's own cost: its code and all that it calls outside
+// the user's module. Line is its costliest line.
+type Hotspot struct {
+	Place
+	Cost
+	Split *Split `json:"split,omitempty"`
+	// Generator names what wrote the file, if it is generated.
+	Generator string `json:"generator,omitempty"`
+}
+
+// A Split divides an own cost by where it was spent. Its parts add up to 1.
+type Split struct {
+	Code       float64 `json:"code"`
+	Library    float64 `json:"library"`
+	Allocation float64 `json:"allocation"`
+	Collection float64 `json:"collection"`
+	Syscall    float64 `json:"syscall"`
+}
+
+// A Finding is a cost with a known cause.
+type Finding struct {
+	Cause string `json:"cause"`
+	Place
+	Cost
+	// Column and EndColumn bound the underline, in bytes from 1; 0 for none.
+	Column    int `json:"column,omitempty"`
+	EndColumn int `json:"end_column,omitempty"`
+
+	Message string `json:"message"`       // a headline that stands alone
+	Why     string `json:"why,omitempty"` // the reason in plain words
+	Remedy  string `json:"remedy"`
+	// Details are the evidence, one fact each: a compiler's chain, a stack, a bound on the gain.
+	Details []string `json:"details,omitempty"`
+	// Others is the same finding's cost in other units of the same workload.
+	Others []Cost `json:"others,omitempty"`
+	// Trials holds the ids of the trials that tried to fix it.
+	Trials []string `json:"trials,omitempty"`
+}
+
+// A LineCost is the own cost of one line in one unit of one workload.
+type LineCost struct {
+	Place
+	Cost
+}
+
+// A Shift is a line whose own cost differs between the sides of a comparison,
+// or where the compiler decided otherwise.
+type Shift struct {
+	Place
+	Workload string  `json:"workload"`
+	Unit     string  `json:"unit,omitempty"`
+	Old      float64 `json:"old"`
+	New      float64 `json:"new"`
+	// Side is "old" or "new": the source that Line counts in.
+	Side string `json:"side"`
+	// Detail describes a changed compiler decision.
+	Detail string `json:"detail,omitempty"`
+}

@@ -1,0 +1,91 @@
+package report
+
+// An Outcome is what became of a trial.
+type Outcome string
+
+// The outcomes.
+const (
+	Kept      Outcome = "kept"
+	Withheld  Outcome = "withheld" // won, but needs -risky
+	NoGain    Outcome = "no-gain"
+	Slower    Outcome = "slower"
+	Undecided Outcome = "inconclusive"
+	Rejected  Outcome = "failed" // by a gate
+	Untried   Outcome = "untried"
+)
+
+// A Trial is one edit or setting that was put to the gates and the referee.
+type Trial struct {
+	ID      string  `json:"id"`
+	Rule    string  `json:"rule"`
+	File    string  `json:"file"`
+	Line    int     `json:"line"`
+	Grade   string  `json:"grade"`
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+	// Summary says what the edit does; Check, what to look at in one of grade review.
+	Summary string `json:"summary,omitempty"`
+	Check   string `json:"check,omitempty"`
+	Diff    string `json:"diff,omitempty"`
+	Setting string `json:"setting,omitempty"`
+
+	Gates       []Gate       `json:"gates,omitempty"`
+	Comparisons []Comparison `json:"comparisons,omitempty"`
+}
+
+// A Status is the result of a gate.
+type Status string
+
+// The statuses.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// A Gate is one check that a change keeps the behaviour.
+type Gate struct {
+	Gate   string `json:"gate"` // build, tests, race, coverage or equivalence
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	// Witness is a test to paste that shows the difference.
+	Witness string `json:"witness,omitempty"`
+}
+
+// A Verdict is the referee's word on one row.
+type Verdict string
+
+// The verdicts.
+const (
+	Better       Verdict = "better"
+	Worse        Verdict = "worse"
+	Same         Verdict = "same"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// A Comparison is one workload in one unit, old against new.
+type Comparison struct {
+	Pkg   string `json:"pkg"`
+	Name  string `json:"name"` // without the Benchmark prefix and the -N suffix
+	Procs int    `json:"procs"`
+	Unit  string `json:"unit"`
+	// Old and New are medians; 0 on a side that has no samples.
+	Old  float64 `json:"old"`
+	New  float64 `json:"new"`
+	NOld int     `json:"n_old"`
+	NNew int     `json:"n_new"`
+	// Ratio is new / old, nil where old is 0. Low and High are nil where there
+	// are too few samples for an interval.
+	Ratio   *float64 `json:"ratio"`
+	Low     *float64 `json:"low"`
+	High    *float64 `json:"high"`
+	Verdict Verdict  `json:"verdict"`
+	// Note says what an inconclusive row ruled out and what would settle it.
+	Note string `json:"note,omitempty"`
+
+	// OldSamples and NewSamples are in time order. Where Paired is set, equal
+	// indexes were taken back to back.
+	OldSamples []float64 `json:"old_samples,omitempty"`
+	NewSamples []float64 `json:"new_samples,omitempty"`
+	Paired     bool      `json:"paired,omitempty"`
+}

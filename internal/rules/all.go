@@ -1,0 +1,82 @@
+// Package rules lists every cause that pitstop knows. Each has a folder below this one.
+package rules
+
+import (
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rules/benchdeadcode"
+	"github.com/pitstop/pitstop/internal/rules/benchnasinput"
+	"github.com/pitstop/pitstop/internal/rules/benchnoloop"
+	"github.com/pitstop/pitstop/internal/rules/benchsetuptimed"
+	"github.com/pitstop/pitstop/internal/rules/bytestringconversion"
+	"github.com/pitstop/pitstop/internal/rules/cgocalls"
+	"github.com/pitstop/pitstop/internal/rules/channelhandoff"
+	"github.com/pitstop/pitstop/internal/rules/codecsetup"
+	"github.com/pitstop/pitstop/internal/rules/datarace"
+	"github.com/pitstop/pitstop/internal/rules/deferinloop"
+	"github.com/pitstop/pitstop/internal/rules/escape"
+	"github.com/pitstop/pitstop/internal/rules/finalizers"
+	"github.com/pitstop/pitstop/internal/rules/fmtformatting"
+	"github.com/pitstop/pitstop/internal/rules/gcpressure"
+	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
+	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
+	"github.com/pitstop/pitstop/internal/rules/iomultiplier"
+	"github.com/pitstop/pitstop/internal/rules/largecopy"
+	"github.com/pitstop/pitstop/internal/rules/lockcontention"
+	"github.com/pitstop/pitstop/internal/rules/mapgrowth"
+	"github.com/pitstop/pitstop/internal/rules/notimeout"
+	"github.com/pitstop/pitstop/internal/rules/quadraticsearch"
+	"github.com/pitstop/pitstop/internal/rules/readall"
+	"github.com/pitstop/pitstop/internal/rules/reflectbinary"
+	"github.com/pitstop/pitstop/internal/rules/reflectsort"
+	"github.com/pitstop/pitstop/internal/rules/regexpcompile"
+	"github.com/pitstop/pitstop/internal/rules/regexpforsimplematch"
+	"github.com/pitstop/pitstop/internal/rules/repeatedconstantwork"
+	"github.com/pitstop/pitstop/internal/rules/serialwork"
+	"github.com/pitstop/pitstop/internal/rules/shortlivedbuffer"
+	"github.com/pitstop/pitstop/internal/rules/slicegrowth"
+	"github.com/pitstop/pitstop/internal/rules/splitforpart"
+	"github.com/pitstop/pitstop/internal/rules/stringconcat"
+	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
+	"github.com/pitstop/pitstop/internal/rules/tinygoroutines"
+	"github.com/pitstop/pitstop/internal/rules/unbufferedio"
+)
+
+// All holds the rules in the order of the reference.
+var All = []*rule.Rule{
+	regexpcompile.Rule,
+	repeatedconstantwork.Rule,
+	codecsetup.Rule,
+	quadraticsearch.Rule,
+	regexpforsimplematch.Rule,
+	fmtformatting.Rule,
+	reflectbinary.Rule,
+	reflectsort.Rule,
+	splitforpart.Rule,
+	largecopy.Rule,
+	deferinloop.Rule,
+	cgocalls.Rule,
+	stringconcat.Rule,
+	slicegrowth.Rule,
+	mapgrowth.Rule,
+	bytestringconversion.Rule,
+	shortlivedbuffer.Rule,
+	escape.Rule,
+	finalizers.Rule,
+	gcpressure.Rule,
+	unbufferedio.Rule,
+	readall.Rule,
+	iomultiplier.Rule,
+	notimeout.Rule,
+	tinygoroutines.Rule,
+	channelhandoff.Rule,
+	serialwork.Rule,
+	lockcontention.Rule,
+	datarace.Rule,
+	goroutineleak.Rule,
+	heapgrowth.Rule,
+	threadgrowth.Rule,
+	benchdeadcode.Rule,
+	benchnasinput.Rule,
+	benchnoloop.Rule,
+	benchsetuptimed.Rule,
+}

@@ -1,0 +1,156 @@
+// Package variant describes one side of an experiment: a project plus source
+// edits, build flags and environment. The user's files are never written; the
+// edits reach the go command through an overlay.
+package variant
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/project"
+)
+
+// A Variant is a value: its methods return changed copies.
+type Variant struct {
+	Project *project.Project
+	// Files replaces or adds files by absolute path, in GOROOT too. A nil value deletes one.
+	Files map[string][]byte
+	// Flags are build flags beyond the project's.
+	Flags []string
+	// Env is set when building and running. RunEnv is set only when running,
+	// so that a GOGC does not slow the compiler.
+	Env, RunEnv []string
+}
+
+// Of returns the project as it is on disk.
+func Of(p *project.Project) Variant { return Variant{Project: p} }
+
+// With returns v with more files replaced.
+func (v Variant) With(files map[string][]byte) Variant {
+	merged := make(map[string][]byte, len(v.Files)+len(files))
+	maps.Copy(merged, v.Files)
+	maps.Copy(merged, files)
+	v.Files = merged
+	return v
+}
+
+// WithFlags returns v with more build flags.
+func (v Variant) WithFlags(flags ...string) Variant {
+	v.Flags = slices.Concat(v.Flags, flags)
+	return v
+}
+
+// ReadFile returns the file at an absolute path as this variant has it.
+func (v Variant) ReadFile(path string) ([]byte, error) {
+	data, ok := v.Files[filepath.FromSlash(path)]
+	switch {
+	case !ok:
+		return os.ReadFile(path)
+	case data == nil:
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	return data, nil
+}
+
+// Environ is what a binary built from v gets added to its environment.
+func (v Variant) Environ() []string {
+	return slices.Concat(v.Project.Go.Scratch.Env(), v.Project.Go.Env, v.Env, v.RunEnv)
+}
+
+// Cmd returns the process for "go VERB [v's flags] ARGS". The go command does
+// not overlay what it compiles for -cover.
+func (v Variant) Cmd(verb string, args ...string) (proc.Cmd, error) {
+	flags := slices.Concat([]string{verb}, v.Project.Flags, v.Flags)
+	if len(v.Files) > 0 {
+		backing, err := v.writeBacking()
+		if err != nil {
+			return proc.Cmd{}, err
+		}
+		data, err := json.Marshal(map[string]any{"Replace": backing})
+		if err != nil {
+			return proc.Cmd{}, err
+		}
+		overlay, err := v.Project.Go.Scratch.Write("overlay.json", data)
+		if err != nil {
+			return proc.Cmd{}, err
+		}
+		flags = append(flags, "-overlay="+overlay)
+	}
+	return v.Project.Go.Cmd(gotool.Call{Args: append(flags, args...), Env: v.Env}), nil
+}
+
+// backingMark ends the name of a folder of backing files. Below it, each has its original path.
+const backingMark = "overlay.d"
+
+func (v Variant) writeBacking() (map[string]string, error) {
+	dir := v.Project.Go.Scratch.Path(backingMark)
+	backing := map[string]string{}
+	for path, data := range v.Files {
+		if data == nil {
+			backing[path] = ""
+			continue
+		}
+		backing[path] = filepath.Join(dir, strings.TrimPrefix(path, filepath.VolumeName(path)))
+		if err := writeFile(backing[path], data, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return backing, nil
+}
+
+// Go runs Cmd. A failing exit status is in the result, not an error.
+func (v Variant) Go(ctx context.Context, verb string, args ...string) (proc.Result, error) {
+	cmd, err := v.Cmd(verb, args...)
+	if err != nil {
+		return proc.Result{}, err
+	}
+	return proc.Run(ctx, cmd)
+}
+
+// Readable rewrites the go command's messages to name the user's files, not their backing copies.
+func (v Variant) Readable(output string) string {
+	lines := strings.Split(output, "\n")
+	for i, line := range lines {
+		if _, original, ok := strings.Cut(line, backingMark); ok {
+			root := strings.TrimPrefix(v.Project.Root, filepath.VolumeName(v.Project.Root))
+			lines[i] = strings.TrimPrefix(original, root+string(filepath.Separator))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Syntax is the mode that loads the named packages with syntax and types, and
+// their imports from export data.
+const Syntax = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest
+
+// Load parses and type-checks packages as this variant has them.
+func (v Variant) Load(ctx context.Context, mode packages.LoadMode, tests bool, patterns ...string) ([]*packages.Package, error) {
+	overlay := maps.Clone(v.Files)
+	for path, data := range overlay {
+		if data == nil {
+			// go/packages cannot delete a file, but it honours build constraints.
+			overlay[path] = []byte("//go:build ignore\n\npackage ignored\n")
+		}
+	}
+	tool := *v.Project.Go
+	tool.Env = slices.Concat(tool.Env, v.Env)
+	cfg := packages.Config{Mode: mode, Tests: tests, Overlay: overlay, BuildFlags: slices.Concat(v.Project.Flags, v.Flags)}
+	return tool.Load(ctx, cfg, patterns...)
+}
+
+func writeFile(path string, data []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, mode)
+}
