@@ -1,0 +1,172 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/edit"
+)
+
+// A Draft is a fix being written. Its text needs no indentation. It refuses
+// itself if it would lose a comment or touch a file that must be left alone.
+type Draft struct {
+	p       *Pass
+	at      ast.Node
+	fix     Fix
+	refusal string
+	dropped []string // comments in replaced text
+}
+
+// Draft starts a fix of grade Safe. Names are resolved as they are just before at.
+func (p *Pass) Draft(at ast.Node, summary string, args ...any) *Draft {
+	d := &Draft{p: p, at: at, fix: Fix{Grade: Safe}}
+	d.Summarize(summary, args...)
+	return d
+}
+
+// Summarize replaces the summary.
+func (d *Draft) Summarize(summary string, args ...any) { d.fix.Summary = fmt.Sprintf(summary, args...) }
+
+// Review lowers the grade, and adds to what a person must check.
+func (d *Draft) Review(check string, args ...any) {
+	d.fix.Grade = Review
+	if text := fmt.Sprintf(check, args...); !strings.Contains(d.fix.Check, text) {
+		d.fix.Check = strings.TrimPrefix(d.fix.Check+"; "+text, "; ")
+	}
+}
+
+// Refuse withdraws the fix. The first reason is kept.
+func (d *Draft) Refuse(reason string, args ...any) {
+	d.refusal = cmp.Or(d.refusal, fmt.Sprintf(reason, args...))
+}
+
+// Refused reports whether the fix has been withdrawn.
+func (d *Draft) Refused() bool { return d.refusal != "" }
+
+// NeedGo refuses the fix if the file is older than a version such as "go1.21".
+func (d *Draft) NeedGo(want string) {
+	if !d.p.GoAtLeast(d.at, want) {
+		d.Refuse("the edit needs Go %s, and the module's go line is older", strings.TrimPrefix(want, "go"))
+	}
+}
+
+// Replace puts text in the place of n.
+func (d *Draft) Replace(n ast.Node, text string) { d.ReplaceRange(n.Pos(), n.End(), text) }
+
+// InsertBefore puts text just before n. A statement must end in a newline.
+func (d *Draft) InsertBefore(n ast.Node, text string) { d.ReplaceRange(n.Pos(), n.Pos(), text) }
+
+// InsertAfter puts text just after n.
+func (d *Draft) InsertAfter(n ast.Node, text string) { d.ReplaceRange(n.End(), n.End(), text) }
+
+// AddAbove puts statements on lines of their own above stmt, its labels and its comment.
+func (d *Draft) AddAbove(stmt ast.Node, text string) {
+	c := d.p.Cursor(stmt)
+	for {
+		if _, labelled := c.Parent().Node().(*ast.LabeledStmt); !labelled {
+			break
+		}
+		c = c.Parent()
+	}
+	pos := c.Node().Pos()
+	for _, group := range d.p.File(pos).Comments {
+		if group.End() < pos && d.line(group.End()) == d.line(pos)-1 && d.startsLine(group.Pos()) && d.startsLine(pos) {
+			pos = group.Pos()
+			break
+		}
+	}
+	d.ReplaceRange(pos, pos, text+"\n")
+}
+
+// AddBelow puts statements on lines of their own below stmt and the comment that ends its line.
+func (d *Draft) AddBelow(stmt ast.Node, text string) {
+	pos := stmt.End()
+	if rest := d.restOfLine(pos); strings.HasPrefix(strings.TrimSpace(rest), "//") {
+		pos += token.Pos(len(strings.TrimRight(rest, "\r\n")))
+	}
+	d.ReplaceRange(pos, pos, "\n"+text)
+}
+
+// Delete removes n, and its line if nothing else is on it.
+func (d *Draft) Delete(n ast.Node) {
+	start, end := n.Pos(), n.End()
+	if rest := d.restOfLine(end); strings.TrimSpace(rest) == "" && d.startsLine(start) {
+		end += token.Pos(len(rest))
+	}
+	d.ReplaceRange(start, end, "")
+}
+
+// Declare adds package-level declarations above the one being edited and its doc comment.
+func (d *Draft) Declare(text string) {
+	for _, decl := range d.p.File(d.at.Pos()).Decls {
+		if decl.End() < d.at.End() {
+			continue
+		}
+		var doc *ast.CommentGroup
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			doc = decl.Doc
+		case *ast.GenDecl:
+			doc = decl.Doc
+		}
+		pos := decl.Pos()
+		if doc != nil {
+			pos = doc.Pos()
+		}
+		d.ReplaceRange(pos, pos, "\n"+strings.TrimSpace(text)+"\n\n")
+		return
+	}
+}
+
+// ReplaceRange puts text in the place of the source between two positions.
+func (d *Draft) ReplaceRange(start, end token.Pos, text string) {
+	if reason := d.p.offLimits(start); reason != "" {
+		d.refusal = reason // no other reason matters
+		return
+	}
+	for _, group := range d.p.File(start).Comments {
+		for _, c := range group.List {
+			if start <= c.Pos() && c.Pos() < end {
+				d.dropped = append(d.dropped, c.Text)
+			}
+		}
+	}
+	file := d.p.Fset.File(start)
+	d.fix.Change.Edits = append(d.fix.Change.Edits, edit.Edit{File: file.Name(), Start: file.Offset(start), End: file.Offset(end), Text: text})
+}
+
+func (d *Draft) finish() {
+	edits := d.fix.Change.Edits
+	if len(edits) == 0 {
+		d.Refuse("no edit is certain here")
+	}
+	for _, comment := range d.dropped {
+		if !slices.ContainsFunc(edits, func(e edit.Edit) bool { return strings.Contains(e.Text, comment) }) {
+			d.Refuse("the edit would lose a comment")
+		}
+	}
+	for i := range edits {
+		if edit.Conflicts(edit.Change{Edits: edits[:i]}, edit.Change{Edits: edits[i : i+1]}) {
+			d.Refuse("the parts of the edit would overlap")
+		}
+	}
+}
+
+func (d *Draft) line(pos token.Pos) int { return d.p.Fset.PositionFor(pos, false).Line }
+
+func (d *Draft) startsLine(pos token.Pos) bool {
+	return strings.TrimSpace(d.p.TextRange(d.p.Fset.File(pos).LineStart(d.line(pos)), pos)) == ""
+}
+
+// restOfLine includes the line's end.
+func (d *Draft) restOfLine(pos token.Pos) string {
+	file, end := d.p.Fset.File(pos), d.p.File(pos).FileEnd
+	if line := d.line(pos); line < file.LineCount() {
+		end = file.LineStart(line + 1)
+	}
+	return d.p.TextRange(pos, end)
+}
