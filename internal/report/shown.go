@@ -1,0 +1,56 @@
+package report
+
+import "time"
+
+// Shown is what the show command was asked to print.
+type Shown struct {
+	Runs     []StoredRun `json:"runs,omitempty"`
+	Profiles []Breakdown `json:"profiles,omitempty"`
+	// Written lists the files that were made.
+	Written []string `json:"written,omitempty"`
+}
+
+// A StoredRun is one row of the list of runs.
+type StoredRun struct {
+	ID      string    `json:"id"`
+	Command string    `json:"command,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	Summary string    `json:"summary"` // or why the run cannot be read
+}
+
+// A Breakdown is one sample type of one profile, by function. With a Base,
+// every cost is the profile's less the base's, and Total is still the profile's.
+type Breakdown struct {
+	Source string  `json:"source"`
+	Base   string  `json:"base,omitempty"`
+	Type   string  `json:"type"`
+	Unit   string  `json:"unit"`
+	Total  float64 `json:"total"`
+	// BaseTotal is the whole of the base.
+	BaseTotal float64        `json:"base_total,omitempty"`
+	Functions []FunctionCost `json:"functions"`
+	// Omitted counts the cheaper functions that are not in Functions.
+	Omitted int `json:"omitted,omitempty"`
+}
+
+// Costs are the three ways to charge a function or a line.
+type Costs struct {
+	Flat       float64 `json:"flat"`       // in its own instructions
+	Cumulative float64 `json:"cumulative"` // in it and all that it calls
+	Own        float64 `json:"own"`        // in it and the libraries that it calls; 0 outside the user's code
+}
+
+// A FunctionCost is one function's costs. Lines is filled only for a listing.
+type FunctionCost struct {
+	Name string `json:"name"` // with its package
+	File string `json:"file,omitempty"`
+	Costs
+	Lines []ListedLine `json:"lines,omitempty"`
+}
+
+// A ListedLine is one line of a listing. Text is empty where the source is not at hand.
+type ListedLine struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	Costs
+}
