@@ -1,0 +1,127 @@
+// Package textfile opens what users saved: it undoes compression, encodings,
+// line ends, colours and the wrappers that CI systems and log collectors add.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on input.
+const (
+	MaxLine     = 16 << 20  // bytes in a line
+	MaxUnpacked = 512 << 20 // bytes in a file that is read whole
+	maxLayers   = 2         // of gzip
+	bufferSize  = 64 << 10
+)
+
+// The errors of Unpack and ReadAll. Compressed data that ends early gives io.ErrUnexpectedEOF.
+var (
+	ErrTooLarge  = errors.New("it unpacks to more than the limit of 512 MiB")
+	ErrTooNested = errors.New("it is packed in more than two layers of gzip")
+)
+
+// Unpack returns the content of r with any gzip undone. Its first 64 KiB can be peeked at.
+func Unpack(r io.Reader) (*bufio.Reader, error) {
+	for layers := 0; ; layers++ {
+		buffered := bufio.NewReaderSize(r, bufferSize)
+		magic, err := buffered.Peek(2)
+		if err != nil && err != io.EOF {
+			return nil, err
+		}
+		if !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+			return buffered, nil
+		}
+		if layers == maxLayers {
+			return nil, ErrTooNested
+		}
+		if r, err = gzip.NewReader(buffered); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// ReadAll returns the whole unpacked content of r, up to MaxUnpacked.
+// With any error but ErrTooLarge, it also returns what it read before.
+func ReadAll(r io.Reader) ([]byte, error) {
+	unpacked, err := Unpack(r)
+	if err != nil {
+		return nil, err
+	}
+	return readUpTo(unpacked, MaxUnpacked)
+}
+
+// readUpTo keeps separate chunks, so that refusing a file costs no more memory than the limit.
+func readUpTo(r io.Reader, limit int) ([]byte, error) {
+	var chunks [][]byte
+	for size, total := bufferSize, 0; ; size = min(2*size, 8<<20) {
+		chunk, n := make([]byte, size), 0
+		var err error
+		for n < size && err == nil {
+			var read int
+			read, err = r.Read(chunk[n:])
+			n += read
+		}
+		if total += n; total > limit {
+			return nil, ErrTooLarge
+		}
+		chunks = append(chunks, chunk[:n])
+		if err == io.EOF {
+			return bytes.Join(chunks, nil), nil
+		} else if err != nil {
+			return bytes.Join(chunks, nil), err
+		}
+	}
+}
+
+// Decode returns the text of r as UTF-8 with no byte order mark. It recognises
+// UTF-16 of either order, with or without a mark.
+func Decode(r io.Reader) io.Reader {
+	buffered := bufio.NewReaderSize(r, bufferSize)
+	head, err := buffered.Peek(512)
+	r = buffered
+	if err != nil {
+		// Peek hands over an error only once.
+		r = io.MultiReader(bytes.NewReader(head), failing{err})
+	}
+	if order, ok := utf16Order(head); ok {
+		return transform.NewReader(r, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
+	}
+	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
+		io.CopyN(io.Discard, r, int64(len(byteOrderMark)))
+	}
+	return r
+}
+
+const byteOrderMark = "\ufeff"
+
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) { return 0, f.err }
+
+// utf16Order goes by the mark, or else by the zero bytes of mostly ASCII text.
+func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
+	var zeros [2]int
+	for i, b := range head {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	switch quarter := len(head) / 4; {
+	case bytes.HasPrefix(head, []byte{0xff, 0xfe}):
+		return unicode.LittleEndian, true
+	case bytes.HasPrefix(head, []byte{0xfe, 0xff}):
+		return unicode.BigEndian, true
+	case zeros[1] > quarter && zeros[0] <= zeros[1]/8:
+		return unicode.LittleEndian, true
+	case zeros[0] > quarter && zeros[1] <= zeros[0]/8:
+		return unicode.BigEndian, true
+	}
+	return order, false
+}
