@@ -1,0 +1,282 @@
+package flow
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// Var returns the variable that e names, or nil. Fields are not variables.
+func (p *Package) Var(e ast.Expr) *types.Var {
+	e = ast.Unparen(e)
+	if sel, ok := e.(*ast.SelectorExpr); ok {
+		e = sel.Sel
+	}
+	if id, ok := e.(*ast.Ident); ok {
+		if v, ok := p.info.ObjectOf(id).(*types.Var); ok && !v.IsField() {
+			return v
+		}
+	}
+	return nil
+}
+
+// Global reports whether obj is declared at the top level of a package.
+func Global(obj types.Object) bool {
+	return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope()
+}
+
+// Root returns the variable at the base of a place such as v.f[i], or nil, and
+// the number of pointers, slices and maps that lie between the two.
+func (p *Package) Root(place ast.Expr) (v *types.Var, hops int) {
+	for {
+		if v := p.Var(place); v != nil {
+			return v, hops
+		}
+		switch e := ast.Unparen(place).(type) {
+		case *ast.SelectorExpr:
+			if sel := p.info.Selections[e]; sel != nil && sel.Indirect() {
+				hops++
+			}
+			place = e.X
+		case *ast.IndexExpr:
+			if !is[*types.Array](p.info.TypeOf(e.X)) {
+				hops++
+			}
+			place = e.X
+		case *ast.StarExpr:
+			hops++
+			place = e.X
+		default:
+			return nil, hops
+		}
+	}
+}
+
+// Reassigned reports whether v, or a field or array element of it, may be set
+// after its declaration. Taking its address counts; writing to what it points
+// to does not.
+func (p *Package) Reassigned(v *types.Var) bool {
+	if Global(v) && (p.visible(v) || p.unseen().mention(v.Name(), false)) {
+		return true
+	}
+	return slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.Sets(id) })
+}
+
+// visible reports whether other packages can name obj.
+func (p *Package) visible(obj types.Object) bool {
+	return obj.Pkg() != p.pkg || obj.Exported() && p.pkg.Name() != "main"
+}
+
+// Sets reports whether this mention of a place assigns to it or to a part of
+// it, or takes its address.
+func (p *Package) Sets(place ast.Expr) bool {
+	if p.Assigned(place) {
+		return true
+	}
+	isArray := is[*types.Array](p.info.TypeOf(place))
+	switch outer := p.Parent(place).(type) {
+	case *ast.UnaryExpr:
+		return outer.Op == token.AND
+	case *ast.SliceExpr:
+		return isArray && ast.Unparen(outer.X) == place
+	case *ast.IndexExpr:
+		return isArray && ast.Unparen(outer.X) == place && p.Sets(outer)
+	case *ast.SelectorExpr:
+		sel := p.info.Selections[outer]
+		switch {
+		case outer.Sel == place:
+			return p.Sets(outer)
+		case sel == nil || is[*types.Pointer](p.info.TypeOf(place)):
+			return false
+		case sel.Kind() == types.FieldVal:
+			return !sel.Indirect() && p.Sets(outer)
+		}
+		return pointerReceiver(sel.Obj().(*types.Func))
+	}
+	return false
+}
+
+// Assigned reports whether e is what a statement assigns to, counts up or counts down.
+func (p *Package) Assigned(e ast.Expr) bool {
+	whole, _ := p.outermost(e).(ast.Expr)
+	switch stmt := p.parents[whole].(type) {
+	case *ast.AssignStmt:
+		return slices.Contains(stmt.Lhs, whole)
+	case *ast.IncDecStmt:
+		return true
+	case *ast.RangeStmt:
+		return stmt.Key == whole || stmt.Value == whole
+	}
+	return false
+}
+
+// Init returns the expression that v is declared with, or nil. Where one
+// expression gives several values, nth says which of them v takes.
+func (p *Package) Init(v *types.Var) (init ast.Expr, nth int) {
+	id := p.Def(v)
+	if id == nil {
+		return nil, 0
+	}
+	var values []ast.Expr
+	switch decl := p.parents[id].(type) {
+	case *ast.AssignStmt:
+		values, nth = decl.Rhs, slices.Index(decl.Lhs, ast.Expr(id))
+	case *ast.ValueSpec:
+		values, nth = decl.Values, slices.Index(decl.Names, id)
+	}
+	switch len(values) {
+	case 0:
+		return nil, 0
+	case 1:
+		return ast.Unparen(values[0]), nth
+	}
+	return ast.Unparen(values[nth]), 0
+}
+
+// Source follows e back through variables that are set only where they are
+// declared, and returns the expression that made its value. For the first
+// result of a call with several, that is the call.
+func (p *Package) Source(e ast.Expr) ast.Expr {
+	for {
+		e = ast.Unparen(e)
+		v := p.Var(e)
+		if v == nil || p.Reassigned(v) {
+			return e
+		}
+		init, nth := p.Init(v)
+		if init == nil || nth != 0 {
+			return e
+		}
+		e = init
+	}
+}
+
+// Targets returns what a statement or declaration assigns the values of e to:
+// one expression, or several if e has several values. It is nil if e is not assigned.
+func (p *Package) Targets(e ast.Expr) []ast.Expr {
+	whole, _ := p.outermost(e).(ast.Expr)
+	var left, right []ast.Expr
+	switch decl := p.parents[whole].(type) {
+	case *ast.AssignStmt:
+		if decl.Tok == token.ASSIGN || decl.Tok == token.DEFINE {
+			left, right = decl.Lhs, decl.Rhs
+		}
+	case *ast.ValueSpec:
+		for _, name := range decl.Names {
+			left = append(left, name)
+		}
+		right = decl.Values
+	}
+	i := slices.Index(right, whole)
+	switch {
+	case i < 0:
+		return nil
+	case len(left) == len(right):
+		return left[i : i+1]
+	}
+	return left
+}
+
+// Fixed reports whether a variable keeps the value that it is declared with,
+// and nothing that the value refers to changes either.
+func (p *Package) Fixed(v *types.Var) bool {
+	fixed, known := p.fixed[v]
+	if !known {
+		p.fixed[v] = false
+		fixed = p.isFixed(v)
+		p.fixed[v] = fixed
+	}
+	return fixed
+}
+
+func (p *Package) isFixed(v *types.Var) bool {
+	switch {
+	case v.Pkg() != p.pkg:
+		return isError(v.Type()) || standardOf(v.Pkg()).computes
+	case Global(v) && isError(v.Type()):
+		// A sentinel is exported to be compared with, not to be replaced.
+		return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.Sets(id) })
+	case Global(v) && (p.visible(v) || p.unseen().mention(v.Name(), false)):
+		return false
+	case !Shares(v.Type()):
+		return !p.Reassigned(v)
+	}
+	init, _ := p.Init(v)
+	if init == nil && !Global(v) || init != nil && !p.madeAfresh(init) {
+		return false
+	}
+	return p.FateOfVar(v)&^(Compared|Lent) == 0
+}
+
+// madeAfresh reports whether nothing that can change has a share in e's value.
+func (p *Package) madeAfresh(e ast.Expr) bool {
+	if p.Effects(e)&(Unknown|ReadsGlobals) != 0 {
+		return false
+	}
+	return !slices.ContainsFunc(p.Free(e), func(v *types.Var) bool { return Shares(v.Type()) && !p.Fixed(v) })
+}
+
+// Free lists the local variables that n mentions and does not declare.
+func (p *Package) Free(n ast.Node) []*types.Var {
+	var free []*types.Var
+	for inner := range ast.Preorder(n) {
+		if id, ok := inner.(*ast.Ident); ok {
+			v, ok := p.info.Uses[id].(*types.Var)
+			if ok && !v.IsField() && !Global(v) && !DeclaredIn(v, n) && !slices.Contains(free, v) {
+				free = append(free, v)
+			}
+		}
+	}
+	return free
+}
+
+// Mentions reports whether obj is used in n.
+func (p *Package) Mentions(n ast.Node, obj types.Object) bool {
+	return slices.ContainsFunc(p.Uses(obj), func(id *ast.Ident) bool { return Within(id, n) })
+}
+
+// Shares reports whether copies of a value of type t may share memory that can change.
+func Shares(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Kind() == types.UnsafePointer
+	case *types.Array:
+		return Shares(u.Elem())
+	case *types.Struct:
+		for field := range u.Fields() {
+			if Shares(field.Type()) {
+				return true
+			}
+		}
+		return false
+	case *types.Tuple:
+		for v := range u.Variables() {
+			if Shares(v.Type()) {
+				return true
+			}
+		}
+		return false
+	}
+	return true
+}
+
+func is[T types.Type](t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(T)
+	return ok
+}
+
+func isError(t types.Type) bool {
+	return t != nil && types.Identical(t, types.Universe.Lookup("error").Type())
+}
+
+func pointerReceiver(fn *types.Func) bool {
+	recv := fn.Signature().Recv()
+	return recv != nil && is[*types.Pointer](recv.Type())
+}
