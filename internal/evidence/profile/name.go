@@ -1,0 +1,52 @@
+package profile
+
+import (
+	"net/url"
+	"strings"
+)
+
+// CleanName writes a symbol's type arguments as [...], as tracebacks do.
+func CleanName(symbol string) string {
+	// Type arguments may hold any text, in struct tags, so only the outermost brackets are sure.
+	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); 0 <= open && open < end {
+		return symbol[:open] + "[...]" + symbol[end+1:]
+	}
+	return symbol
+}
+
+// SplitName splits a symbol into its import path and the rest:
+// "gopkg.in/yaml%2ev3.(*parser).peek" gives "gopkg.in/yaml.v3" and "(*parser).peek".
+// A symbol that is not Go's, such as a C function, has no path.
+func SplitName(symbol string) (pkg, fn string) {
+	head := symbol
+	if end := strings.IndexAny(head, "[( "); end >= 0 {
+		head = head[:end]
+	}
+	last := strings.LastIndexByte(head, '/') + 1
+	dot := strings.IndexByte(head[last:], '.')
+	if dot < 0 {
+		return "", symbol
+	}
+	pkg, fn = symbol[:last+dot], symbol[last+dot+1:]
+	if plain, err := url.PathUnescape(pkg); err == nil {
+		pkg = plain
+	}
+	return pkg, fn
+}
+
+// standardRoots holds the first element of every import path in the standard
+// library. A missing dot is not enough: "module shop" is a valid go.mod.
+const standardRoots = " archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt go hash html image index " +
+	"internal io iter log maps math mime net os path plugin reflect regexp runtime simd slices sort strconv strings structs sync syscall testing text time " +
+	"unicode unique unsafe uuid vendor weak "
+
+// IsStandard reports whether an import path is in the standard library.
+func IsStandard(pkg string) bool {
+	root, _, _ := strings.Cut(pkg, "/")
+	return strings.Contains(standardRoots, " "+root+" ")
+}
+
+// InRuntime reports whether the frame is part of the Go runtime.
+func (f *Frame) InRuntime() bool {
+	return f.Pkg == "runtime" || strings.HasPrefix(f.Pkg, "internal/runtime/") || strings.HasPrefix(f.Pkg, "runtime/internal/")
+}

@@ -1,0 +1,209 @@
+// Package profile reads pprof profiles into a compact form: stacks of source
+// lines, with inlined calls expanded and names as people write them.
+package profile
+
+import (
+	"slices"
+	"time"
+
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+// A Kind is what a profile records.
+type Kind string
+
+// The kinds. An allocs profile is a Heap one: the two differ only in their default view.
+const (
+	CPU       Kind = "cpu"
+	Heap      Kind = "heap"
+	Block     Kind = "block"
+	Mutex     Kind = "mutex"
+	Goroutine Kind = "goroutine"
+	Other     Kind = "other"
+)
+
+// The names of the columns that the Go runtime writes.
+const (
+	SampleCount  = "samples"
+	CPUTime      = "cpu" // nanoseconds
+	AllocObjects = "alloc_objects"
+	AllocBytes   = "alloc_space"
+	InuseObjects = "inuse_objects"
+	InuseBytes   = "inuse_space"
+	Contentions  = "contentions"
+	Delay        = "delay" // nanoseconds
+)
+
+// A Profile is a set of stacks, each with one value per column.
+type Profile struct {
+	Kind     Kind
+	Columns  []Column
+	Period   int64 // between samples, in nanoseconds or bytes; 0 if unknown
+	Started  time.Time
+	Duration time.Duration
+	// Frames holds each distinct line once; stacks index it.
+	Frames  []Frame
+	Samples []Sample
+	// Data is the profile as a pprof file, to attach to a report.
+	Data []byte
+}
+
+// A Column names one value of each sample.
+type Column struct{ Name, Unit string }
+
+// A Frame is one line of one function.
+type Frame struct {
+	Name string // with its package, and type arguments written [...]
+	Pkg  string // the import path, or main
+	Func string // Name less the package
+	File string // as the profile spells it
+	Line int
+	// StartLine is where the function begins; 0 if the profile does not say.
+	StartLine int
+	Inlined   bool // into its caller
+}
+
+// A Sample is one stack and what was measured there.
+type Sample struct {
+	Stack  []int32 // indexes of Frames, the leaf first
+	Values []int64 // by column
+}
+
+// Column returns the index of the named column, or -1.
+func (p *Profile) Column(name string) int {
+	return slices.IndexFunc(p.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// Total sums a column; it is 0 for -1.
+func (p *Profile) Total(column int) (total int64) {
+	if column < 0 {
+		return 0
+	}
+	for _, s := range p.Samples {
+		total += s.Values[column]
+	}
+	return total
+}
+
+// Top returns the function with the largest flat value in a column, or "" if there is none.
+func (p *Profile) Top(column int) string {
+	if column < 0 {
+		return ""
+	}
+	byFrame := make([]int64, len(p.Frames))
+	for _, s := range p.Samples {
+		if len(s.Stack) > 0 {
+			byFrame[s.Stack[0]] += s.Values[column]
+		}
+	}
+	byName := map[string]int64{}
+	for i, value := range byFrame {
+		byName[p.Frames[i].Name] += value
+	}
+	top, most := "", int64(0)
+	for name, value := range byName {
+		if value > most || value == most && name < top {
+			top, most = name, value
+		}
+	}
+	return top
+}
+
+// Facts sums the profile up for a report.
+func (p *Profile) Facts() *report.ProfileFacts {
+	facts := &report.ProfileFacts{Type: string(p.Kind), Samples: int64(len(p.Samples))}
+	if p.Kind == Heap {
+		facts.TopInuseFunction, facts.TopAllocFunction = p.Top(p.Column(InuseBytes)), p.Top(p.Column(AllocBytes))
+		return facts
+	}
+	facts.TopFunction = p.Top(len(p.Columns) - 1)
+	if p.Kind != Other {
+		facts.Samples = p.Total(0)
+	}
+	return facts
+}
+
+// compact converts src, which must be valid, and takes its samples away so
+// that the two forms are never both held whole.
+func compact(src *pprof.Profile) *Profile {
+	p := &Profile{Period: src.Period, Duration: time.Duration(src.DurationNanos), Samples: make([]Sample, len(src.Sample))}
+	if src.TimeNanos != 0 {
+		p.Started = time.Unix(0, src.TimeNanos)
+	}
+	for _, t := range src.SampleType {
+		p.Columns = append(p.Columns, Column{t.Type, t.Unit})
+	}
+	framesOf := p.addFrames(src.Location)
+	var stack []int32
+	for i, s := range src.Sample {
+		stack = stack[:0]
+		for _, loc := range s.Location {
+			stack = append(stack, framesOf[loc.ID-1]...)
+		}
+		p.Samples[i] = Sample{Stack: slices.Clone(stack), Values: s.Value}
+		src.Sample[i] = nil
+	}
+	p.Kind = p.kind()
+	return p
+}
+
+// addFrames fills p.Frames, numbers the locations from 1, and returns the frames of each.
+func (p *Profile) addFrames(locations []*pprof.Location) [][]int32 {
+	type key struct {
+		fn      *pprof.Function
+		line    int64
+		inlined bool
+	}
+	known := make(map[key]int32, len(locations))
+	framesOf := make([][]int32, len(locations))
+	for i, loc := range locations {
+		loc.ID = uint64(i + 1)
+		for depth, line := range loc.Line {
+			k := key{line.Function, line.Line, depth < len(loc.Line)-1}
+			index, ok := known[k]
+			if !ok {
+				index = int32(len(p.Frames))
+				known[k] = index
+				f := Frame{Name: CleanName(k.fn.Name), File: k.fn.Filename, Line: int(k.line), StartLine: int(k.fn.StartLine), Inlined: k.inlined}
+				f.Pkg, f.Func = SplitName(f.Name)
+				p.Frames = append(p.Frames, f)
+			}
+			framesOf[i] = append(framesOf[i], index)
+		}
+	}
+	return framesOf
+}
+
+func (p *Profile) kind() Kind {
+	switch {
+	case p.Column(CPUTime) >= 0:
+		return CPU
+	case p.Column(AllocBytes) >= 0 || p.Column(InuseBytes) >= 0:
+		return Heap
+	case p.Column(Delay) >= 0:
+		return p.contentionKind()
+	case p.Column("goroutine") >= 0 || p.Column("goroutineleak") >= 0:
+		return Goroutine
+	}
+	return Other
+}
+
+// contentionKind tells the two kinds that share their columns apart: a mutex
+// profile's stacks end where a lock is released, a block profile's where it is waited for.
+func (p *Profile) contentionKind() Kind {
+	for _, s := range p.Samples {
+		if len(s.Stack) == 0 {
+			continue
+		}
+		switch p.Frames[s.Stack[0]].Func {
+		case "(*Mutex).Unlock", "(*RWMutex).Unlock", "(*RWMutex).RUnlock", "unlock", "_LostContendedRuntimeLock":
+			return Mutex
+		}
+	}
+	if len(p.Samples) == 0 {
+		return Mutex
+	}
+	return Block
+}

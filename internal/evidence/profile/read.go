@@ -1,0 +1,81 @@
+package profile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/pitstop/pitstop/internal/evidence/textfile"
+	"github.com/pitstop/pitstop/internal/problem"
+)
+
+// Read reads a pprof file. The name is for errors, which give the likely
+// reason and the remedy. A profile with no samples is not an error here: see Usable.
+func Read(name string, r io.Reader) (*Profile, error) {
+	file, err := io.ReadAll(io.LimitReader(r, textfile.MaxUnpacked+1))
+	if err != nil {
+		return nil, problem.New("cannot read %s: %v", name, err)
+	}
+	return Parse(name, file)
+}
+
+// Parse is Read for a file in memory, which the profile keeps.
+func Parse(name string, file []byte) (*Profile, error) {
+	data, err := textfile.ReadAll(bytes.NewReader(file))
+	if errors.Is(err, textfile.ErrTooLarge) || errors.Is(err, textfile.ErrTooNested) {
+		return nil, problem.New("cannot read %s: %v", name, err).Advise("Record a shorter profile, and give it to pitstop as Go wrote it.")
+	}
+	var src *pprof.Profile
+	if err == nil {
+		src, err = decode(data)
+	}
+	if err != nil {
+		return nil, unreadable(name, file, data, err)
+	}
+	if bytes.HasPrefix(file, gzipMagic) && int(lastUint32(file)) != len(data) {
+		file = data // packed twice, which pprof cannot read
+	}
+	p := compact(src)
+	p.Data = file
+	return p, nil
+}
+
+var errNoColumns = errors.New("it has no sample types")
+
+func decode(data []byte) (*pprof.Profile, error) {
+	src, err := pprof.ParseUncompressed(data)
+	if err != nil {
+		return nil, err
+	}
+	if len(src.SampleType) == 0 {
+		return nil, errNoColumns
+	}
+	return src, src.CheckValid()
+}
+
+// Usable returns nil if the profile has something to show, and else the likely reason why not.
+func (p *Profile) Usable(name string) error {
+	hasValue := func(s Sample) bool { return slices.ContainsFunc(s.Values, func(v int64) bool { return v != 0 }) }
+	if slices.ContainsFunc(p.Samples, hasValue) {
+		if len(p.Frames) == 0 {
+			return problem.New("%s holds addresses but no function names", name).
+				Advise("Add them from the binary that it was recorded from.").Try("go tool pprof -proto -output named.pprof BINARY %s", problem.Quote(name))
+		}
+		return nil
+	}
+	switch p.Kind {
+	case CPU:
+		return problem.New("%s has no samples: the program was waiting or ran too briefly", name).
+			Advise("Profile it for a second or more while it is busy. To see what it waits for, record an execution trace or a block profile.")
+	case Block, Mutex:
+		return problem.New("%s has no samples: contention profiling is off unless SetMutexProfileFraction or SetBlockProfileRate is called", name).
+			Advise("Call runtime.SetMutexProfileFraction(1) and runtime.SetBlockProfileRate(1) as the program starts, and record again. If it does, nothing waited.")
+	case Heap:
+		return problem.New("%s has no samples: the program allocated very little, or no collection had run yet", name).
+			Advise("Call runtime.GC() just before writing the profile, or lower runtime.MemProfileRate.")
+	}
+	return problem.New("%s has no samples", name).Advise("Record it again while the program is at work.")
+}
