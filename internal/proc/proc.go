@@ -25,6 +25,8 @@ type Cmd struct {
 	Stdin io.Reader
 	// Stdout and Stderr take the output. Where nil, the Result has its head and tail.
 	Stdout, Stderr io.Writer
+	// Tee also gets standard output, whole and as it comes.
+	Tee io.Writer
 	// Merge sends standard error to standard output, keeping their order.
 	Merge   bool
 	Timeout time.Duration // required
@@ -75,6 +77,9 @@ func Start(ctx context.Context, c Cmd) (*Process, error) {
 	cmd.Env = append(cmd.Environ(), c.Env...)
 	var stdout, stderr clipped
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, orElse(c.Stdout, &stdout), orElse(c.Stderr, &stderr)
+	if c.Tee != nil {
+		cmd.Stdout = io.MultiWriter(cmd.Stdout, c.Tee)
+	}
 	if c.Merge {
 		cmd.Stderr = cmd.Stdout
 	}

@@ -1,0 +1,179 @@
+package workload
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/evidence/benchfile"
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/proc"
+)
+
+// A Benchmark is one leaf benchmark at one GOMAXPROCS.
+type Benchmark struct {
+	Pkg   *gotool.Package
+	Name  string // as go test prints it, less the -N suffix: BenchmarkDraw/pixel
+	Procs int
+	// Pinned is set where -cpu chose Procs. Otherwise the environment does.
+	Pinned bool
+	// PerOp is the time of one cold operation: good only for planning.
+	PerOp time.Duration
+	// Launch is the wall time of the process that ran it once, with its siblings.
+	Launch time.Duration
+}
+
+// ShortName is the name that comparisons use.
+func (b Benchmark) ShortName() string { return strings.TrimPrefix(b.Name, "Benchmark") }
+
+// Func is the name of the top-level function.
+func (b Benchmark) Func() string {
+	name, _, _ := strings.Cut(b.Name, "/")
+	return name
+}
+
+// Pattern is the -test.bench that selects it.
+func (b Benchmark) Pattern() string {
+	levels := strings.Split(b.Name, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return strings.Join(levels, "/")
+}
+
+// A BenchRun says how to run a benchmark in one fresh process.
+type BenchRun struct {
+	// N is the number of operations. If it is 0, the benchmark runs for Time.
+	N     int
+	Time  time.Duration
+	Count int // 1 if 0
+	// Args and Env are added to the binary's.
+	Args, Env []string
+	// Timeout replaces a generous one worked out from the benchmark's first run.
+	Timeout time.Duration
+	// Meter, if set, adds the process's peak memory to each result.
+	Meter *Meter
+}
+
+// A Result is one run of one benchmark.
+type Result = benchfile.Result
+
+// A Failure is a workload that failed, panicked, hung or reported nothing.
+type Failure struct {
+	Name   string
+	How    string // a verb phrase: "panicked"
+	Output string // the lines that say why
+}
+
+func (f *Failure) Error() string {
+	if f.Output == "" {
+		return f.Name + " " + f.How
+	}
+	return f.Name + " " + f.How + ": " + f.Output
+}
+
+// Patience is the least time after which a benchmark is taken to hang.
+const Patience = 20 * time.Second
+
+// Bench runs one benchmark and returns a result for each count. The error is a
+// *Failure where the benchmark is at fault.
+func (b *Binary) Bench(ctx context.Context, bm Benchmark, run BenchRun) ([]Result, error) {
+	results, _, err := b.BenchOutput(ctx, bm, run)
+	return results, err
+}
+
+// BenchOutput is Bench that also returns how the process ended and what it printed.
+func (b *Binary) BenchOutput(ctx context.Context, bm Benchmark, run BenchRun) ([]Result, proc.Result, error) {
+	count := max(run.Count, 1)
+	benchtime, expected := run.Time.String(), run.Time+bm.PerOp
+	if run.N > 0 {
+		// A cold operation can be far slower than the rest, so it says little about many.
+		benchtime, expected = fmt.Sprint(run.N, "x"), min(time.Duration(run.N)*bm.PerOp, time.Second+bm.PerOp)
+	}
+	procs := 0
+	if bm.Pinned {
+		procs = bm.Procs
+	}
+	cmd := b.benchCmd(bm.Pattern(), benchtime, procs, slices.Concat([]string{fmt.Sprint("-test.count=", count)}, run.Args)...)
+	cmd.Env = append(cmd.Env, run.Env...)
+	if cmd.Timeout = run.Timeout; cmd.Timeout == 0 {
+		cmd.Timeout = Patience + 10*time.Duration(count)*(expected+bm.Launch)
+	}
+	res, peak, err := run.Meter.Run(ctx, cmd)
+	if err != nil {
+		return nil, res, err
+	}
+	file, err := benchfile.ReadAt(bytes.NewReader(res.Stdout), 1)
+	if err != nil {
+		file = new(benchfile.File)
+	}
+	results := resultsOf(bm, file.Results)
+	if !res.OK() || len(file.Failures) > 0 || len(results) < count {
+		return nil, res, failure(bm.Name, res, file.Failures)
+	}
+	for _, r := range results {
+		addPeak(r.Values, peak)
+	}
+	return results, res, nil
+}
+
+func (b *Binary) benchCmd(pattern, benchtime string, procs int, args ...string) proc.Cmd {
+	cmd := proc.Cmd{
+		Path: b.Path, Dir: b.Pkg.Dir, Env: b.Variant.Environ(), Merge: true,
+		Args: append([]string{"-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=" + benchtime, "-test.benchmem"}, args...),
+	}
+	if procs > 0 {
+		// With the flag alone, a b.Loop benchmark's first run has the default GOMAXPROCS.
+		cmd.Args = append(cmd.Args, fmt.Sprint("-test.cpu=", procs))
+		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", procs))
+	}
+	return cmd
+}
+
+// resultsOf picks bm's results from ones whose names still have their -N suffix.
+func resultsOf(bm Benchmark, all []Result) []Result {
+	var results []Result
+	for _, r := range all {
+		if r.Name != bm.ShortName() {
+			if r.Name, r.Procs = cutProcs(r.Name); r.Name != bm.ShortName() {
+				continue
+			}
+		}
+		r.Pkg = bm.Pkg.ImportPath
+		results = append(results, r)
+	}
+	return results
+}
+
+func cutProcs(name string) (string, int) {
+	if i := strings.LastIndexByte(name, '-'); i >= 0 {
+		if procs, err := strconv.Atoi(name[i+1:]); err == nil && procs > 0 {
+			return name[:i], procs
+		}
+	}
+	return name, 1
+}
+
+var crashLine = regexp.MustCompile(`(?m)\b(?:panic|fatal error): .*`)
+
+func failure(name string, res proc.Result, reported []benchfile.Failure) *Failure {
+	output := res.Output()
+	switch crash := crashLine.FindString(output); {
+	case res.TimedOut:
+		return &Failure{Name: name, How: fmt.Sprintf("hung, and was stopped after %v", res.Wall.Round(time.Second))}
+	case !res.OK() && crash != "":
+		return &Failure{name, "panicked", problem.Excerpt(crash, 1)}
+	case len(reported) > 0:
+		return &Failure{name, "failed", problem.Excerpt(strings.TrimSpace(reported[0].Detail), 3)}
+	case !res.OK():
+		lines := strings.Split(strings.TrimSpace(output), "\n")
+		return &Failure{name, fmt.Sprintf("failed with exit status %d", res.ExitCode), problem.Excerpt(lines[len(lines)-1], 1)}
+	}
+	return &Failure{Name: name, How: "gave no result: it was skipped, or the process ended early"}
+}

@@ -1,0 +1,120 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/project"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/variant"
+)
+
+// ErrNoBenchmarks matches the error for packages that build and declare no benchmark.
+var ErrNoBenchmarks = errors.New("no benchmarks")
+
+type noBenchmarks struct{ error }
+
+func (noBenchmarks) Is(target error) bool { return target == ErrNoBenchmarks }
+
+// A Suite is the benchmarks of a variant's named packages that ran once without failing.
+type Suite struct {
+	Benchmarks []Benchmark
+	Failures   []*Failure
+	// Spent is the time that running them took, which counts against the budget. Building does not.
+	Spent    time.Duration
+	binaries map[string]*Binary
+}
+
+// Binary returns the test binary of a package that has benchmarks in the suite.
+func (s *Suite) Binary(pkg *gotool.Package) *Binary { return s.binaries[pkg.ImportPath] }
+
+// Discover builds the named packages that have benchmarks matching pattern, and
+// runs each once at each of the job's -cpu values. One that fails is left out,
+// with a warning. It is an error if none is left.
+func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string) (*Suite, error) {
+	filter, err := ParseFilter(pattern)
+	if err != nil {
+		return nil, err
+	}
+	s := &Suite{binaries: map[string]*Binary{}}
+	var declared []Decl
+	var unreached []string
+	for _, pkg := range v.Project.Named {
+		decls, err := Declared(v, pkg)
+		if err != nil {
+			return nil, err
+		}
+		declared = append(declared, decls...)
+		for _, d := range decls {
+			switch within := filter.Within(d.Name); {
+			case within == "":
+			case j.Budget > 0 && s.Spent > j.Budget/3 && len(s.Benchmarks) > 0:
+				unreached = append(unreached, d.Name)
+			default:
+				if err := s.add(ctx, j, v, pkg, d.Name, within); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	if len(unreached) > 0 {
+		j.Report.Warn("Listing the benchmarks took a third of the budget, so %s not reached: %s. Raise -budget, or choose with -bench.",
+			report.Were(len(unreached), "benchmark"), report.Some(unreached))
+	}
+	if len(s.Benchmarks) == 0 {
+		return nil, s.whyEmpty(ctx, j, v, filter, declared)
+	}
+	for _, f := range s.Failures {
+		j.Report.Warn("%s is left out: it %s.", f.Name, strings.TrimPrefix(f.Error(), f.Name+" "))
+	}
+	return s, nil
+}
+
+func (s *Suite) add(ctx context.Context, j *job.Job, v variant.Variant, pkg *gotool.Package, function, pattern string) error {
+	bin := s.Binary(pkg)
+	if bin == nil {
+		j.Progress.Step("building %s", pkg.ImportPath)
+		var err error
+		if bin, err = BuildTests(ctx, v, pkg, BuildOptions{Layout: 1, Strip: true}); err != nil {
+			return err
+		}
+		s.binaries[pkg.ImportPath] = bin
+	}
+	started := time.Now()
+	found, failures, err := bin.List(ctx, j, function, pattern)
+	s.Spent += time.Since(started)
+	s.Benchmarks, s.Failures = append(s.Benchmarks, found...), append(s.Failures, failures...)
+	return err
+}
+
+func (s *Suite) whyEmpty(ctx context.Context, j *job.Job, v variant.Variant, filter Filter, declared []Decl) error {
+	where := strings.Join(v.Project.Patterns, " ")
+	switch {
+	case len(s.Failures) > 0:
+		var list strings.Builder
+		for _, f := range s.Failures {
+			fmt.Fprintln(&list, f)
+		}
+		return problem.New("no benchmark in %s gives a result", where).Showing(list.String()).
+			Advise("Nothing was measured, and your files are unchanged. Mend them first.").Try("go test -run '^$' -bench . %s", where)
+	case len(declared) > 0:
+		return filter.NoMatch(v, j.Report.Command, declared)
+	}
+	// Code that does not compile is the more useful thing to hear of.
+	res, err := v.Go(ctx, "list", append([]string{"-export", "-f", "{{.ImportPath}}"}, project.ImportPaths(v.Project.Named)...)...)
+	if err != nil {
+		return err
+	}
+	if !res.OK() {
+		return &BuildError{Pkg: where, Output: v.Readable(string(res.Stderr))}
+	}
+	return noBenchmarks{problem.New("there are no benchmarks in %s", where).
+		Advise("Nothing was measured, and your files are unchanged. To measure a main package, end the command with -- and its arguments. Or start a benchmark for one of your functions.").
+		Try("pitstop bench -new FUNC")}
+}
