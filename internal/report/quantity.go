@@ -91,3 +91,20 @@ func Change(ratio float64) string {
 	}
 	return "-" + Percent(1-ratio)
 }
+
+// Were is Plural followed by "was" or "were".
+func Were(n int, noun string) string {
+	if n == 1 {
+		return Plural(n, noun) + " was"
+	}
+	return Plural(n, noun) + " were"
+}
+
+// Some lists the first few names, and counts the rest.
+func Some(names []string) string {
+	const few = 5
+	if len(names) <= few+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}

@@ -4,6 +4,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -57,6 +58,8 @@ type Run struct {
 	Version string    `json:"version"`
 	Go      string    `json:"go,omitempty"`
 	Module  string    `json:"module,omitempty"`
+	// Attachments names the profiles, samples and other files in its folder.
+	Attachments []string `json:"attachments,omitempty"`
 	// Interrupted is set when Ctrl-C ended the run early.
 	Interrupted bool `json:"interrupted,omitempty"`
 }
@@ -89,6 +92,9 @@ func (r *Report) Warn(format string, args ...any) {
 func (r *Report) Fail(format string, args ...any) {
 	r.Against = appendOnce(r.Against, fmt.Sprintf(format, args...))
 }
+
+// AttachmentNames lists the keys of Files in order.
+func (r *Report) AttachmentNames() []string { return slices.Sorted(maps.Keys(r.Files)) }
 
 func appendOnce(list []string, s string) []string {
 	if slices.Contains(list, s) {

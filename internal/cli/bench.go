@@ -1,0 +1,13 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+func benchCommand() *command {
+	return &command{
+		name: "bench",
+		run:  func(context.Context, *call) error { return errors.ErrUnsupported },
+	}
+}

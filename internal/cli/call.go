@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
+
+	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/progress"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/report/html"
+	"github.com/pitstop/pitstop/internal/report/markdown"
+	"github.com/pitstop/pitstop/internal/report/text"
+	"github.com/pitstop/pitstop/internal/scratch"
+	"github.com/pitstop/pitstop/internal/store"
+)
+
+// A call is what a command's run function gets. It may replace Report.
+type call struct {
+	*job.Job
+	flags *cli.Command
+	args  []string
+	// program holds the arguments after --. It is nil where there is no --.
+	program []string
+	// style is how text is to be printed.
+	style text.Style
+	// render prints the report, unless -json was given. A command may replace it.
+	render func(io.Writer, *report.Report) error
+}
+
+func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Command) {
+	c := in.newCall(cmd, flags)
+	started := c.Report.Run
+	err := c.perform(ctx, cmd)
+	c.Progress.Clear()
+	r := c.Report
+	interrupted := ctx.Err() != nil
+	if r.Run == started {
+		c.completeRun(interrupted)
+	}
+	switch {
+	case interrupted:
+		in.status, err = exitInterrupted, nil
+		r.Warn("Interrupted; this is what was known by then.")
+	case err != nil:
+		in.status, r.Error = exitCannot, err.Error()
+	case len(r.Against) > 0:
+		in.status = exitAgainst
+	}
+	// A run that failed before it learnt anything leaves no trace in the user's tree.
+	learnt := len(r.Evidence)+len(r.Trials)+len(r.Comparisons) > 0
+	if cmd.stored && (learnt || err == nil && !interrupted) {
+		c.store()
+	}
+	var printErr error
+	if flags.Bool("json") {
+		printErr = r.WriteJSON(in.stdout)
+	} else if err == nil || learnt {
+		printErr = c.render(in.stdout, r)
+	} else {
+		for _, warning := range r.Warnings {
+			fmt.Fprintf(in.stderr, "warning: %s\n", text.Clean(warning))
+		}
+	}
+	if err = errors.Join(err, printErr); err != nil {
+		in.complain(err)
+	}
+}
+
+func (in *invocation) newCall(cmd *command, flags *cli.Command) *call {
+	verbose := flags.Bool("v")
+	c := &call{
+		Job: &job.Job{
+			Report:   report.New(cmd.name),
+			Progress: progress.New(in.stderr, terminalWidth(in.stderr), verbose),
+			Stdin:    in.stdin,
+			Dir:      flags.String("C"),
+			Tags:     flags.String("tags"),
+			Budget:   flags.Duration("budget"),
+		},
+		flags: flags, args: flags.Args().Slice(), program: in.program,
+		style: text.Style{Color: terminalWidth(in.stdout) > 0 && os.Getenv("NO_COLOR") == "", Verbose: verbose},
+	}
+	c.Report.Run = &report.Run{Started: time.Now(), Version: version()}
+	c.render = func(w io.Writer, r *report.Report) error { return text.Write(w, r, c.style) }
+	if flags.Bool("markdown") {
+		c.render = markdown.Write
+	}
+	return c
+}
+
+func (c *call) perform(ctx context.Context, cmd *command) (err error) {
+	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+		return problem.New("-C names %s, which is not a folder", c.Dir).Advise("Give the folder of your Go module.")
+	}
+	if c.CPUs, err = parseCPUs(c.flags.String("cpu")); err != nil {
+		return err
+	}
+	if c.Scratch, err = scratch.New(); err != nil {
+		return err
+	}
+	defer func() {
+		if err := c.Scratch.Remove(); err != nil {
+			c.Report.Warn("%v.", err)
+		}
+	}()
+	err = cmd.run(ctx, c)
+	if errors.Is(err, syscall.ENOSPC) {
+		return problem.New("the disk is full: %v", err).Advise("Your files are unchanged. Free some space, or set TMPDIR to a disk that has some.")
+	}
+	return err
+}
+
+// completeRun records how the run went, and the source that its report names.
+func (c *call) completeRun(interrupted bool) {
+	r := c.Report
+	r.Run.Seconds, r.Run.Interrupted = time.Since(r.Run.Started).Seconds(), interrupted
+	if c.Project == nil {
+		return
+	}
+	r.Run.Go, r.Run.Module = c.Project.Go.GOVERSION, c.Project.Module
+	for _, file := range r.NamedFiles() {
+		path := c.Project.Abs(file)
+		if _, known := r.Sources[file]; known || c.Project.PackageOf(path) == nil {
+			continue
+		}
+		if data, err := os.ReadFile(path); err == nil {
+			r.Sources[file] = string(data)
+		}
+	}
+	// A command marks source that does not match what was measured with an empty text.
+	for file, source := range r.Sources {
+		if source == "" {
+			delete(r.Sources, file)
+		}
+	}
+}
+
+func (c *call) store() {
+	var folder string
+	var err error
+	if out := c.flags.String("o"); out != "" {
+		folder = c.Path(out)
+		c.style.RunArg = out
+		err = store.SaveIn(folder, c.Report, html.Write)
+	} else {
+		folder, err = store.For(c.Dir).Save(c.Report, html.Write)
+	}
+	if err != nil {
+		c.Report.Warn("The run could not be stored: %v. Give -o a folder that you can write to.", err)
+		return
+	}
+	c.style.Folder = store.Display(folder)
+	if c.Dir != "." {
+		c.style.Dir = c.Dir
+	}
+}
+
+// refuse reports a command line that could not be parsed.
+func (in *invocation) refuse(command string, err error) {
+	if slices.ContainsFunc(in.args, func(arg string) bool { return arg == "-json" || arg == "--json" }) {
+		if command == "" && len(in.args) > 0 && in.args[0] != "" && in.args[0][0] != '-' {
+			command = in.args[0]
+		}
+		r := report.New(command)
+		r.Error = err.Error()
+		r.WriteJSON(in.stdout)
+	}
+	in.complain(err)
+}
+
+func (in *invocation) complain(err error) {
+	fmt.Fprintf(in.stderr, "pitstop: %s\n", text.Clean(err.Error()))
+	if in.status != exitInterrupted {
+		in.status = exitCannot
+	}
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// terminalWidth is 0 for anything but a terminal that understands escape codes.
+func terminalWidth(w io.Writer) int {
+	if !isTerminal(w) || os.Getenv("TERM") == "dumb" {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(w.(*os.File).Fd())); err == nil && width > 1 {
+		return width
+	}
+	return 80
+}

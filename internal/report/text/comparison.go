@@ -1,0 +1,45 @@
+package text
+
+import (
+	"fmt"
+
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+func (p *printer) comparisons() {
+	if len(p.r.Comparisons) == 0 {
+		return
+	}
+	switch o := p.r.Options; {
+	case p.r.Command == "tune":
+		p.section("The whole patch, on fresh samples")
+	case o != nil && o.Old != "":
+		p.line("old: %s", o.Old)
+		p.line("new: %s", o.New)
+	}
+	colours := map[report.Verdict]colour{report.Better: green, report.Worse: red, report.Same: dim, report.Inconclusive: yellow}
+	for _, table := range report.Tables(p.r.Comparisons) {
+		p.section("")
+		rows := [][]any{p.heading(table.Title, "old", "new", "change", "interval", "verdict")}
+		for i, c := range table.Rows {
+			verdict := p.paint(colours[c.Verdict], string(c.Verdict))
+			if c.Note != "" {
+				verdict = sprintf("%s: %s", verdict, c.Note)
+			}
+			rows = append(rows, []any{table.Names[i], c.OldText(), c.NewText(), c.Change(), c.Spread(), verdict})
+		}
+		p.table("lrrrll", rows)
+	}
+}
+
+// shifts explains the rows that moved.
+func (p *printer) shifts() {
+	workload := ""
+	for _, s := range p.r.Shifts {
+		if s.Workload != workload {
+			workload = s.Workload
+			p.section("What moved in " + workload)
+		}
+		p.line("  %s  %s", fmt.Sprintf("%s:%d (%s) %s", s.File, s.Line, s.Side, s.Func), s.Describe())
+	}
+}

@@ -1,0 +1,138 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+// fix shows a winning trial: its diff and its proof.
+func (p *printer) fix(t report.Trial) {
+	p.field("fix", t.Summary)
+	p.diff(t.Diff)
+	p.section("")
+	if t.Check != "" {
+		p.field("check", t.Check)
+	}
+	var proof []string
+	for _, c := range t.Proof() {
+		proof = append(proof, fmt.Sprintf("%-7s %s  %s  %s in %s", report.UnitName(c.Unit), c.Movement(), c.Change(), c.Spread(), c.Name))
+	}
+	if gates := report.GateLine(t.Gates); gates != "" {
+		proof = append(proof, wrap(gates, 90))
+	}
+	p.labelled(p.paint(dim, "  proof "), proof...)
+	if t.Outcome == report.Withheld {
+		p.labelled(p.paint(yellow, "  held  "), "trial "+t.ID+" is not in the patch: make the check above, then run tune with -risky")
+	} else {
+		p.field("kept", "as trial "+t.ID+": "+t.Reason)
+	}
+}
+
+// diff prints the changed lines of a unified diff, with their numbers.
+func (p *printer) diff(unified string) {
+	var oldLine, newLine int
+	several := strings.Count("\n"+unified, "\n+++ b/") > 1
+	for line := range strings.Lines(unified) {
+		line = strings.TrimRight(line, "\r\n")
+		switch {
+		case strings.HasPrefix(line, "--- a/") || line == "":
+		case strings.HasPrefix(line, "+++ b/"):
+			if several {
+				p.line("         %s", p.paint(dim, strings.TrimPrefix(line, "+++ b/")))
+			}
+		case line[0] == '@':
+			oldRange, newRange, _ := strings.Cut(line, " +")
+			fmt.Sscanf(oldRange, "@@ -%d", &oldLine)
+			fmt.Sscanf(newRange, "%d", &newLine)
+		case line[0] == '-':
+			p.line("%s", p.paint(red, fmt.Sprintf("%6d -  %s", oldLine, clip(expandTabs(line[1:])))))
+			oldLine++
+		case line[0] == '+':
+			p.line("%s", p.paint(green, fmt.Sprintf("%6d +  %s", newLine, clip(expandTabs(line[1:])))))
+			newLine++
+		case line[0] == ' ':
+			oldLine, newLine = oldLine+1, newLine+1
+		}
+	}
+}
+
+// trials lists the trials that no finding has shown.
+func (p *printer) trials() {
+	var shown []string
+	for _, f := range p.r.Findings {
+		if t := p.r.WinningTrial(f); t != nil {
+			shown = append(shown, t.ID)
+		}
+	}
+	var settings, dropped []report.Trial
+	for _, t := range p.r.Trials {
+		switch {
+		case slices.Contains(shown, t.ID):
+		case t.Setting != "":
+			settings = append(settings, t)
+		case t.Won():
+			p.section(fmt.Sprintf("%s:%d [%s]", t.File, t.Line, t.Rule))
+			p.fix(t)
+		default:
+			dropped = append(dropped, t)
+		}
+	}
+	p.dropped(dropped)
+	p.settings(settings)
+}
+
+func (p *printer) dropped(trials []report.Trial) {
+	if len(trials) == 0 {
+		return
+	}
+	p.section("Not kept")
+	for _, t := range trials {
+		p.line("  %s  %s:%d %s %s: %s", t.ID, t.File, t.Line, p.paint(dim, "["+t.Rule+"]"), p.paint(yellow, string(t.Outcome)),
+			strings.ReplaceAll(t.Reason, "\n", "\n      "))
+		if p.style.Verbose {
+			p.diff(t.Diff)
+		}
+	}
+}
+
+// settings shows what each knob did to time and to peak memory.
+func (p *printer) settings(trials []report.Trial) {
+	if len(trials) == 0 {
+		return
+	}
+	p.section("Settings (advice; never part of the patch)")
+	rows := [][]any{p.heading("setting", "time", "", "peak memory", "", "outcome")}
+	for _, t := range trials {
+		row := []any{t.Setting}
+		for _, unit := range []string{report.UnitTime, report.UnitPeakMemory} {
+			if i := slices.IndexFunc(t.Comparisons, func(c report.Comparison) bool { return c.Unit == unit }); i >= 0 {
+				row = append(row, t.Comparisons[i].Movement(), t.Comparisons[i].Change())
+			} else {
+				row = append(row, "", "")
+			}
+		}
+		rows = append(rows, append(row, string(t.Outcome)+": "+t.Reason))
+	}
+	p.table("lrrrrl", rows)
+}
+
+func (p *printer) gates() {
+	if len(p.r.Gates) == 0 {
+		return
+	}
+	p.section("Gates")
+	colours := map[report.Status]colour{report.Passed: green, report.Failed: red, report.Skipped: yellow}
+	for _, g := range p.r.Gates {
+		p.labelled(sprintf("  %-11s  %s ", g.Gate, p.paint(colours[g.Status], fmt.Sprintf("%-7s", g.Status))), wrap(g.Detail, 80))
+	}
+	for _, g := range p.r.Gates {
+		if g.Witness != "" {
+			p.section("A test that shows the difference")
+			p.section("")
+			p.line("%s", strings.TrimRight(g.Witness, "\n"))
+		}
+	}
+}
