@@ -3,7 +3,7 @@ package report
 // Evidence is one thing that was read or recorded. The facts of its kind are
 // flattened into the same JSON object, so no two kinds may share a field name.
 type Evidence struct {
-	Kind   string `json:"kind"`   // profile, gctrace, goroutines, trace or load
+	Kind   string `json:"kind"`   // profile, gctrace, goroutines, trace, load or service
 	Source string `json:"source"` // a file name, a workload or a URL without credentials
 	// File names the attachment that holds the data, if it was kept.
 	File string `json:"file,omitempty"`
@@ -15,6 +15,7 @@ type Evidence struct {
 	*GoroutineFacts
 	*TraceFacts
 	*LoadFacts
+	*ServiceFacts
 }
 
 // ProfileFacts sums up a pprof profile.

@@ -2,12 +2,19 @@ package report
 
 // GCFacts sums up a gctrace log.
 type GCFacts struct {
-	Cycles      int       `json:"cycles"`
-	Forced      int       `json:"forced"`
-	Processes   int       `json:"processes"`
-	PeakHeapMB  float64   `json:"peak_heap_mb"`
-	LastLiveMB  float64   `json:"last_live_mb"`
-	STWTotalMS  float64   `json:"stw_total_ms"`
+	Cycles     int     `json:"cycles"`
+	Forced     int     `json:"forced"`
+	Processes  int     `json:"processes"`
+	PeakHeapMB float64 `json:"peak_heap_mb"`
+	LastLiveMB float64 `json:"last_live_mb"`
+	STWTotalMS float64 `json:"stw_total_ms"`
+	STWMaxMS   float64 `json:"stw_max_ms"` // of one cycle
+	// CollectorShare is the collector's part, 0 to 1, of all the cores' time, as the runtime prints it.
+	CollectorShare float64 `json:"collector_share"`
+	// AssistShare is the part of the collector's work that allocating goroutines were made to do.
+	AssistShare float64   `json:"assist_share"`
+	LogSeconds  float64   `json:"log_seconds"`           // from the first cycle to the last, over all processes
+	AllocatedMB float64   `json:"allocated_mb"`          // in that time
 	Collections []GCCycle `json:"collections,omitempty"` // thinned to at most 2,000
 }
 
@@ -26,7 +33,7 @@ type GoroutineFacts struct {
 	LargestGroup         int              `json:"largest_group"`
 	LargestGroupState    string           `json:"largest_group_state,omitempty"`
 	LargestGroupFunction string           `json:"largest_group_function"`
-	Groups               []GoroutineGroup `json:"groups,omitempty"`
+	Groups               []GoroutineGroup `json:"groups,omitempty"` // the 200 largest
 }
 
 // A GoroutineGroup is the goroutines that have one stack.
@@ -35,6 +42,8 @@ type GoroutineGroup struct {
 	State       string   `json:"state,omitempty"`
 	WaitMinutes int      `json:"wait_minutes,omitempty"` // the longest
 	Function    string   `json:"function"`
+	File        string   `json:"file,omitempty"` // of Function, as the dump spells it
+	Line        int      `json:"line,omitempty"`
 	Creator     string   `json:"creator,omitempty"`
 	Stack       []string `json:"stack,omitempty"` // innermost first
 }
@@ -48,8 +57,23 @@ type TraceFacts struct {
 	Seconds             float64        `json:"seconds"`
 	Procs               int            `json:"procs"`
 	CoresBusy           float64        `json:"cores_busy"` // the mean
-	Timeline            *Timeline      `json:"timeline,omitempty"`
-	Sites               []StartSite    `json:"sites,omitempty"`
+	// SerialShare is the part, 0 to 1, of the program's work done while no other goroutine could run.
+	SerialShare float64 `json:"serial_share"`
+	// SpeedupLimit is the most that any number of cores could gain while that part
+	// stays serial; 0 where there is no such part.
+	SpeedupLimit float64        `json:"speedup_limit"`
+	Collector    TraceCollector `json:"collector"`
+	Timeline     *Timeline      `json:"timeline,omitempty"`
+	Sites        []StartSite    `json:"sites,omitempty"` // the 200 that ran longest
+	Spans        []Span         `json:"spans,omitempty"` // the 200 longest
+}
+
+// TraceCollector is what the collector cost in a trace.
+type TraceCollector struct {
+	Share      float64 `json:"share"` // of all running time, 0 to 1, less marking on idle cores
+	Assists    float64 `json:"assists"`
+	PauseTotal float64 `json:"pause_total"`
+	PauseMax   float64 `json:"pause_max"`
 }
 
 // A Timeline is a trace in at most 2,000 equal steps. Its lists have one length.
@@ -66,24 +90,68 @@ type Timeline struct {
 
 // A StartSite is the goroutines that began in one function, with their summed times.
 type StartSite struct {
-	Function string  `json:"function"`
-	Count    int     `json:"count"`
-	Running  float64 `json:"running"`
-	Runnable float64 `json:"runnable"`
-	Blocked  float64 `json:"blocked"`
-	Syscall  float64 `json:"syscall"`
+	Function string     `json:"function"`
+	Creator  string     `json:"creator,omitempty"` // the line that started them, if the trace saw it
+	Runtime  bool       `json:"runtime,omitempty"` // they are the runtime's own
+	Count    int        `json:"count"`
+	Running  float64    `json:"running"`
+	Runnable float64    `json:"runnable"`
+	Blocked  float64    `json:"blocked"`
+	Syscall  float64    `json:"syscall"`
+	Waits    []WaitLine `json:"waits,omitempty"` // the 5 longest
+}
+
+// A WaitLine is a line at which goroutines blocked.
+type WaitLine struct {
+	At      string  `json:"at"`
+	Reason  string  `json:"reason"`
+	Count   int     `json:"count"`
+	Seconds float64 `json:"seconds"`
+	WokenBy string  `json:"woken_by,omitempty"` // the line that most often ended the wait
+}
+
+// A Span is the program's own tasks or regions of one name that ended within a trace.
+type Span struct {
+	Kind    string  `json:"kind"` // task or region
+	Name    string  `json:"name"`
+	Count   int     `json:"count"`
+	Seconds float64 `json:"seconds"`
+	Longest float64 `json:"longest"`
 }
 
 // LoadFacts sums up the load put on one URL.
 type LoadFacts struct {
-	Requests   int64        `json:"requests"`
-	Errors     int64        `json:"errors"`
-	Throughput float64      `json:"throughput"` // requests a second
-	Latency    []Percentile `json:"latency,omitempty"`
+	Requests   int64            `json:"requests"`
+	Errors     int64            `json:"errors"`     // no answer, or a status of 400 or more
+	Throughput float64          `json:"throughput"` // requests a second
+	Latency    []Percentile     `json:"latency,omitempty"`
+	Outcomes   map[string]int64 `json:"outcomes,omitempty"` // by status, or by the reason for no answer
 }
 
 // A Percentile is the latency that a part of the requests stayed within.
 type Percentile struct {
 	Percent float64 `json:"percent"`
 	Seconds float64 `json:"seconds"`
+}
+
+// ServiceFacts sums up the watching of a live service.
+type ServiceFacts struct {
+	Off        []string     `json:"off,omitempty"` // the profiles that it has turned off
+	PerRequest *RequestCost `json:"per_request,omitempty"`
+	Snapshots  []Snapshot   `json:"snapshots,omitempty"`
+}
+
+// A RequestCost is what the whole service spent, divided by the requests of the load.
+type RequestCost struct {
+	CPUSeconds float64 `json:"cpu_seconds"`
+	Bytes      float64 `json:"bytes"`
+	Allocs     float64 `json:"allocs"`
+}
+
+// A Snapshot is the size of a service at one moment. A figure is 0 where it was not served.
+type Snapshot struct {
+	At         float64 `json:"at"` // seconds
+	Goroutines int     `json:"goroutines"`
+	HeapBytes  int64   `json:"heap_bytes"` // in use after a collection
+	Threads    int     `json:"threads"`
 }
