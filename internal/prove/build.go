@@ -1,0 +1,101 @@
+package prove
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/project"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/variant"
+)
+
+// build checks that the reached packages and their tests compile, where they did before.
+func (c *change) build(ctx context.Context) (report.Gate, error) {
+	if len(c.reached) == 0 {
+		return passed("the change reaches no package"), nil
+	}
+	broken, err := compile(ctx, c.new, c.reached)
+	if err != nil {
+		return report.Gate{}, err
+	}
+	if len(broken) == 0 {
+		return passed("%s", counted(len(c.reached), "package", "builds", "build")), nil
+	}
+	known := slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return c.old.Project.Package(pkg.ImportPath) == nil })
+	before, err := compile(ctx, c.old, known)
+	if err != nil {
+		return report.Gate{}, err
+	}
+	names := slices.Sorted(maps.Keys(broken))
+	for _, name := range names {
+		if before[name] == "" {
+			return failed("%s does not build: %s", name, firstError(broken[name])), nil
+		}
+	}
+	return passed("no new build error; %s", listing("broken before the change too", names)), nil
+}
+
+// compile compiles packages and their tests without linking them, and returns
+// the errors by the name of what is broken.
+func compile(ctx context.Context, v variant.Variant, pkgs []*gotool.Package) (map[string]string, error) {
+	if len(pkgs) == 0 {
+		return nil, nil
+	}
+	args := []string{"-e", "-export", "-test", "-deps", "-buildvcs=false", "-json=ImportPath,ForTest,Error"}
+	cmd, err := v.Cmd("list", append(args, project.ImportPaths(pkgs)...)...)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	cmd.Stdout = &out
+	res, err := proc.Run(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	broken := map[string]string{}
+	for dec := json.NewDecoder(&out); dec.More(); {
+		var pkg struct {
+			ImportPath, ForTest string
+			Error               *struct{ Err string }
+		}
+		if err := dec.Decode(&pkg); err != nil {
+			return nil, err
+		}
+		if pkg.Error == nil {
+			continue
+		}
+		name := pkg.ImportPath
+		if pkg.ForTest != "" {
+			name = pkg.ForTest + ".test"
+		}
+		broken[name] = v.Readable(pkg.Error.Err)
+	}
+	if len(broken) == 0 && !res.OK() {
+		broken["the module"] = v.Readable(res.Output())
+	}
+	return broken, nil
+}
+
+// firstError picks the first message from the go command's output.
+func firstError(output string) string {
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
+			return strings.TrimPrefix(line, "./")
+		}
+	}
+	return "no reason was given"
+}
+
+// counted writes "1 test passes" or "31 tests pass".
+func counted(n int, noun, singular, plural string) string {
+	if n == 1 {
+		plural = singular
+	}
+	return report.Plural(n, noun) + " " + plural
+}

@@ -1,0 +1,161 @@
+package prove
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+// Where the two sides differ, the old program is run again to learn what it varies by itself.
+const (
+	fewestOldRuns = 3
+	mostOldRuns   = 40
+	oldRunsTime   = 3 * time.Second
+)
+
+// A programBaseline is what is known of the program on the old side.
+type programBaseline struct {
+	binary *workload.Binary
+	runs   []workload.ProgramResult
+	spent  time.Duration
+}
+
+// mainPackage returns the program's package as v has it.
+func (p *Prover) mainPackage(v variant.Variant) *gotool.Package {
+	if pkg := v.Project.Package(p.opts.Program.Main.ImportPath); pkg != nil {
+		return pkg
+	}
+	return p.opts.Program.Main
+}
+
+func (p *Prover) runOldProgram(ctx context.Context) (err error) {
+	old := &p.oldProgram
+	if old.binary == nil {
+		if old.binary, err = workload.BuildProgram(ctx, p.old, p.mainPackage(p.old), workload.BuildOptions{Strip: true}); err != nil {
+			return err
+		}
+	}
+	result, err := p.opts.Program.Run(ctx, old.binary, workload.ProgramRun{})
+	if err == nil {
+		old.runs, old.spent = append(old.runs, result), old.spent+result.Wall
+	}
+	return err
+}
+
+// programPatience is how long the program may take, given that it is built to be factor times slower.
+func (p *Prover) programPatience(factor time.Duration) time.Duration {
+	if len(p.oldProgram.runs) == 0 {
+		return factor * p.opts.Program.Timeout
+	}
+	return firstPatience + factor*slowdown*p.oldProgram.runs[0].Wall
+}
+
+// sameProgram checks that the program does what it did, as far as it agrees with itself.
+func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
+	old := &c.oldProgram
+	if len(old.runs) == 0 {
+		if err := c.runOldProgram(ctx); err != nil {
+			return report.Gate{}, err
+		}
+	}
+	if old.runs[0].TimedOut {
+		return skipped("the program did not end before the change"), nil
+	}
+	bin, err := workload.BuildProgram(ctx, c.new, c.mainPackage(c.new), workload.BuildOptions{Strip: true})
+	if err != nil {
+		return report.Gate{}, err
+	}
+	defer bin.Remove()
+	result, err := c.opts.Program.Run(ctx, bin, workload.ProgramRun{Timeout: c.programPatience(1)})
+	if err != nil {
+		return report.Gate{}, err
+	}
+	if result.TimedOut {
+		return failed("the program hangs: it was stopped after %v", result.Wall.Round(time.Second)), nil
+	}
+	difference, varies := compareRuns(old.runs, result)
+	// At least one old run comes after the new one, so that a clock shows itself.
+	for again := difference != ""; again; {
+		if err := c.runOldProgram(ctx); err != nil {
+			return report.Gate{}, err
+		}
+		difference, varies = compareRuns(old.runs, result)
+		again = difference != "" && (len(old.runs) < fewestOldRuns || len(old.runs) < mostOldRuns && old.spent < oldRunsTime)
+	}
+	if difference != "" {
+		return failed("the program's %s", difference), nil
+	}
+	return passed("%s", sentence("the program gives the same output", listing("it varies by itself in", varies))), nil
+}
+
+// compareRuns returns how a run differs from what all the old runs agree on, and the parts in which they vary.
+func compareRuns(olds []workload.ProgramResult, run workload.ProgramResult) (difference string, varies []string) {
+	first := olds[0]
+	if slices.ContainsFunc(olds, func(old workload.ProgramResult) bool { return old.ExitCode != first.ExitCode }) {
+		varies = append(varies, "its exit status")
+	} else if run.ExitCode != first.ExitCode {
+		return fmt.Sprintf("exit status was %d and is now %d", first.ExitCode, run.ExitCode), nil
+	}
+	var stdouts, stderrs []string
+	for _, old := range olds {
+		stdouts, stderrs = append(stdouts, wholeOutput(old)), append(stderrs, string(old.Stderr))
+	}
+	for _, stream := range []struct {
+		name string
+		olds []string
+		now  string
+	}{{"output", stdouts, wholeOutput(run)}, {"standard error", stderrs, string(run.Stderr)}} {
+		difference, varied := compareText(stream.olds, stream.now)
+		if difference != "" {
+			return stream.name + " " + difference, nil
+		}
+		if varied {
+			varies = append(varies, "its "+stream.name)
+		}
+	}
+	difference, files := compareFiles(olds, run.Written)
+	return difference, append(varies, files...)
+}
+
+// wholeOutput stands in for the middle of a long output, which was not kept, with a digest.
+func wholeOutput(run workload.ProgramResult) string {
+	if run.Flooded {
+		return string(run.Stdout) + "\nsha256 " + run.StdoutDigest
+	}
+	return string(run.Stdout)
+}
+
+func compareFiles(olds []workload.ProgramResult, written map[string]string) (difference string, varies []string) {
+	first := olds[0].Written
+	sameNames := true
+	for _, name := range slices.Sorted(maps.Keys(first)) {
+		always, same := true, true
+		for _, old := range olds {
+			digest, ok := old.Written[name]
+			always, same = always && ok, same && digest == first[name]
+			sameNames = sameNames && ok && len(old.Written) == len(first)
+		}
+		switch digest, ok := written[name]; {
+		case always && !ok:
+			return "file " + name + " is no longer written", nil
+		case !same:
+			varies = append(varies, name)
+		case digest != first[name]:
+			return "file " + name + " has other contents", nil
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		known := slices.ContainsFunc(olds, func(old workload.ProgramResult) bool { _, ok := old.Written[name]; return ok })
+		if sameNames && !known {
+			return "file " + name + " was not written before", nil
+		}
+	}
+	return "", varies
+}

@@ -1,0 +1,179 @@
+// Package prove holds the gates: the checks that a change keeps the behaviour.
+// They search for a difference, and cannot show that there is none.
+package prove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/prove/testrun"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+// The gates' names.
+const (
+	Build       = "build"
+	Tests       = "tests"
+	Race        = "race"
+	Coverage    = "coverage"
+	Equivalence = "equivalence"
+)
+
+// gates lists the gates in the order in which they run.
+var gates = []struct {
+	name  string
+	check func(*change, context.Context) (report.Gate, error)
+}{
+	{Build, (*change).build},
+	{Tests, (*change).tests},
+	{Race, (*change).race},
+	{Coverage, (*change).coverage},
+	{Equivalence, (*change).equivalence},
+}
+
+// Options say what exercises the code.
+type Options struct {
+	TestFlags  []string             // as for go test
+	Benchmarks []workload.Benchmark // run briefly by the race gate
+	Program    *workload.Program
+}
+
+// A Prover judges changes to one old variant, and remembers what it has learnt
+// of that side. It serves one call of Run at a time.
+type Prover struct {
+	job   *job.Job
+	old   variant.Variant
+	opts  Options
+	flags testrun.Flags
+
+	mu         sync.Mutex
+	baselines  map[string]*baseline // by import path
+	oldProgram programBaseline
+	noRace     string // why -race does not work here, once that is known
+}
+
+// New returns a Prover. It does no work until Run is called.
+func New(j *job.Job, old variant.Variant, opts Options) *Prover {
+	flags := testrun.ParseFlags(opts.TestFlags)
+	return &Prover{job: j, old: old.WithFlags(flags.Build...), opts: opts, flags: flags, baselines: map[string]*baseline{}}
+}
+
+// A change is one new variant before the gates.
+type change struct {
+	*Prover
+	new   variant.Variant
+	files []string // relative to the root
+	// reached holds the user's packages that the change can affect, as the new side has them.
+	reached []*gotool.Package
+}
+
+// Run puts next through the named gates, or all of them, and stops at the first
+// that fails. Changed names the files that differ, relative to the project's
+// root. An error means that ctx ended or that the machine is at fault.
+func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string, names ...string) ([]report.Gate, error) {
+	c := &change{Prover: p, new: next.WithFlags(p.flags.Build...), files: changed}
+	c.reached = c.reach()
+	var results []report.Gate
+	for _, gate := range gates {
+		if len(names) > 0 && !slices.Contains(names, gate.name) {
+			continue
+		}
+		p.job.Progress.Tick("checking: %s", gate.name)
+		result, err := gate.check(c, ctx)
+		if ctx.Err() != nil {
+			return results, ctx.Err()
+		}
+		if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+			result, err = failed("%s does not build: %s", broken.Pkg, firstError(broken.Output)), nil
+		}
+		if err != nil {
+			return results, err
+		}
+		result.Gate = gate.name
+		if results = append(results, result); result.Status == report.Failed {
+			break
+		}
+	}
+	return results, nil
+}
+
+// reach finds the changed packages and their importers. A change of flags, of
+// environment or of dependencies reaches all the named packages.
+func (c *change) reach() []*gotool.Package {
+	proj := c.new.Project
+	changed := map[string]bool{}
+	global := len(c.files) == 0 || !slices.Equal(c.old.Flags, c.new.Flags) || !slices.Equal(c.old.Environ(), c.new.Environ())
+	for _, file := range c.files {
+		name := filepath.Base(file)
+		global = global || strings.HasPrefix(file, "vendor/") || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, name)
+		// Embedded files and test data belong to the nearest package above them.
+		for path := proj.Abs(file); gotool.Within(proj.Root, path) && path != proj.Root; path = filepath.Dir(path) {
+			if pkg := proj.PackageOf(path); pkg != nil {
+				changed[pkg.ImportPath] = true
+				break
+			}
+		}
+		if pkg := c.old.Project.PackageOf(c.old.Project.Abs(file)); pkg != nil {
+			changed[pkg.ImportPath] = true // it may be gone from the new side
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(proj.Own), func(pkg *gotool.Package) bool {
+		return !proj.Reaches(pkg, changed) && !(global && slices.Contains(proj.Named, pkg))
+	})
+}
+
+// tested returns the reached packages that have tests.
+func (c *change) tested() []*gotool.Package {
+	return slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return !pkg.HasTests() })
+}
+
+// eachPackage calls f for several packages at once, as go test would, and returns the results in order.
+func eachPackage[T any](ctx context.Context, pkgs []*gotool.Package, f func(context.Context, *gotool.Package) (T, error)) ([]T, error) {
+	results := make([]T, len(pkgs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, pkg := range pkgs {
+		group.Go(func() (err error) {
+			results[i], err = f(ctx, pkg)
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+func passed(format string, args ...any) report.Gate {
+	return report.Gate{Status: report.Passed, Detail: fmt.Sprintf(format, args...)}
+}
+
+func failed(format string, args ...any) report.Gate {
+	return report.Gate{Status: report.Failed, Detail: fmt.Sprintf(format, args...)}
+}
+
+func skipped(format string, args ...any) report.Gate {
+	return report.Gate{Status: report.Skipped, Detail: fmt.Sprintf(format, args...)}
+}
+
+// sentence joins the clauses that are not empty.
+func sentence(clauses ...string) string {
+	return strings.Join(slices.DeleteFunc(clauses, func(s string) bool { return s == "" }), "; ")
+}
+
+// listing puts a label before some names, or is empty if there are none.
+func listing(label string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return label + ": " + report.Some(names)
+}

@@ -1,0 +1,76 @@
+package prove
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+func TestBuildAndTests(t *testing.T) {
+	f := open(t, "shop")
+	p := New(f.job, f.old, Options{TestFlags: []string{"-short"}})
+	const file = "price/price.go"
+	both := []string{Build, Tests}
+	f.expect(p, file, "func Tax", "func Levy", both, report.Failed, "till.test does not build", "till_test.go:10", "undefined: price.Tax")
+	f.expect(p, file, "n * 2", "n + n", both, report.Passed, "3 tests pass", "too: TestBroken in example.com/shop/price", "flaky: TestFlaky")
+	f.expect(p, file, "n / 10", "n / 9", both, report.Failed, "TestTax in example.com/shop/till fails: till_test.go:11: tax is 11")
+	f.expect(p, file, "return 1 }", "panic(1) }", both, report.Failed, "TestBroken in example.com/shop/price crashes: panic: 1")
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if _, err := p.Run(ctx, f.old, []string{file}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("past its deadline, Run returned %v", err)
+	}
+}
+
+func TestRaceOnlyInBenchmark(t *testing.T) {
+	f := open(t, "shop")
+	pkg := f.old.Project.Package("example.com/shop/price")
+	f.old.Project.Own = append(f.old.Project.Own[:0], pkg) // the importer only costs time here
+	p := New(f.job, f.old, Options{TestFlags: []string{"-short"}, Benchmarks: []workload.Benchmark{{Pkg: pkg, Name: "BenchmarkVisit"}}})
+	if f.old.Project.Go.CGOEnabled == "1" {
+		f.expect(p, "price/price.go", "atomic.AddInt64(&visits, 1)", "visits++; _ = atomic.AddInt64", []string{Race}, report.Failed,
+			"new data race", "write at price/price.go:13")
+	}
+}
+
+func TestProgram(t *testing.T) {
+	f := open(t, "program")
+	program, err := workload.OpenProgram(t.Context(), f.job, f.old.Project, new(workload.ProgramSpec))
+	must(t, err)
+	p := New(f.job, f.old, Options{Program: program})
+	tests := []string{Tests}
+	f.expect(p, "main.go", "6*7", "42", tests, report.Passed, "no tests ran", "same output", "varies by itself in: its standard error")
+	f.expect(p, "main.go", "6*7", "43", tests, report.Failed, "standard error differs at line 1")
+	f.expect(p, "main.go", "done", "gone", tests, report.Failed, "out.txt has other contents")
+}
+
+func TestCompareText(t *testing.T) {
+	for _, tc := range []struct {
+		name string
+		olds []string
+		now  string
+		same bool
+	}{
+		{"steady", []string{"a\nb\n", "a\nb\n"}, "b\na\n", false},
+		{"last line break", []string{"a\n"}, "a", false},
+		{"spaces", []string{"a b\n"}, "a  b\n", false},
+		{"shuffled", []string{"a\nb\nc\n", "b\na\nc\n"}, "c\nb\na\n", true},
+		{"shuffled, one lost", []string{"a\nb\nc\n", "b\na\nc\n"}, "a\na\nb\n", false},
+		{"shuffled, one more", []string{"a\nb\n", "b\na\n"}, "a\nb\nb\n", false},
+		{"clock", []string{"10:01 sum 7\n", "10:02 sum 7\n"}, "10:03 sum 7\n", true},
+		{"clock, other sum", []string{"10:01 sum 7\n", "10:02 sum 7\n"}, "10:03 sum 8\n", false},
+		{"own timing", []string{"7 rows, took 2s\n", "7 rows, took 2s\n"}, "7 rows, took 1.5ms\n", true},
+		{"a duration as data", []string{"lap 2s\n"}, "lap 3s\n", false},
+		{"progress lines", []string{".\n.\nsum 7\n", ".\nsum 7\n"}, ".\n.\n.\nsum 7\n", true},
+		{"progress lines, other sum", []string{".\n.\nsum 7\n", ".\nsum 7\n"}, ".\nsum 8\n", false},
+	} {
+		if difference, _ := compareText(tc.olds, tc.now); (difference == "") != tc.same {
+			t.Errorf("%s: difference %q, want same = %v", tc.name, difference, tc.same)
+		}
+	}
+}

@@ -1,0 +1,227 @@
+package prove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/evidence/race"
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/prove/testrun"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+const (
+	// raceProcs makes goroutines overlap even on one core.
+	raceProcs = 4
+	// raceSlowdown is how much slower the detector may make the code.
+	raceSlowdown = 10
+	// A package's benchmarks share benchmarksTime, each within these bounds.
+	benchmarksTime     = 2 * time.Second
+	shortest, longest  = 20 * time.Millisecond, 100 * time.Millisecond
+	longestRaceReports = 8 << 20
+)
+
+// A raceRun is what the detector saw in one package.
+type raceRun struct {
+	races []race.Race
+	ran   bool   // some test, benchmark or program did
+	cut   bool   // a hang ended it early
+	off   string // why the detector does not work
+}
+
+// race checks that the tests, the benchmarks and the program show no race that the old side lacks.
+func (c *change) race(ctx context.Context) (report.Gate, error) {
+	if c.noRace != "" {
+		return skipped("%s", c.noRace), nil
+	}
+	pkgs := c.tested()
+	if c.opts.Program != nil && !slices.Contains(pkgs, c.mainPackage(c.new)) {
+		pkgs = append(pkgs, c.mainPackage(c.new))
+	}
+	runs, err := eachPackage(ctx, pkgs, c.racePackage)
+	if err != nil {
+		return report.Gate{}, err
+	}
+	var ran bool
+	var off string
+	var old, cut []string
+	for i, run := range runs {
+		for _, r := range run.races {
+			if !c.baseline(pkgs[i]).races[raceKey(c.new, r)] {
+				return failed("new data race: %s", describeRace(c.new, r)), nil
+			}
+			old = append(old, describeRace(c.new, r))
+		}
+		if ran = ran || run.ran; run.cut {
+			cut = append(cut, pkgs[i].ImportPath)
+		}
+		if run.off != "" {
+			off = run.off
+		}
+	}
+	switch {
+	case !ran && off != "":
+		gate := skipped("the race detector does not work here: %s", off)
+		if strings.Contains(off, "-race") {
+			c.noRace = gate.Detail
+		}
+		return gate, nil
+	case !ran:
+		return skipped("no test or benchmark ran under the race detector"), nil
+	case len(old) > 0:
+		return passed("%s", sentence("no new race", "before the change too: "+old[0], listing("not run to the end", cut))), nil
+	}
+	return passed("%s", sentence("no race", listing("not run to the end", cut))), nil
+}
+
+// racePackage runs the new side, and then the old until it has shown the same races or had its chances.
+func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun, error) {
+	run, err := c.detect(ctx, c.new, pkg)
+	base, oldPkg := c.baseline(pkg), c.old.Project.Package(pkg.ImportPath)
+	isNew := func(r race.Race) bool { return !base.races[raceKey(c.new, r)] }
+	for err == nil && oldPkg != nil && base.raceRuns < passes && slices.ContainsFunc(run.races, isNew) {
+		var old raceRun
+		if old, err = c.detect(ctx, c.old, oldPkg); err != nil {
+			break
+		}
+		for _, r := range old.races {
+			base.races[raceKey(c.old, r)] = true
+		}
+		// An old side with no race at all is not worth asking again.
+		if base.raceRuns++; len(base.races) == 0 {
+			base.raceRuns++
+		}
+	}
+	return run, err
+}
+
+// detect runs all that a package has under the race detector.
+func (p *Prover) detect(ctx context.Context, v variant.Variant, pkg *gotool.Package) (run raceRun, err error) {
+	logs, err := p.job.Scratch.Mkdir("races")
+	if err != nil {
+		return run, err
+	}
+	defer os.RemoveAll(logs)
+	// Reports go to files, where no flood of output can bury them.
+	v.RunEnv = append(slices.Clip(v.RunEnv), fmt.Sprintf(`GORACE=log_path="%s" atexit_sleep_ms=0 exitcode=0`, filepath.Join(logs, "race")))
+	if pkg.HasTests() {
+		err = p.raceTests(ctx, v, pkg, &run)
+	}
+	if err == nil && p.opts.Program != nil && pkg.ImportPath == p.opts.Program.Main.ImportPath {
+		err = p.raceProgram(ctx, v, pkg, &run)
+	}
+	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+		run.off, err = firstError(broken.Output), nil
+	}
+	files, _ := os.ReadDir(logs)
+	for _, file := range files {
+		reports := readHead(filepath.Join(logs, file.Name()))
+		run.races = append(run.races, race.Parse(reports)...)
+		if _, fatal, ok := strings.Cut(reports, "FATAL: ThreadSanitizer"); ok {
+			run.ran, run.off = false, firstError("ThreadSanitizer"+fatal)
+		}
+	}
+	return run, err
+}
+
+func readHead(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, longestRaceReports))
+	return string(data)
+}
+
+func (p *Prover) raceTests(ctx context.Context, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
+	bin, err := workload.BuildTests(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
+	if err != nil {
+		return err
+	}
+	defer bin.Remove()
+	tests := p.testRun(bin)
+	tests.Patience, tests.StopAtHang = tests.Patience*raceSlowdown, true
+	result, err := tests.Do(ctx)
+	if err != nil {
+		return err
+	}
+	run.ran, run.cut = result.Count(testrun.Passed)+result.Count(testrun.Failed) > 0, result.Unfinished
+
+	var patterns []string
+	var expected time.Duration
+	for _, bm := range p.opts.Benchmarks {
+		if bm.Pkg.ImportPath == pkg.ImportPath && !slices.Contains(patterns, bm.Pattern()) {
+			patterns, expected = append(patterns, bm.Pattern()), expected+longest+bm.Launch
+		}
+	}
+	if len(patterns) == 0 {
+		return nil
+	}
+	each := min(max(benchmarksTime/time.Duration(len(patterns)), shortest), longest)
+	res, err := proc.Run(ctx, proc.Cmd{
+		Path: bin.Path, Dir: pkg.Dir, Env: append(v.Environ(), fmt.Sprint("GOMAXPROCS=", raceProcs)),
+		Args:    []string{"-test.run=^$", "-test.bench=" + strings.Join(patterns, "|"), "-test.benchtime=" + each.String()},
+		Timeout: 2*firstPatience + 3*raceSlowdown*expected,
+	})
+	run.ran, run.cut = run.ran || res.OK(), run.cut || res.TimedOut
+	return err
+}
+
+func (p *Prover) raceProgram(ctx context.Context, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
+	bin, err := workload.BuildProgram(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
+	if err != nil {
+		return err
+	}
+	defer bin.Remove()
+	// A race shows early, so a long run is not waited for.
+	result, err := p.opts.Program.Run(ctx, bin, workload.ProgramRun{Timeout: 2 * firstPatience})
+	run.ran, run.cut = true, run.cut || result.TimedOut
+	return err
+}
+
+// culprit returns the place in the user's code of one side of a race.
+func culprit(v variant.Variant, a race.Access) (race.Frame, bool) {
+	own := func(file string) bool {
+		// With -trimpath, files go by their import path.
+		return v.Project.PackageOf(file) != nil || v.Project.Package(filepath.ToSlash(filepath.Dir(file))) != nil
+	}
+	if frame, ok := a.First(own); ok {
+		return frame, true
+	}
+	return a.First(func(string) bool { return true })
+}
+
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)+$`)
+
+// raceKey names a race by its two functions, since an edit moves lines and renumbers closures.
+func raceKey(v variant.Variant, r race.Race) string {
+	var names []string
+	for _, access := range []race.Access{r.Current, r.Previous} {
+		frame, _ := culprit(v, access)
+		names = append(names, closureSuffix.ReplaceAllString(frame.Func, ""))
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+func describeRace(v variant.Variant, r race.Race) string {
+	var sides []string
+	for _, access := range []race.Access{r.Current, r.Previous} {
+		if frame, ok := culprit(v, access); ok {
+			sides = append(sides, fmt.Sprintf("%s at %s:%d", access.Op, v.Project.Rel(frame.File), frame.Line))
+		}
+	}
+	return strings.Join(sides, " against ")
+}

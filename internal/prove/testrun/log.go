@@ -1,0 +1,190 @@
+package testrun
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/pitstop/pitstop/internal/proc"
+)
+
+const (
+	// frame begins each of the testing package's own lines under -test.v=test2json.
+	frame = '\x16'
+	// longestLine is how much of a line is kept.
+	longestLine = 4 << 10
+	// floodBytes is the output from which a test is said to flood.
+	floodBytes = 16 << 20
+)
+
+// A log reads a test binary's output as it comes, and keeps little of it.
+type log struct {
+	tests    map[string]*Test
+	running  map[string]bool // begun, and neither paused nor ended
+	current  string          // the test whose output this is
+	written  int             // bytes since the last framed line
+	line     []byte
+	lastSaid string
+
+	justFailed []string // the tests that failed since another began or passed
+	crash      string   // the first line of the latest panic or fatal error
+	complete   bool     // the testing package gave its verdict
+	hung       bool
+
+	progress  func()
+	lastEvent time.Time
+	slowest   time.Duration
+}
+
+func newLog(progress func()) *log {
+	return &log{tests: map[string]*Test{}, running: map[string]bool{}, progress: progress, lastEvent: time.Now()}
+}
+
+func (l *log) Write(p []byte) (int, error) {
+	if l.written += len(p); l.written > floodBytes && l.tests[l.current] != nil {
+		l.tests[l.current].Flooded = true
+	}
+	for rest := p; len(rest) > 0; {
+		end := bytes.IndexAny(rest, "\n"+string(frame))
+		if end < 0 {
+			l.gather(rest)
+			break
+		}
+		l.gather(rest[:end])
+		l.endLine()
+		if rest[end] == frame {
+			l.line = append(l.line, frame)
+		}
+		rest = rest[end+1:]
+	}
+	return len(p), nil
+}
+
+func (l *log) gather(p []byte) {
+	l.line = append(l.line, p[:min(len(p), longestLine-len(l.line))]...)
+}
+
+func (l *log) endLine() {
+	line := string(l.line)
+	l.line = l.line[:0]
+	if event, ok := strings.CutPrefix(line, string(frame)); ok {
+		l.event(strings.TrimSpace(event))
+		return
+	}
+	if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+		l.crash, _, _ = strings.Cut(line, " [recovered")
+		return
+	}
+	if line = strings.TrimSpace(line); line == "" {
+		return
+	}
+	l.lastSaid = line
+	// What a test reports through t names a line; prefer that to what it prints.
+	if test := l.tests[l.current]; test != nil && !strings.Contains(test.Message, ".go:") {
+		test.Message = line
+	}
+}
+
+var verdicts = map[string]Outcome{"PASS:": Passed, "FAIL:": Failed, "SKIP:": Skipped}
+
+func (l *log) event(line string) {
+	if line == "PASS" || line == "FAIL" {
+		l.complete = true
+		l.tick()
+		return
+	}
+	words := strings.Fields(line)
+	if len(words) < 3 {
+		return
+	}
+	verb, name := words[1], words[2]
+	if l.tests[name] == nil {
+		l.tests[name] = new(Test)
+	}
+	l.current = name
+	switch outcome := verdicts[verb]; {
+	case verb == "RUN" || verb == "CONT":
+		l.running[name], l.justFailed, l.crash, l.complete = true, nil, "", false
+	case verb == "PAUSE":
+		delete(l.running, name)
+	case outcome != 0:
+		delete(l.running, name)
+		l.tests[name].Outcome = max(l.tests[name].Outcome, outcome)
+		if l.justFailed = append(l.justFailed, name); outcome != Failed {
+			l.justFailed = nil
+		}
+	default:
+		return
+	}
+	l.tick()
+}
+
+func (l *log) tick() {
+	now := time.Now()
+	l.slowest, l.lastEvent, l.written = max(l.slowest, now.Sub(l.lastEvent)), now, 0
+	l.progress()
+}
+
+// close settles the outcomes once the process has ended, and returns the tests that ended it early.
+func (l *log) close(ended proc.Result) (culprits []string) {
+	l.endLine()
+	l.hung = ended.TimedOut || strings.HasPrefix(l.crash, "panic: test timed out")
+	fate := Test{Outcome: Hung}
+	if !l.hung {
+		l.tick()
+		fate = Test{Outcome: Crashed, Message: cmp.Or(l.crash, strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", ended.ExitCode, l.lastSaid), ": "))}
+	}
+	if !l.complete {
+		culprits = l.suspects()
+	}
+	anyBad := false
+	for name, test := range l.tests {
+		if slices.Contains(culprits, name) {
+			test.Outcome, test.Message = fate.Outcome, fate.Message
+		}
+		test.Message = oneLine(test.Message)
+		anyBad = anyBad || test.Outcome.Bad()
+	}
+	if len(culprits) == 0 && !ended.OK() && (l.hung || !l.complete || !anyBad) {
+		l.tests[Outside] = &Test{Outcome: fate.Outcome, Message: oneLine(fate.Message)}
+	}
+	l.complete = l.complete || ended.OK()
+	return culprits
+}
+
+// suspects returns the tests that may have ended the process. One that panics
+// on its own goroutine is reported as failed just before, with its parents.
+func (l *log) suspects() []string {
+	if n := len(l.justFailed); n > 0 && !l.hung && l.crash != "" && !strings.Contains(l.justFailed[n-1], "/") {
+		for n > 1 && strings.HasPrefix(l.justFailed[n-2], l.justFailed[n-1]+"/") {
+			n--
+		}
+		return l.justFailed[n-1 : n]
+	}
+	return innermost(l.running)
+}
+
+// finishedWithout lists the top-level tests that ended and hold none of the culprits.
+func (l *log) finishedWithout(culprits []string) []string {
+	var names []string
+	for name, test := range l.tests {
+		holds := func(culprit string) bool { return strings.HasPrefix(culprit+"/", name+"/") }
+		if test.Outcome != 0 && !strings.Contains(name, "/") && !slices.ContainsFunc(culprits, holds) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func oneLine(s string) string {
+	const width = 160
+	runes := slices.DeleteFunc([]rune(s), unicode.IsControl)
+	if len(runes) > width {
+		return string(runes[:width]) + "..."
+	}
+	return string(runes)
+}

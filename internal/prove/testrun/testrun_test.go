@@ -1,0 +1,96 @@
+package testrun
+
+import (
+	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/proc"
+)
+
+func TestNoTestHidesAnother(t *testing.T) {
+	bin := filepath.Join(t.TempDir(), "unruly.exe")
+	if out, err := exec.Command("go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", bin, "./testdata/unruly").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	result, err := Run{Binary: bin, Patience: 5 * time.Second}.Do(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]Test{
+		"TestFails":              {Failed, "unruly_test.go:12: the reason", false},
+		"TestCrashesElsewhere":   {Crashed, "panic: in a goroutine", false},
+		"TestParallel":           {Outcome: Passed},
+		"TestTable/fails":        {Outcome: Failed},
+		"TestTable/panics_(a|b)": {Crashed, "panic: boom", false},
+		"TestTable/passes":       {Outcome: Passed},
+		"TestExits":              {Crashed, "exit status 3", false},
+		"TestFloods":             {Passed, "", true},
+		"TestSkips":              {Outcome: Skipped},
+		"TestHangs":              {Outcome: Hung},
+		"TestLast":               {Outcome: Passed},
+		Outside:                  {},
+	} {
+		if got := result.Tests[name]; got.Outcome != want.Outcome || got.Flooded != want.Flooded || !strings.Contains(got.Message, want.Message) {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
+	if result.Unfinished || result.Count(Passed) != 3 {
+		t.Errorf("unfinished = %v with %d passed, want false with 3", result.Unfinished, result.Count(Passed))
+	}
+
+	result, err = Run{Binary: bin, Patience: time.Minute, Flags: ParseFlags([]string{"-run", "Hangs|Last|Fails", "-skip=Fails", "-timeout", "500ms"})}.Do(t.Context())
+	if err != nil || len(result.Tests) != 2 || result.Tests["TestHangs"].Outcome != Hung {
+		t.Errorf("with flags: %+v, %v", result, err)
+	}
+}
+
+func TestParseFlags(t *testing.T) {
+	got := ParseFlags(strings.Fields("-short --run X -v -tags a,b -test.count=2 -vet off -golden dir -timeout 1m -skip Y -args -run"))
+	want := Flags{
+		Build: []string{"-tags=a,b"}, Timeout: time.Minute, skip: "Y",
+		args: strings.Fields("-test.short -test.run=X -test.count=2 -golden dir -test.timeout=1m -run"),
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v\nwant %+v", got, want)
+	}
+}
+
+const transcript = "\x16=== RUN   TestA\nsaid\x16--- PASS: TestA (0.00s)\r\n\x16=== RUN   TestB\n    b_test.go:3: no\n\x16--- FAIL: TestB (0.00s)\npanic: x\n"
+
+func read(text string, chunk func() int) map[string]*Test {
+	l := newLog(func() {})
+	for text != "" {
+		n := min(len(text), chunk())
+		l.Write([]byte(text[:n]))
+		text = text[n:]
+	}
+	l.close(proc.Result{ExitCode: 2})
+	return l.tests
+}
+
+func TestChunksDoNotMatter(t *testing.T) {
+	want := map[string]*Test{"TestA": {Passed, "said", false}, "TestB": {Crashed, "panic: x", false}}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		if got := read(transcript, func() int { return 1 + rng.IntN(20) }); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %v", got)
+		}
+	}
+}
+
+func FuzzLog(f *testing.F) {
+	f.Add(transcript)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, test := range read(text, func() int { return 7 }) {
+			if test.Outcome.Bad() {
+				return
+			}
+		}
+		t.Error("a process that failed left no failure")
+	})
+}
