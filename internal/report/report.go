@@ -42,6 +42,7 @@ type Report struct {
 	Scaling    []Scaling   `json:"scaling,omitempty"`
 	Checks     []Check     `json:"checks,omitempty"`
 	Rules      []RuleDoc   `json:"rules,omitempty"`
+	Shown      *Shown      `json:"shown,omitempty"`
 
 	// Sources holds the text, as it was measured, of each file that the report
 	// names. Files holds attachments such as profiles, by their name in the

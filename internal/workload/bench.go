@@ -23,6 +23,8 @@ type Benchmark struct {
 	Procs int
 	// Pinned is set where -cpu chose Procs. Otherwise the environment does.
 	Pinned bool
+	// Units is the number of units that it reports, less any that follow from its time.
+	Units int
 	// PerOp is the time of one cold operation: good only for planning.
 	PerOp time.Duration
 	// Launch is the wall time of the process that ran it once, with its siblings.
@@ -57,6 +59,8 @@ type BenchRun struct {
 	Args, Env []string
 	// Timeout replaces a generous one worked out from the benchmark's first run.
 	Timeout time.Duration
+	// SplitOutput keeps standard error apart from the results.
+	SplitOutput bool
 	// Meter, if set, adds the process's peak memory to each result.
 	Meter *Meter
 }
@@ -101,7 +105,7 @@ func (b *Binary) BenchOutput(ctx context.Context, bm Benchmark, run BenchRun) ([
 		procs = bm.Procs
 	}
 	cmd := b.benchCmd(bm.Pattern(), benchtime, procs, slices.Concat([]string{fmt.Sprint("-test.count=", count)}, run.Args)...)
-	cmd.Env = append(cmd.Env, run.Env...)
+	cmd.Env, cmd.Merge = append(cmd.Env, run.Env...), !run.SplitOutput
 	if cmd.Timeout = run.Timeout; cmd.Timeout == 0 {
 		cmd.Timeout = Patience + 10*time.Duration(count)*(expected+bm.Launch)
 	}

@@ -167,7 +167,8 @@ func benchmarksIn(bin *Binary, results []Result, started []string, launch time.D
 		// Output of the code under test can look like a result.
 		if slices.Contains(started, "Benchmark"+r.Name) {
 			perOp := time.Duration(r.Values[report.UnitTime] * float64(time.Second))
-			found = append(found, Benchmark{Pkg: bin.Pkg, Name: "Benchmark" + r.Name, Procs: r.Procs, PerOp: perOp, Launch: launch})
+			delete(r.Values, "B/s")
+			found = append(found, Benchmark{Pkg: bin.Pkg, Name: "Benchmark" + r.Name, Procs: r.Procs, Units: len(r.Values), PerOp: perOp, Launch: launch})
 		}
 	}
 	return found

@@ -102,8 +102,17 @@ func (r ProgramResult) Values() map[string]float64 {
 	return values
 }
 
-// Failure describes a run that did not end with status 0.
+// Crashed reports whether the run hung, panicked or was killed. Other failing
+// statuses may be the program's answer, as with grep.
+func (r ProgramResult) Crashed() bool {
+	return r.TimedOut || r.ExitCode < 0 || r.ExitCode == 2 && crashLine.Match(r.Stderr)
+}
+
+// Failure describes how a run ended that was not meant to end so.
 func (r ProgramResult) Failure(name string) *Failure {
+	if r.OK() {
+		return &Failure{Name: name, How: "exited with status 0, unlike its first run"}
+	}
 	r.Stdout = nil // the reason is on standard error
 	return failure(name, r.Result, nil)
 }
