@@ -11,10 +11,9 @@ import (
 	"github.com/pitstop/pitstop/internal/edit"
 )
 
-// diagnose reports m to a vet driver. Without a measurement, a match that has no
-// edit is too weak a reason to interrupt anyone.
+// diagnose reports m to a vet driver.
 func (p *Pass) diagnose(n ast.Node, m Match) {
-	if len(m.Fixes) == 0 {
+	if !m.StandsAlone() {
 		return
 	}
 	d := analysis.Diagnostic{Pos: n.Pos(), End: n.End(), Category: m.Rule.ID, Message: m.Title + " [" + m.Rule.ID + "]"}

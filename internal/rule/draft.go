@@ -18,7 +18,8 @@ type Draft struct {
 	at      ast.Node
 	fix     Fix
 	refusal string
-	dropped []string // comments in replaced text
+	dropped []string    // comments in replaced text
+	done    []sharedKey // shared declarations already added
 }
 
 // Draft starts a fix of grade Safe. Names are resolved as they are just before at.
@@ -26,6 +27,12 @@ func (p *Pass) Draft(at ast.Node, summary string, args ...any) *Draft {
 	d := &Draft{p: p, at: at, fix: Fix{Grade: Safe}}
 	d.Summarize(summary, args...)
 	return d
+}
+
+// Move resolves names at another node from now on, and returns the former one.
+func (d *Draft) Move(at ast.Node) (former ast.Node) {
+	former, d.at = d.at, at
+	return former
 }
 
 // Summarize replaces the summary.
@@ -65,14 +72,8 @@ func (d *Draft) InsertAfter(n ast.Node, text string) { d.ReplaceRange(n.End(), n
 
 // AddAbove puts statements on lines of their own above stmt, its labels and its comment.
 func (d *Draft) AddAbove(stmt ast.Node, text string) {
-	c := d.p.Cursor(stmt)
-	for {
-		if _, labelled := c.Parent().Node().(*ast.LabeledStmt); !labelled {
-			break
-		}
-		c = c.Parent()
-	}
-	pos := c.Node().Pos()
+	d.CheckJumps(stmt)
+	pos := d.p.Labelled(stmt).Pos()
 	for _, group := range d.p.File(pos).Comments {
 		if group.End() < pos && d.line(group.End()) == d.line(pos)-1 && d.startsLine(group.Pos()) && d.startsLine(pos) {
 			pos = group.Pos()
@@ -84,11 +85,26 @@ func (d *Draft) AddAbove(stmt ast.Node, text string) {
 
 // AddBelow puts statements on lines of their own below stmt and the comment that ends its line.
 func (d *Draft) AddBelow(stmt ast.Node, text string) {
+	d.CheckJumps(stmt)
 	pos := stmt.End()
 	if rest := d.restOfLine(pos); strings.HasPrefix(strings.TrimSpace(rest), "//") {
 		pos += token.Pos(len(strings.TrimRight(rest, "\r\n")))
 	}
 	d.ReplaceRange(pos, pos, "\n"+text)
+}
+
+// CheckJumps refuses the fix if a goto could pass over, or land below, what is added at stmt.
+func (d *Draft) CheckJumps(stmt ast.Node) {
+	stmt = d.p.Labelled(stmt)
+	block := d.p.Flow.Parent(stmt)
+	for jump := range Inside[*ast.BranchStmt](d.p.Flow.Func(stmt)) {
+		if jump.Tok != token.GOTO {
+			continue
+		}
+		if target := d.p.Flow.Parent(d.p.Flow.Def(d.p.TypesInfo.Uses[jump.Label])); d.p.Flow.Parent(target) == block && target.Pos() >= stmt.Pos() {
+			d.Refuse("a goto jumps past the place of the edit")
+		}
+	}
 }
 
 // Delete removes n, and its line if nothing else is on it.
@@ -128,13 +144,7 @@ func (d *Draft) ReplaceRange(start, end token.Pos, text string) {
 		d.refusal = reason // no other reason matters
 		return
 	}
-	for _, group := range d.p.File(start).Comments {
-		for _, c := range group.List {
-			if start <= c.Pos() && c.Pos() < end {
-				d.dropped = append(d.dropped, c.Text)
-			}
-		}
-	}
+	d.dropped = append(d.dropped, d.p.comments(start, end)...)
 	file := d.p.Fset.File(start)
 	d.fix.Change.Edits = append(d.fix.Change.Edits, edit.Edit{File: file.Name(), Start: file.Offset(start), End: file.Offset(end), Text: text})
 }
@@ -169,4 +179,18 @@ func (d *Draft) restOfLine(pos token.Pos) string {
 		end = file.LineStart(line + 1)
 	}
 	return d.p.TextRange(pos, end)
+}
+
+// HasComment reports whether there is a comment within n.
+func (p *Pass) HasComment(n ast.Node) bool { return len(p.comments(n.Pos(), n.End())) > 0 }
+
+func (p *Pass) comments(start, end token.Pos) (texts []string) {
+	for _, group := range p.File(start).Comments {
+		for _, c := range group.List {
+			if start <= c.Pos() && c.Pos() < end {
+				texts = append(texts, c.Text)
+			}
+		}
+	}
+	return texts
 }

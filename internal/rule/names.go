@@ -20,6 +20,7 @@ type names struct {
 	outer   map[string]bool // those that a file there declares at package level
 	global  map[string]bool
 	local   map[string][]*types.Scope
+	shared  sync.Map // declarations that several fixes may need, by what they are for
 }
 
 // LocalName returns the first wanted name, or else the last with a number, that

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // New returns r with an Analyzer that calls find once for each package.
@@ -18,11 +20,11 @@ func New(r Rule, find func(*Pass)) *Rule {
 	r.Analyzer = &analysis.Analyzer{
 		Name:       strings.ReplaceAll(r.ID, "-", ""),
 		Doc:        r.Title + "\n\n" + r.Why + "\n\n" + r.Remedy,
-		Requires:   []*analysis.Analyzer{sourceAnalyzer},
+		Requires:   []*analysis.Analyzer{sourceAnalyzer, flow.Analyzer},
 		ResultType: reflect.TypeFor[[]Match](),
 		Run: func(pass *analysis.Pass) (any, error) {
 			src := pass.ResultOf[sourceAnalyzer].(*source)
-			p := &Pass{Pass: pass, Root: src.root, rule: &r, src: src}
+			p := &Pass{Pass: pass, Root: src.root, Flow: flow.Of(pass), rule: &r, src: src}
 			find(p)
 			return p.matches, p.err
 		},
@@ -35,6 +37,7 @@ type Pass struct {
 	*analysis.Pass
 	// Root is the cursor above the package's files.
 	Root inspector.Cursor
+	Flow *flow.Package
 
 	rule    *Rule
 	src     *source
@@ -54,6 +57,8 @@ type Site struct {
 	Fixes []*Draft
 	// Withheld says why there is no fix. It defaults to the first refusal.
 	Withheld string
+	// Doubtful is as in Match.
+	Doubtful bool
 }
 
 // Found records a match, unless a directive silences it.
@@ -73,7 +78,7 @@ func (p *Pass) Found(s Site) {
 		Rule: p.rule, Pkg: p.Pkg.Path(), Func: p.FuncName(s.Node),
 		File: start.Filename, Line: start.Line, Column: start.Column, EndColumn: end.Column,
 		Title: cmp.Or(s.Title, p.rule.Title), Why: cmp.Or(s.Why, p.rule.Why), Remedy: cmp.Or(s.Remedy, p.rule.Remedy),
-		Costs: s.Costs,
+		Costs: s.Costs, Doubtful: s.Doubtful,
 	}
 	for _, d := range s.Fixes {
 		if d == nil {
@@ -115,7 +120,8 @@ func (p *Pass) TextRange(start, end token.Pos) string {
 
 // Cursor returns the cursor of a node of the package.
 func (p *Pass) Cursor(n ast.Node) inspector.Cursor {
-	c, _ := p.Root.Child(p.File(n.Pos())).FindNode(n)
+	file, _ := p.Root.FindNode(p.File(n.Pos()))
+	c, _ := file.FindNode(n)
 	return c
 }
 

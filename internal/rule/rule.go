@@ -43,7 +43,12 @@ type Match struct {
 	// the rule can only advise; Withheld then says why.
 	Fixes    []Fix
 	Withheld string
+	// Doubtful marks an edit that pays only in hot code, or only for some inputs.
+	Doubtful bool
 }
+
+// StandsAlone reports whether m is worth a person's time with no measurement behind it.
+func (m Match) StandsAlone() bool { return len(m.Fixes) > 0 && !m.Doubtful }
 
 // A Cost selects the samples that have a frame in a range of lines.
 type Cost struct {
@@ -54,6 +59,8 @@ type Cost struct {
 	// or "runtime.growslice". Allocation profiles leave out the runtime's frames,
 	// so there an entry in package runtime selects what the line itself allocates.
 	Under []string
+	// Own, if set, also selects the samples whose leaf is that frame, and with no Under only those.
+	Own bool
 }
 
 // A Grade says how sure a rule is that its edit keeps the behaviour.

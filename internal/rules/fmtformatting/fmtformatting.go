@@ -1,10 +1,73 @@
 // Package fmtformatting is the cause fmt-formatting.
 package fmtformatting
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/piece"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "fmt-formatting",
-	Area: "A dear way to do it",
+var Rule = rule.New(rule.Rule{
+	ID:     "fmt-formatting",
+	Area:   "A dear way to do it",
+	Title:  "formatting through fmt",
+	Why:    "fmt reads the format on every call, and takes each argument as an interface, which often puts it on the heap.",
+	Remedy: "Use strconv with concatenation, or append the pieces to a buffer.",
+	Before: `return fmt.Sprintf("%s@%d", d.Slug, d.Rev)`,
+	After:  `return d.Slug + "@" + strconv.Itoa(d.Rev)`,
+	HoldsBack: []string{
+		"No edit where the format is not a constant, has flags other than a width or a float's precision, or does not fit its arguments.",
+		"No edit for an interface, a type parameter, a composite value, or a type with its own Format method.",
+		"No edit where a call among the arguments may change another of them.",
+		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text.",
+	},
+}, find)
+
+// boxing is the runtime's work of putting a value in an interface.
+const boxing = "runtime.convT"
+
+func find(p *rule.Pass) {
+	for call := range rule.Nodes[*ast.CallExpr](p) {
+		_, name := p.Call(call)
+		name, ok := strings.CutPrefix(name, "fmt.")
+		switch lower := strings.ToLower(name); {
+		case !ok || strings.Contains(name, "."):
+		case strings.Contains(lower, "scan"):
+			p.Found(rule.Site{
+				Node: call, Costs: []rule.Cost{p.Cost(call, "fmt.Sscan", "fmt.(*ss).doScan")},
+				Title:    "parsing through fmt",
+				Why:      "fmt scans one rune at a time, and stores each value through an interface.",
+				Remedy:   "Cut the text with package strings, and read the numbers with strconv.",
+				Withheld: "fmt has its own rules for spaces and for partial input",
+			})
+		case strings.Contains(lower, "print") || strings.HasPrefix(name, "Append") || name == "Errorf":
+			findPrint(p, call, name)
+		}
+	}
+}
+
+func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
+	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "fmt."+name, boxing)}}
+	if name[0] == 'P' || name[0] == 'F' {
+		// The write itself would cost the same without fmt.
+		site.Costs = []rule.Cost{p.Cost(call, "fmt.(*pp).doPrint", "fmt.newPrinter", "fmt.(*pp).free", boxing)}
+	}
+	text, err := piece.Printed(p, call)
+	switch {
+	case err != nil:
+		site.Withheld = err.Error()
+	case !text.OrderFree(p):
+		site.Withheld = "a call among the arguments may change another of them"
+	case rule.Is[*ast.DeferStmt](p.Flow.Parent(call)) || rule.Is[*ast.GoStmt](p.Flow.Parent(call)):
+		site.Withheld = "the arguments are formatted later than they are evaluated"
+	default:
+		printing{p, call, text}.offer(&site, name)
+	}
+	if _, outer := p.Call(p.Flow.Parent(call)); outer == "panic" {
+		site.Doubtful = true
+	}
+	p.Found(site)
 }

@@ -1,10 +1,114 @@
 // Package slicegrowth is the cause slice-growth.
 package slicegrowth
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/bound"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "slice-growth",
-	Area: "Allocation",
+var Rule = rule.New(rule.Rule{
+	ID:     "slice-growth",
+	Area:   "Allocation",
+	Title:  "growing a slice step by step",
+	Why:    "Each time append runs out of room, it allocates a larger array and copies everything into it.",
+	Remedy: "Give the slice its capacity before the loop, or reuse one from an earlier call.",
+	Before: "var titles []string\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
+	After:  "var titles []string\nif len(docs) > 0 {\n\ttitles = make([]string, 0, len(docs))\n}\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
+	HoldsBack: []string{
+		"No edit where the loop's header does not say how often it runs, or each round appends to another slice.",
+		"A slice that stayed nil still does. A size that is only a number is capped, since the loop may stop early.",
+		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice, slices past the length, or keeps a pointer to an element. Other packages are not searched.",
+	},
+}, find)
+
+const growing = "runtime.growslice"
+
+// A target is a slice that one function appends to, in place.
+type target struct {
+	*rule.Pass
+	expr ast.Expr
+	fn   ast.Node
+	adds []bound.Add
+}
+
+func find(p *rule.Pass) {
+	var targets []*target
+	for stmt := range rule.Nodes[*ast.AssignStmt](p) {
+		add, ok := selfAppend(p, stmt)
+		if !ok {
+			continue
+		}
+		fn := p.Flow.Func(stmt)
+		i := slices.IndexFunc(targets, func(t *target) bool { return t.fn == fn && p.Same(t.expr, stmt.Lhs[0]) })
+		if i < 0 {
+			i, targets = len(targets), append(targets, &target{Pass: p, expr: ast.Unparen(stmt.Lhs[0]), fn: fn})
+		}
+		targets[i].adds = append(targets[i].adds, add)
+	}
+	for _, t := range targets {
+		t.report()
+	}
+	findBuilders(p)
+}
+
+// selfAppend recognises x = append(x, ...).
+func selfAppend(p *rule.Pass, stmt *ast.AssignStmt) (bound.Add, bool) {
+	add := bound.Add{Stmt: stmt}
+	if stmt.Tok != token.ASSIGN || len(stmt.Lhs) != 1 || !p.Same(stmt.Lhs[0], p.AppendBase(stmt.Rhs[0])) {
+		return add, false
+	}
+	for call, name := p.Call(stmt.Rhs[0]); name == "append"; call, name = p.Call(call.Args[0]) {
+		if !call.Ellipsis.IsValid() {
+			add.Count += len(call.Args) - 1
+		} else if text, ok := p.StringValue(call.Args[1]); ok {
+			add.Count += len(text)
+		} else {
+			add.Spread = append(add.Spread, call.Args[1])
+		}
+	}
+	return add, add.Count > 0 || add.Spread != nil
+}
+
+func (t *target) report() {
+	site := rule.Site{Node: t.adds[0].Stmt}
+	for _, add := range t.adds {
+		site.Costs = append(site.Costs, t.Cost(add.Stmt, growing))
+	}
+	i := slices.IndexFunc(t.adds, func(a bound.Add) bool { return t.loopOf(a.Stmt) != nil })
+	if i >= 0 {
+		site.Node = t.adds[i].Stmt
+	}
+	switch sized := t.sized(); {
+	case (sized || i < 0) && slices.ContainsFunc(t.adds, t.allocatesElements):
+		// A memory profile could not tell growth from the elements' own memory.
+		return
+	case sized:
+		site.Withheld = "the slice is given a capacity, which turns out too small"
+	case i >= 0:
+		t.offer(&site, t.loopOf(t.adds[i].Stmt))
+	case len(t.adds) == 1 && t.local() != nil && t.Flow.Loop(site.Node) == nil:
+		return
+	default:
+		site.Withheld = "no one loop makes all the appends"
+	}
+	t.Found(site)
+}
+
+func (t *target) allocatesElements(add bound.Add) bool {
+	for e := range rule.Inside[ast.Expr](add.Stmt) {
+		call, name := t.Call(e)
+		address, _ := e.(*ast.UnaryExpr)
+		concat, _ := e.(*ast.BinaryExpr)
+		if call != nil && name != "append" && name != "len" && t.Flow.Callee(call) == nil && !t.IsBasic(e, types.IsNumeric) ||
+			address != nil && address.Op == token.AND || concat != nil && t.IsBasic(e, types.IsString) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,0 +1,268 @@
+package bound
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// An Add is a statement that adds Count elements, and those of each Spread.
+type Add struct {
+	Stmt   ast.Stmt
+	Count  int
+	Spread []ast.Expr
+}
+
+// An Estimate says how many elements a loop adds. Its text is valid just above the loop.
+type Estimate struct {
+	// Prelude holds statements that must run first, or is empty.
+	Prelude string
+	// Size is the estimate.
+	Size string
+	// Runs, if not empty, is a condition that holds just when the loop's body
+	// runs. Where it holds, SizeIfRuns is a shorter Size.
+	Runs, SizeIfRuns string
+	// Always says that each round that does not return adds something.
+	Always bool
+
+	needs []ast.Expr
+	x     *estimator
+}
+
+type estimator struct {
+	*rule.Pass
+	d       *rule.Draft
+	top     ast.Stmt
+	adds    []Add
+	name    string // of the variable that holds the estimate, once there is one
+	prelude []string
+}
+
+// Of estimates what loop, and later loops beside it, add in elements of the
+// given size. If it cannot, it refuses d. It may edit the loop's header.
+func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) Estimate {
+	x := &estimator{Pass: p, d: d, top: loop, adds: adds}
+	e := Estimate{x: x, Always: x.always(loop)}
+	total, ok := x.first()
+	if !ok || !p.InList(loop) {
+		d.Refuse("the loop's header does not say how often it runs")
+		return e
+	}
+	list, i := p.Siblings(loop)
+	for _, later := range list[i+1:] {
+		if rule.Body(later) == nil {
+			continue
+		}
+		if t, ok := x.closed(later); ok && x.harmless(t, later) {
+			total = plus(total, t)
+		}
+	}
+	e.needs = total.needs
+	e.limit(total, elemSize)
+	e.Prelude = strings.Join(x.prelude, "\n")
+	return e
+}
+
+// first estimates the top loop.
+func (x *estimator) first() (term, bool) {
+	trips, ok := x.trips(x.top)
+	if !ok {
+		return trips, false
+	}
+	fixed, inner := x.round(x.top)
+	var steady, ragged []term
+	for _, t := range inner {
+		switch {
+		case x.harmless(t, x.top) || x.besides(t, trips):
+			steady = append(steady, t)
+		case x.ofElement(t):
+			ragged = append(ragged, t)
+		default:
+			fixed = max(fixed, 1)
+		}
+	}
+	if loop, ok := x.top.(*ast.RangeStmt); ok && rule.Has[*ast.CallExpr](loop.X) && rule.Is[*types.Slice](x.Under(loop.X)) {
+		name := x.LocalName(loop, nameOf(x.Pass, loop), "items")
+		x.prelude = append(x.prelude, name+" := "+x.Text(loop.X))
+		x.d.Replace(loop.X, name)
+		trips.text, trips.needs, ragged = "len("+name+")", nil, nil
+		fixed = max(fixed, int64(1-len(steady)))
+	}
+	if slices.ContainsFunc(trips.needs, func(e ast.Expr) bool { return !x.Quiet(e) }) || !x.headerStartsQuietly() {
+		return trips, false
+	}
+	if len(ragged) > 0 {
+		return x.countFirst(sum(fixed, append(steady, ragged...))), true
+	}
+	return times(trips, sum(fixed, steady)), true
+}
+
+func nameOf(p *rule.Pass, loop *ast.RangeStmt) string {
+	if v := p.Flow.Var(loop.Value); v != nil && len(v.Name()) > 2 {
+		return v.Name() + "s"
+	}
+	return "items"
+}
+
+func (x *estimator) headerStartsQuietly() bool {
+	loop, ok := x.top.(*ast.ForStmt)
+	return !ok || x.Quiet(loop.Init.(*ast.AssignStmt).Rhs[0])
+}
+
+func sum(fixed int64, terms []term) term {
+	if fixed > 0 || len(terms) == 0 {
+		terms = append(terms, number(max(fixed, 1)))
+	}
+	total := terms[0]
+	for _, t := range terms[1:] {
+		total = plus(total, t)
+	}
+	return total
+}
+
+// closed estimates a loop in one expression.
+func (x *estimator) closed(loop ast.Stmt) (term, bool) {
+	trips, ok := x.trips(loop)
+	fixed, inner := x.round(loop)
+	if !ok || fixed == 0 && len(inner) == 0 {
+		return trips, false
+	}
+	inner = slices.DeleteFunc(inner, func(t term) bool {
+		return slices.ContainsFunc(t.needs, func(e ast.Expr) bool { return !x.VisibleAt(e, loop) })
+	})
+	return times(trips, sum(fixed, inner)), true
+}
+
+// round returns what one round of a loop adds at most.
+func (x *estimator) round(loop ast.Stmt) (fixed int64, inner []term) {
+	var most func(n ast.Node) int64
+	most = func(n ast.Node) (count int64) {
+		if i := slices.IndexFunc(x.adds, func(a Add) bool { return a.Stmt == n }); i >= 0 {
+			for _, e := range x.adds[i].Spread {
+				if t, ok := x.length(e); ok {
+					inner = append(inner, t)
+				}
+			}
+			return int64(x.adds[i].Count)
+		}
+		if !slices.ContainsFunc(x.adds, func(a Add) bool { return flow.Within(a.Stmt, n) }) {
+			return 0
+		}
+		if rule.Body(n) != nil {
+			if t, ok := x.closed(n.(ast.Stmt)); ok {
+				inner = append(inner, t)
+				return 0
+			}
+			return 1
+		}
+		for c := range x.Cursor(n).Children() {
+			if part := most(c.Node()); rule.Is[*ast.IfStmt](n) || rule.Is[*ast.CaseClause](c.Node()) {
+				count = max(count, part)
+			} else {
+				count += part
+			}
+		}
+		return count
+	}
+	fixed = most(rule.Body(loop))
+	return fixed, inner
+}
+
+// harmless reports whether t, which stands in loop, can be evaluated above the top loop.
+func (x *estimator) harmless(t term, loop ast.Stmt) bool {
+	return !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
+		return !x.VisibleAt(e, x.top) || !x.Unchanged(e, x.top.Pos(), loop.End()) || x.MayPanic(e)
+	})
+}
+
+// fieldOf returns v for v.f.g or len(v.f.g), where v is the only pointer on the way.
+func (x *estimator) fieldOf(e ast.Expr) *types.Var {
+	if call, name := x.Call(e); name == "len" {
+		e = call.Args[0]
+	}
+	root, hops := x.Flow.Root(e)
+	if root == nil || hops != 1 || rule.Has[*ast.IndexExpr](e) || !rule.Is[*types.Pointer](root.Type().Underlying()) {
+		return nil
+	}
+	return root
+}
+
+// besides reports whether t reads only fields beside one that the loop's header reads anyway.
+func (x *estimator) besides(t, trips term) bool {
+	return x.Flow.Computes(x.top) && !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
+		root := x.fieldOf(e)
+		return root == nil || !slices.ContainsFunc(trips.needs, func(h ast.Expr) bool { return x.fieldOf(h) == root })
+	})
+}
+
+// ofElement reports whether t depends only on the element that the top loop ranges over.
+func (x *estimator) ofElement(t term) bool {
+	loop, ok := x.top.(*ast.RangeStmt)
+	if !ok || t.bytes == 0 || rule.Has[*ast.CallExpr](loop.X) || rule.Is[*types.Basic](x.Under(loop.X)) {
+		return false
+	}
+	value := x.Flow.Var(loop.Value)
+	return value != nil && flow.DeclaredIn(value, loop) && !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
+		if x.fieldOf(e) == value {
+			return false
+		}
+		return !x.Settled(e) || x.MayPanic(e) || !slices.Equal(x.Flow.Free(e), []*types.Var{value})
+	})
+}
+
+// countFirst adds a loop that sums each round's share.
+func (x *estimator) countFirst(round term) term {
+	loop := x.top.(*ast.RangeStmt)
+	value := x.Flow.Var(loop.Value)
+	step := x.variable() + " += " + round.text
+	if slices.ContainsFunc(round.needs, func(e ast.Expr) bool { return x.fieldOf(e) == value }) {
+		step = fmt.Sprintf("if %s != nil {\n%s\n}", value.Name(), step)
+		if !x.Flow.Computes(loop) {
+			x.d.Review("the fields of each %s are now read before the loop, outside any lock that it takes", value.Name())
+		}
+	}
+	x.prelude = append(x.prelude, fmt.Sprintf("%s := 0\nfor _, %s := range %s {\n%s\n}", x.name, value.Name(), x.Text(loop.X), step))
+	return term{text: x.name, bytes: round.bytes}
+}
+
+func (x *estimator) variable() string {
+	if x.name == "" {
+		x.name = x.LocalName(x.top, "n", "size")
+	}
+	return x.name
+}
+
+func (x *estimator) always(loop ast.Stmt) bool {
+	for _, stmt := range rule.Body(loop).List {
+		if x.adding(stmt) {
+			return true
+		}
+		if x.Exits(stmt, loop)&^rule.Returns != 0 {
+			break
+		}
+	}
+	return false
+}
+
+// adding reports whether stmt adds an element on every path through it.
+func (x *estimator) adding(stmt ast.Stmt) bool {
+	switch stmt := stmt.(type) {
+	case *ast.BlockStmt:
+		for _, inner := range stmt.List {
+			if x.adding(inner) {
+				return true
+			}
+			if rule.Has[*ast.BranchStmt](inner) {
+				break
+			}
+		}
+	case *ast.IfStmt:
+		return x.adding(stmt.Body) && x.adding(stmt.Else)
+	}
+	return slices.ContainsFunc(x.adds, func(a Add) bool { return a.Stmt == stmt && a.Count > 0 })
+}

@@ -1,0 +1,150 @@
+package bound
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"math/bits"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// The most bytes that are set aside on the word of a number alone. It may come
+// from outside, and the loop may stop long before it gets there.
+const (
+	mostIfAlways   = 16 << 20
+	mostIfFiltered = 1 << 20
+)
+
+// largestBlowUp is how many times its input's size a loop that may add little is given without a limit.
+const largestBlowUp = 8
+
+// limit writes total as a size that is neither negative nor huge.
+func (e *Estimate) limit(total term, elemSize int64) {
+	x := e.x
+	most := int64(mostIfFiltered)
+	if !e.Filtered() {
+		most = mostIfAlways
+	}
+	shift := bits.Len64(uint64(max(most/max(elemSize, 1), 1))) - 1
+	limit := fmt.Sprintf("1<<%d", shift)
+	whole := e.Always && x.Exits(rule.Body(x.top), x.top)&^rule.Continues == 0
+	if total.exact {
+		e.Runs = total.text + " > 0"
+	}
+	switch {
+	case total.known:
+		e.Size, e.Runs = total.text, ""
+		if total.value > 1<<shift {
+			e.Size = limit
+		}
+	case total.bytes > 0 && (whole || elemSize <= largestBlowUp*total.bytes):
+		e.Size = total.text
+	case x.hasMinMax():
+		e.SizeIfRuns = fmt.Sprintf("min(%s, %s)", total.text, limit)
+		if e.Size = e.SizeIfRuns; total.bytes == 0 {
+			e.Size = fmt.Sprintf("min(max(%s, 0), %s)", total.text, limit)
+		}
+	default:
+		if total.text != x.name {
+			x.prelude = append(x.prelude, x.variable()+" := "+total.text)
+		}
+		x.prelude = append(x.prelude, fmt.Sprintf("if %[1]s < 0 {\n%[1]s = 0\n} else if %[1]s > %[2]s {\n%[1]s = %[2]s\n}", x.name, limit))
+		e.Size = x.name
+	}
+	if e.SizeIfRuns == "" {
+		e.SizeIfRuns = e.Size
+	}
+}
+
+// filters reports whether any addition is under a condition.
+func (x *estimator) filters() bool {
+	return x.Exits(rule.Body(x.top), x.top)&^rule.Returns != 0 || slices.ContainsFunc(x.adds, func(a Add) bool {
+		for n := x.Flow.Parent(a.Stmt); n != nil && n != x.top && a.Stmt.Pos() < x.top.End(); n = x.Flow.Parent(n) {
+			if rule.Is[*ast.IfStmt](n) || rule.Is[*ast.CaseClause](n) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// Filtered reports whether the loop may add far less than the estimate.
+func (e Estimate) Filtered() bool {
+	return !e.Always && e.x.filters() || e.x.Exits(rule.Body(e.x.top), e.x.top)&(rule.Breaks|rule.Jumps) != 0
+}
+
+func (x *estimator) hasMinMax() bool {
+	return x.GoAtLeast(x.top, "go1.21") && rule.Is[*types.Builtin](x.Lookup(x.top.Pos(), "min")) && rule.Is[*types.Builtin](x.Lookup(x.top.Pos(), "max"))
+}
+
+// Above puts the prelude and then text, if there is any, above the loop.
+func (e Estimate) Above(text string) {
+	if e.Prelude != "" && text != "" {
+		text = "\n" + text
+	}
+	if text = e.Prelude + text; text != "" {
+		e.x.d.AddAbove(e.x.top, text)
+	}
+}
+
+// Inside returns the size for use in the given statements of the loop, and puts what it needs above the loop.
+func (e Estimate) Inside(stmts []ast.Stmt) string {
+	x := e.x
+	stays := !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
+		hidden := slices.ContainsFunc(stmts, func(s ast.Stmt) bool { return !x.VisibleAt(need, s) })
+		return hidden || !x.Unchanged(need, x.top.Pos(), x.top.End()) || x.MayPanic(need)
+	})
+	if stays || e.Size == x.name {
+		e.Above("")
+		return e.Size
+	}
+	name := x.LocalName(x.top, "n", "size")
+	e.Above(name + " := " + e.Size)
+	return name
+}
+
+// Remake replaces made, the expression in an earlier statement that makes the
+// empty collection, by text that uses Size. It moves the statement down to the
+// loop if the size is known only there. It reports whether it could do either.
+func (e Estimate) Remake(stmt ast.Stmt, made ast.Expr, text string) bool {
+	x := e.x
+	list, end := x.Siblings(x.top)
+	start := slices.Index(list, stmt)
+	if e.Prelude == "" && e.validAt(stmt, made, list[start+1:end], start >= 0) {
+		x.d.Replace(made, text)
+		return true
+	}
+	id := declared(x.Pass, made)
+	if start < 0 || id == nil || x.Declaration(id) != stmt || !x.VisibleAt(made, x.top) {
+		return false
+	}
+	v := x.TypesInfo.Defs[id]
+	if v == nil || x.Flow.Uses(v)[0].Pos() < rule.Body(x.top).Pos() {
+		return false
+	}
+	x.d.Delete(stmt)
+	e.Above(x.TextRange(stmt.Pos(), made.Pos()) + text + x.TextRange(made.End(), stmt.End()))
+	return true
+}
+
+func declared(p *rule.Pass, value ast.Expr) *ast.Ident {
+	if targets := p.Flow.Targets(value); len(targets) == 1 {
+		id, _ := targets[0].(*ast.Ident)
+		return id
+	}
+	return nil
+}
+
+// validAt reports whether the size can be evaluated at made, with the given statements still to come.
+func (e Estimate) validAt(stmt ast.Stmt, made ast.Expr, between []ast.Stmt, sameBlock bool) bool {
+	x := e.x
+	adjacent := sameBlock && x.Quiet(stmt) && !slices.ContainsFunc(between, func(s ast.Stmt) bool {
+		assign, _ := s.(*ast.AssignStmt)
+		return !rule.Is[*ast.DeclStmt](s) && assign == nil || !x.Quiet(s)
+	})
+	return !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
+		return !x.VisibleAt(need, stmt) || !adjacent && (!x.Unchanged(need, made.Pos(), x.top.Pos()) || x.MayPanic(need))
+	})
+}

@@ -1,0 +1,211 @@
+// Package bound estimates how much a loop adds to a slice, a map or a builder.
+//
+// An estimate only sizes memory, so it need not be right. It must be harmless:
+// no effect, no new panic, never negative, and never huge unless the data is.
+package bound
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// A term is an expression of type int.
+type term struct {
+	text  string
+	needs []ast.Expr // the user's expressions that it evaluates
+	// bytes, if not 0, says that it counts things of this size that are in
+	// memory. It is then never negative, and no larger than the data.
+	bytes int64
+	// exact: it is above 0 just when the loop's body runs.
+	exact bool
+	sum   bool // needs parentheses in a product
+	value int64
+	known bool // it is the constant value
+}
+
+func number(n int64) term { return term{text: fmt.Sprint(n), value: n, known: true, exact: true} }
+
+func (t term) factor() string {
+	if t.sum {
+		return "(" + t.text + ")"
+	}
+	return t.text
+}
+
+func times(a, b term) term {
+	switch {
+	case b.known && b.value == 1:
+		return a
+	case a.known && a.value == 1:
+		return b
+	case a.known && b.known && max(a.value, b.value) < 1<<15:
+		return term{text: a.factor() + "*" + b.factor(), needs: slices.Concat(a.needs, b.needs), value: a.value * b.value, known: true, exact: true}
+	case a.known && b.known:
+		return number(1 << 30)
+	case a.known:
+		a, b = b, a
+	}
+	product := term{text: a.factor() + "*" + b.factor(), needs: slices.Concat(a.needs, b.needs)}
+	if b.known && a.bytes > 0 && b.value <= 1024 {
+		product.bytes, product.exact = max(a.bytes/b.value, 1), a.exact
+	}
+	return product
+}
+
+func plus(a, b term) term {
+	sum := term{text: a.text + "+" + b.text, needs: slices.Concat(a.needs, b.needs), sum: true, bytes: min(a.bytes, b.bytes)}
+	switch {
+	case a.known && b.known:
+		sum.value, sum.known = a.value+b.value, true
+	case a.known || b.known:
+		sum.bytes = max(a.bytes, b.bytes)
+	}
+	return sum
+}
+
+// length returns len(e).
+func (x *estimator) length(e ast.Expr) (term, bool) {
+	t := term{text: x.d.Builtin("len") + "(" + x.Text(e) + ")", needs: []ast.Expr{e}, exact: true, bytes: 1}
+	under := x.Under(e)
+	if ptr, ok := under.(*types.Pointer); ok {
+		under = ptr.Elem().Underlying()
+	}
+	switch under := under.(type) {
+	case *types.Array:
+		return number(min(under.Len(), 1<<30)), under.Len() > 0
+	case *types.Slice:
+		t.bytes = x.SizeOf(under.Elem())
+	case *types.Map:
+		t.bytes = x.SizeOf(under.Key()) + x.SizeOf(under.Elem())
+	default:
+		return t, x.IsBasic(e, types.IsString)
+	}
+	return t, true
+}
+
+// integer returns e as an int.
+func (x *estimator) integer(e ast.Expr) (term, bool) {
+	e = ast.Unparen(e)
+	if n, ok := x.IntValue(e); ok {
+		t := number(min(n, 1<<30))
+		if t.value == n && x.IsExactly(e, types.Int) {
+			t.text, t.needs, t.sum = x.Text(e), []ast.Expr{e}, rule.Is[*ast.BinaryExpr](e)
+		}
+		return t, n > 0
+	}
+	t := term{text: x.d.As(e, types.Int), needs: []ast.Expr{e}, exact: x.IsExactly(e, types.Int)}
+	t.sum = t.exact && rule.Is[*ast.BinaryExpr](e)
+	if call, name := x.Call(x.Flow.Source(e)); name == "len" {
+		of, _ := x.length(call.Args[0])
+		t.bytes = of.bytes
+	}
+	return t, x.IsBasic(e, types.IsInteger) && !x.IsConstant(e)
+}
+
+// trips returns how often a loop's body runs, if its header says.
+func (x *estimator) trips(loop ast.Stmt) (term, bool) {
+	if loop, ok := loop.(*ast.ForStmt); ok {
+		return x.counted(loop)
+	}
+	over := ast.Unparen(loop.(*ast.RangeStmt).X)
+	if x.IsBasic(over, types.IsInteger) {
+		return x.integer(over)
+	}
+	switch call, name := x.Call(over); name {
+	case "maps.Keys", "maps.Values", "maps.All", "slices.Values", "slices.All", "slices.Backward":
+		return x.length(call.Args[0])
+	case "strings.SplitSeq", "bytes.SplitSeq", "strings.Lines":
+		sep := `"\n"`
+		if len(call.Args) == 2 {
+			sep = x.Text(call.Args[1])
+		}
+		pkg, _, _ := strings.Cut(name, ".")
+		return term{text: fmt.Sprintf("%s(%s, %s)+1", x.d.Qualify(pkg, "Count"), x.Text(call.Args[0]), sep), needs: call.Args, bytes: 16, sum: true}, true
+	}
+	return x.length(over)
+}
+
+// A counter is the header of a loop such as for i := from; i < to; i += step.
+type counter struct {
+	v         *types.Var
+	low, high ast.Expr
+	inclusive bool
+	step      int64
+	offset    bool // the condition adds something to the counter
+}
+
+func (x *estimator) counter(loop *ast.ForStmt) (c counter, ok bool) {
+	init, _ := loop.Init.(*ast.AssignStmt)
+	cond, _ := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
+	if init == nil || cond == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 {
+		return c, false
+	}
+	c.v = x.Flow.Var(init.Lhs[0])
+	switch post := loop.Post.(type) {
+	case *ast.IncDecStmt:
+		if x.Flow.Var(post.X) == c.v {
+			c.step = map[token.Token]int64{token.INC: 1, token.DEC: -1}[post.Tok]
+		}
+	case *ast.AssignStmt:
+		if n, _ := x.IntValue(post.Rhs[0]); n > 0 && n < 1<<30 && x.Flow.Var(post.Lhs[0]) == c.v {
+			c.step = map[token.Token]int64{token.ADD_ASSIGN: n, token.SUB_ASSIGN: -n}[post.Tok]
+		}
+	}
+	c.low, c.high = init.Rhs[0], cond.Y
+	c.inclusive = cond.Op == token.LEQ || cond.Op == token.GEQ
+	ok = c.step > 0 && (cond.Op == token.LSS || cond.Op == token.LEQ)
+	if c.step < 0 {
+		c.low, c.high, c.step = c.high, c.low, -c.step
+		ok = cond.Op == token.GTR || cond.Op == token.GEQ
+	}
+	// The counter may stand in a sum, as in i+4 <= len(b); the estimate is then near enough.
+	tested := ast.Unparen(cond.X)
+	if sum, isSum := tested.(*ast.BinaryExpr); isSum && sum.Op == token.ADD {
+		tested, c.offset = sum.X, true
+	}
+	return c, ok && x.Flow.Var(tested) == c.v && !x.Flow.Mentions(cond.Y, c.v)
+}
+
+func (x *estimator) counted(loop *ast.ForStmt) (term, bool) {
+	c, ok := x.counter(loop)
+	if !ok {
+		return term{}, false
+	}
+	low, lowKnown := x.IntValue(c.low)
+	high := ast.Unparen(c.high)
+	extra := int64(0) // what the constants add to high
+	if c.inclusive {
+		extra++
+	}
+	if less, ok := high.(*ast.BinaryExpr); ok && less.Op == token.SUB {
+		if n, known := x.IntValue(less.Y); known && n > 0 && n < 1<<20 && !x.IsConstant(high) {
+			high, extra = less.X, extra-n
+		}
+	}
+	t, ok := x.integer(high)
+	switch extra -= low; {
+	case !lowKnown:
+		from, isInt := x.integer(c.low)
+		t, ok = term{text: t.text + "-" + from.factor(), needs: slices.Concat(t.needs, from.needs), sum: true}, ok && isInt
+		if extra > 0 {
+			t.text += "+1"
+		}
+	case extra < -1<<20 || extra > 1<<20:
+		ok = false
+	case extra > 0:
+		t = plus(t, number(extra))
+	case extra < 0:
+		t.exact = false // a few too many, which keeps it from going below 0
+	}
+	t.exact = t.exact && !c.offset
+	if c.step > 1 {
+		t = term{text: fmt.Sprintf("%s/%d+1", t.factor(), c.step), needs: t.needs, bytes: t.bytes * c.step, sum: true, known: t.known, value: t.value/c.step + 1}
+	}
+	return t, ok
+}

@@ -1,0 +1,187 @@
+package rule
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"iter"
+
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// Nodes yields the package's nodes of type T, in source order.
+func Nodes[T ast.Node](p *Pass) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		var kind T
+		for c := range p.Root.Preorder(kind) {
+			if !yield(c.Node().(T)) {
+				return
+			}
+		}
+	}
+}
+
+// Inside yields the nodes of type T at or below n, in source order. n may be nil.
+func Inside[T ast.Node](n ast.Node) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		if n == nil {
+			return
+		}
+		for inner := range ast.Preorder(n) {
+			if t, ok := inner.(T); ok && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// Has reports whether there is a node of type T at or below n.
+func Has[T ast.Node](n ast.Node) bool {
+	for range Inside[T](n) {
+		return true
+	}
+	return false
+}
+
+// Is reports whether v, a node or a type, is a T.
+func Is[T any](v any) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+// Call returns n as a call, with the flow.Name of its function or the name of
+// a built-in one. The name is "" for anything else.
+func (p *Pass) Call(n ast.Node) (*ast.CallExpr, string) {
+	e, _ := n.(ast.Expr)
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok {
+		return nil, ""
+	}
+	if name := p.Flow.Builtin(call); name != "" {
+		return call, name
+	}
+	return call, flow.Name(p.Flow.Callee(call))
+}
+
+// Converted returns x if n is a conversion T(x), and otherwise nil.
+func (p *Pass) Converted(n ast.Node) ast.Expr {
+	if call, _ := p.Call(n); call != nil && p.TypesInfo.Types[call.Fun].IsType() {
+		return ast.Unparen(call.Args[0])
+	}
+	return nil
+}
+
+// Under returns the underlying type of e, or nil.
+func (p *Pass) Under(e ast.Expr) types.Type {
+	if t := p.TypesInfo.TypeOf(e); t != nil {
+		return t.Underlying()
+	}
+	return nil
+}
+
+// IsBasic reports whether e's underlying type is of one of the given classes.
+func (p *Pass) IsBasic(e ast.Expr, class types.BasicInfo) bool {
+	basic, ok := p.Under(e).(*types.Basic)
+	return ok && basic.Info()&class != 0
+}
+
+// IsExactly reports whether e has a predeclared type, or is a constant that takes it by default.
+func (p *Pass) IsExactly(e ast.Expr, kind types.BasicKind) bool {
+	t := p.TypesInfo.TypeOf(e)
+	return t != nil && types.Identical(types.Default(t), types.Typ[kind])
+}
+
+// IsSliceOf reports whether e's underlying type is a slice of a predeclared type.
+func (p *Pass) IsSliceOf(e ast.Expr, kind types.BasicKind) bool {
+	slice, ok := p.Under(e).(*types.Slice)
+	return ok && types.Identical(slice.Elem(), types.Typ[kind])
+}
+
+// IsConstant reports whether e is a constant of the language.
+func (p *Pass) IsConstant(e ast.Expr) bool { return p.TypesInfo.Types[e].Value != nil }
+
+// StringValue returns the value of a string constant.
+func (p *Pass) StringValue(e ast.Expr) (string, bool) {
+	if v := p.TypesInfo.Types[e].Value; v != nil && v.Kind() == constant.String {
+		return constant.StringVal(v), true
+	}
+	return "", false
+}
+
+// IntValue returns the value of an integer constant.
+func (p *Pass) IntValue(e ast.Expr) (int64, bool) {
+	if v := p.TypesInfo.Types[e].Value; v != nil && v.Kind() == constant.Int {
+		return constant.Int64Val(v)
+	}
+	return 0, false
+}
+
+// Same reports whether two expressions are written alike and name the same things.
+func (p *Pass) Same(a, b ast.Expr) bool {
+	a, b = ast.Unparen(a), ast.Unparen(b)
+	if types.ExprString(a) != types.ExprString(b) || Has[*ast.CompositeLit](a) || Has[*ast.FuncLit](a) {
+		return false // ExprString leaves out the bodies of literals
+	}
+	var named []types.Object
+	for id := range Inside[*ast.Ident](a) {
+		named = append(named, p.TypesInfo.ObjectOf(id))
+	}
+	for id := range Inside[*ast.Ident](b) {
+		if named[0] != p.TypesInfo.ObjectOf(id) {
+			return false
+		}
+		named = named[1:]
+	}
+	return true
+}
+
+// Operand returns e's text, in parentheses unless a selector or an index can follow it.
+func (p *Pass) Operand(e ast.Expr) string {
+	switch e.(type) {
+	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.StarExpr:
+		return "(" + p.Text(e) + ")"
+	}
+	return p.Text(e)
+}
+
+// As returns e's text, converted to a predeclared type unless it has it already.
+func (d *Draft) As(e ast.Expr, kind types.BasicKind) string {
+	if d.p.IsExactly(e, kind) {
+		return d.p.Text(e)
+	}
+	return d.Builtin(types.Typ[kind].Name()) + "(" + d.p.Text(ast.Unparen(e)) + ")"
+}
+
+// VisibleAt reports whether every name in e means the same just before at.
+func (p *Pass) VisibleAt(e ast.Expr, at ast.Node) bool {
+	for id := range Inside[*ast.Ident](e) {
+		if sel, ok := p.Flow.Parent(id).(*ast.SelectorExpr); ok && sel.Sel == id {
+			continue
+		}
+		if p.Lookup(at.Pos(), id.Name) != p.TypesInfo.ObjectOf(id) {
+			return false
+		}
+	}
+	return true
+}
+
+// SizeOf returns the size of t in bytes, or a word's where a type parameter decides it.
+func (p *Pass) SizeOf(t types.Type) int64 {
+	if anyPart(t, func(types.Type) bool { return false }) {
+		return p.TypesSizes.Sizeof(types.Typ[types.Uintptr])
+	}
+	return p.TypesSizes.Sizeof(t)
+}
+
+// IsEmptyMake reports whether e makes an empty slice or map with no room to spare.
+func (p *Pass) IsEmptyMake(e ast.Expr) bool {
+	if lit, ok := ast.Unparen(e).(*ast.CompositeLit); ok {
+		return len(lit.Elts) == 0 && lit.Type != nil
+	}
+	call, name := p.Call(e)
+	if name != "make" || len(call.Args) > 2 {
+		return false
+	}
+	n, known := p.IntValue(call.Args[len(call.Args)-1])
+	return len(call.Args) == 1 || known && n == 0
+}

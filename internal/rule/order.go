@@ -1,0 +1,149 @@
+package rule
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// Quiet reports whether running n changes nothing that other code could see.
+func (p *Pass) Quiet(n ast.Node) bool { return p.Flow.Effects(n)&^(flow.ReadsGlobals|flow.Varies) == 0 }
+
+// Captured reports whether a function literal uses v from outside itself.
+func (p *Pass) Captured(v *types.Var) bool {
+	return slices.ContainsFunc(p.Flow.Uses(v), func(id *ast.Ident) bool { return p.captures(id, v) })
+}
+
+func (p *Pass) captures(id *ast.Ident, v *types.Var) bool {
+	lit := flow.Enclosing[*ast.FuncLit](p.Flow, id)
+	return lit != nil && !flow.DeclaredIn(v, lit)
+}
+
+// Private reports whether v is local, and is only ever set by plain assignments
+// of its own function. No call can then change it.
+func (p *Pass) Private(v *types.Var) bool {
+	return v != nil && !flow.Global(v) && !slices.ContainsFunc(p.Flow.Uses(v), func(id *ast.Ident) bool {
+		return p.Flow.Sets(id) && (p.captures(id, v) || !p.assignsPart(id))
+	})
+}
+
+func (p *Pass) assignsPart(e ast.Expr) bool {
+	switch outer := p.Flow.Parent(e).(type) {
+	case *ast.SelectorExpr:
+		return p.assignsPart(outer)
+	case *ast.IndexExpr:
+		return p.assignsPart(outer)
+	}
+	return p.Flow.Assigned(e)
+}
+
+// Settled reports whether e is quiet and no call can change its value.
+func (p *Pass) Settled(e ast.Expr) bool {
+	if tv := p.TypesInfo.Types[e]; tv.Value != nil || tv.IsType() || tv.IsNil() || tv.IsBuiltin() {
+		return true
+	}
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		v, isVar := p.TypesInfo.ObjectOf(e).(*types.Var)
+		return !isVar || v.IsField() || p.Private(v)
+	case *ast.SelectorExpr:
+		if sel := p.TypesInfo.Selections[e]; sel != nil {
+			return !sel.Indirect() && p.Settled(e.X)
+		}
+		return p.Settled(e.Sel)
+	case *ast.BinaryExpr:
+		return p.Settled(e.X) && p.Settled(e.Y)
+	case *ast.UnaryExpr:
+		return e.Op != token.ARROW && p.Settled(e.X)
+	case *ast.CallExpr:
+		_, name := p.Call(e)
+		measures := name == "len" && !Is[*types.Map](p.Under(e.Args[0])) && !Is[*types.Chan](p.Under(e.Args[0]))
+		return p.Flow.Effects(e) == 0 && p.Settled(e.Fun) && !slices.ContainsFunc(e.Args, func(arg ast.Expr) bool {
+			return !p.Settled(arg) || !measures && flow.Shares(p.TypesInfo.TypeOf(arg))
+		}) && !p.sharesReceiver(e)
+	}
+	return false
+}
+
+func (p *Pass) sharesReceiver(call *ast.CallExpr) bool {
+	fn := p.Flow.Callee(call)
+	return fn == nil && p.Flow.Builtin(call) == "" && p.Converted(call) == nil ||
+		fn != nil && fn.Signature().Recv() != nil && flow.Shares(fn.Signature().Recv().Type())
+}
+
+// Unchanged reports whether e is Settled, and none of its variables is set between two positions.
+func (p *Pass) Unchanged(e ast.Expr, from, to token.Pos) bool {
+	return p.Settled(e) && !slices.ContainsFunc(p.Flow.Free(e), func(v *types.Var) bool { return p.SetBetween(v, from, to) })
+}
+
+// SetBetween reports whether the source between two positions sets v or takes its address.
+func (p *Pass) SetBetween(v *types.Var, from, to token.Pos) bool {
+	return slices.ContainsFunc(p.Flow.Uses(v), func(id *ast.Ident) bool {
+		return from <= id.Pos() && id.Pos() < to && p.Flow.Sets(id)
+	})
+}
+
+// OrderFree reports whether operands keep their values however the compiler
+// orders their reads among their calls. The language orders only the calls.
+func (p *Pass) OrderFree(operands []ast.Expr) bool {
+	for _, actor := range operands {
+		if p.Quiet(actor) {
+			continue
+		}
+		for _, e := range operands {
+			call, _ := p.Call(e)
+			if e == actor || p.Settled(e) || call != nil && p.Converted(e) == nil && p.Flow.Builtin(call) == "" {
+				continue
+			}
+			if p.MayAffect(actor, e) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// MayPanic reports whether evaluating e could panic.
+func (p *Pass) MayPanic(e ast.Expr) bool {
+	risky := false
+	ast.Inspect(e, func(n ast.Node) bool {
+		if e, ok := n.(ast.Expr); ok && (p.IsConstant(e) || p.TypesInfo.Types[e].IsType()) {
+			return false
+		}
+		risky = risky || p.panicsItself(n)
+		return !risky && !Is[*ast.FuncLit](n)
+	})
+	return risky
+}
+
+func (p *Pass) panicsItself(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.StarExpr, *ast.SliceExpr, *ast.TypeAssertExpr, *ast.IndexExpr:
+		return true
+	case *ast.SelectorExpr:
+		sel := p.TypesInfo.Selections[n]
+		return sel != nil && sel.Indirect()
+	case *ast.BinaryExpr:
+		switch n.Op {
+		case token.QUO, token.REM, token.SHL, token.SHR:
+			return p.IsBasic(n, types.IsInteger) && !p.IsConstant(n.Y)
+		case token.EQL, token.NEQ:
+			return !Is[*types.Basic](p.Under(n.X)) && !p.TypesInfo.Types[n.Y].IsNil()
+		}
+	case *ast.CallExpr:
+		if from := p.Converted(n); from != nil {
+			return Is[*types.Slice](p.Under(from)) && !p.IsBasic(n, types.IsString) && !Is[*types.Slice](p.Under(n))
+		}
+		_, name := p.Call(n)
+		return !slices.Contains(total, name) && !(strings.HasPrefix(name, "strings.Trim") && !strings.HasSuffix(name, "Func"))
+	}
+	return false
+}
+
+// total lists functions that return for every input.
+var total = []string{"len", "cap", "min", "max", "strconv.Itoa", "strconv.Quote", "strings.ToLower", "strings.ToUpper",
+	"strings.Join", "strings.ReplaceAll", "strings.Count", "bytes.Count", "html.EscapeString"}

@@ -1,0 +1,72 @@
+package piece
+
+import (
+	"fmt"
+	"strings"
+)
+
+const paddedText = `// NAME appends s to dst with spaces up to width characters: before it,
+// or after it if width is negative.
+func NAME(dst []byte, s string, width int) []byte {
+	n := COUNT(s)
+	for i := n; i < width; i++ {
+		dst = append(dst, ' ')
+	}
+	dst = append(dst, s...)
+	for i := n; i < -width; i++ {
+		dst = append(dst, ' ')
+	}
+	return dst
+}`
+
+const paddedNumber = `// NAME appends n to dst, filled up to width bytes: before it,
+// or after it if width is negative.
+func NAME(dst []byte, n TYPE, base, width int, fill byte) []byte {
+	var buf [65]byte
+	digits := APPEND(buf[:0], n, base)
+	size := len(digits)SIGN
+	for i := size; i < width; i++ {
+		dst = append(dst, fill)
+	}
+	dst = append(dst, digits...)
+	for i := size; i < -width; i++ {
+		dst = append(dst, fill)
+	}
+	return dst
+}`
+
+const signFirst = `
+	if n < 0 && fill == '0' {
+		dst, digits = append(dst, '-'), digits[1:]
+	}`
+
+// padded appends c through a helper that it adds to the package.
+func (w Writer) padded(dst string, c Piece) string {
+	w.D.Builtin("append")
+	w.D.Builtin("len")
+	width := c.width
+	c.width = 0
+	if c.Kind != Int || c.upper {
+		if c.zeros && c.upper {
+			c.width, c.upper = width, false
+			return fmt.Sprintf("append(%s, %s...)", dst, w.call("strings", "ToUpper", w.str(c)))
+		}
+		helper := w.D.Helper("appendPadded", func(name string, qualify func(string, string) string) string {
+			return strings.NewReplacer("NAME", name, "COUNT", qualify("unicode/utf8", "RuneCountInString")).Replace(paddedText)
+		})
+		return fmt.Sprintf("%s(%s, %s, %d)", helper, dst, w.str(c), width)
+	}
+	kind, args := w.strconvArgs(c)
+	helper := w.D.Helper("appendPadded"+kind, func(name string, qualify func(string, string) string) string {
+		sign := signFirst
+		if kind == "Uint" {
+			sign = ""
+		}
+		return strings.NewReplacer("NAME", name, "TYPE", strings.ToLower(kind)+"64", "APPEND", qualify("strconv", "Append"+kind), "SIGN", sign).Replace(paddedNumber)
+	})
+	fill := ' '
+	if c.zeros {
+		fill = '0'
+	}
+	return fmt.Sprintf("%s(%s, %s, %d, %q)", helper, dst, args, width, fill)
+}

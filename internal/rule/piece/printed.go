@@ -1,0 +1,193 @@
+package piece
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// Printed returns the text that a call of one of fmt's printing functions makes.
+// The error says why only fmt can make it.
+func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
+	fn := p.Flow.Callee(call)
+	args := call.Args
+	if call.Ellipsis.IsValid() || len(args) == 1 && rule.Is[*types.Tuple](p.TypesInfo.TypeOf(args[0])) {
+		return nil, errors.New("the arguments are not written out one by one")
+	}
+	fixed := fn.Signature().Params().Len() - 1
+	if !strings.HasSuffix(fn.Name(), "f") {
+		return spaced(p, args[fixed:], strings.HasSuffix(fn.Name(), "ln"))
+	}
+	format, ok := p.StringValue(args[fixed-1])
+	if !ok {
+		return nil, errors.New("the format is not a constant")
+	}
+	return formatted(p, format, args[fixed:])
+}
+
+func spaced(p *rule.Pass, args []ast.Expr, line bool) (List, error) {
+	var list List
+	for i, arg := range args {
+		if i > 0 && (line || !p.IsBasic(arg, types.IsString) && !p.IsBasic(args[i-1], types.IsString)) {
+			list = append(list, Piece{Text: " "})
+		}
+		operand, err := operand(p, verb{letter: 'v', precision: -1}, arg)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, operand...)
+	}
+	if line {
+		list = append(list, Piece{Text: "\n"})
+	}
+	return Join(list), nil
+}
+
+// A verb is a directive such as %-8.2f.
+type verb struct {
+	letter    byte
+	width     int // negative to pad on the right
+	zeros     bool
+	precision int // -1 if there is none
+}
+
+var verbPattern = regexp.MustCompile(`^%(?:(-|0)?([1-9][0-9]{0,2}))?(?:\.([0-9]{1,2}))?([a-zA-Z])`)
+
+// cutVerb reads the verb at the start of a format, if it is of a form that this package knows.
+func cutVerb(format string) (v verb, rest string, ok bool) {
+	m := verbPattern.FindStringSubmatch(format)
+	if m == nil {
+		return v, "", false
+	}
+	v = verb{letter: m[4][0], zeros: m[1] == "0", precision: -1}
+	v.width, _ = strconv.Atoi(m[1] + m[2]) // none is 0
+	if m[3] != "" {
+		v.precision, _ = strconv.Atoi(m[3])
+	}
+	return v, format[len(m[0]):], true
+}
+
+func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
+	var list List
+	for {
+		i := strings.IndexByte(format, '%')
+		if i < 0 {
+			break
+		}
+		if strings.HasPrefix(format[i:], "%%") {
+			list, format = append(list, Piece{Text: format[:i+1]}), format[i+2:]
+			continue
+		}
+		v, rest, ok := cutVerb(format[i:])
+		if !ok {
+			return nil, errors.New("the format has flags that only fmt implements")
+		}
+		if len(args) == 0 {
+			return nil, errors.New("the format has more verbs than arguments")
+		}
+		operand, err := operand(p, v, args[0])
+		if err != nil {
+			return nil, err
+		}
+		list, format, args = append(append(list, Piece{Text: format[:i]}), operand...), rest, args[1:]
+	}
+	if len(args) > 0 {
+		return nil, errors.New("the format has more arguments than verbs")
+	}
+	return Join(list, List{{Text: format}}), nil
+}
+
+func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
+	t := p.TypesInfo.TypeOf(arg)
+	if types.IsInterface(t) {
+		return nil, fmt.Errorf("the type of %s is known only at run time", types.ExprString(arg))
+	}
+	c, ok := byMethod(p, v, arg)
+	if !ok {
+		c, ok = byType(p, v, arg)
+	}
+	if hasMethod(t, "Format") {
+		return nil, fmt.Errorf("%s has its own Format method", types.ExprString(arg))
+	}
+	if !ok || v.zeros && c.Kind != Int || v.precision >= 0 && c.Kind != Float {
+		return nil, fmt.Errorf("strconv has no exact twin of this %%%c for %s", v.letter, types.ExprString(arg))
+	}
+	if c.Kind == String && v.width == 0 && rule.Is[*ast.BasicLit](arg) {
+		return Split(p, arg), nil
+	}
+	c.Expr, c.width, c.zeros, c.upper = ast.Unparen(arg), v.width, v.zeros, v.letter == 'X'
+	return List{c}, nil
+}
+
+// neverPanic lists types whose String method returns for every value.
+var neverPanic = []string{"time.Duration", "time.Time", "time.Month", "time.Weekday", "net.IP", "net/netip.Addr"}
+
+func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
+	t := p.TypesInfo.TypeOf(arg)
+	if v.letter != 'v' && v.letter != 's' || flow.TypeName(t) == "reflect.Value" {
+		return Piece{}, false
+	}
+	for _, name := range []string{"Error", "String"} {
+		if method := types.NewMethodSet(t).Lookup(nil, name); method != nil {
+			c := Piece{Kind: Method, Text: name}
+			if rule.Is[*types.Pointer](t.Underlying()) || !slices.Contains(neverPanic, flow.TypeName(t)) {
+				c.check = fmt.Sprintf("%s.%s must not panic or change another argument; fmt prints a panic as text, and a nil pointer as <nil>", p.Operand(arg), name)
+			}
+			return c, method.Type().String() == "func() string"
+		}
+	}
+	return Piece{}, false
+}
+
+func hasMethod(t types.Type, name string) bool {
+	method := types.NewMethodSet(t).Lookup(nil, name)
+	return method != nil && (name != "Format" || method.Type().(*types.Signature).Params().Len() == 2)
+}
+
+var bases = map[byte]int{'v': 10, 'd': 10, 'x': 16, 'X': 16, 'o': 8, 'b': 2}
+
+func byType(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
+	is := func(letters string) bool { return strings.IndexByte(letters, v.letter) >= 0 }
+	t := p.TypesInfo.TypeOf(arg)
+	array, _ := t.Underlying().(*types.Array)
+	switch text, bytes := p.IsBasic(arg, types.IsString), p.IsSliceOf(arg, types.Byte); {
+	case is("vsxXq") && (hasMethod(t, "String") || hasMethod(t, "Error")):
+		return Piece{}, false
+	case text && is("vs"):
+		return Piece{Kind: String}, true
+	case bytes && is("s"):
+		return Piece{Kind: Bytes}, true
+	case (text || bytes) && is("q"):
+		return Piece{Kind: Quote}, true
+	case text || bytes || array != nil && types.Identical(array.Elem(), types.Typ[types.Byte]):
+		return Piece{Kind: Hex}, is("xX")
+	case p.IsBasic(arg, types.IsBoolean):
+		return Piece{Kind: Bool}, is("vt")
+	case p.IsBasic(arg, types.IsInteger) && is("c"):
+		c := Piece{Kind: Rune}
+		if !fitsRune(p, arg) {
+			c.check = p.Text(arg) + " must fit in 32 bits"
+		}
+		return c, !p.IsConstant(arg) || c.check == ""
+	case p.IsBasic(arg, types.IsInteger):
+		return Piece{Kind: Int, base: bases[v.letter]}, bases[v.letter] != 0
+	case p.IsBasic(arg, types.IsFloat):
+		c := Piece{Kind: Float, notation: v.letter, precision: v.precision}
+		if is("v") {
+			c.notation = 'g'
+		}
+		if is("feE") && v.precision < 0 {
+			c.precision = 6
+		}
+		return c, is("vfeEgG")
+	}
+	return Piece{}, false
+}

@@ -1,0 +1,154 @@
+package fmtformatting
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/piece"
+)
+
+// A printing is a call of fmt whose text is understood.
+type printing struct {
+	*rule.Pass
+	call *ast.CallExpr
+	text piece.List
+}
+
+func (f printing) offer(site *rule.Site, name string) {
+	unused := rule.Is[*ast.ExprStmt](f.Flow.Parent(f.call))
+	switch {
+	case name[0] == 'F':
+		f.offerWrite(site, unused)
+	case name[0] == 'P':
+		site.Withheld = "the cost of a write to standard output would stay; give it a bufio.Writer first"
+	case unused:
+		site.Withheld = "the result is not used"
+	case name[0] == 'S':
+		site.Fixes = f.stringFixes()
+	case name[0] == 'A':
+		site.Fixes = []*rule.Draft{f.appendFix()}
+	default:
+		w := f.writer("use errors.New, which is what Errorf returns when there is no %w")
+		w.D.Replace(f.call, w.D.Qualify("errors", "New")+"("+w.Concat(f.text)+")")
+		site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
+	}
+}
+
+func (f printing) writer(how string) piece.Writer {
+	return piece.Writer{P: f.Pass, D: f.Draft(f.call, "%s; the arguments' types are known, so the text is identical", how)}
+}
+
+func (f printing) stringFixes() []*rule.Draft {
+	stmt := flow.Enclosing[ast.Stmt](f.Flow, f.call)
+	if sink, text, ok := piece.Written(f.Pass, stmt); ok && text == f.call {
+		if d := f.writeFix(stmt, sink); !d.Refused() {
+			return []*rule.Draft{d}
+		}
+	}
+	concat, converted := f.concatFix(), f.text.Converted()
+	switch {
+	case converted == 0 || len(f.text) == 1 && !concat.Refused():
+		return []*rule.Draft{concat}
+	case converted == 1:
+		return []*rule.Draft{concat, f.bufferFix()}
+	}
+	if d := f.bufferFix(); d != nil && !d.Refused() {
+		return []*rule.Draft{d}
+	}
+	return []*rule.Draft{concat}
+}
+
+// concatFix: fmt.Sprintf("%s@%d", s, n) becomes s + "@" + strconv.Itoa(n).
+func (f printing) concatFix() *rule.Draft {
+	w := f.writer("use concatenation and strconv")
+	text := f.text
+	if host := f.Host(f.call); host != nil {
+		var saves string
+		if saves, text = w.SaveArrays(host, text); saves != "" {
+			w.D.AddAbove(host, strings.TrimSpace(saves))
+		}
+	}
+	expr := w.Concat(text)
+	outer := f.Flow.Parent(f.call)
+	if len(text) > 1 && (rule.Is[*ast.SliceExpr](outer) || rule.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
+		expr = "(" + expr + ")"
+	}
+	constant := !slices.ContainsFunc(text, func(c piece.Piece) bool { return c.Kind != piece.Literal && (c.Kind == piece.Method || !f.IsConstant(c.Expr)) })
+	if constant && (rule.Is[ast.Expr](outer) && !rule.Is[*ast.CallExpr](outer) || rule.Is[*ast.CaseClause](outer)) {
+		w.D.Refuse("a constant here might not compile") // as a repeated key or case, or an index out of range
+	}
+	if len(text) == 1 && text[0].Kind == piece.String && slices.ContainsFunc(f.Pkg.Imports(), func(pkg *types.Package) bool { return pkg == types.Unsafe }) {
+		w.D.Review("the call copied the string, which must not have been made by package unsafe from bytes that change")
+	}
+	w.D.Replace(f.call, expr)
+	return w.D
+}
+
+// bufferFix appends the pieces to a buffer on the stack, so that only the result is allocated.
+func (f printing) bufferFix() *rule.Draft {
+	host := f.Host(f.call)
+	if host == nil {
+		return nil
+	}
+	w := f.writer("append the pieces to a buffer on the stack")
+	name := f.LocalName(host, "b", "buf", "text")
+	saves, text := w.SaveArrays(host, f.text)
+	size := (text.Size(f.Pass)*2 + 63) &^ 63
+	w.D.AddAbove(host, fmt.Sprintf("%s%s := %s([]byte, 0, %d)\n%s", saves, name, w.D.Builtin("make"), size, w.Statements(piece.Sink{Type: piece.Slice, Name: name}, text)))
+	w.D.Replace(f.call, w.D.Builtin("string")+"("+name+")")
+	return w.D
+}
+
+func (f printing) writeFix(stmt ast.Stmt, sink piece.Sink) *rule.Draft {
+	w := f.writer("write the pieces straight to " + sink.Name)
+	w.Rewrite(stmt, sink, f.text)
+	return w.D
+}
+
+func (f printing) offerWrite(site *rule.Site, unused bool) {
+	to, stmt := f.call.Args[0], flow.Enclosing[ast.Stmt](f.Flow, f.call)
+	sink, isSink := piece.SinkOf(f.Pass, to)
+	if isSink && sink.Type != piece.Slice && unused && f.InList(stmt) {
+		if d := f.writeFix(stmt, sink); !d.Refused() {
+			site.Fixes = []*rule.Draft{d}
+			return
+		}
+	}
+	// One Write, as fmt makes. io.WriteString could reach another method.
+	w := f.writer("make the text with concatenation and strconv, and write it in one call")
+	if !f.Quiet(f.call.Args[0]) || !f.OrderFree(append(f.text.Operands(), to)) || f.TypesInfo.Types[to].IsNil() {
+		w.D.Refuse("a call among the arguments may change another of them")
+	}
+	if isSink && sink.Type != piece.Slice {
+		w.D.Replace(f.call, sink.Name+".WriteString("+w.Concat(f.text)+")")
+	} else {
+		w.D.Replace(f.call, f.Operand(to)+".Write([]byte("+w.Concat(f.text)+"))")
+	}
+	site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
+}
+
+func (f printing) appendFix() *rule.Draft {
+	to := f.call.Args[0]
+	if stmt, ok := f.Flow.Parent(f.call).(*ast.AssignStmt); ok && len(stmt.Lhs) == 1 && f.Same(stmt.Lhs[0], to) && f.InList(stmt) {
+		if sink, ok := piece.SinkOf(f.Pass, to); ok {
+			if d := f.writeFix(stmt, sink); !d.Refused() {
+				return d
+			}
+		}
+	}
+	w := f.writer("append the text, made with concatenation and strconv")
+	if !types.Identical(f.TypesInfo.TypeOf(to), f.TypesInfo.TypeOf(f.call)) || f.TypesInfo.Types[to].IsNil() {
+		w.D.Replace(f.call, fmt.Sprintf("%s([]byte(%s), %s...)", w.D.Builtin("append"), f.Text(to), w.Concat(f.text)))
+	} else {
+		w.D.Replace(f.call, fmt.Sprintf("%s(%s, %s...)", w.D.Builtin("append"), f.Text(to), w.Concat(f.text)))
+	}
+	if !f.OrderFree(append(f.text.Operands(), to)) {
+		w.D.Refuse("a call among the arguments may change another of them")
+	}
+	return w.D
+}

@@ -1,0 +1,81 @@
+package slicegrowth
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/bound"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/piece"
+)
+
+// findBuilders reports local strings.Builders and bytes.Buffers that a loop fills from nothing.
+func findBuilders(p *rule.Pass) {
+	for id := range rule.Nodes[*ast.Ident](p) {
+		v, ok := p.TypesInfo.Defs[id].(*types.Var)
+		if !ok || v.Kind() != types.LocalVar {
+			continue
+		}
+		kind := flow.TypeName(v.Type())
+		init, _ := p.Flow.Init(v)
+		_, maker := p.Call(init)
+		empty := init == nil && !rule.Is[*types.Pointer](v.Type()) || maker == "new" || init != nil && !rule.Has[*ast.CallExpr](init) && rule.Has[*ast.CompositeLit](init)
+		if (kind == piece.Builder || kind == "bytes.Buffer") && empty && p.Declaration(id) != nil {
+			findBuilder(p, v, kind)
+		}
+	}
+}
+
+func findBuilder(p *rule.Pass, v *types.Var, kind string) {
+	site := rule.Site{
+		Title:  "growing a " + kind + " step by step",
+		Why:    "Each time it runs out of room, it allocates a larger array and copies everything into it.",
+		Remedy: "Call Grow with the expected size before the loop.",
+		// A guess at the size pays only for some data.
+		Doubtful: true,
+	}
+	var adds []bound.Add
+	var loop ast.Stmt
+	onlyStrings := true
+	for _, id := range p.Flow.Uses(v) {
+		stmt := flow.Enclosing[ast.Stmt](p.Flow, id)
+		call, name := p.Call(p.Flow.Parent(p.Flow.Parent(id))) // past the selector or the &
+		if direct, callee := p.Call(p.Flow.Parent(id)); direct != nil {
+			call, name = direct, callee
+		}
+		method := strings.TrimPrefix(name, kind+".")
+		if method == "Grow" || method == "Cap" || method == "Available" || method == "Reset" || p.Flow.Assigned(id) {
+			return
+		}
+		size := map[string]int{"WriteByte": 1, "WriteRune": 1, "Write": 8, "WriteString": 8}[method]
+		if method == "WriteString" {
+			size = piece.Split(p, call.Args[0]).Size(p)
+		} else if strings.HasPrefix(name, "fmt.Fprint") {
+			text, _ := piece.Printed(p, call)
+			size = max(text.Size(p), 8)
+		}
+		if size == 0 {
+			onlyStrings = onlyStrings && (method == "String" || method == "Len")
+			continue
+		}
+		adds = append(adds, bound.Add{Stmt: stmt, Count: size})
+		site.Costs = append(site.Costs, p.Cost(call, growing, "bytes.growSlice"))
+		if loop == nil && p.Flow.Func(id) == p.Flow.Func(p.Flow.Def(v)) {
+			loop, site.Node = p.OutermostLoop(stmt, v.Pos()), stmt
+		}
+	}
+	if loop == nil {
+		return
+	}
+	d := p.Draft(loop, "give %s room for the loop's text at once", v.Name())
+	if kind != piece.Builder && !onlyStrings {
+		d.Review("%s.Bytes() is no longer nil if the loop writes nothing", v.Name())
+	}
+	if size := bound.Of(p, d, loop, adds, 1); !d.Refused() {
+		size.Above(v.Name() + ".Grow(" + size.Size + ")")
+	}
+	site.Fixes = []*rule.Draft{d}
+	p.Found(site)
+}

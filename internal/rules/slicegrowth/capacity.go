@@ -1,0 +1,191 @@
+package slicegrowth
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/bound"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// reliance says how the package could tell one capacity of the target from another, or returns "".
+func (t *target) reliance() string {
+	escapes := t.local() == nil || t.local().Kind() == types.ResultVar
+	for _, e := range t.mentions(t.fn) {
+		if reason := t.readsCapacity(e); reason != "" {
+			return reason
+		}
+		if !t.shares(e) {
+			continue
+		}
+		escapes = true
+		if t.growsAfter(e) {
+			return t.at(e, "shares the array while it still grows")
+		}
+	}
+	if sel, ok := t.expr.(*ast.SelectorExpr); ok {
+		for _, id := range t.Flow.Uses(t.TypesInfo.Uses[sel.Sel]) {
+			if index, ok := t.Flow.Parent(t.Flow.Parent(id)).(*ast.IndexExpr); ok && t.pointsInto(index) {
+				return t.at(index, "keeps a pointer to an element")
+			}
+		}
+	}
+	if !escapes {
+		return ""
+	}
+	// Once it is out of sight, any slice of its type may be this one.
+	for c := range t.Root.Preorder((*ast.CallExpr)(nil), (*ast.SliceExpr)(nil)) {
+		var e ast.Expr
+		if cut, ok := c.Node().(*ast.SliceExpr); ok && t.pastLength(cut) {
+			e = cut.X
+		} else if call, name := t.Call(c.Node()); name == "cap" || name == "append" {
+			e = call.Args[0]
+		}
+		if e != nil && t.mayHold(e) {
+			if reason := t.readsCapacity(ast.Unparen(e)); reason != "" {
+				return reason
+			}
+		}
+	}
+	return ""
+}
+
+func (t *target) mayHold(e ast.Expr) bool {
+	slice, ok := t.Under(e).(*types.Slice)
+	if !ok || !types.Identical(slice, t.Under(t.expr)) || strings.HasSuffix(t.Fset.Position(e.Pos()).Filename, "_test.go") {
+		return false
+	}
+	source := t.AppendBase(t.Flow.Source(e))
+	if cut, ok := source.(*ast.SliceExpr); ok && (cut.Slice3 || !rule.Is[*types.Slice](t.Under(cut.X))) {
+		return false
+	}
+	_, name := t.Call(source)
+	from := t.Converted(source)
+	fresh := name == "make" || name == "slices.Clone" || name == "slices.Clip" || rule.Is[*ast.CompositeLit](source) || from != nil && !rule.Is[*types.Slice](t.Under(from))
+	// A function that returns append(dst, ...) of bytes owns the buffer that it is given.
+	_, user := t.Call(t.Flow.Parent(e))
+	return !fresh && !(user == "append" && t.IsSliceOf(e, types.Byte) && rule.Is[*ast.ReturnStmt](flow.Enclosing[ast.Stmt](t.Flow, e)))
+}
+
+func (t *target) readsCapacity(e ast.Expr) string {
+	outer := t.Flow.Parent(e)
+	switch call, name := t.Call(outer); {
+	case name == "cap" && !t.comparedWithZero(call):
+		return t.at(e, "reads a capacity")
+	case name == "append" && ast.Unparen(call.Args[0]) == e && t.forks(call):
+		return t.at(e, "appends to a slice without replacing it, so that results may share spare room")
+	}
+	if cut, ok := outer.(*ast.SliceExpr); ok && cut.High != nil && (t.pastLength(cut) || !t.guarded(cut)) {
+		return t.at(e, "may slice past the length")
+	}
+	return ""
+}
+
+func (t *target) comparedWithZero(call *ast.CallExpr) bool {
+	cmp, ok := t.Flow.Parent(call).(*ast.BinaryExpr)
+	if !ok {
+		return false
+	}
+	n, known := t.IntValue(cmp.Y)
+	return known && n == 0
+}
+
+// forks reports whether an append's result lives on beside the slice that it extends.
+func (t *target) forks(call *ast.CallExpr) bool {
+	base := t.AppendBase(call)
+	if cut, ok := base.(*ast.SliceExpr); ok {
+		base = cut.X
+	}
+	var whole ast.Expr = call
+	for outer, name := t.Call(t.Flow.Parent(whole)); name == "append" && ast.Unparen(outer.Args[0]) == whole; outer, name = t.Call(t.Flow.Parent(whole)) {
+		whole = outer
+	}
+	if v := t.Flow.Var(base); v != nil && v.Kind() == types.LocalVar && t.OnlyGrows(base) && rule.Is[*ast.ReturnStmt](t.Flow.Parent(whole)) && !t.Captured(v) {
+		return len(t.Flow.Parent(whole).(*ast.ReturnStmt).Results) > 1
+	}
+	to := t.Flow.Targets(whole)
+	return len(to) != 1 || !t.Same(to[0], base)
+}
+
+// pastLength recognises x[:len(x)+n].
+func (t *target) pastLength(cut *ast.SliceExpr) bool {
+	sum, ok := ast.Unparen(cut.High).(*ast.BinaryExpr)
+	return ok && sum.Op == token.ADD && t.measures(sum, cut.X)
+}
+
+// guarded reports whether a slice expression's end is 0, or something compares it with the length.
+func (t *target) guarded(cut *ast.SliceExpr) bool {
+	if n, known := t.IntValue(cut.High); known && n == 0 || t.measures(t.Flow.Source(cut.High), cut.X) {
+		return true
+	}
+	for cond := range rule.Inside[*ast.BinaryExpr](t.Flow.Func(cut)) {
+		if cond.Pos() < cut.Pos() && t.measures(cond, cut.X) && (t.Same(cond.X, cut.High) || t.Same(cond.Y, cut.High)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *target) measures(n ast.Node, slice ast.Expr) bool {
+	for call := range rule.Inside[*ast.CallExpr](n) {
+		if t.Flow.Builtin(call) == "len" && t.Same(call.Args[0], slice) {
+			return true
+		}
+	}
+	return false
+}
+
+// shares reports whether a mention lets something else refer to the target's array.
+func (t *target) shares(e ast.Expr) bool {
+	if t.Flow.Assigned(e) || rule.Is[*ast.ValueSpec](t.Flow.Parent(e)) && t.Flow.Targets(e) == nil {
+		return false
+	}
+	switch outer := t.Flow.Parent(e).(type) {
+	case *ast.IndexExpr:
+		return t.pointsInto(outer)
+	case *ast.SliceExpr:
+		return t.shares(outer)
+	case *ast.RangeStmt, *ast.BinaryExpr, *ast.Field:
+		return false
+	case *ast.CallExpr:
+		if name := t.Flow.Builtin(outer); name != "" {
+			return name == "append" && !outer.Ellipsis.IsValid() && ast.Unparen(outer.Args[0]) != e
+		}
+		fn := t.Flow.Callee(outer)
+		sorts := fn != nil && fn.Pkg() != nil && (fn.Pkg().Path() == "sort" || strings.HasPrefix(flow.Name(fn), "slices.Sort"))
+		return !sorts && (!t.Quiet(outer) || flow.Shares(t.TypesInfo.TypeOf(outer)))
+	}
+	return true
+}
+
+// pointsInto reports whether the address of an element, or of a part of it, is taken.
+func (t *target) pointsInto(element ast.Expr) bool {
+	stmt := flow.Enclosing[ast.Stmt](t.Flow, element)
+	if assign, ok := stmt.(*ast.AssignStmt); ok && element.Pos() < assign.TokPos || rule.Is[*ast.IncDecStmt](stmt) {
+		return false
+	}
+	return t.Flow.Sets(element)
+}
+
+func (t *target) growsAfter(e ast.Expr) bool {
+	if rule.Is[*ast.ReturnStmt](flow.Enclosing[ast.Stmt](t.Flow, e)) && t.Flow.Func(e) == t.fn {
+		return false
+	}
+	born := t.fn.Pos()
+	if v := t.local(); v != nil {
+		born = v.Pos()
+	}
+	loop := t.OutermostLoop(e, born)
+	return slices.ContainsFunc(t.adds, func(a bound.Add) bool { return a.Stmt.End() > e.Pos() || loop != nil && flow.Within(a.Stmt, loop) })
+}
+
+func (t *target) at(n ast.Node, what string) string {
+	pos := t.Fset.Position(n.Pos())
+	return fmt.Sprintf("%s:%d %s", filepath.Base(pos.Filename), pos.Line, what)
+}

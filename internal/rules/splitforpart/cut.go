@@ -1,0 +1,169 @@
+package splitforpart
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// cut handles uses that need no more than the text before and after the first separator.
+func (s *split) cut() *rule.Draft {
+	if n := s.needed(); n == 0 || n > 3 || s.pkg != "strings" || s.separator() == "" {
+		return nil
+	}
+	d := s.Draft(s.call, "use strings.Cut, which finds the same parts without a slice")
+	d.NeedGo("go1.18")
+	call := fmt.Sprintf("%s(%s, %s)", d.Qualify("strings", "Cut"), s.arg(0), s.arg(1))
+	if s.parts == nil {
+		return s.cutFirst(d, call)
+	}
+	decl, ok := s.Flow.Parent(s.call).(*ast.AssignStmt)
+	if !ok || len(decl.Lhs) != 1 {
+		return nil
+	}
+	c := cutting{split: s, d: d, decl: decl, names: [3]string{"_", "_", "_"}}
+	for _, use := range s.uses {
+		if !c.rewrite(use) {
+			return nil
+		}
+	}
+	if c.names == [3]string{"_", "_", "_"} {
+		return nil
+	}
+	d.Replace(decl, strings.Join(c.names[:], ", ")+" := "+call)
+	return d
+}
+
+// cutFirst handles strings.Split(s, sep)[0].
+func (s *split) cutFirst(d *rule.Draft, call string) *rule.Draft {
+	if k, ok := s.position(s.call); !ok || k != 0 {
+		return nil
+	}
+	index := s.Flow.Parent(s.call).(ast.Expr)
+	if stmt, ok := s.Flow.Parent(index).(*ast.AssignStmt); ok && len(stmt.Lhs) == 1 && s.Flow.Targets(index) != nil {
+		d.InsertAfter(stmt.Lhs[0], ", _, _")
+		d.Replace(index, call)
+		return d
+	}
+	host := s.Host(index)
+	if host == nil {
+		return nil
+	}
+	name := s.LocalName(host, "first", "before")
+	d.AddAbove(host, name+", _, _ := "+call)
+	d.Replace(index, name)
+	return d
+}
+
+// A cutting replaces the uses of the parts by the results of Cut.
+type cutting struct {
+	*split
+	d     *rule.Draft
+	decl  ast.Stmt
+	names [3]string
+}
+
+func (c *cutting) name(i int) string {
+	if c.names[i] == "_" {
+		c.names[i] = c.LocalName(c.decl, [][]string{{"before", "head"}, {"after", "tail"}, {"found", "hasSep"}}[i]...)
+	}
+	return c.names[i]
+}
+
+// lengths stands for every number of parts that the call can give: 3 is "more than two".
+func (c *cutting) lengths() []int64 {
+	if c.limit == 2 {
+		return []int64{1, 2}
+	}
+	return []int64{1, 2, 3}
+}
+
+func (c *cutting) rewrite(use ast.Expr) bool {
+	if k, ok := c.position(use); ok {
+		// The second part is all that follows the separator only if there are just two.
+		if k > 1 || k == 1 && !slices.Equal(c.possible(use), []int64{2}) {
+			return false
+		}
+		c.d.Replace(c.Flow.Parent(use), c.name(int(k)))
+		return true
+	}
+	test, _ := c.lengthTest(use)
+	one, two, more := test.holds(1), test.holds(2), test.holds(c.lengths()[len(c.lengths())-1])
+	if c.limit != 2 && test.holds(3) != test.holds(max(test.n+1, 4)) || one == two && two == more || !c.VisibleAt(c.call.Args[1], use) {
+		return false
+	}
+	not := map[bool]string{false: "!"}
+	var text string
+	if two == more {
+		text = not[two] + c.name(2)
+	} else {
+		text = fmt.Sprintf("%s%s(%s, %s)", not[more], c.d.QualifyAt(use, "strings", "Contains"), c.name(1), c.arg(1))
+		if one != two {
+			text = not[two] + c.name(2) + map[bool]string{true: " && ", false: " || "}[two] + text
+			if outer, ok := c.Flow.Parent(test.expr).(*ast.BinaryExpr); ok && !(outer.Op == token.LOR || outer.Op == token.LAND && two) {
+				text = "(" + text + ")"
+			}
+		}
+	}
+	c.d.Replace(test.expr, text)
+	return true
+}
+
+// possible returns the lengths with which n can be reached.
+func (c *cutting) possible(n ast.Node) []int64 {
+	return slices.DeleteFunc(c.lengths(), func(length int64) bool { return !rule.HasGoto(c.Flow.Func(c.decl)) && c.unreachable(n, length) })
+}
+
+func (c *cutting) unreachable(n ast.Node, length int64) bool {
+	for outer := c.Flow.Parent(n); outer != nil; n, outer = outer, c.Flow.Parent(outer) {
+		switch outer := outer.(type) {
+		case *ast.IfStmt:
+			if n == outer.Body && c.is(outer.Cond, length, false) || n == outer.Else && c.is(outer.Cond, length, true) {
+				return true
+			}
+		case *ast.BinaryExpr:
+			if flow.Within(n, outer.Y) && (outer.Op == token.LAND || outer.Op == token.LOR) && c.is(outer.X, length, outer.Op == token.LOR) {
+				return true
+			}
+		}
+		list, i := c.Siblings(n)
+		for _, earlier := range list[:i] {
+			if guard, ok := earlier.(*ast.IfStmt); ok && c.is(guard.Cond, length, true) && c.leaves(guard.Body) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// is reports whether cond certainly has the given value when there are so many parts.
+func (c *cutting) is(cond ast.Expr, length int64, value bool) bool {
+	e, ok := ast.Unparen(cond).(*ast.BinaryExpr)
+	switch {
+	case !ok:
+		return false
+	case e.Op == token.LOR && value, e.Op == token.LAND && !value:
+		return c.is(e.X, length, value) || c.is(e.Y, length, value)
+	}
+	return slices.ContainsFunc(c.uses, func(use ast.Expr) bool {
+		test, ok := c.lengthTest(use)
+		return ok && test.expr == e && test.holds(length) == value
+	})
+}
+
+func (c *cutting) leaves(block *ast.BlockStmt) bool {
+	if len(block.List) == 0 {
+		return false
+	}
+	last := block.List[len(block.List)-1]
+	if stmt, ok := last.(*ast.ExprStmt); ok {
+		_, name := c.Call(stmt.X)
+		return name == "panic"
+	}
+	return rule.Is[*ast.ReturnStmt](last) || rule.Is[*ast.BranchStmt](last)
+}

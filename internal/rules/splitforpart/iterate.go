@@ -1,0 +1,188 @@
+package splitforpart
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// onlyRange returns the loop over the parts, if their other uses only ask how many there are.
+func (s *split) onlyRange() (loop *ast.RangeStmt) {
+	for _, use := range s.uses {
+		over, isRange := s.Flow.Parent(use).(*ast.RangeStmt)
+		if isRange && loop == nil {
+			loop = over
+		} else if !rule.Is[*ast.CallExpr](s.Flow.Parent(use)) {
+			return nil
+		}
+	}
+	return loop
+}
+
+// iterate: for _, x := range strings.Split(s, sep) becomes for x := range strings.SplitSeq(s, sep).
+func (s *split) iterate() *rule.Draft {
+	loop := s.onlyRange()
+	if loop == nil || s.limit >= 0 || loop.Key != nil && loop.Tok != token.DEFINE {
+		return nil
+	}
+	d := s.Draft(loop, "take the parts one at a time, with no slice; they are the same, in the same order")
+	if s.parts != nil && !s.inline(d, loop) {
+		return nil
+	}
+	if s.pkg == "bytes" && s.MayChange(loop.Body, types.Typ[types.Byte]) {
+		d.Review("the loop must not change the bytes that are still to be split")
+	}
+	for call := range rule.Inside[*ast.CallExpr](loop.Body) {
+		if s.Flow.Builtin(call) == "recover" && s.Flow.Func(call) == s.Flow.Func(loop) {
+			d.Refuse("recover would stop working inside an iterator's loop")
+		}
+	}
+	part := "_"
+	if loop.Value != nil {
+		part = s.Text(loop.Value)
+	}
+	if !s.GoAtLeast(loop, "go1.24") && s.pkg == "strings" && s.separator() != "" && part != "_" && !s.outlivesRound(loop) {
+		return s.cutLoop(d, loop, part)
+	}
+	header := "range " + s.sequence(d)
+	if part != "_" {
+		header = part + " := " + header
+	}
+	s.replaceHeader(d, loop, header, s.countRounds(d, loop))
+	return d
+}
+
+func (s *split) replaceHeader(d *rule.Draft, loop *ast.RangeStmt, header, first string) {
+	d.ReplaceRange(loop.For, loop.X.End(), "for "+header)
+	if first == "" {
+		return
+	}
+	if len(loop.Body.List) == 0 {
+		d.Refuse("the loop is empty")
+		return
+	}
+	d.AddAbove(loop.Body.List[0], first)
+}
+
+// sequence returns the iterator that yields the call's parts.
+func (s *split) sequence(d *rule.Draft) string {
+	d.NeedGo("go1.24")
+	args := s.arg(0)
+	if len(s.call.Args) > 1 {
+		args += ", " + s.arg(1)
+	}
+	if s.fn == "FieldsFunc" {
+		// It is now called later, and not at all for the rest if the loop stops.
+		test := s.call.Args[1]
+		if s.Flow.Effects(&ast.CallExpr{Fun: test}) != 0 || len(s.Flow.Free(test)) > 0 {
+			d.Refuse("the function that finds the separators may depend on the loop")
+		}
+	}
+	return d.Qualify(s.pkg, strings.TrimSuffix(s.fn, "N")+"Seq") + "(" + args + ")"
+}
+
+// countRounds keeps the loop's index. It returns the statements that start each round.
+func (s *split) countRounds(d *rule.Draft, loop *ast.RangeStmt) string {
+	index := s.Flow.Var(loop.Key)
+	if index == nil || index.Name() == "_" {
+		return ""
+	}
+	if !s.InList(loop) || s.redeclared(loop, index) {
+		d.Refuse("the loop's index cannot be kept")
+	}
+	next := s.LocalName(loop, "next", "seen")
+	d.AddAbove(loop, next+" := 0")
+	return fmt.Sprintf("%s := %s\n%[2]s++", index.Name(), next)
+}
+
+// redeclared reports whether the loop's body declares a name like v's at its top level.
+func (s *split) redeclared(loop *ast.RangeStmt, v *types.Var) bool {
+	return s.TypesInfo.Scopes[loop.Body].Lookup(v.Name()) != nil
+}
+
+// outlivesRound reports whether the code could tell a variable for each round from one for the loop.
+func (s *split) outlivesRound(loop *ast.RangeStmt) bool {
+	for _, e := range []ast.Expr{loop.Key, loop.Value} {
+		if v := s.Flow.Var(e); v != nil && v.Name() != "_" && (s.redeclared(loop, v) || !s.GoAtLeast(loop, "go1.22") && (!s.Private(v) || s.Captured(v))) {
+			return true
+		}
+	}
+	return false
+}
+
+// cutLoop is iterate for modules older than the iterators.
+func (s *split) cutLoop(d *rule.Draft, loop *ast.RangeStmt, part string) *rule.Draft {
+	d.NeedGo("go1.18")
+	if !s.IsConstant(s.call.Args[1]) || !s.VisibleAt(s.call.Args[1], loop.Body) {
+		d.Refuse("the loop hides the separator")
+	}
+	rest, more := s.LocalName(loop, "rest", "unsplit"), s.LocalName(loop, "more", "hasMore")
+	first := fmt.Sprintf("var %s %s\n%[1]s, %[3]s, %[4]s = %[5]s(%[3]s, %[6]s)", part, d.Builtin("string"), rest, more, d.QualifyAt(loop.Body, "strings", "Cut"), s.arg(1))
+	if count := s.countRounds(d, loop); count != "" {
+		first += "\n" + count
+	}
+	s.replaceHeader(d, loop, fmt.Sprintf("%s, %s := %s, true; %[2]s;", rest, more, s.arg(0)), first)
+	return d
+}
+
+// inline removes the variable that holds the parts, so that the call can move to the loop.
+func (s *split) inline(d *rule.Draft, loop *ast.RangeStmt) bool {
+	decl := s.Declaration(s.Flow.Def(s.parts))
+	if decl == nil || s.Captured(s.parts) || rule.HasGoto(s.Flow.Func(loop)) {
+		return false
+	}
+	list, i := s.Siblings(decl)
+	adjacent := len(s.uses) == 1 && i+1 < len(list) && list[i+1] == s.Labelled(loop)
+	for _, use := range s.uses {
+		if !adjacent && !s.movable(use) {
+			return false
+		}
+		if length, _ := s.Call(s.Flow.Parent(use)); length != nil {
+			if s.separator() == "" || s.Flow.Loop(use) != s.Flow.Loop(decl) {
+				return false
+			}
+			d.Replace(length, s.counted(d, length))
+		}
+	}
+	d.Delete(decl)
+	return true
+}
+
+// movable reports whether the call would give the same parts at a later use.
+func (s *split) movable(use ast.Expr) bool {
+	end := use.Pos()
+	if loop := s.OutermostLoop(use, s.call.Pos()); loop != nil {
+		end = loop.End()
+	}
+	for _, arg := range s.call.Args {
+		if !s.Unchanged(arg, s.call.End(), end) || s.MayPanic(arg) || !s.VisibleAt(arg, use) || rule.Has[*ast.CallExpr](arg) {
+			return false
+		}
+	}
+	return s.pkg == "strings"
+}
+
+// counted returns what replaces a len of the parts.
+func (s *split) counted(d *rule.Draft, length ast.Expr) string {
+	text := fmt.Sprintf("%s(%s, %s) + 1", d.QualifyAt(length, s.pkg, "Count"), s.arg(0), s.arg(1))
+	outer := s.Flow.Parent(length)
+	if op, ok := outer.(*ast.BinaryExpr); ok && op.Op.Precedence() >= token.ADD.Precedence() || rule.Is[*ast.UnaryExpr](outer) {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+// count: len(strings.Split(s, ",")) becomes strings.Count(s, ",") + 1.
+func (s *split) count() *rule.Draft {
+	length, name := s.Call(s.Flow.Parent(s.call))
+	if name != "len" || s.limit >= 0 || s.separator() == "" {
+		return nil
+	}
+	d := s.Draft(s.call, "count the separators; there is always one part more")
+	d.Replace(length, s.counted(d, length))
+	return d
+}

@@ -1,0 +1,111 @@
+package splitforpart
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// last: where only parts[len(parts)-1] is read, slice the text after the last
+// separator. A longer separator could overlap itself, as "aa" does in "aaa".
+func (s *split) last() *rule.Draft {
+	text := s.call.Args[0]
+	if s.parts == nil || s.pkg != "strings" || s.limit >= 0 || len(s.separator()) != 1 || rule.Is[*ast.ValueSpec](s.Flow.Parent(s.call)) || len(s.uses)%2 != 0 {
+		return nil
+	}
+	d := s.Draft(s.call, "slice the text after its last separator; only the last part is used")
+	name := s.LocalName(s.call, "last", "lastPart")
+	for pair := range slices.Chunk(s.uses, 2) {
+		index, ok := s.Flow.Parent(pair[0]).(*ast.IndexExpr)
+		if !ok {
+			return nil
+		}
+		less, ok := ast.Unparen(index.Index).(*ast.BinaryExpr)
+		if !ok || less.Op != token.SUB || ast.Unparen(less.X) != s.Flow.Parent(pair[1]) || !rule.Is[*ast.CallExpr](s.Flow.Parent(pair[1])) {
+			return nil
+		}
+		if one, _ := s.IntValue(less.Y); one != 1 {
+			return nil
+		}
+		d.Replace(index, name)
+	}
+	source := s.Operand(text)
+	if rule.Has[*ast.CallExpr](text) || !s.Quiet(text) || s.IsConstant(text) {
+		decl := s.Declaration(s.Flow.Def(s.parts))
+		if decl == nil {
+			return nil
+		}
+		source = s.LocalName(decl, "text", "whole")
+		d.AddAbove(decl, source+" := "+s.Text(text))
+	}
+	d.Replace(s.Flow.Def(s.parts), name)
+	d.Replace(s.call, fmt.Sprintf("%s[%s(%[1]s, %[3]s)+1:]", source, d.Qualify("strings", "LastIndex"), s.arg(1)))
+	return d
+}
+
+// roomOnStack is how many parts are given room where the code does not say how many it needs.
+const roomOnStack = 16
+
+// onStack collects the parts in a slice of constant capacity, which needs no
+// allocation. Every use stays as it is, and so does every panic.
+func (s *split) onStack() *rule.Draft {
+	if s.parts == nil || s.Captured(s.parts) || s.Declaration(s.Flow.Def(s.parts)) == nil {
+		return nil
+	}
+	n := s.needed()
+	if n > 4*roomOnStack || s.limit >= 0 && (s.separator() == "" || s.pkg != "strings" || s.limit > 4*roomOnStack) || !s.measuredOrIndexed() {
+		return nil
+	}
+	decl, name := s.Declaration(s.Flow.Def(s.parts)), s.parts.Name()
+	d := s.Draft(decl, "collect the parts in a small slice on the stack")
+	for id := range rule.Inside[*ast.Ident](s.call) {
+		if id.Name == name {
+			return nil
+		}
+	}
+	room, stop := int64(roomOnStack), ""
+	if n > 0 && (s.limit < 0 || n < s.limit) {
+		room, stop = n, fmt.Sprintf("\nif %s(%s) == %d {\nbreak // enough to decide every use below\n}", d.Builtin("len"), name, n)
+	} else if s.limit > 0 {
+		room = s.limit
+	}
+	part := s.LocalName(decl, "part", "field")
+	text := fmt.Sprintf("%s := %s(%s, 0, %d)\n", name, d.Builtin("make"), d.Type(s.parts.Type()), room)
+	add := fmt.Sprintf("%s = %s(%[1]s, %[3]s)", name, d.Builtin("append"), part)
+	if s.limit < 0 && (s.GoAtLeast(decl, "go1.24") || s.pkg != "strings" || s.separator() == "") {
+		text += fmt.Sprintf("for %s := range %s {\n%s%s\n}", part, s.sequence(d), add, stop)
+	} else {
+		d.NeedGo("go1.18")
+		rest, more := s.LocalName(decl, "rest", "unsplit"), s.LocalName(decl, "more", "hasMore")
+		if s.limit > 0 && stop == "" {
+			stop = fmt.Sprintf("\nif %s && len(%s) == %d {\n%[2]s = append(%[2]s, %[4]s)\nbreak\n}", more, name, s.limit-1, rest)
+		}
+		text += fmt.Sprintf("for %s, %s := %s, true; %[2]s; {\nvar %[4]s string\n%[4]s, %[1]s, %[2]s = %[5]s(%[1]s, %[6]s)\n%[7]s%[8]s\n}",
+			rest, more, s.arg(0), part, d.Qualify("strings", "Cut"), s.arg(1), add, stop)
+	}
+	d.Replace(decl, text)
+	return d
+}
+
+// measuredOrIndexed rules out a use that only ranges, which iterate does better,
+// and one that slices with an end, which could reach into the new spare room.
+func (s *split) measuredOrIndexed() bool {
+	return s.onlyRange() == nil && !slices.ContainsFunc(s.uses, func(use ast.Expr) bool {
+		cut, ok := s.Flow.Parent(use).(*ast.SliceExpr)
+		return ok && (cut.High != nil || rule.Is[*ast.SliceExpr](s.Flow.Parent(cut)))
+	})
+}
+
+// limited: strings.Split(s, sep)[1] becomes strings.SplitN(s, sep, 3)[1].
+func (s *split) limited() *rule.Draft {
+	n := s.needed()
+	if n == 0 || s.fn != "Split" {
+		return nil
+	}
+	d := s.Draft(s.call, "stop splitting after the parts that are used")
+	d.Replace(s.call, fmt.Sprintf("%s(%s, %s, %d)", d.Qualify(s.pkg, "SplitN"), s.arg(0), s.arg(1), n+1))
+	return d
+}
