@@ -252,7 +252,7 @@ func (w *effectWalk) handed(fn *types.Func, call *ast.CallExpr, i int, callsMeth
 	case is[*types.Signature](typ) && !w.libraryValue(operand):
 		w.invoke(operand, nil)
 		return
-	case isError(typ) && Name(fn) == "fmt.Errorf":
+	case IsError(typ) && Name(fn) == "fmt.Errorf":
 		return // an Error method is taken only to format
 	case callsMethods && !w.Inert(operand):
 		w.effect |= Unknown

@@ -236,7 +236,7 @@ func (t *tracker) store(target, from ast.Expr) {
 		return
 	}
 	typ := t.info.TypeOf(target)
-	if !Shares(typ) || isError(typ) && t.standardCall(from) {
+	if !Shares(typ) || IsError(typ) && t.standardCall(from) {
 		return
 	}
 	if v, hops := t.Root(target); v != nil && hops == 0 && !Global(v) && !t.addressed(v) {

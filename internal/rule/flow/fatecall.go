@@ -87,7 +87,7 @@ func (t *tracker) pass(call *ast.CallExpr, i int) {
 		fate |= Kept
 	}
 	t.fate |= fate &^ Returned
-	if fate&Returned != 0 && !(isError(t.info.TypeOf(call)) && t.standardCall(call)) {
+	if fate&Returned != 0 && !(IsError(t.info.TypeOf(call)) && t.standardCall(call)) {
 		t.value(call)
 	}
 }
@@ -148,13 +148,16 @@ func (p *Package) fateInLibrary(fn *types.Func, call *ast.CallExpr, i int) Fate 
 		return fate
 	}
 	fate, ok := standardFate(fn, i)
-	if !ok || p.hasOwnMethods(fn, operand, i) {
+	if !ok {
 		return Lost
+	}
+	if p.hasOwnMethods(fn, operand, i) {
+		fate |= Lost
 	}
 	for j, arg := range call.Args {
 		// A callback may be given the elements, and keep or change them.
 		if j != i && is[*types.Signature](p.info.TypeOf(arg)) && sharesInside(p.info.TypeOf(operand)) {
-			return Lost
+			fate |= Lost
 		}
 	}
 	return fate
@@ -216,7 +219,7 @@ func sharesInside(t types.Type) bool {
 // or their kin is handed.
 func ioContract(fn *types.Func) (Fate, bool) {
 	sig := fn.Signature()
-	if sig.Recv() == nil || sig.Params().Len() == 0 || sig.Results().Len() != 2 || !isError(sig.Results().At(1).Type()) ||
+	if sig.Recv() == nil || sig.Params().Len() == 0 || sig.Results().Len() != 2 || !IsError(sig.Results().At(1).Type()) ||
 		!types.Identical(sig.Params().At(0).Type(), types.NewSlice(types.Typ[types.Byte])) {
 		return 0, false
 	}

@@ -3,6 +3,7 @@ package flow
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 )
 
 // Reach returns the package's functions and variables that n refers to,
@@ -45,11 +46,26 @@ func (p *Package) reach(root ast.Node, dynamic bool) map[types.Object]bool {
 // RunsEarly reports whether a package variable's initialiser may call fn in a
 // way that the compiler does not see, through an interface. A variable that fn
 // uses could then still be zero.
-func (p *Package) RunsEarly(fn *types.Func) bool {
+func (p *Package) RunsEarly(fn types.Object) bool {
+	return slices.ContainsFunc(p.activeInitialisers(), func(init ast.Expr) bool {
+		return p.reach(init, true)[fn] && !p.Reach(init)[fn]
+	})
+}
+
+// OrdersStartUp reports whether giving fn a new package variable could change
+// the order of initialisers that have effects, by making one of them wait for it.
+func (p *Package) OrdersStartUp(fn types.Object) bool {
+	active := p.activeInitialisers()
+	return len(active) > 1 && slices.ContainsFunc(active, func(init ast.Expr) bool { return p.Reach(init)[fn] })
+}
+
+// activeInitialisers lists those that do more than compute a value from fixed ones.
+func (p *Package) activeInitialisers() []ast.Expr {
+	var active []ast.Expr
 	for _, init := range p.info.InitOrder {
-		if p.Effects(init.Rhs)&Unknown != 0 && p.reach(init.Rhs, true)[fn] && !p.Reach(init.Rhs)[fn] {
-			return true
+		if _, literal := init.Rhs.(*ast.FuncLit); !literal && p.Effects(init.Rhs) != 0 {
+			active = append(active, init.Rhs)
 		}
 	}
-	return false
+	return active
 }

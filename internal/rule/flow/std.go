@@ -121,7 +121,7 @@ var fates = table[signature]{}.
 		sort. Ints Strings Float64s Slice SliceStable slices. Sort SortFunc SortStableFunc Reverse Compact* Delete* Grow maps. DeleteFunc
 		regexp.Regexp. Expand* AppendText hash.Hash. Sum time.Time. Append* net/netip.Addr. Append* net/netip.AddrPort. Append* net/netip.Prefix. Append*
 		bytes. NewBuffer fmt. Fprint* io. WriteString`).
-	add(takes(Changed, Lost), `sort. Sort Stable sort.IntSlice. Sort Swap sort.StringSlice. Sort Swap sort.Float64Slice. Sort Swap
+	add(takes(Changed, Changed|Lost), `sort. Sort Stable sort.IntSlice. Sort Swap sort.StringSlice. Sort Swap sort.Float64Slice. Sort Swap
 		slices. Insert Replace AppendSeq maps. Copy Insert crypto/subtle. ConstantTimeCopy errors. As Join
 		regexp.Regexp. Longest UnmarshalText net/netip.Addr. Unmarshal* net/netip.AddrPort. Unmarshal* net/netip.Prefix. Unmarshal*`).
 	add(takes(0, Changed|Returned), `encoding/hex. NewEncoder NewDecoder Dumper encoding/base64. New* encoding/base32. New*

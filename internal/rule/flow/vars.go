@@ -193,8 +193,8 @@ func (p *Package) Fixed(v *types.Var) bool {
 func (p *Package) isFixed(v *types.Var) bool {
 	switch {
 	case v.Pkg() != p.pkg:
-		return isError(v.Type()) || standardOf(v.Pkg()).computes
-	case Global(v) && isError(v.Type()):
+		return IsError(v.Type()) || standardOf(v.Pkg()).computes
+	case Global(v) && IsError(v.Type()):
 		// A sentinel is exported to be compared with, not to be replaced.
 		return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.Sets(id) })
 	case Global(v) && (p.visible(v) || p.unseen().mention(v.Name(), false)):
@@ -272,7 +272,8 @@ func is[T types.Type](t types.Type) bool {
 	return ok
 }
 
-func isError(t types.Type) bool {
+// IsError reports whether t is the type error.
+func IsError(t types.Type) bool {
 	return t != nil && types.Identical(t, types.Universe.Lookup("error").Type())
 }
 

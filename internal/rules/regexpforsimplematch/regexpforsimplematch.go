@@ -1,10 +1,159 @@
 // Package regexpforsimplematch is the cause regexp-for-simple-match.
 package regexpforsimplematch
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"go/types"
+	"regexp/syntax"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "regexp-for-simple-match",
-	Area: "A dear way to do it",
+var Rule = rewrite.New(rule.Rule{
+	ID:     "regexp-for-simple-match",
+	Area:   "A dear way to do it",
+	Title:  "running a regexp where plain string code would do",
+	Why:    "The regexp engine steps a general machine through every byte. This pattern needs only a search or one pass.",
+	Remedy: "Use the strings or bytes package, or a short loop over the bytes.",
+	Before: "var header = regexp.MustCompile(`^X-`)\n\nif header.MatchString(name) {",
+	After:  `if strings.HasPrefix(name, "X-") {`,
+	HoldsBack: []string{
+		"A pattern that may need to back up, or that repeats a group, gets no edit.",
+		"Nor does one with line anchors, word boundaries, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
+		"A replacement with $ in it, or a limit on the number of matches, gets no edit.",
+		"A Regexp that other packages can replace, or that is handed to unknown code, is for review.",
+	},
+}, find)
+
+// A site is one use of a Regexp whose pattern is constant.
+type site struct {
+	rewrite.Pass
+	call    *ast.CallExpr
+	method  string
+	args    []ast.Expr // those of the method
+	regexp  ast.Expr   // what the method is called on; nil for regexp.MatchString and its kin
+	source  ast.Expr   // the pattern
+	pattern string
+	tree    *syntax.Regexp
+}
+
+func find(p rewrite.Pass) {
+	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+		s := siteOf(p, call)
+		if s == nil || p.RunsOnce(call) || !isSimple(s.tree) {
+			continue
+		}
+		d := p.Draft(call, "use plain string code that accepts just what %s does", quote(s.pattern))
+		text, oneCall := s.plainCode(d)
+		switch {
+		case d.Refused():
+		case s.regexp == nil:
+			p.Succeed(d, call, text)
+			p.Release(d, s.source)
+		default:
+			d.Replace(call, text)
+			s.retire(d)
+		}
+		p.Found(rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "regexp.(*Regexp).")}, Fixes: []*rule.Draft{d}, Doubtful: !oneCall})
+	}
+}
+
+func siteOf(p rewrite.Pass, call *ast.CallExpr) *site {
+	s := &site{Pass: p, call: call}
+	name := p.Called(call)
+	if method, ok := strings.CutPrefix(name, "regexp.Regexp."); ok && searches(method) {
+		s.method, s.args, s.regexp = method, call.Args, flow.Operand(call, -1)
+		s.source = s.patternOf(s.regexp)
+	} else if (name == "regexp.MatchString" || name == "regexp.Match") && len(call.Args) == 2 {
+		s.method, s.args, s.source = name[len("regexp."):], call.Args[1:], call.Args[0]
+	}
+	if s.source == nil || len(s.args) == 0 || rule.Is[*types.Tuple](p.TypesInfo.TypeOf(s.args[0])) {
+		return nil
+	}
+	pattern, known := p.String(s.source)
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if !known || err != nil {
+		return nil
+	}
+	s.pattern, s.tree = pattern, tree
+	return s
+}
+
+func searches(method string) bool {
+	return method == "Split" || strings.HasPrefix(method, "Match") || strings.HasPrefix(method, "Find") || strings.HasPrefix(method, "Replace")
+}
+
+// patternOf returns the pattern that e was compiled from, or nil.
+func (s *site) patternOf(e ast.Expr) ast.Expr {
+	if v := s.Flow.Var(e); v != nil {
+		e, _ = s.Flow.Init(v)
+	}
+	if call, name := s.Call(e); name == "regexp.MustCompile" || name == "regexp.Compile" {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// retire checks that the Regexp is still the one that was compiled, and takes
+// it away if this was its only use.
+func (s *site) retire(d *rule.Draft) {
+	v := s.Flow.Var(s.regexp)
+	if v == nil {
+		s.Release(d, s.source)
+		return
+	}
+	switch fate := s.Flow.FateOfVar(v); {
+	case fate&flow.Changed != 0:
+		d.Refuse("the Regexp is replaced or changed")
+	case fate.Outlives() || s.Flow.Reassigned(v):
+		d.Review("code out of sight can reach %s; check that none replaces it or calls Longest on it", v.Name())
+	}
+	sole := len(s.Flow.Uses(v)) == 1
+	if flow.Global(v) {
+		if sole && !s.Flow.MentionedElsewhere(v) {
+			s.deleteGlobal(d, v)
+		}
+		return
+	}
+	stmt := s.Declaration(s.Flow.Def(v))
+	if !sole || stmt == nil {
+		d.Refuse("other code needs the local Regexp; move it to package level first")
+		return
+	}
+	d.Delete(stmt)
+	s.Release(d, s.source)
+}
+
+// deleteGlobal deletes a variable that stands alone in its declaration or in its line of a group.
+func (s *site) deleteGlobal(d *rule.Draft, v *types.Var) {
+	spec := s.Flow.Parent(s.Flow.Def(v)).(*ast.ValueSpec)
+	var whole ast.Node = spec
+	if decl := s.Flow.Parent(spec).(*ast.GenDecl); len(decl.Specs) == 1 {
+		whole = decl
+	}
+	if len(spec.Names) == 1 && !s.Commented(whole) && !ast.IsGenerated(s.File(v.Pos())) {
+		d.Delete(whole)
+	}
+}
+
+// stem returns a word for what the pattern stands for, to build names from.
+func (s *site) stem() string {
+	name := s.Owner(s.call).Name()
+	if s.regexp != nil {
+		if v := s.Flow.Var(s.regexp); v != nil && len(v.Name()) > 3 {
+			name = v.Name()
+		}
+	} else if v := s.Flow.Var(s.args[0]); v != nil && len(v.Name()) > 3 {
+		name = v.Name()
+	}
+	for _, suffix := range []string{"Pattern", "Regexp", "Regex", "Re", "RE", "Rx"} {
+		if short, ok := strings.CutSuffix(name, suffix); ok && short != "" {
+			return rewrite.Upper(short)
+		}
+	}
+	return rewrite.Upper(name)
 }

@@ -1,10 +1,172 @@
 // Package repeatedconstantwork is the cause repeated-constant-work.
 package repeatedconstantwork
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "repeated-constant-work",
-	Area: "Work done again",
+var Rule = rewrite.New(rule.Rule{
+	ID:     "repeated-constant-work",
+	Area:   "Work done again",
+	Title:  "building the same value on every call",
+	Why:    "The value depends only on constants, so each call repeats the work and throws the result away.",
+	Remedy: "Build it once: in a package-level variable if that is cheap, and otherwise at first use, with sync.OnceValue.",
+	Before: "func escape(s string) string {\n\treturn strings.NewReplacer(\"<\", \"&lt;\").Replace(s)\n}",
+	After:  "var escapeReplacer = strings.NewReplacer(\"<\", \"&lt;\")\n\nfunc escape(s string) string {\n\treturn escapeReplacer.Replace(s)\n}",
+	HoldsBack: []string{
+		"A value that is changed afterwards, or that depends on a package variable that can change, gets no edit.",
+		"A map or slice that is returned or stored gets no edit. One that is handed to unknown code is for review.",
+		"Work that can fail, panic or take long is done at its first use, not at start-up.",
+		"Work that depends on a key is kept for each key that succeeds. That is for review unless the keys come from a fixed set.",
+	},
+}, find)
+
+func find(p rewrite.Pass) {
+	f := &finder{Pass: p, weights: map[*ast.FuncDecl]weight{}}
+	for block := range rewrite.Nodes[*ast.BlockStmt](p) {
+		f.findRuns(block.List)
+	}
+	for clause := range rewrite.Nodes[*ast.CaseClause](p) {
+		f.findRuns(clause.Body)
+	}
+	for fn := range rule.Nodes[*ast.FuncDecl](p.Pass) {
+		if fn.Body != nil && !p.InTest(fn) {
+			ast.Inspect(fn.Body, f.visit)
+		}
+	}
+}
+
+type finder struct {
+	rewrite.Pass
+	weights map[*ast.FuncDecl]weight
+	taken   []ast.Node // the runs that have a match
+}
+
+func (f *finder) isTaken(n ast.Node) bool {
+	return slices.ContainsFunc(f.taken, func(run ast.Node) bool { return flow.Within(n, run) })
+}
+
+// visit matches the largest expressions that build a constant value.
+func (f *finder) visit(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.CallExpr, *ast.CompositeLit:
+	default:
+		return true
+	}
+	e := n.(ast.Expr)
+	if f.isTaken(e) || f.RunsOnce(e) || f.TypesInfo.Types[e].IsVoid() || f.IsConstant(e) {
+		return !f.IsConstant(e)
+	}
+	if f.weigh(e) == slight {
+		return true
+	}
+	if f.Flow.Constant(e) {
+		if address, ok := f.Flow.Parent(e).(*ast.UnaryExpr); ok {
+			e = address
+		}
+		f.constant(e)
+		return false
+	}
+	return !f.unproven(e)
+}
+
+// constant matches an expression that gives an equal value every time.
+func (f *finder) constant(e ast.Expr) {
+	typ := f.TypesInfo.TypeOf(e)
+	fate := f.Flow.Fate(e)
+	if f.fillsVariable(e) {
+		return
+	}
+	if v := f.Target(e); v != nil && flow.Global(v) || !f.worthKeeping(e, typ, fate) {
+		return
+	}
+	d := f.Draft(f.Top(e), "build it once; it depends only on constants, and nothing changes it afterwards")
+	f.judge(d, typ, fate)
+	f.hoist(d, e)
+	f.Found(rule.Site{
+		Node: f.dearest(e), Costs: append(f.lateCosts(e), f.Cost(e)), Fixes: []*rule.Draft{d},
+		Doubtful: f.weigh(e) < heavy && !flow.Shares(typ) || onStack(e, typ),
+	})
+}
+
+// fillsVariable reports whether e is only the start of an array or struct that is then filled in.
+func (f *finder) fillsVariable(e ast.Expr) bool {
+	v := f.Target(e)
+	return v != nil && !flow.Shares(v.Type()) && f.Flow.Reassigned(v) && f.weigh(e) == modest
+}
+
+// onStack reports whether the compiler may well build e without allocating.
+func onStack(e ast.Expr, typ types.Type) bool {
+	lit, ok := e.(*ast.CompositeLit)
+	return ok && (!rule.Is[*types.Map](typ.Underlying()) || len(lit.Elts) <= 8)
+}
+
+func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
+	typ := f.TypesInfo.TypeOf(e)
+	if tuple, ok := typ.(*types.Tuple); ok && tuple.Len() != 2 {
+		d.Refuse("the call has more than two results")
+	}
+	switch outer := f.Flow.Parent(e).(type) {
+	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
+		d.Refuse("the result is not used")
+	case *ast.CompositeLit, *ast.KeyValueExpr:
+		if lit, ok := e.(*ast.CompositeLit); ok && lit.Type == nil {
+			d.Refuse("the literal is part of another")
+		}
+	case *ast.SelectorExpr:
+		if f.Flow.Sets(outer) {
+			d.Refuse("a part of the value is changed")
+		}
+	}
+	if f.refuseState(d, e); d.Refused() {
+		return
+	}
+	kind := kindOf(typ)
+	value := rewrite.Value{Name: f.NameFor(e, kind), Type: typ, From: e, Expr: f.Lifted(d, e), Light: f.light(e)}
+	if v, _ := f.Declares(e); f.byPointer(v, e.End()) && types.Identical(v.Type(), typ) {
+		if value.Type = types.NewPointer(typ); rule.Is[*ast.CompositeLit](e) {
+			value.Expr = "&" + value.Expr
+		} else {
+			value.Expr, value.Body = "", "table := "+value.Expr+"\nreturn &table"
+		}
+	}
+	name := f.Once(d, value)
+	if kind == "Replacer" {
+		f.Substitute(d, e, name)
+	} else {
+		d.Replace(e, name) // the local name stays, for other edits may use it
+	}
+}
+
+// unproven matches dear set-up whose inputs are not shown to be constant, and
+// reports whether it did.
+func (f *finder) unproven(e ast.Expr) bool {
+	site := rule.Site{Node: e, Withheld: "its inputs are not shown to be the same on every call"}
+	switch call, name := f.Call(e); name {
+	case "time.LoadLocation":
+		if _, ok := f.String(call.Args[0]); ok {
+			d := f.Draft(f.Top(e), "load the time zone once, at its first use")
+			d.Review("the zone database is read once, and a failure is remembered; check that it need not be read again")
+			f.hoist(d, e)
+			site.Fixes, site.Withheld = []*rule.Draft{d}, ""
+		}
+	case "strings.NewReplacer":
+		site.Fixes = []*rule.Draft{f.OutOfLoop(e, "build the Replacer on the loop's first turn only; it is the same on every turn")}
+	default:
+		if !slices.Contains(parsers, name) {
+			return false
+		}
+	}
+	if v := f.Target(e); v == nil || !flow.Global(v) {
+		site.Costs = append(f.lateCosts(e), f.Cost(e))
+		f.Found(site)
+	}
+	return true
 }

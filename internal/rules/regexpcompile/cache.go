@@ -1,0 +1,76 @@
+package regexpcompile
+
+import (
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+const cachedCompile = `var NAMEState struct {
+	@sync.RWMutex
+	byPattern map[@.string]*@regexp.Regexp
+}
+
+// NAME is regexp.Compile, but remembers the first 256 valid patterns.
+func NAME(pattern @.string) (*@regexp.Regexp, @.error) {
+	NAMEState.RLock()
+	compiled := NAMEState.byPattern[pattern]
+	NAMEState.RUnlock()
+	if compiled != nil {
+		return compiled, nil
+	}
+	compiled, err := @regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	NAMEState.Lock()
+	defer NAMEState.Unlock()
+	if NAMEState.byPattern == nil {
+		NAMEState.byPattern = map[@.string]*@regexp.Regexp{}
+	}
+	if @.len(NAMEState.byPattern) < 256 {
+		NAMEState.byPattern[pattern] = compiled
+	}
+	return compiled, nil
+}`
+
+const cachedMustCompile = `// NAME is regexp.MustCompile by way of COMPILE.
+func NAME(pattern @.string) *@regexp.Regexp {
+	if compiled, err := COMPILE(pattern); err == nil {
+		return compiled
+	}
+	return @regexp.MustCompile(pattern)
+}`
+
+const cachedMatch = `// NAME is regexp.METHOD by way of COMPILE.
+func NAME(pattern @.string, text TEXT) (@.bool, @.error) {
+	compiled, err := COMPILE(pattern)
+	if err != nil {
+		return false, err
+	}
+	return compiled.METHOD(text), nil
+}`
+
+var textTypes = map[string]string{"Match": "[]@.byte", "MatchString": "@.string", "MatchReader": "@io.RuneReader"}
+
+// cache keeps the Regexps of patterns that are only known at run time.
+func (s site) cache() *rule.Draft {
+	d := s.Draft(s.call, "keep each compiled pattern for later calls; errors and panics stay where they are")
+	if strings.HasSuffix(s.name, "POSIX") {
+		d.Refuse("the pattern is only known at run time")
+		return d
+	}
+	d.Review("the pattern is only known at run time; check that the same few come again, since the first 256 stay in memory")
+	s.reviewSharing(d)
+	s.GuardOrder(d, s.call)
+	helper := s.Helper(d, "compileCached", rewrite.Code(cachedCompile))
+	fill := strings.NewReplacer("COMPILE", helper, "METHOD", s.name, "TEXT", textTypes[s.name])
+	if s.matches() {
+		helper = s.Helper(d, rewrite.Lower(s.name)+"Cached", rewrite.Code(fill.Replace(cachedMatch)))
+	} else if s.name == "MustCompile" {
+		helper = s.Helper(d, "mustCompileCached", rewrite.Code(fill.Replace(cachedMustCompile)))
+	}
+	d.Replace(s.call.Fun, helper)
+	return d
+}

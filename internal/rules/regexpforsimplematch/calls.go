@@ -1,0 +1,163 @@
+package regexpforsimplematch
+
+import (
+	"fmt"
+	"go/ast"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// plainCode returns what stands for the call, and whether that needs no new function.
+func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
+	replaces := s.method == "ReplaceAllString" || s.method == "ReplaceAllLiteralString"
+	limited := s.method == "Split" || strings.HasPrefix(s.method, "FindAll")
+	with, constant := "", false
+	if replaces {
+		with, constant = s.StringValue(s.args[1])
+	}
+	if s.method == "ReplaceAllString" && (!constant || strings.Contains(with, "$")) {
+		d.Refuse("the replacement may refer to a group")
+	}
+	if limited {
+		if n, ok := s.IntValue(s.args[1]); !ok || n >= 0 {
+			d.Refuse("the number of matches is limited")
+		}
+	}
+	sh, flat := shapeOf(s.tree)
+	deletes := constant && with == ""
+	if flat && !sh.end && (s.isMatch() || deletes && !sh.begin && len(sh.pieces) == 1) {
+		// More of a last class makes no difference here, and saves counting characters.
+		if last := &sh.pieces[len(sh.pieces)-1]; last.literal == "" && last.class.high && last.min <= 1 {
+			last.max = unbounded
+		}
+	}
+
+	switch {
+	case s.isMatch():
+		text = s.matchCall(sh, flat)
+	case deletes:
+		text = s.trimCall(sh, flat)
+	}
+	if text == "" && flat && !sh.begin && !sh.end && len(sh.pieces) == 1 && sh.pieces[0].literal != "" {
+		text = s.literalCall(sh.pieces[0].literal, replaces)
+	}
+	if text != "" {
+		return s.Expand(d, s.call, text), true
+	}
+	return s.function(d, sh, flat), false
+}
+
+func (s *site) isMatch() bool { return s.method == "MatchString" || s.method == "Match" }
+
+// onBytes reports whether the method is one that takes a byte slice.
+func (s *site) onBytes() bool { return s.method != "Split" && !strings.Contains(s.method, "String") }
+
+// library returns a function of package strings or bytes, as the method needs.
+func (s *site) library(name string) string {
+	if s.onBytes() {
+		return rewrite.Std("bytes." + name)
+	}
+	return rewrite.Std("strings." + name)
+}
+
+// constant returns text as a value of the type that the method takes.
+func (s *site) constant(text string) string {
+	if s.onBytes() {
+		return rewrite.Code("[]@.byte(") + strconv.Quote(text) + ")"
+	}
+	return strconv.Quote(text)
+}
+
+// matchCall returns one call that does what Match does, or "".
+func (s *site) matchCall(sh shape, flat bool) string {
+	subject := s.Text(s.args[0])
+	if words, begin, end, ok := anchoredWords(s.tree); ok && len(words) == 1 {
+		test := s.wordTest(subject, words[0], begin, end)
+		if strings.HasPrefix(test, subject+" == ") && s.isOperand() {
+			test = "(" + test + ")"
+		}
+		return test
+	}
+	if flat && !sh.begin && !sh.end && len(sh.pieces) == 1 {
+		if p := sh.pieces[0]; p.literal == "" && p.min == 1 && !p.class.high && len(p.class.members()) <= 16 {
+			return fmt.Sprintf("%s(%s, %q)", s.library("ContainsAny"), subject, p.class.members())
+		}
+	}
+	return ""
+}
+
+// isOperand reports whether a comparison in the place of the call needs parentheses.
+func (s *site) isOperand() bool {
+	outer := s.Flow.Parent(s.call)
+	return rule.Is[*ast.UnaryExpr](outer) || rule.Is[*ast.BinaryExpr](outer)
+}
+
+func (s *site) wordTest(subject, word string, begin, end bool) string {
+	name := "Contains"
+	switch {
+	case begin && end && !s.onBytes():
+		return subject + " == " + strconv.Quote(word)
+	case begin && end:
+		name = "Equal"
+	case begin:
+		name = "HasPrefix"
+	case end:
+		name = "HasSuffix"
+	}
+	return s.library(name) + "(" + subject + ", " + s.constant(word) + ")"
+}
+
+// trimCall returns one call that deletes what the pattern matches at the ends of a string, or "".
+func (s *site) trimCall(sh shape, flat bool) string {
+	isRun := func(sh shape) bool {
+		return len(sh.pieces) == 1 && sh.pieces[0].min <= 1 && sh.pieces[0].max == unbounded && !sh.pieces[0].class.high
+	}
+	call := func(name, arg string) string {
+		return fmt.Sprintf("%s(%s, %q)", s.library(name), s.Text(s.args[0]), arg)
+	}
+	if s.tree.Op == syntax.OpAlternate && len(s.tree.Sub) == 2 {
+		left, leftOK := shapeOf(s.tree.Sub[0])
+		right, rightOK := shapeOf(s.tree.Sub[1])
+		if leftOK && rightOK && isRun(left) && left.pieces[0].min == 1 && slices.Equal(left.pieces, right.pieces) && left.begin && !left.end && right.end && !right.begin {
+			return call("Trim", left.pieces[0].class.members())
+		}
+	}
+	if !flat || len(sh.pieces) != 1 || sh.begin == sh.end {
+		return ""
+	}
+	switch p := sh.pieces[0]; {
+	case p.literal != "" && sh.begin:
+		return call("TrimPrefix", p.literal)
+	case p.literal != "":
+		return call("TrimSuffix", p.literal)
+	case isRun(sh) && sh.begin:
+		return call("TrimLeft", p.class.members())
+	case isRun(sh):
+		return call("TrimRight", p.class.members())
+	}
+	return ""
+}
+
+// literalCall returns one call that splits at a literal or replaces it, or "".
+func (s *site) literalCall(literal string, replaces bool) string {
+	switch {
+	case replaces:
+		return fmt.Sprintf("%s(%s, %q, %s)", s.library("ReplaceAll"), s.Text(s.args[0]), literal, s.Text(s.args[1]))
+	case s.method == "Split":
+		return fmt.Sprintf("%s(%s, %q)", s.library("Split"), s.Text(s.args[0]), literal)
+	}
+	return ""
+}
+
+// quote returns a pattern as it can stand in a sentence or a comment.
+func quote(pattern string) string {
+	if strconv.CanBackquote(pattern) {
+		return "`" + pattern + "`"
+	}
+	return strconv.Quote(pattern)
+}

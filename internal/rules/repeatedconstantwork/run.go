@@ -1,0 +1,245 @@
+package repeatedconstantwork
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// longestRun bounds the search in a long function.
+const longestRun = 24
+
+// A run is a stretch of statements that builds one value from constants, and
+// perhaps from a key.
+type run struct {
+	stmts   []ast.Stmt
+	span    rewrite.Span
+	value   *types.Var        // the one variable that later code uses
+	err     *types.Var        // the error variable that later code uses, if any
+	key     *types.Var        // the one input that varies, if any
+	returns []*ast.ReturnStmt // all of them give up with an error
+}
+
+// findRuns matches the longest runs in a list of statements.
+func (f *finder) findRuns(list []ast.Stmt) {
+	if len(list) < 2 || f.isTaken(list[0]) || f.RunsOnce(list[0]) {
+		return
+	}
+	for i := 0; i < len(list); i++ {
+		if !rule.Is[*ast.AssignStmt](list[i]) && !rule.Is[*ast.DeclStmt](list[i]) {
+			continue
+		}
+		end, w := i, slight
+		for ; end < len(list)-1 && end < i+longestRun && f.movable(list[end]); end++ {
+			w = max(w, f.weigh(list[end]))
+		}
+		for ; w > slight && end > i; end-- {
+			if r := f.runOf(list[i:end]); r != nil && f.report(r) {
+				f.taken = append(f.taken, r.span)
+				i = end - 1
+				break
+			}
+		}
+	}
+}
+
+// movable reports whether stmt only computes, and would do the same in a function of its own.
+func (f *finder) movable(stmt ast.Stmt) bool {
+	if rule.Is[*ast.LabeledStmt](stmt) || rule.Is[*ast.ReturnStmt](stmt) || !f.Flow.Repeatable(stmt) {
+		return false
+	}
+	return !rewrite.Any(stmt, func(n ast.Stmt) bool {
+		switch n := n.(type) {
+		case *ast.BranchStmt:
+			target := f.BranchTarget(n)
+			return target == nil || !flow.Within(target, stmt)
+		case *ast.DeferStmt:
+			fn := f.Flow.Callee(n.Call)
+			return fn == nil || fn.Name() != "Close" || fn.Pkg() == f.Pkg
+		}
+		return false
+	})
+}
+
+// runOf returns the run that the statements make, or nil if they make none.
+func (f *finder) runOf(stmts []ast.Stmt) *run {
+	r := &run{stmts: stmts, span: rewrite.Span{From: stmts[0].Pos(), To: stmts[len(stmts)-1].End()}}
+	if !f.findOutputs(r) || !f.findInputs(r) || !f.findReturns(r) {
+		return nil
+	}
+	// The run must end with the value: what comes after it would be work for nothing.
+	last := stmts[len(stmts)-1]
+	if f.Failing(last) == nil && !rule.Is[*ast.DeferStmt](last) && !f.Flow.Mentions(last, r.value) && !flow.DeclaredIn(r.value, last) {
+		return nil
+	}
+	return r
+}
+
+func (f *finder) findOutputs(r *run) bool {
+	for _, stmt := range r.stmts {
+		for id := range rule.Inside[*ast.Ident](stmt) {
+			obj := f.TypesInfo.Defs[id]
+			if obj == nil || !slices.ContainsFunc(f.Flow.Uses(obj), func(use *ast.Ident) bool { return use.Pos() >= r.span.To }) {
+				continue
+			}
+			v, _ := obj.(*types.Var)
+			switch {
+			case v != nil && flow.IsError(v.Type()) && r.err == nil:
+				r.err = v
+			case v == nil || v.IsField() || r.value != nil:
+				return false
+			default:
+				r.value = v
+			}
+		}
+	}
+	return r.value != nil && !rule.Is[*types.Signature](r.value.Type().Underlying())
+}
+
+func (f *finder) findInputs(r *run) bool {
+	for _, stmt := range r.stmts {
+		for _, v := range f.Flow.Free(stmt) {
+			switch {
+			case flow.DeclaredIn(v, r.span) || v == r.key || v == r.err:
+			case flow.IsError(v.Type()) && r.err == nil && f.redeclares(stmt, v):
+				r.err = v
+			case f.isConstant(v):
+			case r.key == nil && isKey(v.Type()) && f.Private(v) && !f.SetBetween(v, r.span.From, r.span.To):
+				r.key = v
+			default:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (f *finder) isConstant(v *types.Var) bool {
+	init, _ := f.Flow.Init(v)
+	return init != nil && f.Flow.Fixed(v) && f.Flow.Constant(init)
+}
+
+// redeclares reports whether stmt sets err with a := that does not read it.
+func (f *finder) redeclares(stmt ast.Stmt, err *types.Var) bool {
+	assign, ok := stmt.(*ast.AssignStmt)
+	return ok && assign.Tok == token.DEFINE && f.Private(err) &&
+		!slices.ContainsFunc(assign.Rhs, func(e ast.Expr) bool { return f.Flow.Mentions(e, err) })
+}
+
+// isKey reports whether equal values of t are alike in every way, which NaN and -0 are not.
+func isKey(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&(types.IsString|types.IsInteger|types.IsBoolean) != 0
+}
+
+// findReturns accepts returns that differ only in an error, which is never nil.
+func (f *finder) findReturns(r *run) bool {
+	home := f.Flow.Func(r.stmts[0])
+	var lastWithErr ast.Stmt
+	for _, stmt := range r.stmts {
+		if r.err != nil && (f.Flow.Mentions(stmt, r.err) || flow.DeclaredIn(r.err, stmt)) {
+			lastWithErr = stmt
+		}
+		for ret := range rule.Inside[*ast.ReturnStmt](stmt) {
+			if f.Flow.Func(ret) == home {
+				r.returns = append(r.returns, ret)
+			}
+		}
+	}
+	for _, ret := range r.returns {
+		n := len(ret.Results)
+		if n == 0 || !f.fails(ret) || f.otherResults(ret) != f.otherResults(r.returns[0]) ||
+			slices.ContainsFunc(ret.Results[:n-1], func(e ast.Expr) bool { return !f.blankValue(e, r) }) {
+			return false
+		}
+	}
+	// With returns, the caller's err is nil afterwards, so it must have been so before.
+	return len(r.returns) == 0 || r.err == nil || f.Failing(lastWithErr) == r.err && f.Leaves(lastWithErr.(*ast.IfStmt).Body)
+}
+
+func (f *finder) blankValue(e ast.Expr, r *run) bool {
+	lit, isLiteral := e.(*ast.CompositeLit)
+	return (f.IsConstant(e) || f.TypesInfo.Types[e].IsNil() || isLiteral && len(lit.Elts) == 0) && f.VisibleAt(e, r.stmts[0])
+}
+
+// otherResults returns the text of a return statement up to its error.
+func (f *finder) otherResults(ret *ast.ReturnStmt) string {
+	return f.TextRange(ret.Pos(), ret.Results[len(ret.Results)-1].Pos())
+}
+
+// fails reports whether the last result of ret is an error that cannot be nil.
+func (f *finder) fails(ret *ast.ReturnStmt) bool {
+	if len(ret.Results) == 0 {
+		return false
+	}
+	err := ret.Results[len(ret.Results)-1]
+	if !flow.IsError(f.TypesInfo.TypeOf(err)) {
+		return false
+	}
+	if v := f.Flow.Var(err); v != nil && flow.Global(v) {
+		err, _ = f.Flow.Init(v)
+	} else if check := flow.Enclosing[*ast.IfStmt](f.Flow, ret); v != nil && check != nil {
+		return f.Failing(check) == v && !f.SetBetween(v, check.Body.Pos(), check.End())
+	}
+	return f.Called(err) == "errors.New" || f.Called(err) == "fmt.Errorf"
+}
+
+// report records the match of a run, unless the run is no fault or one expression says it all.
+func (f *finder) report(r *run) bool {
+	var nodes []ast.Node
+	var costs []rule.Cost
+	w, working := slight, 0
+	for _, stmt := range r.stmts {
+		nodes, costs, w = append(nodes, stmt), append(costs, f.lateCosts(stmt)...), max(w, f.weigh(stmt))
+		if check, ok := stmt.(*ast.IfStmt); !ok || check.Init != nil || f.Failing(check) == nil {
+			working++
+		}
+	}
+	fate := f.fateAfter(r)
+	dearest := f.dearest(nodes...)
+	if r.key == nil && (working < 2 || f.oneExpression(r)) || r.key != nil && (w < looped || !f.fewKeys(r, w)) || fate&flow.Changed != 0 ||
+		!slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.worthKeeping(n, r.value.Type(), fate) && f.weigh(n) > slight }) {
+		return false
+	}
+	d := f.Draft(f.Top(r.stmts[0]), "build %s once, at its first use; it depends only on constants, and nothing changes it afterwards", r.value.Name())
+	f.judge(d, r.value.Type(), fate)
+	for _, stmt := range r.stmts {
+		f.refuseState(d, stmt)
+	}
+	if !d.Refused() {
+		f.extract(d, r)
+	}
+	site := rule.Site{Node: dearest, Costs: append(costs, f.Cost(r.span)), Fixes: []*rule.Draft{d}}
+	if r.key != nil {
+		site.Title, site.Doubtful = "building the same value again for each call with the same key", !f.fixedKeys(r)
+		site.Why = "The value depends only on " + r.key.Name() + ", so calls with the same " + r.key.Name() + " repeat the work."
+		site.Remedy = "Keep the value for each key that succeeds, for example in a sync.Map."
+	}
+	f.Found(site)
+	return true
+}
+
+// oneExpression reports whether the run is only a constant expression with names for its parts.
+func (f *finder) oneExpression(r *run) bool {
+	return f.isConstant(r.value) && !slices.ContainsFunc(r.stmts, func(stmt ast.Stmt) bool {
+		return !flow.DeclaredIn(r.value, stmt) && f.Failing(stmt) == nil && f.weigh(stmt) > slight
+	})
+}
+
+// fateAfter says what the code after a run does with its value.
+func (f *finder) fateAfter(r *run) flow.Fate {
+	var fate flow.Fate
+	for _, id := range f.Flow.Uses(r.value) {
+		if id.Pos() >= r.span.To {
+			fate |= f.Flow.FateOfUse(id)
+		} else if flow.Enclosing[*ast.DeferStmt](f.Flow, id) != nil {
+			fate |= flow.Changed
+		}
+	}
+	return fate
+}

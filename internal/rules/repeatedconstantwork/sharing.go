@@ -1,0 +1,98 @@
+package repeatedconstantwork
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// worthKeeping reports whether building a value again is a fault. It is not
+// where the code needs a new value, unless building it is dear.
+func (f *finder) worthKeeping(n ast.Node, typ types.Type, fate flow.Fate) bool {
+	w := f.weigh(n)
+	if fate&(flow.Changed|flow.Returned|flow.Kept) != 0 {
+		return w == heavy || w == looped && fate == flow.Returned
+	}
+	basic, scalar := typ.Underlying().(*types.Basic)
+	return !scalar || w == heavy || basic.Info()&types.IsString != 0
+}
+
+// judge grades sharing one value of a type among all calls.
+func (f *finder) judge(d *rule.Draft, typ types.Type, fate flow.Fate) {
+	kind := kindOf(typ)
+	switch {
+	case fate&(flow.Changed|flow.Compared) != 0:
+		d.Refuse("the value is changed or compared by address afterwards, so calls cannot share one")
+	case fate&(flow.Returned|flow.Kept) != 0 && !slices.Contains([]string{"Replacer", "Template", "Encoding"}, kind):
+		d.Refuse("the value, or a part of it, is returned or stored, and whoever gets it may change it")
+	case fate.Outlives():
+		d.Review("the value leaves this function's sight and is now shared by all calls; check that nothing changes it")
+	}
+}
+
+// kindOf returns a word for what a value is, to end its name with.
+func kindOf(typ types.Type) string {
+	if tuple, ok := typ.(*types.Tuple); ok {
+		typ = tuple.At(0).Type()
+	}
+	switch flow.TypeName(typ) {
+	case "strings.Replacer":
+		return "Replacer"
+	case "text/template.Template", "html/template.Template":
+		return "Template"
+	case "encoding/base64.Encoding", "encoding/base32.Encoding":
+		return "Encoding"
+	case "time.Location":
+		return "Zone"
+	}
+	switch typ.Underlying().(type) {
+	case *types.Map, *types.Slice, *types.Array:
+		return "Table"
+	}
+	return "Value"
+}
+
+// refuseState refuses a value that may hold a function with variables of its
+// own, which each call now gets afresh.
+func (f *finder) refuseState(d *rule.Draft, builder ast.Node) {
+	code := []ast.Node{builder}
+	for obj := range f.Flow.Reach(builder) {
+		if fn, ok := obj.(*types.Func); ok && f.Flow.Decl(fn) != nil {
+			code = append(code, f.Flow.Decl(fn))
+		}
+	}
+	if slices.ContainsFunc(code, func(n ast.Node) bool { return rewrite.Any(n, f.holdsState) }) {
+		d.Refuse("it may hold a function that has state, which calls would then share")
+	}
+}
+
+func (f *finder) holdsState(e ast.Expr) bool {
+	if call, ok := f.Flow.Parent(e).(*ast.CallExpr); ok {
+		fn := f.Flow.Callee(call)
+		if ast.Unparen(call.Fun) == e || fn != nil && f.Flow.Decl(fn) == nil {
+			return false // called on the spot
+		}
+	}
+	switch e := e.(type) {
+	case *ast.FuncLit:
+		return slices.ContainsFunc(f.Flow.Free(e), func(v *types.Var) bool { return !f.Flow.Fixed(v) })
+	case *ast.SelectorExpr:
+		sel := f.TypesInfo.Selections[e]
+		return sel != nil && sel.Kind() == types.MethodVal
+	}
+	return false
+}
+
+// byPointer reports whether v is an array that code from pos on only indexes
+// and measures. A pointer then serves as well, and saves a copy on each call.
+func (f *finder) byPointer(v *types.Var, from token.Pos) bool {
+	return v != nil && rule.Is[*types.Array](v.Type()) && !slices.ContainsFunc(f.Flow.Uses(v), func(id *ast.Ident) bool {
+		outer := f.Flow.Parent(id)
+		return id.Pos() >= from && (f.Flow.Sets(id) || !rule.Is[*ast.IndexExpr](outer) && f.Called(outer) != "len")
+	})
+}
