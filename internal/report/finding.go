@@ -1,5 +1,7 @@
 package report
 
+import "cmp"
+
 // Units that pitstop measures itself. Benchmarks may report others.
 const (
 	UnitTime       = "sec/op"
@@ -7,6 +9,17 @@ const (
 	UnitAllocs     = "allocs/op"
 	UnitCPU        = "cpu-sec/op"
 	UnitPeakMemory = "peak-B"
+)
+
+// Units of what is not counted by the operation: a saved profile's totals, and what is still held at the end.
+const (
+	UnitTotalCPU     = "cpu-sec"
+	UnitTotalBytes   = "alloc-B"
+	UnitTotalAllocs  = "allocs"
+	UnitInuseBytes   = "inuse-B"
+	UnitInuseObjects = "inuse-objects"
+	UnitWait         = "wait-sec"
+	UnitGoroutines   = "goroutines"
 )
 
 // A Place is a line of the user's code.
@@ -35,6 +48,10 @@ type Hotspot struct {
 	Place
 	Cost
 	Split *Split `json:"split,omitempty"`
+	// Via is the function outside the user's code that Line spends most in, if there is one.
+	Via string `json:"via,omitempty"`
+	// Others is the same function's cost in other units of the same workload.
+	Others []Cost `json:"others,omitempty"`
 	// Generator names what wrote the file, if it is generated.
 	Generator string `json:"generator,omitempty"`
 }
@@ -60,6 +77,8 @@ type Finding struct {
 	Message string `json:"message"`       // a headline that stands alone
 	Why     string `json:"why,omitempty"` // the reason in plain words
 	Remedy  string `json:"remedy"`
+	// MaxSpeedup is old time / new time if the whole cost went; 0 where it is not one of time.
+	MaxSpeedup float64 `json:"max_speedup,omitempty"`
 	// Details are the evidence, one fact each: a compiler's chain, a stack, a bound on the gain.
 	Details []string `json:"details,omitempty"`
 	// Others is the same finding's cost in other units of the same workload.
@@ -86,4 +105,18 @@ type Shift struct {
 	Side string `json:"side"`
 	// Detail describes a changed compiler decision.
 	Detail string `json:"detail,omitempty"`
+}
+
+// nouns holds what each unit is a measure of.
+var nouns = map[string]string{
+	UnitTime: "CPU", UnitCPU: "CPU", UnitTotalCPU: "CPU",
+	UnitBytes: "the bytes allocated", UnitTotalBytes: "the bytes allocated",
+	UnitAllocs: "the allocations", UnitTotalAllocs: "the allocations",
+	UnitInuseBytes: "the memory in use", UnitInuseObjects: "the objects in use",
+	UnitWait: "the waiting", UnitGoroutines: "the goroutines",
+}
+
+// OfTotal writes a measured cost as a part of its whole: "32% of CPU".
+func OfTotal(c Cost) string {
+	return Percent(*c.Share) + " of " + cmp.Or(nouns[c.Unit], c.Unit)
 }

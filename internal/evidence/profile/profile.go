@@ -38,11 +38,14 @@ const (
 
 // A Profile is a set of stacks, each with one value per column.
 type Profile struct {
+	Name     string // as given to Read
 	Kind     Kind
 	Columns  []Column
 	Period   int64 // between samples, in nanoseconds or bytes; 0 if unknown
 	Started  time.Time
 	Duration time.Duration
+	// Ops is the number of operations that a profile recorded by pitstop covers; 0 if unknown.
+	Ops int64
 	// Frames holds each distinct line once; stacks index it.
 	Frames  []Frame
 	Samples []Sample
@@ -128,7 +131,7 @@ func (p *Profile) Facts() *report.ProfileFacts {
 // compact converts src, which must be valid, and takes its samples away so
 // that the two forms are never both held whole.
 func compact(src *pprof.Profile) *Profile {
-	p := &Profile{Period: src.Period, Duration: time.Duration(src.DurationNanos), Samples: make([]Sample, len(src.Sample))}
+	p := &Profile{Period: src.Period, Ops: opsIn(src.Comments), Duration: time.Duration(src.DurationNanos), Samples: make([]Sample, len(src.Sample))}
 	if src.TimeNanos != 0 {
 		p.Started = time.Unix(0, src.TimeNanos)
 	}

@@ -39,7 +39,7 @@ func Parse(name string, file []byte) (*Profile, error) {
 		file = data // packed twice, which pprof cannot read
 	}
 	p := compact(src)
-	p.Data = file
+	p.Name, p.Data = name, file
 	return p, nil
 }
 

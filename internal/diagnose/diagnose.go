@@ -1,0 +1,120 @@
+// Package diagnose joins profiles, the rules' matches and the compiler's
+// decisions into hotspots and findings. Cost is charged to the nearest line of
+// the user's code; docs/diagnose.md gives the method.
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/evidence/compiler"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/variant"
+)
+
+// Options choose what counts as a finding.
+type Options struct {
+	// Rules are the causes to look for.
+	Rules []*rule.Rule
+	// Goal is a unit of memory in which a cost counts even if it takes no time. It may be empty.
+	Goal string
+}
+
+// A Result is what the profiles say about the user's code.
+type Result struct {
+	Hotspots []report.Hotspot
+	// Findings are the most important first, so the Small ones come last.
+	Findings  []Finding
+	Lines     []report.LineCost
+	Decisions []report.Decision
+	Warnings  []string
+
+	src      *source
+	books    []*book
+	compiled *compiler.Output // nil if the compiler was not asked
+}
+
+// A Finding is a match that the profiles show to cost something.
+type Finding struct {
+	report.Finding
+	Match *rule.Match
+	// Shares holds its cost in every workload and unit where it has one, largest first.
+	Shares []Share
+	// Small marks a cost that is worth a trial but is too slight or too uncertain to report.
+	Small bool
+}
+
+// A Share is the part of one workload's cost, in one unit, that a finding accounts for.
+type Share struct {
+	Workload *profile.Recording
+	Unit     string
+	Share    float64
+	Samples  float64 // about how many it rests on
+}
+
+// Reach is the user's code that a workload was seen in. Profiles are samples,
+// so code that ran only briefly may be missing.
+type Reach struct {
+	Files map[string]bool // as in a report.Place
+	Funcs map[string]bool // the import path, a dot, and a Place's Func
+}
+
+// Join charges the workloads' cost to the source of v, and makes findings of
+// the matches that have enough of it. v.Project is nil where there is no source.
+func Join(v variant.Variant, workloads []*profile.Recording, matches []rule.Match, opts Options) *Result {
+	r := charge(v, workloads)
+	r.judge(matches, opts)
+	return r
+}
+
+func charge(v variant.Variant, workloads []*profile.Recording) *Result {
+	r := &Result{src: newSource(v)}
+	for _, w := range workloads {
+		r.books = append(r.books, newBook(r.src, w))
+	}
+	r.rankHotspots()
+	r.listLines()
+	r.noteDoubts()
+	return r
+}
+
+// Reached returns the user's code that was seen in one of the workloads given.
+func (r *Result) Reached(w *profile.Recording) Reach {
+	reach := Reach{Files: map[string]bool{}, Funcs: map[string]bool{}}
+	for _, b := range r.books {
+		if b.Recording != w {
+			continue
+		}
+		for _, t := range b.tables {
+			for _, s := range t.sites {
+				if s.role != foreign {
+					reach.Files[s.File], reach.Funcs[s.Pkg+"."+s.Func] = true, true
+				}
+			}
+		}
+	}
+	return reach
+}
+
+// Sort puts findings in the report's order: those that cost time before those
+// that cost something else, each by share.
+func Sort(findings []report.Finding) {
+	slices.SortStableFunc(findings, func(a, b report.Finding) int { return compareCosts(a.Cost, b.Cost) })
+}
+
+func compareCosts(a, b report.Cost) int {
+	return cmp.Or(cmp.Compare(unitRank(a.Unit), unitRank(b.Unit)), cmp.Compare(shareOf(b), shareOf(a)))
+}
+
+func shareOf(c report.Cost) float64 {
+	if c.Share == nil {
+		return 0
+	}
+	return *c.Share
+}
+
+func comparePlaces(a, b report.Place) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Func, b.Func))
+}

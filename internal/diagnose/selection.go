@@ -1,0 +1,127 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// A portion is the part of an account that one match selects.
+type portion struct {
+	account        *account
+	value, samples float64
+}
+
+func (p portion) share() float64 { return min(1, p.value/p.account.total) }
+
+// A selector is one of a match's costs.
+type selector struct {
+	rule.Cost
+	match int
+}
+
+// portions returns, for each match, the accounts in which it selects anything.
+func (r *Result) portions(matches []rule.Match) [][]portion {
+	byFile := map[string][]selector{}
+	for i, m := range matches {
+		for _, c := range m.Costs {
+			byFile[c.File] = append(byFile[c.File], selector{c, i})
+		}
+	}
+	portions := make([][]portion, len(matches))
+	for _, b := range r.books {
+		byFrame := map[*table][][]selector{}
+		for _, t := range b.tables {
+			byFrame[t] = t.selectorsByFrame(byFile)
+		}
+		for _, a := range b.accounts {
+			for i, p := range a.divide(byFrame) {
+				portions[i] = append(portions[i], p)
+			}
+		}
+	}
+	return portions
+}
+
+func (t *table) selectorsByFrame(byFile map[string][]selector) [][]selector {
+	byFrame := make([][]selector, len(t.sites))
+	for i := range t.sites {
+		at := &t.sites[i]
+		if at.role != own || at.stale {
+			continue
+		}
+		for _, s := range byFile[at.key()] {
+			if s.From <= at.Line && at.Line <= s.To {
+				byFrame[i] = append(byFrame[i], s)
+			}
+		}
+	}
+	return byFrame
+}
+
+// divide sums the entries that each match selects. An entry counts once for a match, however often it recurses.
+func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
+	portions := map[int]portion{}
+	var counted []int
+	for i := range a.entries {
+		e := &a.entries[i]
+		selectors := byFrame[e.table]
+		counted = counted[:0]
+		for depth, frame := range e.stack {
+			for _, s := range selectors[frame] {
+				if e.value > 0 && !slices.Contains(counted, s.match) && e.isSelected(depth, s.Cost) {
+					counted = append(counted, s.match)
+					p := portions[s.match]
+					portions[s.match] = portion{a, p.value + e.value, p.samples + e.samples}
+				}
+			}
+		}
+	}
+	return portions
+}
+
+// isSelected reports whether a cost whose lines hold the frame at depth selects the entry.
+func (e *entry) isSelected(depth int, c rule.Cost) bool {
+	if c.Own && depth == int(e.owner) && e.phase == inCode && e.table.Kind == profile.CPU {
+		return true
+	}
+	return e.runsUnder(depth, c.Under) || len(c.Under) == 0 && !c.Own
+}
+
+// runsUnder reports whether one of the functions is between the frame at depth
+// and the leaf. The runtime serves every line, so its functions count only for
+// the line that is charged.
+func (e *entry) runsUnder(depth int, functions []string) bool {
+	for _, prefix := range functions {
+		ofRuntime := strings.HasPrefix(prefix, "runtime.") || strings.HasPrefix(prefix, "internal/runtime/")
+		if ofRuntime && depth != int(e.owner) {
+			continue
+		}
+		if ofRuntime && e.table.Kind == profile.Heap && e.allocatesAs(prefix) {
+			return true
+		}
+		for _, frame := range e.stack[:depth] {
+			if strings.HasPrefix(e.table.Frames[frame].Name, prefix) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// allocatesAs reports whether an allocation may have gone through a function of
+// the runtime, whose frames a heap profile leaves out. All go through mallocgc.
+func (e *entry) allocatesAs(prefix string) bool {
+	return strings.HasPrefix("runtime.mallocgc", prefix) && prefix != "runtime." ||
+		!slices.ContainsFunc(e.stack[:e.owner], func(frame int32) bool { return !e.table.Frames[frame].InRuntime() })
+}
+
+// key is the file as a rule.Cost names it: the source's path, or with none at hand the profile's.
+func (at *site) key() string {
+	if at.path == "" {
+		return at.File
+	}
+	return at.path
+}

@@ -1,0 +1,38 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Recording is the profiles of one workload: a benchmark, one run of a program, or a set of saved files.
+type Recording struct {
+	Name     string // BenchmarkParse/small, a program's name or a file's
+	Pkg      string // of a benchmark or a program
+	Profiles []*Profile
+	// PerOp is what one operation cost, by unit: report.UnitTime, UnitBytes and
+	// UnitAllocs. It is nil where there are no operations, and totals are reported.
+	PerOp map[string]float64
+	// Saved is set where the profiles may come from other source than the project's.
+	Saved bool
+}
+
+// Find returns the first profile of a kind, or nil.
+func (r *Recording) Find(kind Kind) *Profile {
+	if i := slices.IndexFunc(r.Profiles, func(p *Profile) bool { return p.Kind == kind }); i >= 0 {
+		return r.Profiles[i]
+	}
+	return nil
+}
+
+const opsFormat = "pitstop: ops=%d"
+
+// OpsComment is the pprof comment that sets Profile.Ops.
+func OpsComment(ops int64) string { return fmt.Sprintf(opsFormat, ops) }
+
+func opsIn(comments []string) (ops int64) {
+	for _, comment := range comments {
+		fmt.Sscanf(comment, opsFormat, &ops)
+	}
+	return max(ops, 0)
+}

@@ -1,0 +1,136 @@
+package record
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+var filesOf = map[Mode][]string{Cost: {"cpu", "allocs"}, Waits: {"block", "mutex"}}
+
+// shortGenerations keeps the memory that reading a trace takes small, and the user's own GODEBUG.
+func shortGenerations(v variant.Variant) string {
+	theirs := os.Getenv("GODEBUG")
+	for _, entry := range v.Environ() {
+		if value, ok := strings.CutPrefix(entry, "GODEBUG="); ok {
+			theirs = value
+		}
+	}
+	return strings.TrimSuffix("GODEBUG=traceadvanceperiod=100000000,"+theirs, ",")
+}
+
+// collect reads what a process wrote into run. cpu is the process's CPU time,
+// ops the operations of its last timed run, and perOp their seconds each.
+func (s *session) collect(run *Run, cpu time.Duration, ops int64, perOp float64) error {
+	missing := &workload.Failure{Name: run.Name, How: "ended without writing its profiles"}
+	if s.mode == Trace {
+		if info, err := os.Stat(s.path("trace")); err != nil || info.Size() == 0 {
+			return missing
+		}
+		run.TraceFile = s.path("trace")
+		return nil
+	}
+	defer os.RemoveAll(s.dir)
+	var samples, timed int64
+	stats, _ := os.ReadFile(s.path("stats"))
+	fmt.Sscan(string(stats), &samples, &timed)
+	for _, name := range filesOf[s.mode] {
+		p, err := s.load(name)
+		if err != nil {
+			return missing
+		}
+		covered := ops
+		if name == "cpu" && samples > 0 && runtime.GOOS == "linux" {
+			setPeriod(p, kernelTick(cpu/time.Duration(samples)))
+		}
+		if name == "cpu" && timed > 0 && perOp > 0 {
+			p.DurationNanos, covered = timed, max(1, int64(float64(timed)/1e9/perOp+0.5))
+		}
+		p.Comments = append(p.Comments, profile.OpsComment(covered))
+		var file bytes.Buffer
+		if err := p.Compact().Write(&file); err != nil {
+			return err
+		}
+		compact, err := profile.Parse(name, file.Bytes())
+		if err != nil {
+			return err
+		}
+		if s.mode == Waits {
+			compact.Kind = profile.Kind(name) // an empty one does not show which it is
+		}
+		run.Profiles = append(run.Profiles, compact)
+	}
+	return nil
+}
+
+// load reads a profile, less what it held when the timer was reset and less the profiler's own work.
+func (s *session) load(name string) (*pprof.Profile, error) {
+	p, err := parseFile(s.path(name))
+	if err != nil {
+		return nil, err
+	}
+	if base, err := parseFile(s.path(name + ".base")); err == nil {
+		base.Scale(-1)
+		if p, err = pprof.Merge([]*pprof.Profile{p, base}); err != nil {
+			return nil, err
+		}
+		for _, sample := range p.Sample {
+			clear(sample.Value[2:]) // what a benchmark holds at its end says nothing about an operation
+		}
+	}
+	p.Sample = slices.DeleteFunc(p.Sample, func(sample *pprof.Sample) bool {
+		return slices.Min(sample.Value[:2]) <= 0 || slices.ContainsFunc(sample.Location, isOverhead)
+	})
+	return p, nil
+}
+
+func parseFile(path string) (*pprof.Profile, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	p, err := pprof.ParseData(data)
+	if err == nil && len(p.SampleType) < 2 {
+		err = fmt.Errorf("%s is not one of the runtime's profiles", path)
+	}
+	return p, err
+}
+
+var overhead = []string{
+	"runtime/pprof.pitstop", "runtime/pprof.Pitstop", "runtime/pprof.profileWriter", "runtime/pprof.init", "runtime/pprof.StartCPUProfile", "runtime.profilealloc",
+	"testing.(*B).StartTimer", "testing.(*B).StopTimer", "testing.(*B).ResetTimer",
+}
+
+func isOverhead(loc *pprof.Location) bool {
+	return slices.ContainsFunc(loc.Line, func(line pprof.Line) bool {
+		return slices.ContainsFunc(overhead, func(prefix string) bool { return strings.HasPrefix(line.Function.Name, prefix) })
+	})
+}
+
+// kernelTick turns the CPU time that went by for each sample into the
+// kernel's tick, which bounds the rate whatever was asked for.
+func kernelTick(observed time.Duration) time.Duration {
+	for _, hz := range []time.Duration{100, 250, 300} {
+		if tick := time.Second / hz; observed >= tick*9/10 {
+			return tick
+		}
+	}
+	return time.Millisecond
+}
+
+func setPeriod(p *pprof.Profile, period time.Duration) {
+	p.Period = int64(period)
+	for _, sample := range p.Sample {
+		sample.Value[1] = sample.Value[0] * p.Period
+	}
+}
