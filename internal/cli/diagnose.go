@@ -2,12 +2,38 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/pitstop/pitstop/internal/investigate"
 )
 
 func diagnoseCommand() *command {
 	return &command{
-		name: "diagnose",
-		run:  func(context.Context, *call) error { return errors.ErrUnsupported },
+		name:    "diagnose",
+		args:    "[packages | files | URL] [-- args]",
+		summary: "say where time and memory go, and why",
+		help: `Charges the cost to your own lines, and names its cause where that is known.
+
+    pitstop diagnose ./parser               its benchmarks, or else its tests
+    pitstop diagnose . -- -n 100 in.txt     a program, unmodified
+    pitstop diagnose cpu.pprof heap.pprof   saved profiles, traces, logs or dumps; - is standard input
+    pitstop diagnose http://localhost:6060  a live net/http/pprof endpoint
+
+It exits 0 whether or not it finds anything.`,
+		flags: slices.Concat([]cli.Flag{
+			benchFlag(), budgetFlag(time.Minute), tagsFlag(), cpuFlag(), markdownFlag(),
+			&cli.BoolFlag{Name: "race", Usage: "also run under the race detector, and report each race with both stacks"},
+		}, programFlags()),
+		stored: true,
+		run: func(ctx context.Context, c *call) error {
+			program, err := c.programSpec()
+			if err != nil {
+				return err
+			}
+			return investigate.Run(ctx, c.Job, investigate.Options{Args: c.args, Bench: c.flags.String("bench"), Program: program, Race: c.flags.Bool("race")})
+		},
 	}
 }

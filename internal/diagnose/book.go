@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"slices"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
@@ -104,8 +105,8 @@ func (b *book) open(m measure) {
 	if b.account(a.unit) != nil {
 		return
 	}
-	for _, t := range b.tables {
-		if column := t.Column(m.column); column >= 0 {
+	for i, t := range b.tables {
+		if column := t.Column(m.column); column >= 0 && !slices.ContainsFunc(b.tables[:i], t.repeats) {
 			a.post(t, column)
 		}
 	}
@@ -116,6 +117,12 @@ func (b *book) open(m measure) {
 	if a.total > 0 {
 		b.accounts = append(b.accounts, a)
 	}
+}
+
+// repeats reports whether two heap profiles are of one moment, as a program's heap and allocs files are.
+func (t *table) repeats(other *table) bool {
+	return t.Kind == profile.Heap && other.Kind == profile.Heap && t.Started.Sub(other.Started).Abs() < time.Second &&
+		t.Top(t.Column(profile.AllocBytes)) == other.Top(other.Column(profile.AllocBytes))
 }
 
 func (a *account) post(t *table, column int) {

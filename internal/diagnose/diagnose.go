@@ -66,6 +66,7 @@ type Reach struct {
 func Join(v variant.Variant, workloads []*profile.Recording, matches []rule.Match, opts Options) *Result {
 	r := charge(v, workloads)
 	r.judge(matches, opts)
+	r.sortFindings(opts)
 	return r
 }
 
@@ -117,4 +118,32 @@ func shareOf(c report.Cost) float64 {
 
 func comparePlaces(a, b report.Place) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Func, b.Func))
+}
+
+// Places returns the user's line behind each frame; Func is empty for a frame
+// that is not theirs. saved is as in a profile.Recording.
+func Places(v variant.Variant, frames []profile.Frame, saved bool) []report.Place {
+	places := make([]report.Place, len(frames))
+	for i, at := range newSource(v).table(&profile.Profile{Frames: frames}, saved).sites {
+		places[i] = at.Place
+	}
+	return places
+}
+
+// IsConcurrent reports whether a workload was seen to start, wake or run on other goroutines.
+func (r *Result) IsConcurrent(w *profile.Recording) bool {
+	i := slices.IndexFunc(r.books, func(b *book) bool { return b.Recording == w })
+	cpu := r.books[i].account(report.UnitTime)
+	if cpu == nil {
+		return true // it only waits
+	}
+	elsewhere := cpu.selected(func(e *entry) bool {
+		isRoot := func(frame int32) bool {
+			name := e.table.Frames[frame].Name
+			return name == "runtime.main" || name == "testing.(*B).runN"
+		}
+		const deepest = 64 // a longer stack may have lost its root
+		return e.owner >= 0 && e.table.Kind == profile.CPU && (e.phase == inScheduler || len(e.stack) < deepest && !slices.ContainsFunc(e.stack, isRoot))
+	})
+	return sum(elsewhere) >= minTime*cpu.total
 }

@@ -54,7 +54,8 @@ func (a *account) shareOf(role role) float64 {
 	return value / a.total
 }
 
-func firstLine(err error) string {
+// FirstLine returns the cause of an error, without its evidence and advice.
+func FirstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return line
 }

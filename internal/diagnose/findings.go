@@ -25,11 +25,14 @@ const (
 const maxSpeedup = 100
 
 func (r *Result) judge(matches []rule.Match, opts Options) {
-	for i, portions := range r.portions(matches) {
+	for i, portions := range r.portions(matches, false) {
 		if f, ok := r.finding(&matches[i], portions, opts.Goal); ok {
 			r.Findings = append(r.Findings, f)
 		}
 	}
+}
+
+func (r *Result) sortFindings(opts Options) {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(compareBools(a.Small, b.Small), compareBools(a.Unit != opts.Goal, b.Unit != opts.Goal),
 			compareCosts(a.Cost, b.Cost), comparePlaces(a.Place, b.Place))

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// A function is a hotspot if it has minHotspot of a workload, or is among the first few of all.
+	// A function is a hotspot if it has minHotspot of a workload, or where the cost is thin, is among the first few.
 	minHotspot   = 0.01
 	firstFew     = 10
 	minLineShare = 0.001
@@ -106,7 +106,7 @@ func (r *Result) rankHotspots() {
 		ranked = r.costliest(harness)
 	}
 	for i, f := range ranked {
-		if i < firstFew || *f.cost().Share >= minHotspot {
+		if share := *f.cost().Share; share >= minHotspot || i < firstFew && share >= *ranked[0].cost().Share/firstFew {
 			r.Hotspots = append(r.Hotspots, f.hotspot(r.src))
 		}
 	}

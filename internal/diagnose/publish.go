@@ -39,7 +39,7 @@ func (r *Result) Attach(out *report.Report, side string) {
 				e.Source = t.Name
 			}
 			e.Own = t.distinct(func(i int) (string, bool) { return t.Frames[i].Pkg, t.sites[i].role == own })
-			e.Stale = t.staleFiles()
+			e.Saved, e.Stale = b.Saved, t.staleFiles()
 			e.File = freeName(out, e.Source, side, t.Kind)
 			out.Files[e.File] = t.Data
 			out.Evidence = append(out.Evidence, e)

@@ -24,6 +24,7 @@ func Run(ctx context.Context, v variant.Variant, workloads []*profile.Recording,
 	}
 	r.judge(matches, opts)
 	r.judgeSigns(matches, opts)
+	r.sortFindings(opts)
 	return r
 }
 
@@ -72,16 +73,17 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 		return matches
 	}
 	if err != nil {
-		r.warnOf([]string{firstLine(err)}, "Some causes could not be looked for: %s.")
+		r.warnOf([]string{FirstLine(err)}, "Some causes could not be looked for: %s.")
 	}
 	if decided.err != nil {
-		r.warnOf([]string{firstLine(decided.err)}, "The compiler's decisions are missing, and causes may be: %s.")
+		r.warnOf([]string{FirstLine(decided.err)}, "The compiler's decisions are missing, and causes may be: %s.")
 		return matches
 	}
 	r.compiled = decided.Output
 	r.listDecisions()
 	if slices.Contains(rules, escape.Rule) {
-		matches = append(matches, escape.Matches(pkgs, decided.Output, matches)...)
+		escapes := escape.Matches(pkgs, decided.Output, matches)
+		matches = append(matches, slices.DeleteFunc(escapes, func(m rule.Match) bool { return r.src.isSilenced(m.File, m.Line) })...)
 	}
 	return matches
 }

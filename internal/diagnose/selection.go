@@ -19,15 +19,17 @@ func (p portion) share() float64 { return min(1, p.value/p.account.total) }
 // A selector is one of a match's costs.
 type selector struct {
 	rule.Cost
-	match int
+	match   int
+	ownOnly bool
 }
 
 // portions returns, for each match, the accounts in which it selects anything.
-func (r *Result) portions(matches []rule.Match) [][]portion {
+// With ownOnly, a line does not answer for the user's functions that it calls.
+func (r *Result) portions(matches []rule.Match, ownOnly bool) [][]portion {
 	byFile := map[string][]selector{}
 	for i, m := range matches {
 		for _, c := range m.Costs {
-			byFile[c.File] = append(byFile[c.File], selector{c, i})
+			byFile[c.File] = append(byFile[c.File], selector{c, i, ownOnly})
 		}
 	}
 	portions := make([][]portion, len(matches))
@@ -71,7 +73,7 @@ func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
 		counted = counted[:0]
 		for depth, frame := range e.stack {
 			for _, s := range selectors[frame] {
-				if e.value > 0 && !slices.Contains(counted, s.match) && e.isSelected(depth, s.Cost) {
+				if e.value > 0 && (!s.ownOnly || depth == int(e.owner)) && !slices.Contains(counted, s.match) && e.isSelected(depth, s.Cost) {
 					counted = append(counted, s.match)
 					p := portions[s.match]
 					portions[s.match] = portion{a, p.value + e.value, p.samples + e.samples}
@@ -99,7 +101,7 @@ func (e *entry) runsUnder(depth int, functions []string) bool {
 		if ofRuntime && depth != int(e.owner) {
 			continue
 		}
-		if ofRuntime && e.table.Kind == profile.Heap && e.allocatesAs(prefix) {
+		if ofRuntime && e.mayAllocateIn(prefix) {
 			return true
 		}
 		for _, frame := range e.stack[:depth] {
@@ -111,11 +113,19 @@ func (e *entry) runsUnder(depth int, functions []string) bool {
 	return false
 }
 
-// allocatesAs reports whether an allocation may have gone through a function of
-// the runtime, whose frames a heap profile leaves out. All go through mallocgc.
-func (e *entry) allocatesAs(prefix string) bool {
-	return strings.HasPrefix("runtime.mallocgc", prefix) && prefix != "runtime." ||
-		!slices.ContainsFunc(e.stack[:e.owner], func(frame int32) bool { return !e.table.Frames[frame].InRuntime() })
+// allocators are the runtime's functions that allocate for a line.
+var allocators = []string{"runtime.newobject", "runtime.makeslice", "runtime.growslice", "runtime.concatstring", "runtime.concatbyte", "runtime.slicebytetostring",
+	"runtime.stringtoslice", "runtime.convT", "runtime.makemap", "runtime.mapassign", "runtime.deferproc"}
+
+// mayAllocateIn reports whether an allocation may have gone through a function of the
+// runtime, in a heap profile that leaves out the runtime's frames. All go through mallocgc.
+func (e *entry) mayAllocateIn(prefix string) bool {
+	if e.table.Kind != profile.Heap || e.table.Frames[e.stack[0]].Name == "runtime.mallocgc" {
+		return false
+	}
+	direct := !slices.ContainsFunc(e.stack[:e.owner], func(frame int32) bool { return !e.table.Frames[frame].InRuntime() })
+	return strings.HasPrefix(prefix, "runtime.malloc") ||
+		direct && slices.ContainsFunc(allocators, func(name string) bool { return strings.HasPrefix(name, prefix) || strings.HasPrefix(prefix, name) })
 }
 
 // key is the file as a rule.Cost names it: the source's path, or with none at hand the profile's.

@@ -56,6 +56,9 @@ func (s *session) collect(run *Run, cpu time.Duration, ops int64, perOp float64)
 		if name == "cpu" && timed > 0 && perOp > 0 {
 			p.DurationNanos, covered = timed, max(1, int64(float64(timed)/1e9/perOp+0.5))
 		}
+		if name == "allocs" {
+			p.DropFrames = `runtime\..*` // so that go tool pprof shows it as it would any other
+		}
 		p.Comments = append(p.Comments, profile.OpsComment(covered))
 		var file bytes.Buffer
 		if err := p.Compact().Write(&file); err != nil {

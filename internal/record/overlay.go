@@ -40,6 +40,8 @@ var agent = []patch{
 	{"runtime/pprof/pitstop_timer.go", "", timerSource},
 	{"runtime/pprof/pprof.go", "const hz = 100", "hz := pitstopHz()"},
 	{"runtime/pprof/pprof.go", "eof := readProfile()", "eof := pitstopReadProfile()"},
+	// The runtime's frames tell an append from a conversion on the same line.
+	{"runtime/pprof/protomem.go", "hideRuntime := true", "hideRuntime := !pitstop.on"},
 	after("runtime/pprof/pprof.go", "func StartCPUProfile(w io.Writer) error {", " if pitstop.on { return nil };"),
 	after("runtime/pprof/pprof.go", "func StopCPUProfile() {", " if !pitstop.on { pitstopStopCPUProfile() } }; func pitstopStopCPUProfile() {"),
 	{"os/signal/pitstop.go", "", `package signal

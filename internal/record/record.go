@@ -203,5 +203,5 @@ func (r *Recorder) Benchmark(ctx context.Context, bm workload.Benchmark, mode Mo
 	if bm.Pinned && len(r.job.CPUs) > 1 {
 		run.Name = fmt.Sprintf("%s-%d", bm.Name, bm.Procs)
 	}
-	return run, s.collect(run, res.CPU, int64(results[0].Iters), run.PerOp[report.UnitTime])
+	return run, s.collect(run, res.CPU, int64(results[0].N), run.PerOp[report.UnitTime])
 }

@@ -27,6 +27,8 @@ type ProfileFacts struct {
 	TopAllocFunction string `json:"top_alloc_function,omitempty"`
 	// Own lists the packages that were taken for the user's, as named in the profile.
 	Own []string `json:"own_packages,omitempty"`
+	// Saved is set for a file that the user gave, and not one that pitstop recorded.
+	Saved bool `json:"saved,omitempty"`
 	// Stale lists the files whose source no longer matches the profile. Their lines must not be annotated.
 	Stale []string `json:"stale_files,omitempty"`
 }

@@ -118,5 +118,8 @@ var nouns = map[string]string{
 
 // OfTotal writes a measured cost as a part of its whole: "32% of CPU".
 func OfTotal(c Cost) string {
-	return Percent(*c.Share) + " of " + cmp.Or(nouns[c.Unit], c.Unit)
+	return Percent(*c.Share) + " of " + Whole(c.Unit)
 }
+
+// Whole names what a share in a unit is a share of.
+func Whole(unit string) string { return cmp.Or(nouns[unit], unit) }

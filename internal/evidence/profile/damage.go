@@ -23,14 +23,14 @@ var (
 )
 
 // headSize is how much of a file is looked at to tell what it is.
-const headSize = 4096
+const headSize = 64 << 10
 
 const fetchAgain = "curl --fail -o cpu.pprof 'http://HOST/debug/pprof/profile?seconds=10'"
 
 // unreadable explains why a file is no profile. data is as much of it as could be unpacked.
 func unreadable(name string, file, data []byte, cause error) error {
 	packed := bytes.HasPrefix(file, gzipMagic)
-	text := asText(data)
+	text, isText := AsText(data)
 	switch {
 	case len(file) == 0:
 		return problem.New("%s: the file is empty: the program ended before the profile was stopped and written", name).
@@ -43,10 +43,10 @@ func unreadable(name string, file, data []byte, cause error) error {
 	case packed && changedLineEnds(file):
 		return problem.New("%s is a profile whose line ends were converted, as by a text-mode transfer, a terminal or git's autocrlf", name).
 			Advise("Copy it again as binary: without -t in docker exec or kubectl exec, and with \"*.pprof binary\" in .gitattributes.")
-	case errors.Is(cause, io.ErrUnexpectedEOF) || !packed && startsLikeProfile(data) && !isPrintable(text) || bytes.Equal(file, gzipMagic[:1]):
+	case errors.Is(cause, io.ErrUnexpectedEOF) || !packed && startsLikeProfile(data) && !isText || bytes.Equal(file, gzipMagic[:1]):
 		return problem.New("%s: the profile is cut off: the program ended before it was fully written", name).
 			Advise("Let pprof.StopCPUProfile or WriteTo return before the program exits; or, if the file was copied, copy it again.")
-	case isPrintable(text):
+	case isText:
 		return notAProfile(name, text)
 	case packed:
 		return problem.New("%s is damaged, or is a compressed file that holds no profile: %v", name, cause).
@@ -82,9 +82,17 @@ func firstLine(text string) string {
 	return strings.TrimSpace(line)
 }
 
-func asText(data []byte) string {
+// AsText decodes the start of a file, and reports whether it is text and not a profile.
+func AsText(data []byte) (string, bool) {
 	text, _ := io.ReadAll(textfile.Decode(bytes.NewReader(data[:min(len(data), headSize)])))
-	return string(text)
+	return string(text), isPrintable(string(text)) && !wasReencoded(string(text))
+}
+
+// IsResponse reports whether text is what a web server sends in the place of a profile.
+func IsResponse(text string) bool {
+	const short = 200
+	oneLine := len(text) < short && !strings.Contains(strings.TrimSpace(text), "\n")
+	return oneLine || textForm.MatchString(text) || htmlStart.MatchString(text)
 }
 
 func isPrintable(text string) bool {

@@ -97,8 +97,12 @@ func (p *Profile) Top(column int) string {
 	}
 	byFrame := make([]int64, len(p.Frames))
 	for _, s := range p.Samples {
+		leaf := 0
+		if p.Kind == Heap { // the allocator is at the end of every stack, where it is shown at all
+			leaf = max(0, slices.IndexFunc(s.Stack, func(frame int32) bool { return !p.Frames[frame].InRuntime() }))
+		}
 		if len(s.Stack) > 0 {
-			byFrame[s.Stack[0]] += s.Values[column]
+			byFrame[s.Stack[leaf]] += s.Values[column]
 		}
 	}
 	byName := map[string]int64{}

@@ -64,9 +64,9 @@ func Matches(pkgs []*packages.Package, decided *compiler.Output, others []rule.M
 		column := src.pkg.Fset.Position(variable.Pos()).Column
 		matches = append(matches, rule.Match{
 			Rule: Rule, Pkg: d.Pkg, Func: d.Func, File: d.File, Line: d.Line, Column: column, EndColumn: column + len(variable.Name),
-			Title:    fmt.Sprintf("moving %s to the heap", variable.Name),
+			Title:    fmt.Sprintf("moving the variable %s to the heap", variable.Name),
 			Why:      d.Detail,
-			Remedy:   fmt.Sprintf(remedy, variable.Name),
+			Remedy:   remedy,
 			Costs:    []rule.Cost{{File: d.File, From: d.Line, To: d.Line, Under: allocators}},
 			Withheld: "the remedy changes a signature or where the variable lives",
 		})
@@ -117,17 +117,17 @@ func (s source) variable(d compiler.Decision) *ast.Ident {
 	return nil
 }
 
-// remedy returns advice with a verb for the variable's name, or "" where the data has to outlive the call.
+// remedy returns the advice that fits, or "" where the data has to outlive the call.
 func (s source) remedy(d compiler.Decision) string {
 	last := d.Chain[len(d.Chain)-1]
 	switch last.Why {
 	case "too large for stack":
-		return "Make %s smaller, or keep one for all calls: in a struct that outlives them, or in a sync.Pool."
+		return "Make it smaller, or keep one for all calls: in a struct that outlives them, or in a sync.Pool."
 	case "call parameter":
 		if last.File != d.File || s.outlivesCall(last) {
 			return ""
 		}
-		return "Call a concrete function or method that does not let %[1]s escape, or pass it by value. Failing that, declare %[1]s once, outside the loop or in a struct that outlives the calls."
+		return "Call a concrete function or method that does not let it escape, or pass it by value. Failing that, declare it once, outside the loop or in a struct that outlives the calls."
 	}
 	return ""
 }

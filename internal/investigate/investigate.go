@@ -1,0 +1,132 @@
+// Package investigate is the diagnose command: it gathers evidence from
+// benchmarks, tests, a program, saved files or a live service, and reports what it shows.
+package investigate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/diagnose"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/record"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/rules"
+	"github.com/pitstop/pitstop/internal/rules/datarace"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+// Options say what to diagnose.
+type Options struct {
+	// Args are package patterns, files and folders of profiles, "-" for standard input, or a URL.
+	Args  []string
+	Bench string
+	// Program is set where the workload is a main package.
+	Program *workload.ProgramSpec
+	Race    bool
+}
+
+const (
+	defaultBudget = time.Minute
+	// afterInterrupt bounds the search for causes once the user has pressed Ctrl-C.
+	afterInterrupt = 15 * time.Second
+)
+
+// An inquiry is one run of the command.
+type inquiry struct {
+	*job.Job
+	opts Options
+	// variant has no Project where there is no source.
+	variant  variant.Variant
+	recorder *record.Recorder
+	// spent counts against the budget. Building does not.
+	spent time.Duration
+}
+
+// Run fills in the job's report.
+func Run(ctx context.Context, j *job.Job, opts Options) error {
+	in := &inquiry{Job: j, opts: opts}
+	targets, err := sortArgs(j, opts.Args)
+	if err != nil {
+		return err
+	}
+	switch {
+	case len(targets.files) > 0 && (opts.Program != nil || opts.Race):
+		err = problem.New("-- and -race run code, and saved files were named too").Advise("Give either files, or packages to run.")
+	case len(targets.files) > 0:
+		in.openQuietly(ctx, targets.patterns)
+		err = in.files(ctx, targets.files)
+	default:
+		err = in.code(ctx, targets.patterns)
+	}
+	in.conclude()
+	return err
+}
+
+// openQuietly finds the source, if it is at hand.
+func (in *inquiry) openQuietly(ctx context.Context, patterns []string) {
+	if p, err := in.Open(ctx, patterns); err == nil {
+		in.variant = variant.Of(p)
+	} else if len(patterns) > 0 {
+		in.Report.Warn("The source is left out: %s.", diagnose.FirstLine(err))
+	}
+}
+
+func (in *inquiry) code(ctx context.Context, patterns []string) error {
+	p, err := in.Open(ctx, patterns)
+	if err != nil {
+		return err
+	}
+	in.variant = variant.Of(p)
+	in.recorder = record.New(in.Job, in.variant)
+	if in.opts.Program != nil {
+		return in.program(ctx)
+	}
+	suite, err := workload.Discover(ctx, in.Job, in.variant, in.opts.Bench)
+	switch {
+	case errors.Is(err, workload.ErrNoBenchmarks):
+		err = in.tests(ctx, err)
+	case err == nil:
+		err = in.benchmarks(ctx, suite)
+	}
+	if err == nil && in.opts.Race {
+		err = in.racesInTests(ctx)
+	}
+	return err
+}
+
+// left returns what remains of the budget.
+func (in *inquiry) left() time.Duration { return cmp.Or(in.Budget, defaultBudget) - in.spent }
+
+// spend counts the time since start against the budget.
+func (in *inquiry) spend(start time.Time) { in.spent += time.Since(start) }
+
+// join adds what the recordings show to the report. It does so after Ctrl-C too.
+func (in *inquiry) join(ctx context.Context, recordings ...*profile.Recording) *diagnose.Result {
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), afterInterrupt)
+		defer cancel()
+	}
+	if in.variant.Project != nil {
+		in.Progress.Step("looking for causes")
+	}
+	result := diagnose.Run(ctx, in.variant, recordings, diagnose.Options{Rules: rules.All})
+	result.AddTo(in.Report)
+	return result
+}
+
+// conclude puts the findings in order, a race before any cost, and sums up.
+func (in *inquiry) conclude() {
+	r := in.Report
+	diagnose.Sort(r.Findings)
+	isRace := func(f report.Finding) bool { return f.Cause == datarace.Rule.ID }
+	races := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !isRace(f) })
+	r.Findings = append(races, slices.DeleteFunc(r.Findings, isRace)...)
+	r.Summary = cmp.Or(diagnose.Summary(r), r.Summary)
+}
