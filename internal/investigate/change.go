@@ -1,0 +1,91 @@
+package investigate
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/diagnose"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/record"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+// A Change is the workloads that a comparison found better or worse: benchmarks, or a program.
+type Change struct {
+	Benchmarks []workload.Benchmark
+	Program    *workload.Program
+}
+
+// sideTime is how long a benchmark is recorded for on each side.
+const sideTime = 700 * time.Millisecond
+
+// ExplainChange profiles both sides of a comparison. It adds to the report the
+// lines whose cost moved, the compiler's decisions that changed, and the profiles.
+// Lines are scaled to the medians in the report's comparisons, which are surer than one profiled run.
+func ExplainChange(ctx context.Context, j *job.Job, old, new variant.Variant, change Change) error {
+	before, err := profileSide(ctx, j, old, change, "old")
+	var after *diagnose.Result
+	if err == nil {
+		after, err = profileSide(ctx, j, new, change, "new")
+	}
+	var decisions []report.Shift
+	if err == nil {
+		before.Attach(j.Report, "old")
+		after.Attach(j.Report, "new")
+		j.Report.Shifts = append(j.Report.Shifts, diagnose.Shifts(before, after)...)
+		decisions, err = diagnose.ChangedDecisions(ctx, before, after)
+	}
+	j.Report.Shifts = append(j.Report.Shifts, decisions...)
+	if err != nil && ctx.Err() == nil {
+		// The verdicts stand without their explanation.
+		j.Report.Warn("The change could not be traced to lines: %s.", diagnose.FirstLine(err))
+	}
+	return ctx.Err()
+}
+
+func profileSide(ctx context.Context, j *job.Job, v variant.Variant, change Change, side string) (*diagnose.Result, error) {
+	recorder := record.New(j, v)
+	defer recorder.Close()
+	var recordings []*profile.Recording
+	if change.Program != nil {
+		prog := *change.Program
+		if prog.Main = v.Project.Package(prog.Main.ImportPath); prog.Main == nil {
+			return nil, errors.New("the program is not on both sides")
+		}
+		j.Progress.Step("profiling the %s %s", side, prog.Name())
+		run, err := recorder.Program(ctx, &prog, record.Cost, prog.Timeout)
+		if err != nil {
+			return nil, err
+		}
+		recordings = append(recordings, &run.Recording)
+	}
+	for _, bm := range change.Benchmarks {
+		// The sides may be different folders.
+		if bm.Pkg = v.Project.Package(bm.Pkg.ImportPath); bm.Pkg == nil {
+			return nil, errors.New(bm.Name + " is not on both sides")
+		}
+		j.Progress.Step("profiling the %s %s", side, bm.Name)
+		run, err := recorder.Benchmark(ctx, bm, record.Cost, sideTime)
+		if err != nil {
+			return nil, err
+		}
+		useMedians(j.Report.Comparisons, bm, side, run.PerOp)
+		recordings = append(recordings, &run.Recording)
+	}
+	return diagnose.Join(v, recordings, nil, diagnose.Options{}), nil
+}
+
+func useMedians(rows []report.Comparison, bm workload.Benchmark, side string, perOp map[string]float64) {
+	for _, c := range rows {
+		if c.Pkg != bm.Pkg.ImportPath || c.Name != bm.ShortName() || c.Procs != bm.Procs {
+			continue
+		}
+		if perOp[c.Unit] = c.New; side == "old" {
+			perOp[c.Unit] = c.Old
+		}
+	}
+}
