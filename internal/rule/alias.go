@@ -127,11 +127,11 @@ func (a *aliases) callChanges(call *ast.CallExpr) bool {
 // so that appending to it overwrites nothing.
 func (p *Pass) OnlyGrows(e ast.Expr) bool {
 	v := p.Flow.Var(p.AppendBase(e))
-	if !p.Private(v) || v.Kind() != types.LocalVar {
+	if !p.Private(v) || v.Kind() != types.LocalVar && v.Kind() != types.ResultVar {
 		return false
 	}
 	init, _ := p.Flow.Init(v)
-	if _, name := p.Call(init); name != "make" && !Is[*ast.CompositeLit](init) && (init != nil || !Is[*ast.ValueSpec](p.Flow.Parent(p.Flow.Def(v)))) {
+	if _, name := p.Call(init); name != "make" && !Is[*ast.CompositeLit](init) && (init != nil || v.Kind() == types.LocalVar && !Is[*ast.ValueSpec](p.Flow.Parent(p.Flow.Def(v)))) {
 		return false
 	}
 	return !slices.ContainsFunc(p.Flow.Uses(v), func(id *ast.Ident) bool {

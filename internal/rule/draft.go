@@ -64,6 +64,16 @@ func (d *Draft) NeedGo(want string) {
 // Replace puts text in the place of n.
 func (d *Draft) Replace(n ast.Node, text string) { d.ReplaceRange(n.Pos(), n.End(), text) }
 
+// Rely makes the fix conflict with any other that rewrites a variable in e,
+// whose text it repeats elsewhere.
+func (d *Draft) Rely(e ast.Expr) {
+	for id := range Inside[*ast.Ident](e) {
+		if v := d.p.Flow.Var(id); v != nil {
+			d.once(sharedKey{in: id}, func() { d.Replace(id, id.Name) })
+		}
+	}
+}
+
 // InsertBefore puts text just before n. A statement must end in a newline.
 func (d *Draft) InsertBefore(n ast.Node, text string) { d.ReplaceRange(n.Pos(), n.Pos(), text) }
 
@@ -144,7 +154,7 @@ func (d *Draft) ReplaceRange(start, end token.Pos, text string) {
 		d.refusal = reason // no other reason matters
 		return
 	}
-	d.dropped = append(d.dropped, d.p.comments(start, end)...)
+	d.dropped = append(d.dropped, d.p.Comments(start, end)...)
 	file := d.p.Fset.File(start)
 	d.fix.Change.Edits = append(d.fix.Change.Edits, edit.Edit{File: file.Name(), Start: file.Offset(start), End: file.Offset(end), Text: text})
 }
@@ -182,9 +192,10 @@ func (d *Draft) restOfLine(pos token.Pos) string {
 }
 
 // HasComment reports whether there is a comment within n.
-func (p *Pass) HasComment(n ast.Node) bool { return len(p.comments(n.Pos(), n.End())) > 0 }
+func (p *Pass) HasComment(n ast.Node) bool { return len(p.Comments(n.Pos(), n.End())) > 0 }
 
-func (p *Pass) comments(start, end token.Pos) (texts []string) {
+// Comments returns the comments between two positions.
+func (p *Pass) Comments(start, end token.Pos) (texts []string) {
 	for _, group := range p.File(start).Comments {
 		for _, c := range group.List {
 			if start <= c.Pos() && c.Pos() < end {

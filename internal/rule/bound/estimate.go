@@ -63,6 +63,9 @@ func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) 
 		}
 	}
 	e.needs = total.needs
+	for _, need := range e.needs {
+		d.Rely(need)
+	}
 	e.limit(total, elemSize)
 	e.Prelude = strings.Join(x.prelude, "\n")
 	return e

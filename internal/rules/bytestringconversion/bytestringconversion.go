@@ -1,10 +1,110 @@
 // Package bytestringconversion is the cause byte-string-conversion.
 package bytestringconversion
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/pitstop/pitstop/internal/rule"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "byte-string-conversion",
-	Area: "Allocation",
+var Rule = rule.New(rule.Rule{
+	ID:     "byte-string-conversion",
+	Area:   "Allocation",
+	Title:  "converting between string and []byte",
+	Why:    "A conversion copies the text, and the copy goes to the heap if it is long or is kept.",
+	Remedy: "Stay in bytes or in strings: packages bytes and strings have the same functions, and a map lookup or a comparison with string(b) written in it makes no copy.",
+	Before: "key := string(word)\nif id, ok := ids[key]; ok {\n\treturn id\n}\nids[key] = next",
+	After:  "if id, ok := ids[string(word)]; ok {\n\treturn id\n}\nids[string(word)] = next",
+	HoldsBack: []string{
+		"No edit where the copy is kept or changed, or the bytes may change while it is in use.",
+		"Graded review where another method or another type would reach code that pitstop cannot see, as with io.WriteString.",
+	},
+}, find)
+
+func find(p *rule.Pass) {
+	for call := range rule.Nodes[*ast.CallExpr](p) {
+		from := p.Converted(call)
+		switch _, name := p.Call(call); {
+		case name == "bufio.Scanner.Text":
+			report(p, call, true, "runtime.slicebytetostring")
+		case from == nil || p.IsConstant(from):
+		case p.IsBasic(call, types.IsString) && p.IsSliceOf(from, types.Byte):
+			report(p, call, true, "runtime.slicebytetostring")
+		case p.IsSliceOf(call, types.Byte) && p.IsBasic(from, types.IsString):
+			report(p, call, false, "runtime.stringtoslicebyte")
+		case p.IsSliceOf(call, types.Rune) && p.IsBasic(from, types.IsString):
+			reportRunes(p, call, from)
+		}
+	}
+}
+
+func report(p *rule.Pass, call *ast.CallExpr, toString bool, under string) {
+	if isFree(p, call) || isResult(p, call) {
+		return
+	}
+	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, under)}, Doubtful: p.Flow.Loop(call) == nil}
+	s := staying{Pass: p, root: call, inBytes: toString}
+	if s.fix() {
+		site.Fixes = []*rule.Draft{s.d}
+	} else {
+		site.Withheld = "the copy is handed to code that needs this type, or is kept"
+	}
+	p.Found(site)
+}
+
+// isFree reports whether the compiler makes no copy for a conversion that stands where e does.
+func isFree(p *rule.Pass, e ast.Expr) bool {
+	switch outer := p.Flow.Parent(e).(type) {
+	case *ast.IndexExpr:
+		return ast.Unparen(outer.Index) == e && !p.Flow.Assigned(outer)
+	case *ast.BinaryExpr:
+		return !p.TypesInfo.Types[outer.Y].IsNil() && !p.TypesInfo.Types[outer.X].IsNil()
+	case *ast.SwitchStmt:
+		return p.IsBasic(e, types.IsString)
+	case *ast.RangeStmt:
+		return p.IsSliceOf(e, types.Byte)
+	}
+	return false
+}
+
+// isResult reports whether the copy is what the code sets out to make, so that nothing can be saved.
+func isResult(p *rule.Pass, e ast.Expr) bool {
+	if from := p.Converted(e); from != nil && p.Converted(from) != nil {
+		return false
+	}
+	switch outer := p.Flow.Parent(e).(type) {
+	case *ast.ReturnStmt, *ast.CompositeLit, *ast.KeyValueExpr, *ast.SendStmt, *ast.IndexExpr:
+		return !rule.Is[*ast.IndexExpr](outer) || p.Flow.Assigned(outer.(ast.Expr)) && !rule.Is[*ast.IncDecStmt](p.Flow.Parent(outer))
+	case *ast.CallExpr:
+		return p.Flow.Builtin(outer) == "append" && !outer.Ellipsis.IsValid() && ast.Unparen(outer.Args[0]) != e
+	case *ast.AssignStmt:
+		to := p.Flow.Targets(e)
+		return len(to) == 1 && !rule.Is[*ast.Ident](to[0])
+	}
+	return p.Flow.Func(e) == nil
+}
+
+func reportRunes(p *rule.Pass, call *ast.CallExpr, from ast.Expr) {
+	if _, user := p.Call(p.Flow.Parent(call)); user == "len" || isResult(p, call) {
+		return // the compiler only counts
+	}
+	site := rule.Site{
+		Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.stringtoslicerune")},
+		Title:    "converting a string to []rune",
+		Why:      "The conversion decodes the whole string into a new array, four bytes a character.",
+		Remedy:   "Range over the string, or decode what is needed with package unicode/utf8.",
+		Withheld: "the code uses the runes' positions",
+	}
+	if loop, ok := p.Flow.Parent(call).(*ast.RangeStmt); ok && loop.Tok == token.DEFINE && loop.Key.(*ast.Ident).Name == "_" {
+		d := p.Draft(call, "range over the string, which yields the same runes")
+		d.Replace(call, p.Text(from))
+		if rule.Has[*ast.CompositeLit](from) {
+			d.Refuse("a composite literal cannot stand bare in a loop's header")
+		}
+		site.Fixes = []*rule.Draft{d}
+	}
+	p.Found(site)
 }

@@ -1,10 +1,169 @@
 // Package reflectsort is the cause reflect-sort.
 package reflectsort
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "reflect-sort",
-	Area: "A dear way to do it",
+var Rule = rule.New(rule.Rule{
+	ID:     "reflect-sort",
+	Area:   "A dear way to do it",
+	Title:  "sorting through reflection",
+	Why:    "sort.Slice swaps elements through reflection and compares them by index, and it puts the slice and the function on the heap.",
+	Remedy: "Use slices.Sort, slices.SortFunc or slices.SortStableFunc, which are compiled for the element's type.",
+	Before: "sort.Slice(docs, func(i, j int) bool { return docs[i].Rev < docs[j].Rev })",
+	After:  "slices.SortFunc(docs, func(a, b Doc) int { return cmp.Compare(a.Rev, b.Rev) })",
+	HoldsBack: []string{
+		"No edit unless the order is a chain of plain comparisons of the two elements, and the module has Go 1.21.",
+		"Graded review where an unstable sort may meet elements that are equal in order yet differ, and where a key is a float, which may be NaN.",
+	},
+}, find)
+
+func find(p *rule.Pass) {
+	for call := range rule.Nodes[*ast.CallExpr](p) {
+		_, name := p.Call(call)
+		site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, name, "runtime.convT")}}
+		s := sorting{Pass: p, call: call, stable: strings.HasSuffix(name, "Stable")}
+		switch name {
+		case "sort.Slice", "sort.SliceStable":
+			s.readSlice()
+		case "sort.Sort", "sort.Stable":
+			site.Title = "sorting through an interface"
+			site.Why = "Every comparison and every swap is a call through an interface, which the compiler cannot inline."
+			s.readInterface()
+		default:
+			continue
+		}
+		if s.keys == nil || !rule.Is[*ast.ExprStmt](p.Flow.Parent(call)) {
+			site.Withheld = "the order is not a chain of plain comparisons of the two elements"
+		} else {
+			site.Fixes = []*rule.Draft{s.fix()}
+		}
+		p.Found(site)
+	}
+}
+
+// A sorting is one call.
+type sorting struct {
+	*rule.Pass
+	call   *ast.CallExpr
+	stable bool
+	slice  ast.Expr
+	less   *comparison
+	keys   []key // nil if the order is not understood
+}
+
+func (s *sorting) readSlice() {
+	if len(s.call.Args) != 2 {
+		return
+	}
+	s.slice = ast.Unparen(s.call.Args[0])
+	lit, ok := ast.Unparen(s.call.Args[1]).(*ast.FuncLit)
+	if ok && rule.Is[*types.Slice](s.Under(s.slice)) && s.Quiet(s.slice) {
+		s.less = newComparison(s.Pass, s.slice, lit.Type)
+		s.keys = s.less.keys(lit.Body.List)
+	}
+}
+
+// readInterface understands sort.Sort(T(x)), where T is one of sort's own slice
+// types, perhaps reversed, or a slice type with the usual Len and Swap.
+func (s *sorting) readInterface() {
+	arg, reversed := s.call.Args[0], false
+	if inner, name := s.Call(arg); name == "sort.Reverse" {
+		arg, reversed = inner.Args[0], true
+	}
+	if s.slice = s.Converted(arg); s.slice == nil {
+		s.slice = ast.Unparen(arg)
+	}
+	t := s.TypesInfo.TypeOf(arg)
+	if !rule.Is[*types.Slice](t.Underlying()) || !rule.Is[*types.Slice](s.Under(s.slice)) {
+		return
+	}
+	if name := flow.TypeName(t); name == "sort.IntSlice" || name == "sort.StringSlice" {
+		s.keys = []key{{descending: reversed}}
+		return
+	}
+	less := s.method(t, "Less")
+	if less == nil || !s.isUsual(s.method(t, "Len"), "return len(R)") || !s.isUsual(s.method(t, "Swap"), "R[I], R[J] = R[J], R[I]") {
+		return
+	}
+	s.less = newComparison(s.Pass, less.Recv.List[0].Names[0], less.Type)
+	s.keys = s.less.keys(less.Body.List)
+	for i := range s.keys {
+		s.keys[i].descending = s.keys[i].descending != reversed
+	}
+}
+
+func (s *sorting) method(t types.Type, name string) *ast.FuncDecl {
+	obj, _, _ := types.LookupFieldOrMethod(t, false, s.Pkg, name)
+	fn, _ := obj.(*types.Func)
+	if decl := s.Flow.Decl(fn); decl != nil && len(decl.Recv.List[0].Names) == 1 && rule.Is[*ast.Ident](decl.Recv.List[0].Type) {
+		return decl
+	}
+	return nil
+}
+
+// isUsual reports whether a method's body is the given statement, with R for its receiver and I and J for its parameters.
+func (s *sorting) isUsual(decl *ast.FuncDecl, stmt string) bool {
+	if decl == nil || len(decl.Body.List) != 1 {
+		return false
+	}
+	pairs := []string{"R", decl.Recv.List[0].Names[0].Name}
+	for i, id := range parameters(decl.Type) {
+		pairs = append(pairs, "IJ"[i:i+1], id.Name)
+	}
+	return s.Text(decl.Body.List[0]) == strings.NewReplacer(pairs...).Replace(stmt) && rule.Is[*types.Builtin](s.Lookup(decl.Body.Pos(), "len"))
+}
+
+func (s *sorting) fix() *rule.Draft {
+	d := s.Draft(s.call, "sort with package slices, in the same order")
+	d.NeedGo("go1.21")
+	elem := s.Under(s.slice).(*types.Slice).Elem()
+	for _, k := range s.keys {
+		if k.expr != nil && s.IsBasic(k.expr, types.IsFloat) {
+			d.Review("%s must not be NaN, which would now sort first", s.Text(k.expr))
+		}
+	}
+	if !s.stable && !s.tellsApart(elem) {
+		d.Review("elements that compare equal may end up in another order; neither sort promises one")
+	}
+	if k := s.keys[0]; len(s.keys) == 1 && k.method == "" && k.pkg == "" && (k.expr == nil || s.less.isElement(k.expr)) {
+		text := fmt.Sprintf("%s(%s)", d.Qualify("slices", "Sort"), s.Text(s.slice))
+		if k.descending {
+			text += fmt.Sprintf("\n%s(%s)", d.Qualify("slices", "Reverse"), s.Text(s.slice))
+		}
+		if !k.descending || s.InList(s.Flow.Parent(s.call)) && s.Quiet(s.slice) {
+			d.Replace(s.call, text)
+			return d
+		}
+	}
+	if s.less == nil {
+		d.Refuse("the reversal needs a statement of its own")
+		return d
+	}
+	name := map[bool]string{false: "SortFunc", true: "SortStableFunc"}[s.stable]
+	d.Replace(s.call, fmt.Sprintf("%s(%s, %s)", d.Qualify("slices", name), s.Text(s.slice), s.less.function(d, s.call, elem, s.keys)))
+	return d
+}
+
+// tellsApart reports whether elements that the keys call equal are equal in every way.
+func (s *sorting) tellsApart(elem types.Type) bool {
+	if slices.ContainsFunc(s.keys, func(k key) bool { return k.expr == nil || s.less.isElement(k.expr) }) {
+		return rule.Is[*types.Basic](elem.Underlying())
+	}
+	fields, ok := elem.Underlying().(*types.Struct)
+	return ok && !slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool {
+		return !rule.Is[*types.Basic](f.Type().Underlying()) || !slices.ContainsFunc(s.keys, func(k key) bool {
+			sel, ok := k.expr.(*ast.SelectorExpr)
+			return ok && k.method == "" && s.less.isElement(sel.X) && sel.Sel.Name == f.Name()
+		})
+	})
 }

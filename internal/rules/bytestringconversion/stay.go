@@ -1,0 +1,234 @@
+package bytestringconversion
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// A staying is a fix that drops a conversion, so that the text stays in the type
+// that it had. It follows the text to each use, and changes the use to suit.
+type staying struct {
+	*rule.Pass
+	d       *rule.Draft
+	root    *ast.CallExpr
+	inBytes bool // the text stays []byte; otherwise it stays a string
+	// kept lists the uses that still need a string of their own.
+	kept []ast.Expr
+}
+
+func (s *staying) fix() bool {
+	s.d = s.Draft(s.root, "stay in %s, with no copy; the text is only read", s.twinPackage())
+	source := s.Converted(s.root)
+	if source != nil && rule.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(s.root))) {
+		return false
+	}
+	top := s.climb(s.root)
+	to := s.Flow.Targets(top)
+	if len(to) != 1 {
+		s.unwrap()
+		return s.consume(top, "") && s.kept == nil
+	}
+	v := s.Flow.Var(to[0])
+	if v == nil || v.Kind() != types.LocalVar || s.Flow.Def(v) != to[0] || s.Flow.Reassigned(v) || s.Captured(v) || rule.HasGoto(s.Flow.Func(top)) {
+		return false
+	}
+	if spec, ok := s.Flow.Parent(top).(*ast.ValueSpec); ok && spec.Type != nil || len(s.Flow.Uses(v)) == 0 {
+		return false
+	}
+	return s.followVariable(v, top)
+}
+
+func (s *staying) followVariable(v *types.Var, init ast.Expr) bool {
+	uses := s.Flow.Uses(v)
+	last := uses[len(uses)-1]
+	if s.inBytes && s.changesBefore(last, init) {
+		return false
+	}
+	// A second name for a variable says nothing.
+	rename, source := "", s.Converted(s.root)
+	if decl := s.Declaration(s.Flow.Def(v)); decl != nil && init == s.root && rule.Is[*ast.Ident](source) && s.isPlain(source) &&
+		s.Unchanged(source, init.End(), s.Flow.Parent(decl).End()) && !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.VisibleAt(source, id) }) {
+		rename = s.Text(source)
+		s.d.Delete(decl)
+	} else {
+		s.unwrap()
+	}
+	for _, id := range uses {
+		top, name := s.climb(id), rename
+		if top != id && rename != "" {
+			s.d.Replace(id, rename)
+			name = ""
+		}
+		if !s.consume(top, name) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s.kept, func(e ast.Expr) bool { return !s.sometimes(e, init) }) && len(s.kept) < min(len(uses), 3)
+}
+
+// sometimes reports whether e runs at most once for each time that init does, and not always.
+func (s *staying) sometimes(e, init ast.Expr) bool {
+	if s.Flow.Loop(e) != s.Flow.Loop(init) {
+		return false
+	}
+	home := flow.Enclosing[*ast.BlockStmt](s.Flow, init)
+	if flow.Enclosing[*ast.BlockStmt](s.Flow, e) != home {
+		return true
+	}
+	return slices.ContainsFunc(home.List, func(stmt ast.Stmt) bool {
+		return init.End() < stmt.Pos() && stmt.End() < e.Pos() && (rule.Has[*ast.ReturnStmt](stmt) || rule.Has[*ast.BranchStmt](stmt))
+	})
+}
+
+// changesBefore reports whether any bytes may change between init and a later use.
+func (s *staying) changesBefore(use *ast.Ident, init ast.Expr) (changes bool) {
+	stmt := flow.Enclosing[ast.Stmt](s.Flow, use)
+	end := stmt.End()
+	if test, ok := stmt.(*ast.IfStmt); ok {
+		end = test.Body.Pos()
+	}
+	loop := s.OutermostLoop(use, init.Pos())
+	ast.Inspect(s.Flow.Func(init), func(n ast.Node) bool {
+		switch {
+		case n == nil || n.End() <= init.End() && !flow.Within(n, flow.Enclosing[ast.Stmt](s.Flow, init)) || n == init || n.Pos() >= end:
+			return false
+		case n != loop && (flow.Within(use, n) || flow.Within(init, n)):
+			return true
+		}
+		changes = changes || s.MayChange(n, types.Typ[types.Byte])
+		return false
+	})
+	return changes
+}
+
+func (s *staying) twinPackage() string {
+	if s.inBytes {
+		return "bytes"
+	}
+	return "strings"
+}
+
+// isPlain reports whether e's type is the unnamed one that the text stays in.
+func (s *staying) isPlain(e ast.Expr) bool {
+	return !rule.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(e)))
+}
+
+// unwrap removes the conversion itself, and leaves its operand for other fixes to edit.
+func (s *staying) unwrap() {
+	source := s.Converted(s.root)
+	switch {
+	case source == nil:
+		s.d.Replace(s.root.Fun.(*ast.SelectorExpr).Sel, "Bytes")
+	case !s.isPlain(source) && s.inBytes:
+		s.d.Replace(s.root.Fun, "[]byte")
+	case !s.isPlain(source):
+		s.d.Replace(s.root.Fun, s.d.Builtin("string"))
+	case s.Operand(source) != s.Text(source) && (!rule.Is[*ast.CallExpr](s.Flow.Parent(s.root)) || s.Converted(s.Flow.Parent(s.root)) != nil) && s.Flow.Targets(s.root) == nil:
+		s.d.Replace(s.root.Fun, "")
+	default:
+		s.strip(s.root)
+	}
+}
+
+// strip removes what a call of one argument puts around it.
+func (s *staying) strip(call *ast.CallExpr) {
+	s.d.ReplaceRange(call.Pos(), call.Args[0].Pos(), "")
+	s.d.ReplaceRange(call.Args[0].End(), call.End(), "")
+}
+
+// climb follows e out through what only narrows or maps a text, and returns the outermost such expression.
+func (s *staying) climb(e ast.Expr) ast.Expr {
+	for {
+		switch outer := s.Flow.Parent(e).(type) {
+		case *ast.SliceExpr:
+			// An end could lie between the length and the capacity of bytes.
+			if ast.Unparen(outer.X) != e || outer.High != nil {
+				return e
+			}
+			e = outer
+		case *ast.CallExpr:
+			if len(outer.Args) == 0 || ast.Unparen(outer.Args[0]) != e || !s.twin(outer, e, true) {
+				return e
+			}
+			e = outer
+		default:
+			return e
+		}
+	}
+}
+
+// consume makes the use of e accept the text in the type that it stays in. A
+// rename, if given, is what e is now called.
+func (s *staying) consume(e ast.Expr, rename string) bool {
+	wrap := func(conversion string) {
+		if rename != "" {
+			s.d.Replace(e, conversion+"("+rename+")")
+			return
+		}
+		s.d.InsertBefore(e, conversion+"(")
+		s.d.InsertAfter(e, ")")
+	}
+	switch {
+	case s.reads(e):
+		if rename != "" {
+			s.d.Replace(e, rename)
+		}
+	case s.inBytes:
+		if _, user := s.Call(s.Flow.Parent(e)); !isFree(s.Pass, e) && !slices.Contains(parsers, user) {
+			s.kept = append(s.kept, e)
+		}
+		wrap(s.d.Builtin("string"))
+	case rule.Is[*ast.RangeStmt](s.Flow.Parent(e)):
+		wrap("[]byte")
+	default:
+		return false
+	}
+	return true
+}
+
+// parsers keep no argument, so that a short one stays on the stack.
+var parsers = []string{"strconv.Atoi", "strconv.ParseInt", "strconv.ParseUint", "strconv.ParseFloat", "strconv.ParseBool"}
+
+// reads handles the uses that can take the text in either type.
+func (s *staying) reads(e ast.Expr) bool {
+	if index, ok := s.Flow.Parent(e).(*ast.IndexExpr); ok && ast.Unparen(index.X) == e {
+		return !s.Flow.Sets(index) && s.Quiet(index.Index)
+	}
+	call, name := s.Call(s.Flow.Parent(e))
+	if call == nil || ast.Unparen(call.Fun) == e {
+		return false
+	}
+	outer := s.Flow.Parent(call)
+	if s.inBytes && (rule.Is[*ast.GoStmt](outer) || rule.Is[*ast.DeferStmt](outer) || !s.othersQuiet(call, e)) {
+		return false
+	}
+	last := ast.Unparen(call.Args[len(call.Args)-1]) == e
+	switch {
+	case name == "len", last && name == "copy", last && name == "append" && call.Ellipsis.IsValid():
+		return true
+	case s.Converted(call) != nil:
+		return s.convertsBack(call, e)
+	}
+	return s.twin(call, e, false) || s.method(call)
+}
+
+func (s *staying) othersQuiet(call *ast.CallExpr, e ast.Expr) bool {
+	return !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return ast.Unparen(arg) != e && !s.Quiet(arg) })
+}
+
+func (s *staying) convertsBack(call *ast.CallExpr, e ast.Expr) bool {
+	if s.inBytes {
+		// Bytes must be a copy, which only a mapping has made.
+		if _, made := s.Call(e); made != "strings.ToLower" && made != "strings.ToUpper" || !s.IsSliceOf(call, types.Byte) || !s.isPlain(call) {
+			return false
+		}
+	} else if !s.IsExactly(call, types.String) {
+		return s.IsBasic(call, types.IsString)
+	}
+	s.strip(call)
+	return true
+}

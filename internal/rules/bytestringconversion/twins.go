@@ -1,0 +1,165 @@
+package bytestringconversion
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+)
+
+// The functions that packages strings and bytes both have, with the same meaning
+// for invalid UTF-8 too. Each maps to how many of its first arguments are texts.
+var (
+	returnText = map[string]int{
+		"TrimSpace": 1, "Trim": 1, "TrimLeft": 1, "TrimRight": 1, "TrimPrefix": 2, "TrimSuffix": 2,
+		"ToLower": 1, "ToUpper": 1, "Replace": 3, "ReplaceAll": 3,
+	}
+	returnAnswer = map[string]int{
+		"Compare": 2, "Contains": 2, "Count": 2, "EqualFold": 2, "HasPrefix": 2, "HasSuffix": 2, "Index": 2, "LastIndex": 2,
+		"ContainsAny": 1, "ContainsRune": 1, "IndexAny": 1, "IndexByte": 1, "IndexRune": 1, "LastIndexByte": 1,
+	}
+)
+
+// twin changes a call that takes e into its twin in the other package, if it has one.
+func (s *staying) twin(call *ast.CallExpr, e ast.Expr, returnsText bool) bool {
+	_, name := s.Call(call)
+	pkg, fn, _ := strings.Cut(name, ".")
+	texts := returnAnswer[fn]
+	if returnsText {
+		texts = returnText[fn]
+	}
+	if name == "bytes.Equal" && !returnsText {
+		return s.equal(call, e)
+	}
+	if pkg != "strings" && pkg != "bytes" || texts == 0 || texts > len(call.Args) || !s.translatable(call.Args[:texts], e) {
+		return false
+	}
+	if s.inBytes && (!s.othersQuiet(call, e) || returnsText && !s.paysInBytes(call, fn)) {
+		return false
+	}
+	s.d.Replace(call.Fun, s.d.QualifyAt(call, s.twinPackage(), fn))
+	s.translate(call.Args[:texts], e)
+	return true
+}
+
+// paysInBytes: in package bytes, a mapping always copies, so it pays only where bytes are wanted.
+func (s *staying) paysInBytes(call *ast.CallExpr, fn string) bool {
+	back, _ := s.Call(s.Flow.Parent(call))
+	return strings.HasPrefix(fn, "Trim") || strings.HasPrefix(fn, "To") && back != nil && s.Converted(back) != nil && s.IsSliceOf(back, types.Byte)
+}
+
+// translatable reports whether e is among the texts, and the others come cheaply in the other type.
+func (s *staying) translatable(texts []ast.Expr, e ast.Expr) bool {
+	others := slices.DeleteFunc(slices.Clone(texts), func(arg ast.Expr) bool { return ast.Unparen(arg) == e })
+	return len(others) < len(texts) && !slices.ContainsFunc(others, func(arg ast.Expr) bool {
+		return !s.convertedFromTwin(arg) && !(s.inBytes && s.IsConstant(arg))
+	})
+}
+
+func (s *staying) convertedFromTwin(e ast.Expr) bool {
+	from := s.Converted(e)
+	return from != nil && (s.inBytes && s.IsSliceOf(from, types.Byte) || !s.inBytes && s.IsExactly(from, types.String))
+}
+
+func (s *staying) translate(texts []ast.Expr, e ast.Expr) {
+	for _, arg := range texts {
+		switch {
+		case ast.Unparen(arg) == e:
+		case s.convertedFromTwin(arg):
+			s.strip(ast.Unparen(arg).(*ast.CallExpr))
+		default:
+			s.d.Replace(arg, "[]byte("+s.Text(arg)+")")
+		}
+	}
+}
+
+// equal: bytes.Equal([]byte(s), b) becomes s == string(b), which copies neither.
+func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
+	if len(call.Args) != 2 || !s.Quiet(call) || rule.Is[ast.Stmt](s.Flow.Parent(call)) && !rule.Is[*ast.IfStmt](s.Flow.Parent(call)) && !rule.Is[*ast.ReturnStmt](s.Flow.Parent(call)) {
+		return false
+	}
+	open, end := "", ""
+	if outer, ok := s.Flow.Parent(call).(*ast.BinaryExpr); ok && outer.Op.Precedence() > token.LAND.Precedence() || rule.Is[*ast.UnaryExpr](s.Flow.Parent(call)) {
+		open, end = "(", ")"
+	}
+	var before, after [2]string
+	for i, arg := range call.Args {
+		if ast.Unparen(arg) != e && s.convertedFromTwin(arg) {
+			s.strip(ast.Unparen(arg).(*ast.CallExpr))
+		} else if ast.Unparen(arg) != e {
+			before[i], after[i] = s.d.Builtin("string")+"(", ")"
+		}
+		if s.TypesInfo.Types[arg].IsNil() || rule.Has[*ast.CompositeLit](arg) && before[i] == "" {
+			return false
+		}
+	}
+	s.d.ReplaceRange(call.Pos(), call.Args[0].Pos(), open+before[0])
+	s.d.ReplaceRange(call.Args[0].End(), call.Args[1].Pos(), after[0]+" == "+before[1])
+	s.d.ReplaceRange(call.Args[1].End(), call.End(), after[1]+end)
+	return true
+}
+
+// renamed pairs what takes bytes with what takes a string.
+var renamed = [][2]string{
+	{"unicode/utf8.Valid", "ValidString"}, {"unicode/utf8.RuneCount", "RuneCountInString"},
+	{"unicode/utf8.DecodeRune", "DecodeRuneInString"}, {"unicode/utf8.DecodeLastRune", "DecodeLastRuneInString"},
+	{"regexp.Regexp.Match", "MatchString"}, {"regexp.Regexp.FindIndex", "FindStringIndex"},
+	{"strings.Builder.Write", "WriteString"}, {"bytes.Buffer.Write", "WriteString"}, {"bufio.Writer.Write", "WriteString"},
+}
+
+// method handles the functions and methods whose twin has another name.
+func (s *staying) method(call *ast.CallExpr) bool {
+	sel, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok || len(call.Args) != 1 {
+		return false
+	}
+	_, name := s.Call(call)
+	owner := strings.TrimSuffix(name, sel.Sel.Name)
+	if s.TypesInfo.Selections[sel] != nil && flow.TypeName(s.TypesInfo.TypeOf(sel.X))+"." != owner && name != "io.Writer.Write" && name != "net/http.ResponseWriter.Write" {
+		return false // a type that embeds the owner may have a twin of its own
+	}
+	for _, pair := range renamed {
+		if s.inBytes && name == owner+pair[1] && strings.HasPrefix(pair[0], owner) {
+			s.d.Replace(sel.Sel, strings.TrimPrefix(pair[0], owner))
+			if _, maker := s.Call(s.Flow.Source(s.Converted(s.root))); owner == "bytes.Buffer." && strings.HasPrefix(maker, owner) {
+				s.d.Review("the bytes must not lie in the buffer that they are written to")
+			}
+			return true
+		}
+		if !s.inBytes && name == pair[0] {
+			s.d.Replace(sel.Sel, pair[1])
+			return true
+		}
+	}
+	return !s.inBytes && s.unseenTwin(call, sel, name)
+}
+
+// unseenTwin handles the twins whose effect depends on code that cannot be seen.
+func (s *staying) unseenTwin(call *ast.CallExpr, sel *ast.SelectorExpr, name string) bool {
+	switch name {
+	case "bytes.NewReader":
+		user, _ := s.Call(s.Flow.Parent(call))
+		if user == nil || s.Flow.Callee(user) == nil {
+			return false
+		}
+		i, params := slices.Index(user.Args, ast.Expr(call)), s.Flow.Callee(user).Signature().Params()
+		if i < 0 || i >= params.Len() || flow.TypeName(params.At(i).Type()) != "io.Reader" {
+			return false
+		}
+		s.d.Replace(sel, s.d.QualifyAt(call, "strings", "NewReader"))
+		s.d.Review("%s must not treat a *bytes.Reader specially", s.Text(user.Fun))
+		return true
+	case "io.Writer.Write", "net/http.ResponseWriter.Write":
+		if flow.TypeName(s.TypesInfo.TypeOf(sel.X))+".Write" != name {
+			return false
+		}
+		s.d.ReplaceRange(call.Pos(), call.Args[0].Pos(), s.d.QualifyAt(call, "io", "WriteString")+"("+s.Text(sel.X)+", ")
+		s.d.Review("if %s has a WriteString method, it must do what its Write does; a type that embeds a buffer and overrides only Write does not", s.Text(sel.X))
+		return true
+	}
+	return false
+}
