@@ -1,0 +1,145 @@
+package html
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/callgraph"
+	"github.com/pitstop/pitstop/internal/flame"
+	"github.com/pitstop/pitstop/internal/stacks"
+)
+
+// These bound the page's size, whatever the profiles hold.
+const (
+	maxProfiles = 24
+	// pageFrames is shared among all the flame graphs, none of which has more than graphFrames.
+	pageFrames  = 80_000
+	graphFrames = 6_000
+	graphNodes  = 32
+)
+
+type profileData struct {
+	Label string       `json:"label"`
+	Types []sampleType `json:"types"`
+}
+
+type sampleType struct {
+	Name   string    `json:"name"`
+	Unit   string    `json:"unit"`
+	Diff   bool      `json:"diff"`
+	All    *drawings `json:"all"`
+	Folded *drawings `json:"folded"`
+}
+
+// drawings are each made from the whole profile: inverting or folding a graph
+// that was already merged would give wrong widths.
+type drawings struct {
+	Down      tree   `json:"down"`
+	Up        tree   `json:"up"`
+	Graph     string `json:"graph"`
+	GraphNote string `json:"graphNote"`
+}
+
+// A tree is a flame graph as columns, which compress better than objects.
+type tree struct {
+	Depth []int   `json:"depth"`
+	Func  []int   `json:"func"`
+	Value numbers `json:"value"`
+	Base  numbers `json:"base"`
+	File  []int   `json:"file"`
+	Line  []int   `json:"line"`
+	Note  string  `json:"note"`
+}
+
+// A painter makes the drawings of a page, which share one table of functions.
+type painter struct {
+	*page
+	frames    int // for each flame graph
+	funcIndex map[stacks.Func]int
+}
+
+func (p *page) addProfiles() {
+	attached := stacks.Attached(p.Report)
+	if len(attached) > maxProfiles {
+		p.omit("The page draws the first %d of %d profiles. All are in the run's folder, and pitstop show opens any of them.", maxProfiles, len(attached))
+		attached = attached[:maxProfiles]
+	}
+	profiles, errs := stacks.Open(p.Report, attached)
+	for _, err := range errs {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		p.omit("A profile is left out: %s.", cause)
+	}
+	const graphsPerType = 4 // down and up, folded and not
+	graphs := 0
+	for _, profile := range profiles {
+		graphs += graphsPerType * len(profile.Types())
+	}
+	paint := painter{p, min(graphFrames, pageFrames/max(graphs, 1)), map[stacks.Func]int{}}
+	for _, profile := range profiles {
+		drawn := profileData{Label: profile.Label()}
+		for _, name := range profile.Types() {
+			set := profile.Set(name)
+			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, paint.draw(set), paint.draw(set.Folded())})
+		}
+		if len(drawn.Types) == 0 {
+			continue
+		}
+		p.Data.Profiles = append(p.Data.Profiles, drawn)
+		if note := drawn.Types[0].All.Down.Note; note != "" {
+			p.omit("%s: %s", drawn.Label, note)
+		}
+	}
+}
+
+func (p painter) draw(set *stacks.Set) *drawings {
+	if set == nil {
+		return nil
+	}
+	calls := callgraph.Build(set, graphNodes)
+	return &drawings{Down: p.tree(set, false), Up: p.tree(set, true), Graph: calls.Embedded(p.address), GraphNote: calls.Note()}
+}
+
+func (p painter) tree(set *stacks.Set, inverted bool) tree {
+	graph := flame.Build(set, inverted, p.frames)
+	t := tree{Note: graph.Note()}
+	for _, f := range graph.Frames {
+		index, known := p.funcIndex[f.Func]
+		if !known {
+			index = len(p.Data.Funcs)
+			p.funcIndex[f.Func], p.Data.Funcs = index, append(p.Data.Funcs, f.Func)
+		}
+		file, line := -1, 0
+		if f.Line != nil && p.Has(f.Line.Source) {
+			file, line = p.sourceIndex[f.Line.Source], f.Line.Number
+		}
+		t.Depth, t.Func, t.Value = append(t.Depth, f.Depth), append(t.Func, index), append(t.Value, f.Value)
+		t.File, t.Line = append(t.File, file), append(t.Line, line)
+		if set.Diff {
+			t.Base = append(t.Base, f.Base)
+		}
+	}
+	return t
+}
+
+func (p *page) address(line *stacks.Line) string {
+	if line == nil {
+		return ""
+	}
+	return p.Link(line.Source, line.Number).Address
+}
+
+// A link is a line of source. Its Address is empty if the page lacks the file.
+type link struct{ Text, Address string }
+
+// Link returns a link to a line in the source view.
+func (p *page) Link(file string, line int) link {
+	if file == "" {
+		return link{}
+	}
+	l := link{Text: file + ":" + strconv.Itoa(line)}
+	if p.Has(file) {
+		l.Address = "#source?" + url.Values{"file": {file}, "line": {strconv.Itoa(line)}}.Encode()
+	}
+	return l
+}

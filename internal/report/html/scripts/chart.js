@@ -1,0 +1,143 @@
+// Draws one chart with uPlot.
+import { paint } from "./dom.js";
+import { quantity, tickLabels } from "./format.js";
+
+/** @import { Chart, Series } from "./data.js" */
+/** @import UPlot from "uplot" */
+
+const chartFont = "12px system-ui, sans-serif";
+
+/**
+ * @param {HTMLElement} figure
+ * @param {Chart} chart
+ * @param {[number, number]} range of x
+ * @param {((from: number, to: number) => void) | null} onZoom
+ */
+export function drawChart(figure, chart, range, onZoom) {
+  const { ticks, labels } = chart;
+  const axis = { font: chartFont, labelFont: chartFont, stroke: paint("muted"), ticks: { show: false } };
+  const grid = { stroke: paint("rule"), width: 1 };
+  /** @type {(value: number, digits?: number) => string} */
+  const xText = (value, digits) => ticks?.[chart.x.indexOf(value)] ?? quantity(value, chart.xUnit, digits);
+  /** @type {UPlot.Options} */
+  const options = {
+    width: figure.clientWidth,
+    height: chart.low ? 96 : 230,
+    padding: [labels ? 24 : 10, 24, 0, 0],
+    cursor: { y: false, drag: { x: !!onZoom, setScale: false }, ...(onZoom && { sync: { key: "panel" } }) },
+    scales: { x: { time: false, range }, y: { range: (_, low, high) => yRange(chart, low, high) } },
+    axes: [
+      {
+        ...axis,
+        grid: { ...grid, show: !ticks },
+        size: 30,
+        space: 80,
+        ...(ticks && { splits: () => chart.x }),
+        ...(!ticks && tickSteps(chart.xUnit)),
+        values: (_, values) => ticks ?? tickLabels(values, chart.xUnit),
+      },
+      { ...axis, grid, size: 68, ...tickSteps(chart.yUnit), values: (_, values) => tickLabels(values, chart.yUnit) },
+    ],
+    series: [
+      { label: chart.xLabel, value: (_, value) => (value === null ? "" : xText(value, 4)) },
+      ...chart.series.map((series) => seriesOptions(series, chart.yUnit)),
+    ],
+    bands: chart.series.flatMap(({ style, color }, i) =>
+      style === "band" && chart.series[i + 1]?.style === "band"
+        ? [{ series: [i + 1, i + 2], fill: paint(color, 0.14) }]
+        : [],
+    ),
+    hooks: {
+      draw: [(plot) => labels && labelPoints(plot, labels)],
+      setSelect: [
+        (plot) => {
+          const { left, width } = plot.select;
+          if (width > 4) onZoom?.(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
+        },
+      ],
+    },
+  };
+  return new uPlot(options, [chart.x, ...chart.series.map(({ values }) => values)], figure);
+}
+
+/**
+ * Puts ticks on whole numbers for counts, and on powers of two for bytes.
+ * @param {string} unit
+ */
+function tickSteps(unit) {
+  if (unit === "count")
+    return { incrs: Array.from({ length: 30 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3)) };
+  if (/(^|-)B($|\/)/.test(unit)) return { incrs: Array.from({ length: 54 }, (_, i) => 2 ** (i - 6)) };
+  return {};
+}
+
+/**
+ * @param {Chart} chart
+ * @param {number} low
+ * @param {number} high
+ * @returns {[number, number]}
+ */
+function yRange(chart, low, high) {
+  if (chart.yUnit === "share") return [0, 1];
+  if (!chart.floating) return [0, high * 1.08 || 1];
+  const margin = (high - low) * 0.1 || Math.abs(high) * 0.05 || 1;
+  return [low - margin, high + margin];
+}
+
+/**
+ * Series differ in shape as well as colour, so that no reader needs the colour.
+ * @param {Series} series
+ * @param {string} unit
+ * @returns {UPlot.Series}
+ */
+function seriesOptions({ label, style, color, values }, unit) {
+  const stroke = paint(color);
+  const size = values.length > 300 ? 4 : 7;
+  /** @type {Record<Series["style"], UPlot.Series>} */
+  const styles = {
+    line: {},
+    dashed: { dash: [6, 5] },
+    band: { dash: [2, 3], width: 1 },
+    area: { fill: paint(color, 0.25) },
+    curve: { points: { show: true, size, fill: stroke } },
+    dots: { paths: () => null, fill: stroke, points: { show: true, size, fill: stroke } },
+    rings: { paths: () => null, points: { show: true, size, width: 1.5, fill: paint("card") } },
+    bars: { paths: uPlot.paths.bars?.({ size: [0.6, 56, 2] }), fill: stroke, width: 0 },
+  };
+  return {
+    label,
+    stroke,
+    width: 1.5,
+    points: { show: false },
+    value: (_, value) => (value === null ? "" : quantity(value, unit)),
+    ...styles[style],
+  };
+}
+
+/**
+ * Writes each point's name above it, or higher where it would cover another.
+ * @param {UPlot} plot
+ * @param {string[]} labels
+ */
+function labelPoints(plot, labels) {
+  const { ctx } = plot;
+  const lineHeight = 14 * devicePixelRatio;
+  /** @type {{x: number, y: number, width: number}[]} */
+  const written = [];
+  ctx.save();
+  Object.assign(ctx, { fillStyle: paint("ink"), textAlign: "center", textBaseline: "middle" });
+  for (const [i, label] of labels.entries()) {
+    const value = plot.data.slice(1).find((values) => values[i] !== null)?.[i] ?? 0;
+    const { width } = ctx.measureText(label);
+    const x = Math.min(plot.valToPos(plot.data[0][i], "x", true), ctx.canvas.width - width / 2);
+    let y = plot.valToPos(value, "y", true) - lineHeight;
+    while (
+      written.some((other) => Math.abs(other.y - y) < lineHeight && Math.abs(other.x - x) < (other.width + width) / 2)
+    ) {
+      y += lineHeight * 2;
+    }
+    ctx.fillText(label, x, y);
+    written.push({ x, y, width });
+  }
+  ctx.restore();
+}

@@ -1,0 +1,113 @@
+// The flame graph view: d3-flame-graph, with the address, the keyboard and the source added.
+import { changeAddress, lineAddress } from "./address.js";
+import { element, onKey, part } from "./dom.js";
+import { buildFrames, frameColor, frameCost, matchedWidth } from "./flametree.js";
+import { quantity } from "./format.js";
+import { chooseProfile, searchTest } from "./profile.js";
+import { excerpt } from "./source.js";
+
+/** @import { Data } from "./data.js" */
+/** @import { Frame } from "./flametree.js" */
+
+const frameHeight = 21;
+
+/**
+ * @param {HTMLElement} view
+ * @param {URLSearchParams} params
+ * @param {Data} data
+ */
+export function drawFlame(view, params, data) {
+  const { unit, drawings } = chooseProfile(view, params, data);
+  const tree = params.get("invert") === "1" ? drawings.up : drawings.down;
+  const top = buildFrames(tree, data);
+  const search = params.get("q") ?? "";
+  const test = searchTest(search);
+  /** @param {Frame} frame */
+  const matches = (frame) => frame !== top && test(frame.func.name);
+
+  const canvas = part(view, ".flame");
+  canvas.replaceChildren();
+  const chart = flamegraph
+    .default()
+    .width(canvas.clientWidth)
+    .cellHeight(frameHeight)
+    .minFrameSize(1)
+    .transitionDuration(0)
+    .inverted(true)
+    .resetHeightOnZoom(true)
+    .setLabelHandler(({ data: frame }) => `${frame.func.name}\n${frameCost(frame, top, unit)}`)
+    .setColorMapper(({ data: frame }) => {
+      if (!search) return frameColor(frame);
+      return matches(frame) ? "var(--frame-match)" : "var(--frame-merged)";
+    });
+  const selection = d3.select(canvas).datum(top).call(chart);
+  const root = /** @type {FrameBox} */ (/** @type {unknown} */ (selection.datum()));
+  const zoomed = root.find((box) => box.data.index === Number(params.get("zoom"))) ?? root;
+  if (zoomed !== root) chart.zoomTo(zoomed);
+
+  /** @param {FrameBox} box */
+  const zoomTo = (box) => changeAddress({ zoom: box.data.index || null }, "push");
+  /** @param {FrameBox} box */
+  const point = (box) => {
+    inspect(part(view, ".inspector"), box.data, frameCost(box.data, top, unit));
+    const frames = selection.selectAll("g.frame").attr("data-pointed", (other) => (other === box ? "" : null));
+    return /** @type {Element | null} */ (frames.filter("[data-pointed]").raise().node());
+  };
+  chart.onClick(zoomTo);
+  point(zoomed);
+  bindFlameKeys(canvas, zoomed, point, zoomTo);
+
+  const matched = quantity(matchedWidth(top, matches) / top.value, "share");
+  part(view, ".matches").textContent = search ? `${matched} matches` : "";
+  part(view, ".merged").textContent = tree.note;
+  const reset = part(view, ".reset");
+  reset.toggleAttribute("disabled", zoomed === root);
+  reset.onclick = () => zoomTo(root);
+}
+
+/**
+ * @param {HTMLElement} canvas
+ * @param {FrameBox} start
+ * @param {(box: FrameBox) => Element | null} point
+ * @param {(box: FrameBox) => void} zoomTo
+ */
+function bindFlameKeys(canvas, start, point, zoomTo) {
+  let cursor = start;
+  /** @param {FrameBox | null | undefined} box */
+  const move = (box) => {
+    if (!box) return;
+    cursor = box;
+    point(box)?.scrollIntoView({ block: "nearest" });
+  };
+  /** @param {FrameBox | null} box */
+  const shownBelow = (box) => box?.children?.filter((child) => child.x1 > child.x0) ?? [];
+  /** @param {number} step */
+  const sideways = (step) => {
+    const siblings = shownBelow(cursor.parent);
+    move(siblings[siblings.indexOf(cursor) + step]);
+  };
+  canvas.onkeydown = (event) =>
+    onKey(event, {
+      ArrowUp: () => move(cursor.parent),
+      ArrowDown: () => move(shownBelow(cursor)[0]),
+      ArrowLeft: () => sideways(-1),
+      ArrowRight: () => sideways(1),
+      Enter: () => zoomTo(cursor),
+      Escape: () => changeAddress({ zoom: null }, "push"),
+    });
+}
+
+/**
+ * Describes a frame, with the user's line that it is charged to.
+ * @param {HTMLElement} inspector
+ * @param {Frame} frame
+ * @param {string} cost
+ */
+function inspect(inspector, { func, source, line }, cost) {
+  const about = element("div", {}, element("h3", {}, func.name), element("p", {}, cost));
+  inspector.replaceChildren(about);
+  if (!source) return;
+  const link = element("a", { class: "place", href: lineAddress(source.name, line) }, `${source.name}:${line}`);
+  about.append(element("p", {}, func.kind === "own" ? "Costliest at " : "Reached from ", link));
+  inspector.append(excerpt(source, line));
+}

@@ -1,0 +1,141 @@
+package html
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/stacks"
+)
+
+// sourceBudget bounds the bytes of source and assembly in a page, before compression.
+const sourceBudget = 3 << 20
+
+type source struct {
+	Name  string     `json:"name"`
+	Text  string     `json:"text"`
+	Costs []lineCost `json:"costs"` // costliest first
+	Notes []note     `json:"notes"`
+}
+
+type lineCost struct {
+	Line    int     `json:"line"`
+	Measure int     `json:"measure"`
+	Share   float64 `json:"share"`
+	Amount  string  `json:"amount"`
+}
+
+// A note stands under a line. The reader can switch its layer off.
+type note struct {
+	Line  int    `json:"line"`
+	Layer string `json:"layer"` // finding, decision or assembly
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// Has reports whether the page holds a file's text.
+func (p *page) Has(file string) bool {
+	_, has := p.sourceIndex[file]
+	return has
+}
+
+func (p *page) addSources() {
+	p.sourceIndex = map[string]int{}
+	p.Data.Measures = []string{}
+	room := sourceBudget
+	for _, name := range p.filesByInterest() {
+		text, kept := p.Sources[name]
+		if !kept || p.Has(name) || len(text) > room {
+			continue
+		}
+		room -= len(text)
+		p.sourceIndex[name] = len(p.Data.Sources)
+		p.Data.Sources = append(p.Data.Sources, &source{Name: name, Text: plainLines(text), Costs: []lineCost{}, Notes: []note{}})
+	}
+	if left := len(p.Sources) - len(p.Data.Sources); left > 0 {
+		p.omit("The page leaves out %s; the run's folder has them.", report.Plural(left, "source file"))
+	}
+	p.addLineCosts()
+	p.addNotes()
+	p.addAssembly(room)
+}
+
+// filesByInterest lists files, some more than once, those that a reader is likeliest to open first.
+func (p *page) filesByInterest() []string {
+	var files []string
+	for _, f := range p.Findings {
+		files = append(files, f.File)
+	}
+	for _, h := range p.Hotspots {
+		files = append(files, h.File)
+	}
+	return slices.Concat(files, p.NamedFiles(), slices.Sorted(maps.Keys(p.Sources)))
+}
+
+func plainLines(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+}
+
+func (p *page) addLineCosts() {
+	for _, l := range p.Lines {
+		if !p.Has(l.File) || l.Share == nil {
+			continue
+		}
+		label := report.UnitName(l.Unit) + " in " + l.Workload
+		if !slices.Contains(p.Data.Measures, label) {
+			p.Data.Measures = append(p.Data.Measures, label)
+		}
+		cost := lineCost{Line: l.Line, Measure: slices.Index(p.Data.Measures, label), Share: *l.Share}
+		if l.Amount > 0 {
+			cost.Amount = report.Quantity(l.Amount, l.Unit)
+		}
+		s := p.Data.Sources[p.sourceIndex[l.File]]
+		s.Costs = append(s.Costs, cost)
+	}
+	for _, s := range p.Data.Sources {
+		slices.SortStableFunc(s.Costs, func(a, b lineCost) int { return cmp.Compare(b.Share, a.Share) })
+	}
+}
+
+func (p *page) addNote(file string, n note) {
+	if p.Has(file) {
+		s := p.Data.Sources[p.sourceIndex[file]]
+		s.Notes = append(s.Notes, n)
+	}
+}
+
+func (p *page) addNotes() {
+	for _, f := range p.Findings {
+		p.addNote(f.File, note{f.Line, "finding", f.Cause, f.Message})
+	}
+	for _, s := range p.Shifts {
+		p.addNote(p.ShiftFile(s), note{s.Line, "finding", s.Workload, s.Describe()})
+	}
+	for _, d := range p.Decisions {
+		p.addNote(d.File, note{d.Line, "decision", d.Kind, d.Detail})
+	}
+}
+
+// ShiftFile names the text that a shift's line counts in.
+func (p *page) ShiftFile(s report.Shift) string {
+	return cmp.Or(stacks.SourceKey(p.Sources, s.Side, s.File), s.File)
+}
+
+func (p *page) addAssembly(room int) {
+	for i, listing := range p.Listings {
+		byLine := map[int][]string{}
+		for _, instruction := range listing.Assembly {
+			byLine[instruction.Line] = append(byLine[instruction.Line], instruction.Text)
+			room -= len(instruction.Text)
+		}
+		if room < 0 {
+			p.omit("The page leaves out the assembly of %s; pitstop explain shows it.", report.Plural(len(p.Listings)-i, "function"))
+			return
+		}
+		for _, line := range slices.Sorted(maps.Keys(byLine)) {
+			p.addNote(listing.File, note{Line: line, Layer: "assembly", Text: strings.Join(byLine[line], "\n")})
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package stacks
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+// A Profile is one of a report's profiles, or its difference from another.
+type Profile struct {
+	Source string // a workload, a file or a URL
+	Side   string // "old", "new" or empty
+	// Base is what it is set against, in a difference.
+	Base *Profile
+
+	data    *profile.Profile
+	ops     int64 // 0 if unknown
+	own     []string
+	module  string
+	sources map[string]string
+}
+
+// Attached lists the evidence of r that has a profile to open.
+func Attached(r *report.Report) []report.Evidence {
+	return slices.DeleteFunc(slices.Clone(r.Evidence), func(e report.Evidence) bool {
+		return e.ProfileFacts == nil || r.Files[e.File] == nil
+	})
+}
+
+// Open reads the profiles of some of r's evidence. Where both sides of a
+// comparison are among them, their difference comes before the two. A profile
+// that cannot be read is left out, and its error returned.
+func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, errs []error) {
+	for _, e := range evidence {
+		data, err := profile.Parse(e.File, r.Files[e.File])
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		p := &Profile{Source: e.Source, Side: e.Side, data: data, own: e.Own, sources: r.Sources}
+		if r.Run != nil {
+			p.module = r.Run.Module
+		}
+		if i := slices.IndexFunc(profiles, p.isOtherSide); i >= 0 {
+			before, after := profiles[i], p
+			if p.Side == "old" {
+				before, after = after, before
+			}
+			profiles = slices.Insert(profiles, i, after.Against(before))
+		}
+		profiles = append(profiles, p)
+	}
+	return profiles, errs
+}
+
+func (p *Profile) isOtherSide(q *Profile) bool {
+	return p.Side != "" && q.Side != "" && p.Side != q.Side && p.Source == q.Source && p.Kind() == q.Kind() && q.Base == nil
+}
+
+// Against returns the difference of p from base.
+func (p *Profile) Against(base *Profile) *Profile {
+	diff := *p
+	diff.Base = base
+	return &diff
+}
+
+// Kind is what the profile records.
+func (p *Profile) Kind() profile.Kind { return p.data.Kind }
+
+// Label names the profile among others: "BenchmarkExport, cpu, old → new".
+func (p *Profile) Label() string {
+	label := p.Source + ", " + string(p.Kind())
+	switch {
+	case p.Base != nil:
+		return label + ", old → new"
+	case p.Side != "":
+		return label + ", " + p.Side
+	}
+	return label
+}
+
+// Types lists the sample types that have something to show, the most telling first.
+func (p *Profile) Types() []string {
+	var types []string
+	for i, column := range slices.Backward(p.data.Columns) {
+		// In a CPU profile, the count is the time again in another unit.
+		if column.Name == profile.SampleCount && p.Kind() == profile.CPU {
+			continue
+		}
+		if p.has(i) && (p.Base == nil || p.Base.data.Column(column.Name) >= 0) || p.Base != nil && p.Base.has(p.Base.data.Column(column.Name)) {
+			types = append(types, column.Name)
+		}
+	}
+	// What one operation allocates says more than what happened to be live at the end.
+	if i := slices.Index(types, profile.AllocBytes); i > 0 && p.ops > 0 {
+		types = slices.Concat(types[i:], types[:i])
+	}
+	return types
+}
+
+func (p *Profile) has(column int) bool {
+	return column >= 0 && slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] != 0 && len(s.Stack) > 0 })
+}
+
+// Set returns the samples of one of Types. Costs are per operation where the
+// number of operations is known, on both sides if there are two.
+func (p *Profile) Set(sampleType string) *Set {
+	perOp := p.ops > 0 && (p.Base == nil || p.Base.ops > 0) && !strings.HasPrefix(sampleType, "inuse")
+	b := builder{set: &Set{Type: sampleType, Diff: p.Base != nil}, funcs: map[string]int32{}, lines: map[Line]int32{}}
+	b.add(p, perOp, false)
+	if p.Base != nil {
+		b.add(p.Base, perOp, true)
+	}
+	if perOp {
+		b.set.Unit += "/op"
+	}
+	return b.set
+}
+
+// CheckComparable says why p cannot be set against base, if it cannot.
+func (p *Profile) CheckComparable(base *Profile) error {
+	if p.Kind() != base.Kind() || len(p.Against(base).Types()) == 0 {
+		return problem.New("%s is a %s profile and the base, %s, a %s profile: they measure different things", p.Source, p.Kind(), base.Source, base.Kind()).
+			Advise("Give -base a profile of the same kind.")
+	}
+	return nil
+}
+
+// A builder fills a set from one or two profiles, naming each function and line once.
+type builder struct {
+	set   *Set
+	funcs map[string]int32
+	lines map[Line]int32
+}
+
+func (b *builder) add(p *Profile, perOp, isBase bool) {
+	column := p.data.Column(b.set.Type)
+	unit, scale := unitOf(p.data.Columns[column])
+	if perOp {
+		scale /= float64(p.ops)
+	}
+	b.set.Unit = unit
+	lineOf := b.addFrames(p)
+	size := 0
+	for _, s := range p.data.Samples {
+		size += len(s.Stack)
+	}
+	pool := make([]int32, 0, size)
+	for _, s := range p.data.Samples {
+		value := float64(s.Values[column]) * scale
+		if value == 0 || len(s.Stack) == 0 {
+			continue
+		}
+		start := len(pool)
+		for _, frame := range s.Stack {
+			pool = append(pool, lineOf[frame])
+		}
+		// A profile that is itself a difference has negative values, which belong to the other side.
+		amount := Amount{Value: max(value, 0), Base: max(-value, 0)}
+		if isBase {
+			amount = Amount{Value: amount.Base, Base: amount.Value}
+		}
+		b.set.Diff = b.set.Diff || value < 0
+		b.set.Samples = append(b.set.Samples, Sample{pool[start:], amount})
+	}
+}
+
+// addFrames returns the set's line for each of the profile's frames.
+func (b *builder) addFrames(p *Profile) []int32 {
+	lineOf := make([]int32, len(p.data.Frames))
+	for i, f := range p.data.Frames {
+		kind := Library
+		line := Line{Path: f.File, Number: f.Line, Start: f.StartLine}
+		switch {
+		case slices.Contains(p.own, f.Pkg):
+			kind, line.Source = Own, p.sourceOf(f)
+		case f.InRuntime():
+			kind = Runtime
+		}
+		name := cmp.Or(f.Name, "(unnamed)")
+		line.Func = intern(b.funcs, name, &b.set.Funcs, Func{name, cmp.Or(shortName(f.Name, f.Func), name), kind})
+		lineOf[i] = intern(b.lines, line, &b.set.Lines, line)
+	}
+	return lineOf
+}
+
+func intern[K comparable, V any](index map[K]int32, key K, list *[]V, value V) int32 {
+	i, known := index[key]
+	if !known {
+		i = int32(len(*list))
+		index[key], *list = i, append(*list, value)
+	}
+	return i
+}
+
+// sourceOf finds a frame's file among the stored sources, whose names are the
+// ends of paths: the longest that fits, and that holds the package's folder.
+func (p *Profile) sourceOf(f profile.Frame) string {
+	file := strings.ReplaceAll(f.File, `\`, "/")
+	shortest := path.Base(file)
+	if folder, ok := strings.CutPrefix(strings.TrimSuffix(f.Pkg, "_test"), p.module+"/"); ok && strings.HasSuffix(path.Dir(file), "/"+folder) {
+		shortest = folder + "/" + shortest
+	}
+	for len(file) >= len(shortest) {
+		if key := SourceKey(p.sources, p.Side, file); key != "" {
+			return key
+		}
+		_, file, _ = strings.Cut(file, "/")
+	}
+	return ""
+}
+
+// SourceKey returns the key of a file's text on one side of a comparison, or ""
+// if it was not kept. A side has a text of its own only where the two differ.
+func SourceKey(sources map[string]string, side, file string) string {
+	for _, key := range []string{side + ":" + file, file} {
+		if _, kept := sources[key]; kept {
+			return key
+		}
+	}
+	return ""
+}
+
+func unitOf(c profile.Column) (unit string, scale float64) {
+	seconds := map[string]float64{"nanoseconds": 1e-9, "microseconds": 1e-6, "milliseconds": 1e-3, "seconds": 1}
+	switch {
+	case seconds[c.Unit] > 0:
+		return "sec", seconds[c.Unit]
+	case c.Unit == "bytes":
+		return "B", 1
+	}
+	return "count", 1
+}
