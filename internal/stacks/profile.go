@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -32,9 +32,8 @@ func Attached(r *report.Report) []report.Evidence {
 	})
 }
 
-// Open reads the profiles of some of r's evidence. Where both sides of a
-// comparison are among them, their difference comes before the two. A profile
-// that cannot be read is left out, and its error returned.
+// Open reads the profiles of some of r's evidence. The differences between old
+// and new sides come first. A profile that cannot be read is left out, and its error returned.
 func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, errs []error) {
 	for _, e := range evidence {
 		data, err := profile.Parse(e.File, r.Files[e.File])
@@ -46,28 +45,35 @@ func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, er
 		if r.Run != nil {
 			p.module = r.Run.Module
 		}
-		if i := slices.IndexFunc(profiles, p.isOtherSide); i >= 0 {
-			before, after := profiles[i], p
-			if p.Side == "old" {
-				before, after = after, before
-			}
-			profiles = slices.Insert(profiles, i, after.Against(before))
-		}
 		profiles = append(profiles, p)
 	}
-	return profiles, errs
+	var differences []*Profile
+	for _, p := range profiles {
+		diff := *p
+		if diff.Base = p.baseAmong(profiles); diff.Base != nil {
+			differences = append(differences, &diff)
+		}
+	}
+	return append(differences, profiles...), errs
 }
 
-func (p *Profile) isOtherSide(q *Profile) bool {
-	return p.Side != "" && q.Side != "" && p.Side != q.Side && p.Source == q.Source && p.Kind() == q.Kind() && q.Base == nil
+// baseAmong returns the old side of a new profile: the one of its kind and
+// source, or the only one of its kind if p is that too.
+func (p *Profile) baseAmong(profiles []*Profile) *Profile {
+	if p.Side != "new" {
+		return nil
+	}
+	alike := slices.DeleteFunc(slices.Clone(profiles), func(q *Profile) bool { return q == p || q.Kind() != p.Kind() })
+	for _, q := range alike {
+		if q.Side == "old" && (q.Source == p.Source || len(alike) == 1) {
+			return q
+		}
+	}
+	return nil
 }
 
-// Against returns the difference of p from base.
-func (p *Profile) Against(base *Profile) *Profile {
-	diff := *p
-	diff.Base = base
-	return &diff
-}
+// Started is when the profile began; zero if it does not say.
+func (p *Profile) Started() time.Time { return p.data.Started }
 
 // Kind is what the profile records.
 func (p *Profile) Kind() profile.Kind { return p.data.Kind }
@@ -76,6 +82,8 @@ func (p *Profile) Kind() profile.Kind { return p.data.Kind }
 func (p *Profile) Label() string {
 	label := p.Source + ", " + string(p.Kind())
 	switch {
+	case p.Base != nil && p.Base.Source != p.Source:
+		return p.Base.Source + " → " + label
 	case p.Base != nil:
 		return label + ", old → new"
 	case p.Side != "":
@@ -92,7 +100,12 @@ func (p *Profile) Types() []string {
 		if column.Name == profile.SampleCount && p.Kind() == profile.CPU {
 			continue
 		}
-		if p.has(i) && (p.Base == nil || p.Base.data.Column(column.Name) >= 0) || p.Base != nil && p.Base.has(p.Base.data.Column(column.Name)) {
+		shows := p.has(i)
+		if p.Base != nil {
+			other := p.Base.data.Column(column.Name)
+			shows = other >= 0 && (shows || p.Base.has(other))
+		}
+		if shows {
 			types = append(types, column.Name)
 		}
 	}
@@ -104,7 +117,7 @@ func (p *Profile) Types() []string {
 }
 
 func (p *Profile) has(column int) bool {
-	return column >= 0 && slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] != 0 && len(s.Stack) > 0 })
+	return slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] != 0 && len(s.Stack) > 0 })
 }
 
 // Set returns the samples of one of Types. Costs are per operation where the
@@ -120,15 +133,6 @@ func (p *Profile) Set(sampleType string) *Set {
 		b.set.Unit += "/op"
 	}
 	return b.set
-}
-
-// CheckComparable says why p cannot be set against base, if it cannot.
-func (p *Profile) CheckComparable(base *Profile) error {
-	if p.Kind() != base.Kind() || len(p.Against(base).Types()) == 0 {
-		return problem.New("%s is a %s profile and the base, %s, a %s profile: they measure different things", p.Source, p.Kind(), base.Source, base.Kind()).
-			Advise("Give -base a profile of the same kind.")
-	}
-	return nil
 }
 
 // A builder fills a set from one or two profiles, naming each function and line once.
@@ -216,14 +220,16 @@ func (p *Profile) sourceOf(f profile.Frame) string {
 }
 
 // SourceKey returns the key of a file's text on one side of a comparison, or ""
-// if it was not kept. A side has a text of its own only where the two differ.
+// if it was not kept. A side has a key of its own, such as "old:a.go", only
+// where the two differ; an empty text there means that it is not known.
 func SourceKey(sources map[string]string, side, file string) string {
-	for _, key := range []string{side + ":" + file, file} {
-		if _, kept := sources[key]; kept {
-			return key
-		}
+	if _, differs := sources[side+":"+file]; differs {
+		file = side + ":" + file
 	}
-	return ""
+	if sources[file] == "" {
+		return ""
+	}
+	return file
 }
 
 func unitOf(c profile.Column) (unit string, scale float64) {

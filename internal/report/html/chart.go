@@ -23,9 +23,9 @@ type chart struct {
 	YUnit string `json:"yUnit"`
 	// Labels are written beside the points.
 	Labels []string `json:"labels"`
-	// Floating lets y start above 0. Low makes the chart a strip.
+	// Floating lets y start above 0.
 	Floating bool     `json:"floating"`
-	Low      bool     `json:"low"`
+	Height   int      `json:"height"` // in pixels; 0 for the usual
 	Series   []series `json:"series"`
 }
 

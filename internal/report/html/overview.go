@@ -28,10 +28,12 @@ var templateFuncs = template.FuncMap{
 	"unitName": report.UnitName,
 	"diff":     report.DiffLines,
 	"join":     strings.Join,
-	"trim":     func(spread string) string { return strings.Trim(spread, "()") },
+	"spread":   spread,
 	"width":    cssPercent,
 	"interval": intervalOf,
 }
+
+func spread(c report.Comparison) string { return strings.Trim(c.Spread(), "()") }
 
 // cssPercent writes a share from 0 to 1 as a length.
 func cssPercent(share float64) template.CSS {

@@ -44,7 +44,7 @@ func (p *page) tracePanels() []panel {
 			p.omit("%s: %s", pn.Label, pn.Note)
 		}
 		if len(t.Sites) > 0 {
-			pn.Table = [][]string{{"Goroutines, by the function that they began in", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}}
+			pn.Table = [][]string{{"Goroutines of", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}}
 		}
 		for _, s := range t.Sites[:min(len(t.Sites), maxSites)] {
 			pn.Table = append(pn.Table, []string{s.Function, report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall)})
@@ -55,6 +55,7 @@ func (p *page) tracePanels() []panel {
 }
 
 func timelineCharts(t *report.Timeline, procs int) []chart {
+	const height = 150 // so that all four fit a screen
 	n := len(t.Running)
 	time := axis{XLabel: "at", XUnit: "sec", X: tabulate(n, func(i int) float64 { return float64(i) * t.Step })}
 	// A heap of 0 stands for the time before the trace first tells its size.
@@ -66,17 +67,17 @@ func timelineCharts(t *report.Timeline, procs int) []chart {
 		return values
 	}
 	return []chart{
-		{Title: "Cores busy", axis: time, YUnit: "cores", Series: []series{
+		{Title: "Cores busy", axis: time, YUnit: "cores", Height: height, Series: []series{
 			{"running", "area", "blue", t.Running},
 			{"GOMAXPROCS", "dashed", "muted", level(n, float64(procs))},
 		}},
-		{Title: "Goroutines that are not running", axis: time, YUnit: "goroutines", Series: []series{
+		{Title: "Goroutines that are not running", axis: time, YUnit: "goroutines", Height: height, Series: []series{
 			{"waiting for a core", "area", "orange", padded(t.Runnable, n, 1)},
 			{"blocked", "line", "muted", padded(t.Blocked, n, 1)},
 			{"in a system call", "dashed", "purple", padded(t.Syscall, n, 1)},
 		}},
-		{Title: "Heap", axis: time, YUnit: "B", Series: []series{{"heap", "area", "green", heap(t.HeapMB)}, {"goal", "dashed", "muted", heap(t.GoalMB)}}},
-		{Title: "Collections", axis: time, YUnit: "share", Low: true, Series: []series{{"collecting", "area", "purple", padded(t.GC, n, 1)}}},
+		{Title: "Heap", axis: time, YUnit: "B", Height: height, Series: []series{{"heap", "area", "green", heap(t.HeapMB)}, {"goal", "dashed", "muted", heap(t.GoalMB)}}},
+		{Title: "Collections", axis: time, YUnit: "share", Height: 80, Series: []series{{"collecting", "area", "purple", padded(t.GC, n, 1)}}},
 	}
 }
 

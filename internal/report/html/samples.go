@@ -71,7 +71,7 @@ func samplePanel(label string, c report.Comparison) panel {
 	}
 	pn := panel{
 		Label: label,
-		Facts: [][2]string{{"Verdict", string(c.Verdict)}, {"Medians", c.Movement()}, {"Change", cmp.Or(c.Change(), "-")}, {"Interval", c.Spread()}},
+		Facts: [][2]string{{"Verdict", string(c.Verdict)}, {"Medians", c.Movement()}, {"Change", cmp.Or(c.Change(), "-")}, {"Interval", spread(c)}},
 		Note:  c.Note,
 		Zooms: true,
 		Charts: []chart{{
@@ -100,7 +100,10 @@ func changeChart(c report.Comparison, order axis) chart {
 	if c.Low != nil && c.High != nil {
 		ch.Series = append(ch.Series, series{"high", "band", "blue", level(n, *c.High)}, series{"low", "band", "blue", level(n, *c.Low)})
 	}
-	ch.Series = append(ch.Series, series{"no change", "dashed", "muted", level(n, 1)})
+	// Far from a large change, this line would only squeeze the noise out of sight.
+	if 0.75 < *c.Ratio && *c.Ratio < 1.33 || c.Verdict == report.Inconclusive {
+		ch.Series = append(ch.Series, series{"no change", "dashed", "muted", level(n, 1)})
+	}
 	return ch
 }
 

@@ -44,18 +44,22 @@ func (p *page) Has(file string) bool {
 func (p *page) addSources() {
 	p.sourceIndex = map[string]int{}
 	p.Data.Measures = []string{}
-	room := sourceBudget
+	room, left := sourceBudget, map[string]bool{}
 	for _, name := range p.filesByInterest() {
-		text, kept := p.Sources[name]
-		if !kept || p.Has(name) || len(text) > room {
+		text := p.Sources[name]
+		if text == "" || p.Has(name) {
+			continue
+		}
+		if len(text) > room {
+			left[name] = true
 			continue
 		}
 		room -= len(text)
 		p.sourceIndex[name] = len(p.Data.Sources)
 		p.Data.Sources = append(p.Data.Sources, &source{Name: name, Text: plainLines(text), Costs: []lineCost{}, Notes: []note{}})
 	}
-	if left := len(p.Sources) - len(p.Data.Sources); left > 0 {
-		p.omit("The page leaves out %s; the run's folder has them.", report.Plural(left, "source file"))
+	if len(left) > 0 {
+		p.omit("The page leaves out %s; the run's folder has them.", report.Plural(len(left), "source file"))
 	}
 	p.addLineCosts()
 	p.addNotes()

@@ -22,7 +22,10 @@ export function drawChart(figure, chart, range, onZoom) {
   /** @type {UPlot.Options} */
   const options = {
     width: figure.clientWidth,
-    height: chart.low ? 96 : 230,
+    height: chart.height || 240,
+    legend: {
+      markers: { dash: (_, i) => (["dashed", "band"].includes(chart.series[i - 1]?.style) ? "dashed" : "solid") },
+    },
     padding: [labels ? 24 : 10, 24, 0, 0],
     cursor: { y: false, drag: { x: !!onZoom, setScale: false }, ...(onZoom && { sync: { key: "panel" } }) },
     scales: { x: { time: false, range }, y: { range: (_, low, high) => yRange(chart, low, high) } },
@@ -32,6 +35,7 @@ export function drawChart(figure, chart, range, onZoom) {
         grid: { ...grid, show: !ticks },
         size: 30,
         space: 80,
+        ...(!ticks && chart.xUnit !== "sec" && { label: chart.xLabel, labelSize: 16 }),
         ...(ticks && { splits: () => chart.x }),
         ...(!ticks && tickSteps(chart.xUnit)),
         values: (_, values) => ticks ?? tickLabels(values, chart.xUnit),
@@ -106,6 +110,7 @@ function seriesOptions({ label, style, color, values }, unit) {
   };
   return {
     label,
+    class: style,
     stroke,
     width: 1.5,
     points: { show: false },

@@ -48,7 +48,7 @@
  * @property {string[] | null} ticks names that stand for the values of x
  * @property {string[] | null} labels names written beside the points
  * @property {boolean} floating whether y need not start at 0
- * @property {boolean} low whether it is a strip rather than a full chart
+ * @property {number} height in pixels; 0 for the usual
  * @property {Series[]} series
  *
  * @typedef {object} Series

@@ -44,6 +44,10 @@ export function drawFlame(view, params, data) {
   const root = /** @type {FrameBox} */ (/** @type {unknown} */ (selection.datum()));
   const zoomed = root.find((box) => box.data.index === Number(params.get("zoom"))) ?? root;
   if (zoomed !== root) chart.zoomTo(zoomed);
+  // The library grows new frames from nothing, which would flicker at every letter of a search.
+  for (const frame of canvas.querySelectorAll("g.frame")) {
+    d3.select(frame).select("rect").interrupt().attr("width", frame.getAttribute("width"));
+  }
 
   /** @param {FrameBox} box */
   const zoomTo = (box) => changeAddress({ zoom: box.data.index || null }, "push");

@@ -1,4 +1,5 @@
 // The globals that the embedded libraries define.
+/// <reference types="d3-transition" />
 
 type FrameBox = import("d3-hierarchy").HierarchyRectangularNode<import("./flametree.js").Frame>;
 

@@ -8,20 +8,24 @@ import { drawPanel } from "./panels.js";
 import { drawSource } from "./source.js";
 
 const pageData = await unpack(part(document, "#data").textContent ?? "");
+// Views have no ids, since a browser moves the focus to an element whose id is the address.
 const views = [...document.querySelectorAll("section")].filter((section) => section.matches(".view"));
 /** @type {Record<string, typeof drawPanel>} */
 const drawers = { flame: drawFlame, calls: drawCalls, source: drawSource, panel: drawPanel };
 
 function showView() {
   const { view: id, params } = readAddress();
-  const current = views.find((view) => view.id === id) ?? views[0];
+  const current = views.find((view) => view.dataset.view === id) ?? views[0];
   const arriving = current.hidden;
   for (const view of views) {
     view.hidden = view !== current;
-    part(document, `nav [data-view=${view.id}]`).ariaCurrent = view === current ? "page" : null;
+    part(document, `nav [data-view=${view.dataset.view}]`).ariaCurrent = view === current ? "page" : null;
   }
   // A tab leads back to its view as it was left.
-  part(document, "nav [aria-current]").setAttribute("href", current.id === id ? location.hash : `#${current.id}`);
+  part(document, "nav [aria-current]").setAttribute(
+    "href",
+    current.dataset.view === id ? location.hash : `#${current.dataset.view}`,
+  );
   syncControls(current, params);
   drawers[current.dataset.draw ?? ""]?.(current, params, pageData);
   if (arriving) {

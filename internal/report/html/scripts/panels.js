@@ -14,7 +14,7 @@ let plots = [];
  * @param {Data} data
  */
 export function drawPanel(view, params, data) {
-  const panels = data.panels[view.id];
+  const panels = data.panels[view.dataset.view ?? ""];
   const panel =
     panels[
       choose(

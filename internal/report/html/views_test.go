@@ -1,0 +1,119 @@
+package html_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+const (
+	allViews    = "overview samples trace collector load scaling flame calls source"
+	currentLine = `one("[aria-current=location]").dataset.line`
+	frameNames  = `all("g.frame").map((g) => g.getAttribute("name")).sort().join(" ")`
+	zoomed      = `new URLSearchParams(location.hash.split("?")[1]).has("from")`
+)
+
+func TestViews(t *testing.T) {
+	b := openReport(t, everything(""))
+	b.tour(allViews)
+	for name, test := range map[string]func(*tab){
+		"source": testSource, "flame": testFlame, "flame by keyboard": testFlameKeys, "calls": testCalls, "zoom": testZoom, "theme": testTheme,
+	} {
+		t.Run(name, func(t *testing.T) { test(&tab{t, b.ctx}) })
+	}
+}
+
+func testSource(b *tab) {
+	b.visit("overview")
+	b.want(`one("mark").textContent`, `regexp.MustCompile("^[a-z]+$")`)
+	b.click(".finding .place a")
+	b.want(currentLine, "16")
+	b.want(`one("[aria-current] .cost").textContent`, "120µs60%")
+	b.want(`all(".note").map((n) => n.className).join()`, "note finding,note decision")
+	b.click("[name=assembly]")
+	b.click("[name=decision]")
+	b.do(chromedp.Reload())
+	b.settle()
+	b.want(currentLine, "16")
+	b.want(`all(".note").map((n) => n.className).join()`, "note finding,note assembly")
+}
+
+func testFlame(b *tab) {
+	b.visit("flame")
+	b.want(`one("[name='regexp.MustCompile'] title").textContent`, "regexp.MustCompile\n600ms → 0 (−600ms)")
+	b.visit("flame?profile=1")
+	b.eval(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "/", bubbles: true}))`)
+	b.press("(*regexp).")
+	b.want(`one(".matches").textContent`, "20% matches")
+	b.click(`g[name="regexp.MustCompile"]`)
+	b.want(frameNames, "all regexp.MustCompile runtime.mallocgc shop.Check shop.valid testing.runN")
+	b.want(currentLine, "16")
+	b.click(".inspector a.place")
+	b.want(`location.hash`, "#source?file=shop.go&line=16")
+
+	b.eval("history.back()")
+	b.want(`one(".inspector h3")?.textContent`, "regexp.MustCompile")
+	b.click("[name=fold]")
+	b.want(frameNames, "all runtime.gcBgMarkWorker shop.Check shop.valid")
+	b.click("[name=invert]")
+	b.want(frameNames, "all runtime.gcBgMarkWorker shop.Check shop.Check shop.valid")
+}
+
+func testFlameKeys(b *tab) {
+	b.visit("flame?profile=1")
+	b.eval(`one("[name=invert]").focus()`)
+	b.press(kb.Tab, kb.ArrowDown, kb.ArrowRight, kb.Enter)
+	b.want(frameNames, "all runtime.gcBgMarkWorker runtime.scanobject")
+	b.press(kb.Escape, kb.ArrowDown, kb.ArrowDown, kb.Tab, kb.Enter)
+	b.want(`location.hash`, "#source?file=shop.go&line=8")
+}
+
+func testCalls(b *tab) {
+	b.visit("calls?profile=1&q=^shop")
+	b.want(`all(".match").map((n) => n.dataset.name).sort().join()`, "shop.Check,shop.valid")
+	width := b.eval(`one("svg").clientWidth`)
+	b.click(`[data-key="+"]`)
+	b.want(`one("svg").clientWidth > `+width, "true")
+	b.click(`[data-name="regexp.(*Regexp).MatchString"] a`)
+	b.want(currentLine, "17")
+}
+
+func testZoom(b *tab) {
+	b.visit("trace")
+	b.want(`all("canvas").length`, "4")
+	x, y, w, h := b.bounds(".u-over")
+	b.do(chromedp.DragAndDropXY(x+w/4, y+h/2, x+w/2, y+h/2))
+	b.want(`["from", "to"].map((end) => Number(new URLSearchParams(location.hash.split("?")[1]).get(end)).toFixed(2))`, "0.25,0.50")
+	b.settle()
+	b.eval(`one(".charts").focus()`)
+	b.press("0")
+	b.want(zoomed, "false")
+	b.press("+")
+	b.want(zoomed, "true")
+}
+
+func testTheme(b *tab) {
+	const paper = `getComputedStyle(document.documentElement).backgroundColor`
+	light := b.eval(paper)
+	b.click("#theme")
+	b.want(paper+` === "`+light+`"`, "false")
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const markup = `</script></title></pre>]]>--><x-made id="a" onclick='b'>&lt;{{.}}"'`
+	b := openReport(t, everything(markup+"\x00\x1b\xff"))
+	for _, view := range []string{"overview", "samples", "trace", "collector", "collector?panel=1", "load", "scaling", "flame", "calls", "source?assembly=1"} {
+		b.visit(view)
+		b.want(`document.querySelectorAll("x-made, [onclick], parsererror").length`, "0")
+		b.want("one('*').parentElement.textContent.includes(`"+markup+"`)", "true")
+	}
+}
+
+func TestOddAddresses(t *testing.T) {
+	b := openReport(t, everything(""))
+	for _, hash := range []string{"nowhere", "flame?profile=9&type=-1&zoom=1e9&q=(", "calls?profile=length&scale=x", "trace?from=5&to=NaN&panel=0.5", "source?file=none&line=x&measure=7"} {
+		b.visit(hash)
+		b.want(`all("h1, svg, canvas, .row").length > 0`, "true")
+	}
+}
