@@ -7,7 +7,17 @@ type Benchmark struct {
 	Procs  int                `json:"procs"`
 	Values map[string]float64 `json:"values,omitempty"` // by unit
 	Valid  bool               `json:"valid"`
+	// Fault is the cause that makes it invalid, or FaultFails.
+	Fault string `json:"fault,omitempty"`
+	// Source is the test file that bench -new wrote for it.
+	Source string `json:"source,omitempty"`
 }
+
+// Value words one of the values, with its unit.
+func (b Benchmark) Value(unit string) string { return withUnit(b.Values[unit], unit) }
+
+// FaultFails is the Fault of a benchmark that failed, panicked or hung.
+const FaultFails = "fails"
 
 // Scaling is how one benchmark's time falls as processors are added.
 type Scaling struct {

@@ -91,12 +91,13 @@ func Compile(ctx context.Context, v variant.Variant, importPaths []string, opts 
 	if len(importPaths) == 0 {
 		return &Output{}, nil
 	}
-	flags := append(inheritedFlags(v), "-m=2", "-d=ssa/check_bce/debug=1,ssa/prove/debug=1,ssa/intrinsics/debug=1")
+	// The go command keeps only the last -gcflags, so the build's own are repeated.
+	flags := v.Flag("gcflags") + " -m=2 -d=ssa/check_bce/debug=1,ssa/prove/debug=1,ssa/intrinsics/debug=1"
 	if opts.Assembly != nil {
-		flags = append(flags, "-S=2")
+		flags += " -S=2"
 	}
 	// go list -export compiles without linking. With -trimpath the cache could replay another tree's paths.
-	args := []string{"-export", "-f={{/* nothing */}}", "-trimpath=false", "-gcflags=" + strings.Join(flags, " ")}
+	args := []string{"-export", "-f={{/* nothing */}}", "-trimpath=false", "-gcflags=" + strings.TrimSpace(flags)}
 	if opts.Tests {
 		args = append(args, "-test")
 	}
@@ -143,34 +144,6 @@ func buildError(ctx context.Context, v variant.Variant, importPaths []string, te
 		return problem.New("the compiler of %s refuses to report its decisions", v.Project.Go.GOVERSION).Advise("Use Go 1.24 to 1.26.")
 	}
 	return problem.New("the code does not build").Showing(v.Readable(res.Output())).Advise("Mend what the compiler reports, then run pitstop again.")
-}
-
-// inheritedFlags returns the -gcflags that the build already has, since a later one replaces them.
-func inheritedFlags(v variant.Variant) []string {
-	goflags := v.Project.Go.GOFLAGS
-	for _, entry := range v.Env {
-		if value, ok := strings.CutPrefix(entry, "GOFLAGS="); ok {
-			goflags = value
-		}
-	}
-	var inherited []string
-	all := slices.Concat(strings.Fields(goflags), v.Project.Flags, v.Flags)
-	for i, flag := range all {
-		name, value, joined := strings.Cut(strings.TrimLeft(flag, "-"), "=")
-		if name != "gcflags" {
-			continue
-		}
-		if !joined && i+1 < len(all) {
-			value = all[i+1]
-		}
-		if pattern, rest, _ := strings.Cut(value, "="); pattern == "all" || pattern == "./..." {
-			value = rest
-		}
-		if value == "" || value[0] == '-' {
-			inherited = strings.Fields(value)
-		}
-	}
-	return inherited
 }
 
 // At returns the decisions of a kind on one line of the file at an absolute path.

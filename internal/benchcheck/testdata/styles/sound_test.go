@@ -1,0 +1,73 @@
+package styles
+
+import (
+	"strconv"
+	"sync"
+	"testing"
+)
+
+func BenchmarkIndexAsValue(b *testing.B) {
+	for i := range b.N {
+		place = len(strconv.Itoa(i))
+	}
+}
+
+func BenchmarkWalksItsInput(b *testing.B) {
+	values := Values(b.N)
+	b.ResetTimer()
+	for _, v := range values {
+		word = Mix(v)
+	}
+}
+
+func BenchmarkCountsDown(b *testing.B) {
+	for left := int64(b.N); left > 0; left-- {
+		word = Mix(word)
+	}
+}
+
+func BenchmarkEffectKept(b *testing.B) {
+	c := new(Counter)
+	for i := range b.N {
+		c.Add(uint64(i))
+	}
+	word = c.n
+}
+
+func BenchmarkTimerStopped(b *testing.B) {
+	b.StopTimer()
+	sorted := Sorted(1 << 16)
+	b.StartTimer()
+	findAll(b, sorted)
+}
+
+func BenchmarkSharesOutN(b *testing.B) {
+	var wg sync.WaitGroup
+	for range 2 {
+		wg.Add(1)
+		go func(n int) {
+			defer wg.Done()
+			for range n {
+				Fib(3)
+			}
+		}(b.N / 2)
+	}
+	wg.Wait()
+}
+
+func BenchmarkBatches(b *testing.B) {
+	values := Values(4)
+	for done := 0; done < b.N; done += 1 << 21 {
+		for range 1 << 21 {
+			word += Sum(values)
+		}
+	}
+}
+
+func BenchmarkSortedThenChecked(b *testing.B) {
+	for b.Loop() {
+		sorted := Sorted(1 << 10)
+		place = Find(sorted, 0)
+	}
+	b.ReportMetric(float64(place)/float64(b.N), "places/op")
+}
