@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -76,6 +77,15 @@ func (c *call) programSpec() (*workload.ProgramSpec, error) {
 		spec.Stdin = c.Stdin
 	}
 	return spec, nil
+}
+
+// words splits a flag that holds other flags.
+func (c *call) words(flag string) ([]string, error) {
+	words, err := variant.SplitFlags(c.flags.String(flag))
+	if err != nil {
+		return nil, problem.New("-%s %v", flag, err).Advise("Quote it as in -%s \"-a -b='x y'\".", flag)
+	}
+	return words, nil
 }
 
 func parseCPUs(list string) ([]int, error) {

@@ -18,6 +18,7 @@ type Package struct {
 	Module                *Module
 	// The file lists hold names within Dir.
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
+	EmbedFiles                                   []string
 	// Deps holds all that the package imports, directly or not; the test lists are direct only.
 	Deps, TestImports, XTestImports []string
 	Error                           *struct{ Err string }
@@ -32,7 +33,7 @@ type Module struct {
 // HasTests reports whether the package has test files.
 func (p *Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 }
 
-const listFields = "-json=ImportPath,Name,Dir,Standard,DepOnly,Module,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Deps,TestImports,XTestImports,Error"
+const listFields = "-json=ImportPath,Name,Dir,Standard,DepOnly,Module,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,EmbedFiles,Deps,TestImports,XTestImports,Error"
 
 // List runs go list with the given flags and patterns. A package that cannot be loaded has its Error set.
 func (t *Tool) List(ctx context.Context, args ...string) ([]*Package, error) {

@@ -53,6 +53,14 @@ func (j *Job) BuildFlags() []string {
 	return []string{"-tags=" + j.Tags}
 }
 
+// ProcsList is -cpu, or the single value 0 that leaves GOMAXPROCS to the environment.
+func (j *Job) ProcsList() []int {
+	if len(j.CPUs) == 0 {
+		return []int{0}
+	}
+	return j.CPUs
+}
+
 // Path resolves a path from the command line against -C.
 func (j *Job) Path(name string) string {
 	if filepath.IsAbs(name) {

@@ -10,8 +10,7 @@ import (
 
 // A Program is a subject. One run is one operation.
 type Program struct {
-	// Runs holds the program as each side runs it; they differ where the sides' data does.
-	Runs  [2]*workload.Program
+	*workload.Program
 	Sides Sides
 	Procs int // GOMAXPROCS; 0 leaves it to the environment
 	// Identical says that the sides are known to be the same.
@@ -24,12 +23,11 @@ type Program struct {
 // Describe implements Subject.
 func (p *Program) Describe() Description {
 	const units = 3 // wall time, CPU time and peak memory
-	main := p.Runs[New]
-	return p.Sides.describe(Description{Pkg: main.Main.ImportPath, Name: main.Name(), Procs: cmp.Or(p.Procs, runtime.GOMAXPROCS(0)), Units: units, Identical: p.Identical})
+	return p.Sides.describe(Description{Pkg: p.Main.ImportPath, Name: p.Name(), Procs: cmp.Or(p.Procs, runtime.GOMAXPROCS(0)), Units: units, Identical: p.Identical})
 }
 
 func (p *Program) target(layout int) target {
-	return target{pkg: p.Runs[New].Main.ImportPath, program: true, layout: layout}
+	return target{pkg: p.Main.ImportPath, program: true, layout: layout}
 }
 
 // Prepare implements Subject.
@@ -62,9 +60,9 @@ func (p *Program) run(ctx context.Context, side, layout int) (workload.ProgramRe
 	if err != nil {
 		return workload.ProgramResult{}, err
 	}
-	res, err := p.Runs[side].Run(ctx, bin, workload.ProgramRun{Procs: p.Procs})
+	res, err := p.Run(ctx, bin, workload.ProgramRun{Procs: p.Procs})
 	if err == nil && (res.Crashed() || p.First[Old] != nil && res.ExitCode != p.First[Old].ExitCode) {
-		err = &SideFailure{Side: side, Err: res.Failure(p.Runs[side].Name())}
+		err = &SideFailure{Side: side, Err: res.Failure(p.Name())}
 	}
 	return res, err
 }

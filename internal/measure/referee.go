@@ -49,6 +49,9 @@ type SideFailure struct {
 
 func (f *SideFailure) Error() string { return f.Err.Error() }
 
+// SideName is "old" or "new".
+func (f *SideFailure) SideName() string { return [...]string{Old: "old", New: "new"}[f.Side] }
+
 // NewReferee returns a referee that takes the subjects in the given order.
 func NewReferee(subjects []Subject, options Options) *Referee {
 	if len(options.Decide) == 0 {

@@ -70,7 +70,7 @@ func ratio(x float64) *float64 {
 func (c *Contest) note(row report.Comparison, in stats.Interval) string {
 	switch {
 	case c.Failure != nil:
-		return "it failed on the " + [...]string{"old", "new"}[c.Failure.Side] + " side"
+		return "it failed on the " + c.Failure.SideName() + " side"
 	case len(c.pairs) == 0:
 		return "not reached"
 	case c.Identical:

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
 	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/project"
 	"github.com/pitstop/pitstop/internal/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -23,7 +23,9 @@ type Side struct {
 	Variant variant.Variant
 	// Prebuilt, if set, is the only binary that there is.
 	Prebuilt *workload.Binary
-	linked   *linked
+	// RunIn, if set, is another tree whose folders and test data the binaries run with.
+	RunIn  *project.Project
+	linked *linked
 }
 
 type linked struct {
@@ -81,7 +83,11 @@ func (s *Side) binary(ctx context.Context, t target) (*workload.Binary, error) {
 		}
 		s.linked.binaries[t] = bin
 	}
-	return &workload.Binary{Path: bin.Path, Pkg: bin.Pkg, Variant: s.Variant}, nil
+	pkg := bin.Pkg
+	if s.RunIn != nil {
+		pkg = s.RunIn.Package(t.pkg)
+	}
+	return &workload.Binary{Path: bin.Path, Pkg: pkg, Variant: s.Variant}, nil
 }
 
 func (s *Side) has(t target) bool {
@@ -100,7 +106,7 @@ func (s *Side) Release() {
 	}
 	s.linked.Lock()
 	defer s.linked.Unlock()
-	for bin := range maps.Values(s.linked.binaries) {
+	for _, bin := range s.linked.binaries {
 		bin.Remove()
 	}
 	clear(s.linked.binaries)
@@ -108,6 +114,11 @@ func (s *Side) Release() {
 
 // Sides are the old and the new side of a contest.
 type Sides [2]*Side
+
+// Build builds a package's tests, or the program that it is, on both sides.
+func (s Sides) Build(ctx context.Context, pkg *gotool.Package, program bool) error {
+	return s.link(ctx, target{pkg: pkg.ImportPath, program: program})
+}
 
 // link builds both sides at once, and returns when neither is building.
 func (s Sides) link(ctx context.Context, t target) error {

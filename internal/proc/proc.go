@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -21,7 +23,9 @@ type Cmd struct {
 	Args []string
 	Dir  string
 	// Env is added to pitstop's own environment; later entries win.
-	Env   []string
+	Env []string
+	// Unset names variables of pitstop's own that the child must not have.
+	Unset []string
 	Stdin io.Reader
 	// Stdout and Stderr take the output. Where nil, the Result has its head and tail.
 	Stdout, Stderr io.Writer
@@ -74,7 +78,11 @@ func Start(ctx context.Context, c Cmd) (*Process, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	cmd := exec.CommandContext(limited, c.Path, c.Args...)
 	cmd.Dir = c.Dir
-	cmd.Env = append(cmd.Environ(), c.Env...)
+	inherited := slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(c.Unset, name)
+	})
+	cmd.Env = append(inherited, c.Env...)
 	var stdout, stderr clipped
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, orElse(c.Stdout, &stdout), orElse(c.Stderr, &stderr)
 	if c.Tee != nil {

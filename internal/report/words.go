@@ -123,6 +123,21 @@ func (c Comparison) Change() string {
 	return Change(*c.Ratio)
 }
 
+// Speed words a change in time: "4.6x faster", "12% slower".
+func (c Comparison) Speed() string {
+	switch {
+	case c.Ratio == nil || *c.Ratio == 0:
+		return string(c.Verdict)
+	case *c.Ratio <= 1/1.5:
+		return fmt.Sprintf("%.1fx faster", 1 / *c.Ratio)
+	case *c.Ratio < 1:
+		return Percent(1-*c.Ratio) + " faster"
+	case *c.Ratio < 1.5:
+		return Percent(*c.Ratio-1) + " slower"
+	}
+	return fmt.Sprintf("%.1fx slower", *c.Ratio)
+}
+
 // Spread is the interval and what it rests on: "(-26% to -18%, 31 pairs)".
 func (c Comparison) Spread() string {
 	count := fmt.Sprintf("%d and %d runs", c.NOld, c.NNew)

@@ -101,7 +101,7 @@ func (v Variant) writeBacking() (map[string]string, error) {
 			continue
 		}
 		backing[path] = filepath.Join(dir, strings.TrimPrefix(path, filepath.VolumeName(path)))
-		if err := writeFile(backing[path], data, 0o666); err != nil {
+		if err := WriteFile(backing[path], data); err != nil {
 			return nil, err
 		}
 	}
@@ -148,9 +148,10 @@ func (v Variant) Load(ctx context.Context, mode packages.LoadMode, tests bool, p
 	return tool.Load(ctx, cfg, patterns...)
 }
 
-func writeFile(path string, data []byte, mode fs.FileMode) error {
+// WriteFile writes a scratch file, and the folders above it.
+func WriteFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, mode)
+	return os.WriteFile(path, data, 0o666)
 }

@@ -70,9 +70,10 @@ type Result = benchfile.Result
 
 // A Failure is a workload that failed, panicked, hung or reported nothing.
 type Failure struct {
-	Name   string
-	How    string // a verb phrase: "panicked"
-	Output string // the lines that say why
+	Name    string
+	How     string // a verb phrase: "panicked"
+	Output  string // the lines that say why
+	Skipped bool   // it chose not to run
 }
 
 func (f *Failure) Error() string {
@@ -172,12 +173,12 @@ func failure(name string, res proc.Result, reported []benchfile.Failure) *Failur
 	case res.TimedOut:
 		return &Failure{Name: name, How: fmt.Sprintf("hung, and was stopped after %v", res.Wall.Round(time.Second))}
 	case !res.OK() && crash != "":
-		return &Failure{name, "panicked", problem.Excerpt(crash, 1)}
+		return &Failure{Name: name, How: "panicked", Output: problem.Excerpt(crash, 1)}
 	case len(reported) > 0:
-		return &Failure{name, "failed", problem.Excerpt(strings.TrimSpace(reported[0].Detail), 3)}
+		return &Failure{Name: name, How: "failed", Output: problem.Excerpt(strings.TrimSpace(reported[0].Detail), 3)}
 	case !res.OK():
 		lines := strings.Split(strings.TrimSpace(output), "\n")
-		return &Failure{name, fmt.Sprintf("failed with exit status %d", res.ExitCode), problem.Excerpt(lines[len(lines)-1], 1)}
+		return &Failure{Name: name, How: fmt.Sprintf("failed with exit status %d", res.ExitCode), Output: problem.Excerpt(lines[len(lines)-1], 1)}
 	}
 	return &Failure{Name: name, How: "gave no result: it was skipped, or the process ended early"}
 }

@@ -39,7 +39,7 @@ func Declared(v variant.Variant, pkg *gotool.Package) ([]Decl, error) {
 			return nil, &BuildError{Pkg: pkg.ImportPath, Output: err.Error()}
 		}
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && isBenchmarkName(fn.Name.Name) {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && IsBenchmarkName(fn.Name.Name) {
 				decls = append(decls, Decl{fn.Name.Name, path, fset.Position(fn.Pos()).Line})
 			}
 		}
@@ -47,10 +47,11 @@ func Declared(v variant.Variant, pkg *gotool.Package) ([]Decl, error) {
 	return decls, nil
 }
 
-func isBenchmarkName(name string) bool {
+// IsBenchmarkName reports whether go test takes a function of this name for a benchmark.
+func IsBenchmarkName(name string) bool {
 	rest, ok := strings.CutPrefix(name, "Benchmark")
 	first, _ := utf8.DecodeRuneInString(rest)
-	return ok && !unicode.IsLower(first)
+	return ok && token.IsIdentifier(name) && !unicode.IsLower(first)
 }
 
 // A Filter is a -bench pattern: alternatives, each with a regexp for every level of a name.

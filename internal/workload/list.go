@@ -12,16 +12,21 @@ import (
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/tree"
 )
 
-// maxCrashes is how many sub-benchmarks of one function may crash before the rest are given up.
-const maxCrashes = 3
+const (
+	// maxCrashes is how many sub-benchmarks of one function may crash before the rest are given up.
+	maxCrashes = 3
+	// watchLimit is the most files that are watched for a benchmark's writes.
+	watchLimit = 5000
+)
 
 // List runs what pattern selects in one top-level function for one operation,
 // the only way to learn its sub-benchmarks. It returns them at each of the job's -cpu values.
 func (b *Binary) List(ctx context.Context, j *job.Job, function, pattern string) ([]Benchmark, []*Failure, error) {
 	j.Progress.Tick("trying %s", function)
-	before, _ := snapshot(b.Pkg.Dir, watchLimit)
+	before := tree.Read(b.Pkg.Dir, watchLimit)
 	l := &listing{bin: b, job: j, function: function, pattern: pattern}
 	for range maxCrashes {
 		again, err := l.run(ctx)
@@ -32,8 +37,8 @@ func (b *Binary) List(ctx context.Context, j *job.Job, function, pattern string)
 			break
 		}
 	}
-	if after, _ := snapshot(b.Pkg.Dir, watchLimit); before != nil && after != nil {
-		if written := after.changedSince(before); len(written) > 0 {
+	if after := tree.Read(b.Pkg.Dir, watchLimit); before != nil && after != nil {
+		if written := after.ChangedSince(before); len(written) > 0 {
 			j.Report.Warn("%s writes into the source tree, as it does under go test: %s. Use b.TempDir.", function, report.Some(written))
 		}
 	}
@@ -87,7 +92,7 @@ func (l *listing) run(ctx context.Context) (again bool, err error) {
 		l.fail(failure(l.function, res, file.Failures))
 	}
 	if len(l.failures)+len(l.found) == 0 && len(file.Skipped) > 0 {
-		l.fail(&Failure{Name: l.function, How: "skips itself"})
+		l.fail(&Failure{Name: l.function, How: "skips itself", Skipped: true})
 	}
 	return crashed && last != l.function, nil
 }
@@ -111,15 +116,11 @@ func (l *listing) warnOfManners(res proc.Result) {
 // launch runs the process, and stops it when no benchmark has started for too
 // long. It returns the names that started, which -test.v prints on lines of their own.
 func (l *listing) launch(ctx context.Context) (proc.Result, []string, error) {
-	procs := 0
-	if len(l.job.CPUs) > 0 {
-		procs = l.job.CPUs[0]
-	}
 	var skip []string
 	for _, f := range l.failures {
 		skip = append(skip, Benchmark{Name: f.Name}.Pattern())
 	}
-	cmd := l.bin.benchCmd(l.pattern, "1x", procs, "-test.v", "-test.skip="+strings.Join(skip, "|"))
+	cmd := l.bin.benchCmd(l.pattern, "1x", l.job.ProcsList()[0], "-test.v", "-test.skip="+strings.Join(skip, "|"))
 	patience := max(Patience/4, l.job.Budget/10)
 	if l.job.Budget == 0 {
 		patience = Patience

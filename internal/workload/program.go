@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -47,9 +48,17 @@ func OpenProgram(ctx context.Context, j *job.Job, p *project.Project, spec *Prog
 	if err != nil {
 		return nil, err
 	}
-	prog := &Program{Main: main, Args: spec.Args, Timeout: max(j.Budget, Patience), dir: &workdir{path: p.Go.Dir}}
+	// The user's folder, also where p is a revision in scratch space.
+	dir, err := filepath.Abs(j.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	prog := &Program{Main: main, Args: spec.Args, Timeout: max(j.Budget, Patience), dir: &workdir{path: dir}}
 	if !spec.InPlace {
-		if prog.dir, err = copyWorkdir(j.Scratch, p.Go.Dir, spec.Args); err != nil {
+		if prog.dir, err = copyWorkdir(j.Scratch, dir, spec.Args); err != nil {
 			return nil, err
 		}
 	}

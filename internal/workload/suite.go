@@ -107,14 +107,24 @@ func (s *Suite) whyEmpty(ctx context.Context, j *job.Job, v variant.Variant, fil
 		return filter.NoMatch(v, j.Report.Command, declared)
 	}
 	// Code that does not compile is the more useful thing to hear of.
-	res, err := v.Go(ctx, "list", append([]string{"-export", "-f", "{{.ImportPath}}"}, project.ImportPaths(v.Project.Named)...)...)
-	if err != nil {
+	if err := Compiles(ctx, v); err != nil {
 		return err
 	}
-	if !res.OK() {
-		return &BuildError{Pkg: where, Output: v.Readable(string(res.Stderr))}
+	return NoBenchmarks(v)
+}
+
+// Compiles returns a *BuildError if one of the named packages does not compile.
+func Compiles(ctx context.Context, v variant.Variant) error {
+	res, err := v.Go(ctx, "list", append([]string{"-export", "-f", "{{.ImportPath}}"}, project.ImportPaths(v.Project.Named)...)...)
+	if err == nil && !res.OK() {
+		err = &BuildError{Pkg: strings.Join(v.Project.Patterns, " "), Output: v.Readable(string(res.Stderr))}
 	}
-	return noBenchmarks{problem.New("there are no benchmarks in %s", where).
+	return err
+}
+
+// NoBenchmarks is the error for named packages that declare none.
+func NoBenchmarks(v variant.Variant) error {
+	return noBenchmarks{problem.New("there are no benchmarks in %s", strings.Join(v.Project.Patterns, " ")).
 		Advise("Nothing was measured, and your files are unchanged. To measure a main package, end the command with -- and its arguments. Or start a benchmark for one of your functions.").
 		Try("pitstop bench -new FUNC")}
 }
