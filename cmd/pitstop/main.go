@@ -8,9 +8,13 @@ import (
 	"syscall"
 
 	"github.com/pitstop/pitstop/internal/cli"
+	"github.com/pitstop/pitstop/internal/vet"
 )
 
 func main() {
+	if vet.AsTool(os.Args[1:]) {
+		return
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// After the first Ctrl-C pitstop saves what it has; a second one ends it at once.
 	context.AfterFunc(ctx, stop)

@@ -2,12 +2,19 @@ package cli
 
 import (
 	"context"
-	"errors"
+
+	"github.com/pitstop/pitstop/internal/rules"
 )
 
 func rulesCommand() *command {
 	return &command{
-		name: "rules",
-		run:  func(context.Context, *call) error { return errors.ErrUnsupported },
+		name:    "rules",
+		args:    "[ID...]",
+		summary: "say what each cause means, with before and after",
+		help:    "With no argument, it lists every cause; -v describes them all in full.\n\n    pitstop rules\n    pitstop rules slice-growth",
+		run: func(_ context.Context, c *call) (err error) {
+			c.Report.Rules, err = rules.Docs(c.args...)
+			return err
+		},
 	}
 }

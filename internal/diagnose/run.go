@@ -83,7 +83,7 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 	r.listDecisions()
 	if slices.Contains(rules, escape.Rule) {
 		escapes := escape.Matches(pkgs, decided.Output, matches)
-		matches = append(matches, slices.DeleteFunc(escapes, func(m rule.Match) bool { return r.src.isSilenced(m.File, m.Line) })...)
+		matches = append(matches, slices.DeleteFunc(escapes, func(m rule.Match) bool { return r.src.isSilenced(m.File, m.Line, m.Rule.ID) })...)
 	}
 	return matches
 }

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 	for _, at := range r.busyLines() {
 		for _, s := range signs {
 			i := slices.IndexFunc(opts.Rules, func(r *rule.Rule) bool { return r.ID == s.cause })
-			if i < 0 || slices.ContainsFunc(matches, func(m rule.Match) bool { return s.yieldsTo(m, at) }) {
+			if i < 0 || r.src.isSilenced(at.path, at.Line, s.cause) || slices.ContainsFunc(matches, func(m rule.Match) bool { return s.yieldsTo(m, at) }) {
 				continue
 			}
 			suspects, from = append(suspects, rule.Match{
@@ -78,7 +77,7 @@ func (r *Result) busyLines() []*site {
 			for _, t := range a.tallies() {
 				isKnown := func(at *site) bool { return at.File == t.File && at.Line == t.Line }
 				once := t.Func == "init" || strings.HasPrefix(t.Func, "init.")
-				if t.value >= minTime*a.total && t.role == own && !t.stale && !once && !slices.ContainsFunc(busy, isKnown) && !r.src.isSilenced(t.path, t.Line) {
+				if t.value >= minTime*a.total && t.role == own && !t.stale && !once && !slices.ContainsFunc(busy, isKnown) {
 					busy = append(busy, t.site)
 				}
 			}
@@ -87,15 +86,9 @@ func (r *Result) busyLines() []*site {
 	return busy
 }
 
-// isSilenced reports whether an ignore directive stands on a line or by itself above it.
-func (s *source) isSilenced(path string, line int) bool {
-	const directive = "//pitstop:ignore"
-	if path == "" {
-		return false
-	}
-	lines := s.outline(path).lines
-	return 1 < line && line <= len(lines) &&
-		(bytes.Contains(lines[line-1], []byte(directive)) || bytes.HasPrefix(bytes.TrimSpace(lines[line-2]), []byte(directive)))
+// isSilenced reports whether an ignore directive covers a line for a cause.
+func (s *source) isSilenced(path string, line int, cause string) bool {
+	return path != "" && rule.Silenced(s.outline(path).lines, line, cause)
 }
 
 // mostlyCrossing tells many short calls into C from a few long ones. Time in C

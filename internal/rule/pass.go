@@ -64,7 +64,7 @@ type Site struct {
 // Found records a match, unless a directive silences it.
 func (p *Pass) Found(s Site) {
 	start, end := p.Fset.Position(s.Node.Pos()), p.Fset.Position(s.Node.End())
-	if !strings.HasSuffix(start.Filename, ".go") || p.src.ignores(start, p.rule.ID) {
+	if !strings.HasSuffix(start.Filename, ".go") || p.src.silenced(start, p.rule.ID) {
 		return
 	}
 	if end.Line != start.Line {

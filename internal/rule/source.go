@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,37 +15,29 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// directive silences its own line and, where it stands alone, the next.
-const directive = "pitstop:ignore"
-
 // A source is what the rules share about one package. A vet driver runs them at the same time.
 type source struct {
 	root  inspector.Cursor
 	read  func(path string) ([]byte, error)
 	quiet bool // nobody reads diagnostics
 
-	silenced map[place][]string // no ids means all
-	names    names
+	names names
 
 	mu    sync.Mutex
 	texts map[*token.File][]byte
-}
-
-type place struct {
-	file string
-	line int
+	lines map[string][][]byte // by the name that positions give
 }
 
 var sourceAnalyzer = &analysis.Analyzer{
 	Name:       "pitstopsource",
-	Doc:        "hold the text, directives and names that pitstop's rules share",
+	Doc:        "hold the text and names that pitstop's rules share",
 	Requires:   []*analysis.Analyzer{inspect.Analyzer},
 	ResultType: reflect.TypeFor[*source](),
 	Run: func(pass *analysis.Pass) (any, error) {
 		s := &source{
-			root:     pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root(),
-			silenced: map[place][]string{},
-			texts:    map[*token.File][]byte{},
+			root:  pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root(),
+			lines: map[string][][]byte{},
+			texts: map[*token.File][]byte{},
 			read: func(path string) ([]byte, error) {
 				if data, err := pass.ReadFile(path); err == nil {
 					return data, nil
@@ -55,11 +46,6 @@ var sourceAnalyzer = &analysis.Analyzer{
 				// new name must also be free in tests and on other systems.
 				return os.ReadFile(path)
 			},
-		}
-		for _, file := range pass.Files {
-			if err := s.readDirectives(pass.Fset, file); err != nil {
-				return nil, err
-			}
 		}
 		return s, nil
 	},
@@ -80,48 +66,6 @@ func (s *source) content(file *token.File) ([]byte, error) {
 	}
 	s.texts[file] = data
 	return data, nil
-}
-
-func (s *source) readDirectives(fset *token.FileSet, file *ast.File) error {
-	for _, group := range file.Comments {
-		for _, c := range group.List {
-			ids, ok := parseDirective(c.Text)
-			if !ok {
-				continue
-			}
-			data, err := s.content(fset.File(c.Pos()))
-			if err != nil {
-				return err
-			}
-			at, raw := fset.Position(c.Pos()), fset.PositionFor(c.Pos(), false)
-			s.silenced[place{at.Filename, at.Line}] = ids
-			if strings.TrimSpace(string(data[raw.Offset-raw.Column+1:raw.Offset])) == "" {
-				s.silenced[place{at.Filename, fset.Position(group.End()).Line + 1}] = ids
-			}
-		}
-	}
-	return nil
-}
-
-// parseDirective reads "//pitstop:ignore [ID,...] [reason]". The reason starts
-// at the first word that does not look like an id.
-func parseDirective(comment string) (ids []string, ok bool) {
-	words := strings.Fields(strings.ReplaceAll(strings.TrimPrefix(comment, "//"), ",", " "))
-	if len(words) == 0 || words[0] != directive {
-		return nil, false
-	}
-	for _, word := range words[1:] {
-		if !strings.Contains(strings.Trim(word, "-"), "-") && word != "escape" && word != "finalizers" {
-			break
-		}
-		ids = append(ids, word)
-	}
-	return ids, true
-}
-
-func (s *source) ignores(at token.Position, id string) bool {
-	ids, ok := s.silenced[place{at.Filename, at.Line}]
-	return ok && (len(ids) == 0 || slices.Contains(ids, id))
 }
 
 // offLimits says why the file at pos may not be edited, or returns "".

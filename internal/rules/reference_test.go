@@ -1,0 +1,73 @@
+package rules
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/pitstop/pitstop/internal/edit"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/rules.md")
+
+const referencePath = "../../docs/rules.md"
+
+const introduction = `<!-- Generated from the rules' own text by: go test ./internal/rules -run Reference -update -->
+
+# Rules
+
+Each cause that pitstop can name has an id, which reports, ` + "`-rules`" + ` and ` + "`//pitstop:ignore`" + ` use.
+` + "`pitstop rules ID`" + ` prints the same text as this page.
+
+An edit has a grade:
+
+| Grade | Meaning |
+|---|---|
+| safe | The rule has shown from types and data flow that no caller can tell. Time, allocations, stack traces and a slice's spare capacity do not count as behaviour. |
+| review | Something could differ, and the report says what to check. ` + "`tune`" + ` keeps such an edit only with ` + "`-risky`" + `. |
+
+A rule that cannot tell gives advice and no edit. Tests, generated files, vendored files and cgo files are never edited.
+`
+
+func TestReferenceIsCurrent(t *testing.T) {
+	want := reference()
+	if *update {
+		if err := os.WriteFile(referencePath, []byte(want), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	have, err := os.ReadFile(referencePath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := edit.Diff("docs/rules.md", []byte(strings.ReplaceAll(string(have), "\r\n", "\n")), []byte(want)); diff != "" {
+		t.Errorf("the page is stale; run go test ./internal/rules -run Reference -update\n%s", diff)
+	}
+}
+
+var prose = strings.NewReplacer("*", `\*`, "<", `\<`, "[", `\[`, "|", `\|`, "_", `\_`)
+
+func reference() string {
+	var b strings.Builder
+	b.WriteString(introduction + "\n| Id | Area | Cause |\n|---|---|---|\n")
+	for _, r := range All {
+		fmt.Fprintf(&b, "| [%s](#%[1]s) | %s | %s |\n", r.ID, r.Area, prose.Replace(r.Title))
+	}
+	area := ""
+	for _, r := range All {
+		if r.Area != area {
+			area = r.Area
+			fmt.Fprintf(&b, "\n## %s\n", area)
+		}
+		fmt.Fprintf(&b, "\n### %s\n\n**Cause:** %s. %s\n\n**Remedy:** %s\n", r.ID, prose.Replace(r.Title), prose.Replace(r.Why), prose.Replace(r.Remedy))
+		if r.Before != "" {
+			fmt.Fprintf(&b, "\n```go\n// Before\n%s\n\n// After\n%s\n```\n", strings.TrimSpace(r.Before), strings.TrimSpace(r.After))
+		}
+		if len(r.HoldsBack) > 0 {
+			fmt.Fprintf(&b, "\nWhere it holds back:\n\n- %s\n", prose.Replace(strings.Join(r.HoldsBack, "\n- ")))
+		}
+	}
+	return b.String()
+}

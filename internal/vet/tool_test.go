@@ -1,0 +1,56 @@
+package vet
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// TestMain lets the test binary stand in for pitstop as a -vettool.
+func TestMain(m *testing.M) {
+	if !AsTool(os.Args[1:]) {
+		m.Run()
+	}
+}
+
+func TestOwnCommandsAreNotTheGoCommand(t *testing.T) {
+	for _, line := range []string{"", "vet", "-version", "diagnose vet.cfg", "-C dir show vet.cfg", "tune . -- -flags"} {
+		if calledByGo(strings.Fields(line)) {
+			t.Errorf("pitstop %s was taken for a call by go vet", line)
+		}
+	}
+}
+
+func TestAsVetTool(t *testing.T) {
+	dir := t.TempDir()
+	source := filepath.Join(dir, "m.go")
+	for path, text := range map[string]string{
+		filepath.Join(dir, "go.mod"): "module example.com/m\n\ngo 1.22\n",
+		source:                       "package m\n\nimport \"strings\"\n\nfunc User(s string) string {\n\tuser := strings.Split(s, \"@\")[0]\n\treturn user\n}\n",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	goVet := func(flags ...string) (string, error) {
+		cmd := exec.CommandContext(t.Context(), "go", append([]string{"vet", "-vettool=" + self}, flags...)...)
+		cmd.Dir = dir
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	if out, err := goVet(); err == nil || !strings.Contains(out, "m.go:6:10: splitting a whole text for a part of it [split-for-part]") {
+		t.Fatalf("go vet gave %v:\n%s", err, out)
+	}
+	if out, err := goVet("-fix"); err != nil {
+		t.Fatalf("go vet -fix gave %v:\n%s", err, out)
+	}
+	if fixed, _ := os.ReadFile(source); !strings.Contains(string(fixed), `user, _, _ := strings.Cut(s, "@")`) {
+		t.Errorf("go vet -fix left:\n%s", fixed)
+	}
+}
