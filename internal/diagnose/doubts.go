@@ -92,6 +92,9 @@ func Summary(r *report.Report) string {
 	switch {
 	case len(r.Findings) > 0:
 		first := r.Findings[0]
+		if first.File == "" {
+			return fmt.Sprintf("%s; the first is %s.", report.Plural(len(r.Findings), "finding"), first.Cause)
+		}
 		return fmt.Sprintf("%s; the first is %s at %s:%d.", report.Plural(len(r.Findings), "finding"), first.Cause, first.File, first.Line)
 	case len(r.Hotspots) == 0:
 		return ""

@@ -12,16 +12,18 @@ import (
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/waiting"
 )
 
 // files reads saved files of any kind. Among several, one that cannot be used is a warning.
 func (in *inquiry) files(ctx context.Context, names []string) error {
 	var profiles []*profile.Profile
 	var failures []error
+	others := &waiting.Saved{Job: in.Job}
 	for _, name := range names {
 		in.Progress.Tick("reading %s", name)
 		err := withFile(in.Job, name, func(name string, r io.Reader) error {
-			p, err := in.file(ctx, name, r)
+			p, err := readFile(ctx, name, r, others)
 			if p != nil {
 				profiles = append(profiles, p)
 			}
@@ -40,16 +42,17 @@ func (in *inquiry) files(ctx context.Context, names []string) error {
 	for _, err := range failures {
 		in.Report.Warn("Left out: %s.", diagnose.FirstLine(err))
 	}
-	if len(profiles) == 0 {
-		return nil
-	}
 	saved := together(profiles)
-	in.join(ctx, saved)
-	return in.addWaits(ctx, saved, "")
+	if len(profiles) > 0 {
+		in.join(ctx, saved)
+	}
+	others.Add(ctx, saved)
+	in.Report.Summary = "No known cause was found."
+	return nil
 }
 
-// file adds a trace or a log to the report. A profile is returned, to be joined with the others.
-func (in *inquiry) file(ctx context.Context, name string, r io.Reader) (*profile.Profile, error) {
+// readFile adds a trace or a log to others. A profile is returned, to be joined with the rest.
+func readFile(ctx context.Context, name string, r io.Reader, others *waiting.Saved) (*profile.Profile, error) {
 	switch kind, r := evidence.Detect(name, r); kind {
 	case evidence.Profile:
 		return readUsable(name, r)
@@ -58,13 +61,11 @@ func (in *inquiry) file(ctx context.Context, name string, r io.Reader) (*profile
 			Advise("Diagnose the package itself, or compare two such files.").Try("pitstop compare OLD %s", problem.Quote(name))
 	case evidence.Report:
 		return nil, problem.New("%s is a report that pitstop wrote", name).Advise("Look at it again.").Try("pitstop show %s", problem.Quote(name))
+	case evidence.Trace:
+		return nil, others.ReadTrace(ctx, name, r)
 	default:
-		return nil, errors.ErrUnsupported
+		return nil, others.ReadText(ctx, name, r)
 	}
-}
-
-func (in *inquiry) addWaits(ctx context.Context, rec *profile.Recording, traceFile string) error {
-	return nil
 }
 
 // ReadProfiles reads saved profiles of one workload, every one of which must be usable.

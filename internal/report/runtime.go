@@ -54,9 +54,11 @@ type TraceFacts struct {
 	GCCycles            int            `json:"gc_cycles"`
 	GoroutinesByStart   map[string]int `json:"goroutines_by_start"`
 	TopSyncWaitFunction string         `json:"top_sync_wait_function,omitempty"`
-	Seconds             float64        `json:"seconds"`
-	Procs               int            `json:"procs"`
-	CoresBusy           float64        `json:"cores_busy"` // the mean
+	// Recorded is set for a trace that pitstop took, and not a file that the user gave.
+	Recorded  bool    `json:"recorded,omitempty"`
+	Seconds   float64 `json:"seconds"`
+	Procs     int     `json:"procs"`
+	CoresBusy float64 `json:"cores_busy"` // the mean
 	// SerialShare is the part, 0 to 1, of the program's work done while no other goroutine could run.
 	SerialShare float64 `json:"serial_share"`
 	// SpeedupLimit is the most that any number of cores could gain while that part

@@ -80,7 +80,7 @@ func (s *stacks) digest(id exptrace.Stack) *stackFacts {
 		return facts
 	}
 	stack := s.spell(id)
-	p := Point{Op: opOf(stack), Named: stack.Naming()}
+	p := Point{Op: OpOf(stack), Named: stack.Naming()}
 	if i := stack.Index(s.own); i >= 0 {
 		if p.Own = stack[i]; i > 0 {
 			p.Callee = stack[i-1].Name
@@ -100,7 +100,8 @@ func (s *stacks) digest(id exptrace.Stack) *stackFacts {
 	return facts
 }
 
-func opOf(stack profile.Stack) Op {
+// OpOf says what a stack is doing.
+func OpOf(stack profile.Stack) Op {
 	inner := stack
 	if i := stack.Index((*profile.Frame).OutsideStandard); i >= 0 {
 		inner = stack[:i]

@@ -22,6 +22,9 @@ func (a *analysis) collectorRange(e *exptrace.Event, kind exptrace.EventKind) {
 			c.open[r] = a.clock(r)
 			if r.Name == markPhase {
 				c.cycles++
+				if a.stacks.spell(e.Stack()).Has("runtime.GC") {
+					a.ForcedCycles++
+				}
 				a.timeline.level[gcRow] = 1
 			}
 		}

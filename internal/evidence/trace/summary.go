@@ -19,6 +19,8 @@ type Summary struct {
 	Running time.Duration
 	// Active is the time in which any of them was running, runnable or waiting for a lock.
 	Active time.Duration
+	// ForcedCycles counts the collections that a call of runtime.GC started.
+	ForcedCycles int
 
 	Sites    []*Site
 	Lines    []*Line

@@ -1,0 +1,307 @@
+package serialwork
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// A round is what one pass through a loop's body does to the memory that all passes share.
+type round struct {
+	*program
+	reads map[place]bool
+	// writes holds a round's own elements and, with no index, the totals that every round adds to.
+	writes    map[place]bool
+	dependent bool
+	active    []ast.Node // the functions being followed
+	budget    int        // of calls to follow
+}
+
+const callBudget = 2000
+
+// isIndependent reports whether a counted loop's rounds could run in any
+// order. Each may read anything that none writes, write its own elements, and
+// add to sums and lists that it does not read. Whatever cannot be followed counts against.
+func (p *program) isIndependent(info *types.Info, loop ast.Stmt) bool {
+	answer, known := p.independent[loop]
+	if !known {
+		r := &round{program: p, reads: map[place]bool{}, writes: map[place]bool{}, budget: callBudget}
+		s := &scope{round: r, info: info, locals: map[types.Object]value{}}
+		if body := s.counted(loop); body != nil && !leavesEarly(info, loop, body) {
+			s.walk(body)
+			answer = !r.dependent && len(r.writes) > 0 && !r.conflicts()
+		}
+		p.independent[loop] = answer
+	}
+	return answer
+}
+
+const counter = "#"
+
+// counted declares a loop's variables and returns its body, if its rounds are known before it starts.
+func (s *scope) counted(loop ast.Stmt) *ast.BlockStmt {
+	switch loop := loop.(type) {
+	case *ast.RangeStmt:
+		switch s.info.TypeOf(loop.X).Underlying().(type) {
+		case *types.Chan, *types.Signature:
+			return nil
+		}
+		s.declare(loop.Key, value{formula: counter})
+		if loop.Value != nil {
+			element := place{s.placeOf(loop.X).then("[]").path, counter}
+			s.declare(loop.Value, value{refersTo: element})
+			s.reads[element] = true
+		}
+		return loop.Body
+	case *ast.ForStmt:
+		init, _ := loop.Init.(*ast.AssignStmt)
+		if init == nil || len(init.Lhs) != 1 || loop.Cond == nil || !stepsEvenly(loop.Post) {
+			return nil
+		}
+		s.declare(init.Lhs[0], value{formula: counter})
+		s.walk(loop.Cond)
+		return loop.Body
+	}
+	return nil
+}
+
+func stepsEvenly(post ast.Stmt) bool {
+	if step, ok := post.(*ast.AssignStmt); ok {
+		return step.Tok == token.ADD_ASSIGN || step.Tok == token.SUB_ASSIGN
+	}
+	_, ok := post.(*ast.IncDecStmt)
+	return ok
+}
+
+// leavesEarly reports whether a round can end the loop or move its counter. Returning an error does not count.
+func leavesEarly(info *types.Info, loop ast.Stmt, body *ast.BlockStmt) (leaves bool) {
+	inHeader := func(e ast.Expr) bool {
+		id, ok := e.(*ast.Ident)
+		return ok && info.Uses[id] != nil && loop.Pos() <= info.Uses[id].Pos() && info.Uses[id].Pos() < body.Pos()
+	}
+	_, counts := loop.(*ast.ForStmt)
+	ast.PreorderStack(body, nil, func(n ast.Node, around []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.ReturnStmt:
+			leaves = leaves || len(n.Results) == 0 || info.TypeOf(n.Results[len(n.Results)-1]) != types.Universe.Lookup("error").Type()
+		case *ast.BranchStmt:
+			if n.Label != nil {
+				label := info.Uses[n.Label].Pos()
+				leaves = leaves || label < body.Pos() && n.Tok != token.CONTINUE || label > body.End()
+			} else if n.Tok == token.BREAK {
+				leaves = leaves || !slices.ContainsFunc(around, catchesBreak)
+			}
+		case *ast.IncDecStmt:
+			leaves = leaves || counts && inHeader(n.X)
+		case *ast.AssignStmt:
+			leaves = leaves || counts && slices.ContainsFunc(n.Lhs, inHeader)
+		}
+		return true
+	})
+	return leaves
+}
+
+func catchesBreak(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
+		return true
+	}
+	return false
+}
+
+func (s *scope) declare(name ast.Expr, v value) {
+	if id, ok := name.(*ast.Ident); ok && s.info.Defs[id] != nil {
+		if !refers(s.info.Defs[id].Type()) {
+			v.refersTo = place{}
+		}
+		s.locals[s.info.Defs[id]] = v
+	}
+}
+
+func (s *scope) valueOf(e ast.Expr) value {
+	if !refers(s.info.TypeOf(e)) {
+		return value{formula: s.formula(e)}
+	}
+	return value{refersTo: s.placeOf(e)}
+}
+
+func (s *scope) walk(root ast.Node) {
+	ast.Inspect(root, func(n ast.Node) bool { return !s.dependent && s.visit(n) })
+}
+
+// visit reports whether n's children are still to be visited.
+func (s *scope) visit(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.GoStmt, *ast.SendStmt, *ast.SelectStmt:
+		s.dependent = true
+	case *ast.UnaryExpr:
+		s.dependent = s.dependent || n.Op == token.ARROW
+	case *ast.AssignStmt:
+		s.assign(n)
+		return false
+	case *ast.IncDecStmt:
+		s.walkIndexes(n.X)
+		s.write(n.X, true, true)
+		return false
+	case *ast.IfStmt:
+		return !s.keepsExtreme(n)
+	case *ast.ValueSpec:
+		for i, name := range n.Names {
+			if s.declare(name, value{}); len(n.Values) == len(n.Names) {
+				s.declare(name, s.valueOf(n.Values[i]))
+			}
+		}
+	case *ast.RangeStmt:
+		s.innerRange(n)
+	case *ast.Field:
+		for _, name := range n.Names {
+			s.declare(name, value{})
+		}
+	case *ast.CallExpr:
+		s.call(n)
+		return false
+	case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr, *ast.SliceExpr, *ast.StarExpr:
+		s.read(n.(ast.Expr))
+		return false
+	}
+	return true
+}
+
+func (s *scope) innerRange(loop *ast.RangeStmt) {
+	_, isChan := s.info.TypeOf(loop.X).Underlying().(*types.Chan)
+	s.dependent = s.dependent || isChan
+	element := s.placeOf(loop.X).then("[]")
+	s.declare(loop.Key, value{})
+	s.declare(loop.Value, value{refersTo: element})
+	if loop.Value != nil && !refers(s.info.TypeOf(loop.Value)) {
+		s.reads[element] = true
+	}
+}
+
+func (s *scope) read(e ast.Expr) {
+	if p := s.placeOf(e); p.shared() {
+		s.reads[p] = true
+	}
+	s.walkIndexes(e)
+}
+
+// walkIndexes visits what is computed on the way to the memory that e names.
+func (s *scope) walkIndexes(e ast.Expr) {
+	switch e := ast.Unparen(e).(type) {
+	case nil, *ast.Ident:
+	case *ast.SelectorExpr:
+		s.walkIndexes(e.X)
+	case *ast.StarExpr:
+		s.walkIndexes(e.X)
+	case *ast.IndexExpr:
+		s.walkIndexes(e.X)
+		s.walk(e.Index)
+	case *ast.SliceExpr:
+		s.walkIndexes(e.X)
+		for _, bound := range []ast.Expr{e.Low, e.High, e.Max} {
+			if bound != nil {
+				s.walk(bound)
+			}
+		}
+	default:
+		s.walk(e)
+	}
+}
+
+func (s *scope) assign(n *ast.AssignStmt) {
+	if rest, ok := s.gathers(n); ok {
+		for _, e := range rest {
+			s.walk(e)
+		}
+		s.write(n.Lhs[0], true, false)
+		return
+	}
+	for _, e := range n.Rhs {
+		s.walk(e)
+	}
+	plain := n.Tok == token.ASSIGN || n.Tok == token.DEFINE
+	for i, target := range n.Lhs {
+		v := s.valueOf(n.Rhs[min(i, len(n.Rhs)-1)])
+		if id, ok := target.(*ast.Ident); ok && s.info.Defs[id] != nil {
+			s.declare(id, v)
+			continue
+		} else if ok && plain && s.ownStorage(id) && v.refersTo.shared() {
+			s.locals[s.info.ObjectOf(id)] = v
+		}
+		s.walkIndexes(target)
+		s.write(target, isSum(s.info, n), !plain)
+	}
+}
+
+func isSum(info *types.Info, n *ast.AssignStmt) bool {
+	if t := info.TypeOf(n.Lhs[0]); t != nil {
+		basic, ok := t.Underlying().(*types.Basic)
+		return ok && basic.Info()&types.IsNumeric != 0 &&
+			slices.Contains([]token.Token{token.ADD_ASSIGN, token.SUB_ASSIGN, token.OR_ASSIGN, token.XOR_ASSIGN}, n.Tok)
+	}
+	return false
+}
+
+// gathers recognises x = append(x, ...), x = min(x, ...) and x = max(x, ...) on a shared x, and returns the other arguments.
+func (s *scope) gathers(n *ast.AssignStmt) ([]ast.Expr, bool) {
+	call, ok := n.Rhs[0].(*ast.CallExpr)
+	if !ok || len(n.Lhs) != 1 || s.ownStorage(n.Lhs[0]) || !slices.Contains([]string{"append", "min", "max"}, s.builtin(call)) {
+		return nil, false
+	}
+	return call.Args[1:], types.ExprString(call.Args[0]) == types.ExprString(n.Lhs[0])
+}
+
+// keepsExtreme follows "if v > best { best, at = v, i }", which gathers as max does.
+func (s *scope) keepsExtreme(n *ast.IfStmt) bool {
+	cond, ok := n.Cond.(*ast.BinaryExpr)
+	if !ok || n.Else != nil || !slices.Contains([]token.Token{token.LSS, token.GTR, token.LEQ, token.GEQ}, cond.Op) {
+		return false
+	}
+	var targets, values []ast.Expr
+	for _, stmt := range n.Body.List {
+		assign, ok := stmt.(*ast.AssignStmt)
+		if !ok || assign.Tok != token.ASSIGN || len(assign.Lhs) != len(assign.Rhs) {
+			return false
+		}
+		targets, values = append(targets, assign.Lhs...), append(values, assign.Rhs...)
+	}
+	for i, target := range targets {
+		best, v, x, y := types.ExprString(target), types.ExprString(values[i]), types.ExprString(cond.X), types.ExprString(cond.Y)
+		if !s.ownStorage(target) && (best == x && v == y || best == y && v == x) {
+			if n.Init != nil {
+				s.walk(n.Init)
+			}
+			for j := range targets {
+				s.walk(values[j])
+				s.write(targets[j], true, false)
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// write notes an assignment, which may gather into a total, and may read the old value.
+func (s *scope) write(target ast.Expr, gathers, updates bool) {
+	if !s.ownStorage(target) {
+		s.writeTo(s.placeOf(target), gathers, updates)
+	}
+}
+
+func (s *scope) writeTo(p place, gathers, updates bool) {
+	switch {
+	case !p.shared():
+	case p.index != "":
+		s.writes[p] = true
+		if updates {
+			s.reads[p] = true
+		}
+	case gathers && !p.isElement():
+		s.writes[p] = true
+	default:
+		s.dependent = true
+	}
+}

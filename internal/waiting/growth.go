@@ -1,0 +1,245 @@
+package waiting
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/evidence/goroutines"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
+	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
+	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
+)
+
+const (
+	minNewGoroutines = 8
+	minNewThreads    = 8
+	// minNewBytes is six of the heap profiler's samples.
+	minNewBytes = 3 << 20
+	// With fewer requests than this, growth is measured against the clock.
+	minRequestsToCount = 100
+	stuckMinutes       = 5
+)
+
+// A series is a tally of lines at each snapshot that has one.
+type series struct {
+	snapshots []Snapshot
+	tallies   []tallies
+	rested    tallies
+}
+
+// series tallies each snapshot. count returns nil for one that lacks the data.
+func (s *study) series(count func(*Snapshot) tallies) series {
+	var all series
+	for _, snapshot := range s.Service.Snapshots {
+		if t := count(&snapshot); t != nil {
+			all.snapshots, all.tallies, all.rested = append(all.snapshots, snapshot), append(all.tallies, t), t
+		}
+	}
+	if s.Service.Rested != nil {
+		if t := count(s.Service.Rested); t != nil {
+			all.rested = t
+		}
+	}
+	return all
+}
+
+func (all series) last() []*tally {
+	if len(all.tallies) == 0 {
+		return nil
+	}
+	return all.tallies[len(all.tallies)-1].ranked()
+}
+
+func (all series) requests() int64 {
+	return all.snapshots[len(all.snapshots)-1].Requests - all.snapshots[0].Requests
+}
+
+func (all series) trend(at profile.Frame) trend {
+	amount := func(t tallies) float64 {
+		if sum := t[lineOf(at)]; sum != nil {
+			return float64(sum.amount)
+		}
+		return 0
+	}
+	t := trend{rested: amount(all.rested)}
+	for i, snapshot := range all.snapshots {
+		progress := float64(i)
+		if all.requests() >= minRequestsToCount {
+			progress = float64(snapshot.Requests)
+		} else if all.snapshots[len(all.snapshots)-1].At > 0 {
+			progress = snapshot.At.Seconds()
+		}
+		t.progress, t.values = append(t.progress, progress), append(t.values, amount(all.tallies[i]))
+	}
+	return t
+}
+
+// describe words a trend, with its values in unit.
+func (all series) describe(t trend, unit string) []string {
+	values := make([]string, len(t.values))
+	for i, v := range t.values {
+		values[i] = report.Quantity(v, unit)
+	}
+	details := []string{"at each snapshot: " + strings.Join(values, " → ")}
+	if n := all.requests(); n > 0 {
+		details = append(details, fmt.Sprintf("that is %s for each request, and %s remained after the load had stopped",
+			report.Quantity(t.growth()/float64(n), unit), report.Quantity(t.rested, unit)))
+	}
+	return details
+}
+
+func (s *study) findGrowth() {
+	leaks := s.findGoroutineGrowth()
+	s.findHeapGrowth(leaks)
+	s.findStuckGoroutines()
+}
+
+// groupLine returns the line that answers for a group: the user's, if the stack has one.
+func (s *study) groupLine(g *goroutines.Group) profile.Frame {
+	if i := g.Stack.Index(s.Own); i >= 0 {
+		return g.Stack[i]
+	}
+	return g.Stack.Naming()
+}
+
+// groupsAt returns the groups at a line in the latest dump that has any, the largest first.
+func (s *study) groupsAt(at profile.Frame) (groups []*goroutines.Group, dump *goroutines.Dump) {
+	for _, dump := range slices.Backward(s.dumps()) {
+		for _, g := range dump.Groups {
+			if lineOf(s.groupLine(g)) == lineOf(at) {
+				groups = append(groups, g)
+			}
+		}
+		if groups != nil {
+			return groups, dump
+		}
+	}
+	return nil, nil
+}
+
+func (s *study) dumps() []*goroutines.Dump {
+	var dumps []*goroutines.Dump
+	for _, snapshot := range s.Service.Snapshots {
+		dumps = append(dumps, snapshot.Goroutines)
+	}
+	if s.Service.Rested != nil {
+		dumps = append(dumps, s.Service.Rested.Goroutines)
+	}
+	return slices.DeleteFunc(dumps, func(d *goroutines.Dump) bool { return d == nil })
+}
+
+// findGoroutineGrowth returns the groups that it found to pile up.
+func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
+	all := s.series(func(snapshot *Snapshot) tallies {
+		if snapshot.Goroutines == nil {
+			return nil
+		}
+		counts := tallies{}
+		for _, g := range snapshot.Goroutines.Groups {
+			counts.add(s.groupLine(g), "", 0, int64(g.Count))
+		}
+		return counts
+	})
+	threads, threadsGrow := s.threadTrend()
+	for _, t := range all.last() {
+		trend := all.trend(t.at)
+		if !trend.keepsGrowing(minNewGoroutines, 1) {
+			continue
+		}
+		groups, dump := s.groupsAt(t.at)
+		g := groups[0]
+		if !s.Own(&t.at) && g.Stack.Has("net/http.(*conn).serve", "net/http.(*connReader).backgroundRead") {
+			continue // they stand for clients that stay connected
+		}
+		leaks = append(leaks, g)
+		details := append(all.describe(trend, report.UnitGoroutines), s.aboutGroup(g)...)
+		cost := s.cost(trend.rested/float64(dump.Total), report.UnitGoroutines, trend.rested)
+		if threadsGrow && (g.State == "syscall" || g.Locked) {
+			s.add(s.finding(threadgrowth.Rule, t.at, cost,
+				fmt.Sprintf("goroutines that each hold a thread pile up here: %s more threads", report.Count(int(threads.growth()))), details...))
+			continue
+		}
+		f := s.finding(goroutineleak.Rule, t.at, cost,
+			fmt.Sprintf("goroutines pile up here and do not end: %s more while it was watched", report.Count(int(trend.growth()))), details...)
+		f.Remedy = goroutineleak.RemedyFor(g)
+		s.add(f)
+	}
+	if threadsGrow && !s.found(threadgrowth.Rule, func(report.Finding) bool { return true }) {
+		s.job.Report.Warn("The number of threads kept growing, by %.0f, but no line was seen to hold them. C code may be starting them.", threads.growth())
+	}
+	return leaks
+}
+
+func (s *study) threadTrend() (trend, bool) {
+	all := s.series(func(snapshot *Snapshot) tallies {
+		if snapshot.Threads == 0 {
+			return nil
+		}
+		return tallies{line{}: {amount: int64(snapshot.Threads)}}
+	})
+	t := all.trend(profile.Frame{})
+	return t, t.keepsGrowing(minNewThreads, 2)
+}
+
+func (s *study) aboutGroup(g *goroutines.Group) (details []string) {
+	if g.State != "" {
+		details = append(details, "their state is "+g.State)
+	}
+	if g.Creator.Name != "" {
+		details = append(details, "they are started by "+s.where(g.Creator))
+	}
+	return details
+}
+
+func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
+	var inUse int64
+	all := s.series(func(snapshot *Snapshot) (held tallies) {
+		if snapshot.Heap != nil {
+			held, inUse = s.charge(snapshot.Heap, profile.InuseObjects, profile.InuseBytes, nil)
+		}
+		return held
+	})
+	for _, t := range all.last() {
+		trend := all.trend(t.at)
+		// A slice or a map grows in jumps, so the last step may be flat.
+		if !trend.keepsGrowing(minNewBytes, 3) || slices.ContainsFunc(leaks, func(g *goroutines.Group) bool { return keepsAlive(g, t.at) }) {
+			continue
+		}
+		s.add(s.finding(heapgrowth.Rule, t.at, s.cost(trend.rested/float64(inUse), report.UnitInuseBytes, trend.rested),
+			fmt.Sprintf("memory allocated here is kept and keeps growing: %s more while it was watched", size(trend.growth())),
+			all.describe(trend, "B")...))
+	}
+}
+
+// keepsAlive reports whether what a line allocates may be held by leaked goroutines, and so is no second fault.
+func keepsAlive(g *goroutines.Group, at profile.Frame) bool {
+	declared := func(name string) string { name, _, _ = strings.Cut(name, ".func"); return name }
+	return declared(g.Creator.Name) == declared(at.Name) ||
+		g.Stack.Index(func(f *profile.Frame) bool { return declared(f.Name) == declared(at.Name) }) >= 0
+}
+
+// findStuckGoroutines needs only one dump: many senders that have waited for
+// minutes have lost their receiver. Receivers that wait may be idle workers.
+func (s *study) findStuckGoroutines() {
+	dumps := s.dumps()
+	if len(dumps) == 0 {
+		return
+	}
+	dump := dumps[len(dumps)-1]
+	for _, g := range dump.Groups {
+		hopeless := strings.HasPrefix(g.State, "chan send") || strings.HasSuffix(g.State, "(nil chan)")
+		at := s.groupLine(g)
+		place, _ := s.Locate(&at)
+		if !hopeless || g.Count < minNewGoroutines || g.WaitMinutes < stuckMinutes ||
+			s.found(goroutineleak.Rule, func(f report.Finding) bool { return f.Place == place }) {
+			continue
+		}
+		f := s.finding(goroutineleak.Rule, at, s.cost(float64(g.Count)/float64(dump.Total), report.UnitGoroutines, float64(g.Count)),
+			fmt.Sprintf("%s goroutines are stuck here, for up to %d minutes", report.Count(g.Count), g.WaitMinutes), s.aboutGroup(g)...)
+		f.Remedy = goroutineleak.RemedyFor(g)
+		s.add(f)
+	}
+}

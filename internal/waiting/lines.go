@@ -1,0 +1,95 @@
+package waiting
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+)
+
+// A line identifies a frame across profiles, traces and dumps.
+type line struct {
+	name   string
+	number int
+}
+
+func lineOf(f profile.Frame) line { return line{f.Name, f.Line} }
+
+// A tally is what was charged to one of the user's lines.
+type tally struct {
+	at            profile.Frame
+	callee        string
+	count, amount int64
+}
+
+type tallies map[line]*tally
+
+func (t tallies) add(at profile.Frame, callee string, count, amount int64) {
+	key := lineOf(at)
+	if t[key] == nil {
+		t[key] = &tally{at: at, callee: callee}
+	}
+	t[key].count += count
+	t[key].amount += amount
+}
+
+// ranked returns the tallies, the largest amount first.
+func (t tallies) ranked() []*tally {
+	return slices.SortedFunc(maps.Values(t), func(a, b *tally) int {
+		return cmp.Or(cmp.Compare(b.amount, a.amount), compareFrames(a.at, b.at))
+	})
+}
+
+func compareFrames(a, b profile.Frame) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Line, b.Line))
+}
+
+// charge sums two columns of a profile by the user's innermost line, and returns
+// the total amount too. If wanted is set, it chooses among the stacks, which it gets as far as that line.
+func (s *study) charge(p *profile.Profile, count, amount string, wanted func(profile.Stack) bool) (sums tallies, total int64) {
+	sums = tallies{}
+	if p == nil || p.Column(count) < 0 || p.Column(amount) < 0 {
+		return sums, 0
+	}
+	counts, amounts := p.Column(count), p.Column(amount)
+	own := make([]bool, len(p.Frames))
+	for i := range p.Frames {
+		own[i] = s.Own(&p.Frames[i])
+	}
+	for _, sample := range p.Samples {
+		depth := slices.IndexFunc(sample.Stack, func(frame int32) bool { return own[frame] })
+		if depth < 0 || sample.Values[amounts] <= 0 || wanted != nil && !wanted(p.StackOf(profile.Sample{Stack: sample.Stack[:depth+1]})) {
+			continue
+		}
+		callee := ""
+		if depth > 0 {
+			callee = p.Frames[sample.Stack[depth-1]].Name
+		}
+		sums.add(p.Frames[sample.Stack[depth]], callee, sample.Values[counts], sample.Values[amounts])
+	}
+	return sums, p.Total(amounts)
+}
+
+func under(functions ...string) func(profile.Stack) bool {
+	return func(stack profile.Stack) bool { return stack.Has(functions...) }
+}
+
+// where names a frame in a sentence.
+func (s *study) where(f profile.Frame) string {
+	place, _ := s.Locate(&f)
+	return fmt.Sprintf("%s (%s:%d)", place.Func, place.File, place.Line)
+}
+
+// inTest reports whether a frame is in a test file, which is not where a fix goes.
+func inTest(f profile.Frame) bool { return strings.HasSuffix(f.File, "_test.go") }
+
+// cpuSamples counts the CPU profile's samples.
+func (s *study) cpuSamples() int64 {
+	if s.CPU == nil {
+		return 0
+	}
+	return s.CPU.Total(s.CPU.Column(profile.SampleCount))
+}
