@@ -188,16 +188,16 @@ func (c *comparison) gatherFunction(ctx context.Context, carrier *carrier, f fun
 		case old.has(bm):
 			c.subjects = append(c.subjects, &measure.Benchmark{Benchmark: bm, Sides: sides, Identical: f.identical})
 		case old.fails(bm.Name):
-			c.addUnpaired(bm, "it failed on the old side")
+			c.addUnpaired(bm, measure.New, "it failed on the old side")
 		default:
 			added = append(added, bm)
 		}
 	}
 	for _, bm := range old.found {
 		if new.fails(bm.Name) {
-			c.addUnpaired(bm, "it failed on the new side")
+			c.addUnpaired(bm, measure.Old, "it failed on the new side")
 		} else if !new.has(bm) {
-			c.addUnpaired(bm, "only on the old side")
+			c.addUnpaired(bm, measure.Old, "only on the old side")
 			c.Report.Warn("%s is on the old side only.", bm.Name)
 		}
 	}
@@ -222,8 +222,13 @@ func (c *comparison) reportFailures(old, new listing) {
 	}
 }
 
-func (c *comparison) addUnpaired(bm workload.Benchmark, note string) {
-	c.unpaired = append(c.unpaired, report.Comparison{
-		Pkg: bm.Pkg.ImportPath, Name: bm.ShortName(), Procs: bm.Procs, Unit: report.UnitTime, Verdict: report.Inconclusive, Note: note,
-	})
+// addUnpaired adds the row of a benchmark that ran on one side only, with the time of that one cold run.
+func (c *comparison) addUnpaired(bm workload.Benchmark, side int, note string) {
+	row := report.Comparison{Pkg: bm.Pkg.ImportPath, Name: bm.ShortName(), Procs: bm.Procs, Unit: report.UnitTime, Verdict: report.Inconclusive, Note: note}
+	if side == measure.Old {
+		row.Old, row.NOld = bm.PerOp.Seconds(), 1
+	} else {
+		row.New, row.NNew = bm.PerOp.Seconds(), 1
+	}
+	c.unpaired = append(c.unpaired, row)
 }

@@ -44,7 +44,7 @@ func (c *carrier) carry(ctx context.Context, f function, pattern string, added [
 			c.subjects = append(c.subjects, &measure.Benchmark{Benchmark: bm, Sides: measure.Sides{side, c.change.sides[measure.New]}})
 			c.Report.Warn("%s is new, and was carried back to the old side.", bm.Name)
 		} else {
-			c.addUnpaired(bm, "only on the new side")
+			c.addUnpaired(bm, measure.New, "only on the new side")
 			c.Report.Warn("%s is on the new side only: it does not build or run against the old code.", bm.Name)
 		}
 	}

@@ -40,7 +40,11 @@ type Benchmark struct {
 
 // Describe implements Subject.
 func (b *Benchmark) Describe() Description {
-	return b.Sides.describe(Description{Pkg: b.Pkg.ImportPath, Name: b.ShortName(), Procs: b.Procs, Units: b.Units, Identical: b.Identical})
+	d := Description{Pkg: b.Pkg.ImportPath, Name: b.ShortName(), Procs: b.Procs, Units: b.Units, Identical: b.Identical}
+	if b.Meter != nil {
+		d.Units++
+	}
+	return b.Sides.describe(d)
 }
 
 // Prepare implements Subject.

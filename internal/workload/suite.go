@@ -34,6 +34,14 @@ type Suite struct {
 // Binary returns the test binary of a package that has benchmarks in the suite.
 func (s *Suite) Binary(pkg *gotool.Package) *Binary { return s.binaries[pkg.ImportPath] }
 
+// Add adds benchmarks, and the binary that has them.
+func (s *Suite) Add(bin *Binary, benchmarks ...Benchmark) {
+	if s.binaries == nil {
+		s.binaries = map[string]*Binary{}
+	}
+	s.binaries[bin.Pkg.ImportPath], s.Benchmarks = bin, append(s.Benchmarks, benchmarks...)
+}
+
 // Discover builds the named packages that have benchmarks matching pattern, and
 // runs each once at each of the job's -cpu values. One that fails is left out,
 // with a warning. It is an error if none is left.
@@ -42,7 +50,7 @@ func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{binaries: map[string]*Binary{}}
+	s := new(Suite)
 	var declared []Decl
 	var unreached []string
 	for _, pkg := range v.Project.Named {
@@ -84,12 +92,12 @@ func (s *Suite) add(ctx context.Context, j *job.Job, v variant.Variant, pkg *got
 		if bin, err = BuildTests(ctx, v, pkg, BuildOptions{Layout: 1, Strip: true}); err != nil {
 			return err
 		}
-		s.binaries[pkg.ImportPath] = bin
 	}
 	started := time.Now()
 	found, failures, err := bin.List(ctx, j, function, pattern)
 	s.Spent += time.Since(started)
-	s.Benchmarks, s.Failures = append(s.Benchmarks, found...), append(s.Failures, failures...)
+	s.Add(bin, found...)
+	s.Failures = append(s.Failures, failures...)
 	return err
 }
 
