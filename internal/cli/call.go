@@ -35,6 +35,8 @@ type call struct {
 	style text.Style
 	// render prints the report, unless -json was given. A command may replace it.
 	render func(io.Writer, *report.Report) error
+	// verdictIsOld keeps a report that is only shown again from setting the exit status.
+	verdictIsOld bool
 }
 
 func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Command) {
@@ -45,7 +47,7 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 	r := c.Report
 	interrupted := ctx.Err() != nil
 	if r.Run == started {
-		c.completeRun(interrupted)
+		c.Complete(interrupted)
 	}
 	switch {
 	case interrupted:
@@ -53,7 +55,7 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 		r.Warn("Interrupted; this is what was known by then.")
 	case err != nil:
 		in.status, r.Error = exitCannot, err.Error()
-	case len(r.Against) > 0:
+	case len(r.Against) > 0 && !c.verdictIsOld:
 		in.status = exitAgainst
 	}
 	// A run that failed before it learnt anything leaves no trace in the user's tree.
@@ -118,31 +120,6 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 		return problem.New("the disk is full: %v", err).Advise("Your files are unchanged. Free some space, or set TMPDIR to a disk that has some.")
 	}
 	return err
-}
-
-// completeRun records how the run went, and the source that its report names.
-func (c *call) completeRun(interrupted bool) {
-	r := c.Report
-	r.Run.Seconds, r.Run.Interrupted = time.Since(r.Run.Started).Seconds(), interrupted
-	if c.Project == nil {
-		return
-	}
-	r.Run.Go, r.Run.Module = c.Project.Go.GOVERSION, c.Project.Module
-	for _, file := range r.NamedFiles() {
-		path := c.Project.Abs(file)
-		if _, known := r.Sources[file]; known || c.Project.PackageOf(path) == nil {
-			continue
-		}
-		if data, err := os.ReadFile(path); err == nil {
-			r.Sources[file] = string(data)
-		}
-	}
-	// A command marks source that does not match what was measured with an empty text.
-	for file, source := range r.Sources {
-		if source == "" {
-			delete(r.Sources, file)
-		}
-	}
 }
 
 func (c *call) store() {

@@ -44,6 +44,8 @@ type inquiry struct {
 	// variant has no Project where there is no source.
 	variant  variant.Variant
 	recorder *record.Recorder
+	// costOnly leaves out the search for causes.
+	costOnly bool
 	// spent counts against the budget. Building does not.
 	spent time.Duration
 }
@@ -112,6 +114,11 @@ func (in *inquiry) join(ctx context.Context, recordings ...*profile.Recording) *
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), afterInterrupt)
 		defer cancel()
+	}
+	if in.costOnly {
+		result := diagnose.Join(in.variant, recordings, nil, diagnose.Options{})
+		result.AddTo(in.Report)
+		return result
 	}
 	if in.variant.Project != nil {
 		in.Progress.Step("looking for causes")

@@ -4,6 +4,7 @@ package job
 import (
 	"context"
 	"io"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -67,4 +68,29 @@ func (j *Job) Path(name string) string {
 		return name
 	}
 	return filepath.Join(j.Dir, name)
+}
+
+// Complete records how the run went, and the source that its report names.
+func (j *Job) Complete(interrupted bool) {
+	r := j.Report
+	r.Run.Seconds, r.Run.Interrupted = time.Since(r.Run.Started).Seconds(), interrupted
+	if j.Project == nil {
+		return
+	}
+	r.Run.Go, r.Run.Module = j.Project.Go.GOVERSION, j.Project.Module
+	for _, file := range r.NamedFiles() {
+		path := j.Project.Abs(file)
+		if _, known := r.Sources[file]; known || j.Project.PackageOf(path) == nil {
+			continue
+		}
+		if data, err := os.ReadFile(path); err == nil {
+			r.Sources[file] = string(data)
+		}
+	}
+	// A command marks source that does not match what was measured with an empty text.
+	for file, source := range r.Sources {
+		if source == "" {
+			delete(r.Sources, file)
+		}
+	}
 }

@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Shown is what the show command was asked to print.
 type Shown struct {
@@ -53,4 +56,41 @@ type ListedLine struct {
 	Line int    `json:"line"`
 	Text string `json:"text"`
 	Costs
+}
+
+// IsDifference reports whether the costs are changes from a base.
+func (b Breakdown) IsDifference() bool { return b.Base != "" || b.BaseTotal != 0 }
+
+// Title names the breakdown and gives its whole: "run.pprof, heap: 52.0MiB (inuse_space)".
+func (b Breakdown) Title() string {
+	total := withUnit(b.Total, b.Unit)
+	if b.IsDifference() {
+		total = Quantity(b.BaseTotal, b.Unit) + " → " + total
+	}
+	if strings.Contains(b.Source, ", "+b.Type) {
+		return b.Source + ": " + total
+	}
+	return b.Source + ": " + total + " (" + b.Type + ")"
+}
+
+// Cells words flat, cumulative and own cost, each as an amount and a share of
+// the whole; in a difference, of the base.
+func (b Breakdown) Cells(c Costs) []string {
+	whole, cells := b.Total, []string(nil)
+	if b.BaseTotal > 0 {
+		whole = b.BaseTotal
+	}
+	for _, cost := range []float64{c.Flat, c.Cumulative, c.Own} {
+		sign := ""
+		if b.IsDifference() && cost > 0 {
+			sign = "+"
+		}
+		// Sides that cancel may leave a rounding error.
+		if share := cost / whole; share > 1e-12 || share < -1e-12 {
+			cells = append(cells, sign+Quantity(cost, b.Unit), sign+Percent(share))
+		} else {
+			cells = append(cells, ".", "")
+		}
+	}
+	return cells
 }

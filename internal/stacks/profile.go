@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
@@ -19,7 +18,6 @@ type Profile struct {
 	Base *Profile
 
 	data    *profile.Profile
-	ops     int64 // 0 if unknown
 	own     []string
 	module  string
 	sources map[string]string
@@ -72,8 +70,10 @@ func (p *Profile) baseAmong(profiles []*Profile) *Profile {
 	return nil
 }
 
-// Started is when the profile began; zero if it does not say.
-func (p *Profile) Started() time.Time { return p.data.Started }
+// IsSideOf reports whether p is one of the two profiles that a difference was made from.
+func (p *Profile) IsSideOf(diff *Profile) bool {
+	return diff.Base != nil && p.Base == nil && (p == diff.Base || p.data == diff.data)
+}
 
 // Kind is what the profile records.
 func (p *Profile) Kind() profile.Kind { return p.data.Kind }
@@ -110,8 +110,21 @@ func (p *Profile) Types() []string {
 		}
 	}
 	// What one operation allocates says more than what happened to be live at the end.
-	if i := slices.Index(types, profile.AllocBytes); i > 0 && p.ops > 0 {
+	if i := slices.Index(types, profile.AllocBytes); i > 0 && p.data.Ops > 0 {
 		types = slices.Concat(types[i:], types[:i])
+	}
+	return types
+}
+
+// MainTypes is Types less those that mostly repeat another: counts of objects
+// and of waits, and what a benchmark happened to hold at its end.
+func (p *Profile) MainTypes() []string {
+	types := p.Types()
+	for i, name := range slices.Backward(types) {
+		counts := name == profile.AllocObjects || name == profile.InuseObjects || name == profile.Contentions
+		if i > 0 && (counts || name == profile.InuseBytes && p.data.Ops > 0) {
+			types = slices.Delete(types, i, i+1)
+		}
 	}
 	return types
 }
@@ -123,7 +136,7 @@ func (p *Profile) has(column int) bool {
 // Set returns the samples of one of Types. Costs are per operation where the
 // number of operations is known, on both sides if there are two.
 func (p *Profile) Set(sampleType string) *Set {
-	perOp := p.ops > 0 && (p.Base == nil || p.Base.ops > 0) && !strings.HasPrefix(sampleType, "inuse")
+	perOp := p.data.Ops > 0 && (p.Base == nil || p.Base.data.Ops > 0) && !strings.HasPrefix(sampleType, "inuse")
 	b := builder{set: &Set{Type: sampleType, Diff: p.Base != nil}, funcs: map[string]int32{}, lines: map[Line]int32{}}
 	b.add(p, perOp, false)
 	if p.Base != nil {
@@ -146,7 +159,7 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 	column := p.data.Column(b.set.Type)
 	unit, scale := unitOf(p.data.Columns[column])
 	if perOp {
-		scale /= float64(p.ops)
+		scale /= float64(p.data.Ops)
 	}
 	b.set.Unit = unit
 	lineOf := b.addFrames(p)
@@ -161,7 +174,7 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 			continue
 		}
 		start := len(pool)
-		for _, frame := range s.Stack {
+		for _, frame := range p.withoutAllocator(s.Stack) {
 			pool = append(pool, lineOf[frame])
 		}
 		// A profile that is itself a difference has negative values, which belong to the other side.
@@ -172,6 +185,15 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 		b.set.Diff = b.set.Diff || value < 0
 		b.set.Samples = append(b.set.Samples, Sample{pool[start:], amount})
 	}
+}
+
+// withoutAllocator cuts the runtime off the end of a heap profile's stack, or
+// all flat cost would be mallocgc's.
+func (p *Profile) withoutAllocator(stack []int32) []int32 {
+	if p.Kind() != profile.Heap {
+		return stack
+	}
+	return stack[max(0, slices.IndexFunc(stack, func(frame int32) bool { return !p.data.Frames[frame].InRuntime() })):]
 }
 
 // addFrames returns the set's line for each of the profile's frames.

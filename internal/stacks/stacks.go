@@ -129,6 +129,13 @@ type Tally struct {
 	Own        Amount // where it is the innermost of the user's
 }
 
+// Add adds u to t.
+func (t *Tally) Add(u Tally) {
+	t.Flat.Add(u.Flat)
+	t.Cumulative.Add(u.Cumulative)
+	t.Own.Add(u.Own)
+}
+
 // ByFunc returns a tally for each of Funcs.
 func (s *Set) ByFunc() []Tally {
 	return s.tally(len(s.Funcs), func(line int32) int32 { return s.Lines[line].Func })

@@ -1,12 +1,15 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/pitstop/pitstop/internal/evidence/textfile"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
 )
@@ -43,20 +46,37 @@ func Load(path string) (*report.Report, error) {
 
 // ReadReport reads a report's JSON alone.
 func ReadReport(path string) (*report.Report, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Base(path) == ReportFile {
+		return nil, problem.New("the run in %s is damaged: it has no %s", filepath.Dir(path), ReportFile).Advise("Run the command that made it again.")
+	} else if err != nil {
 		return nil, problem.New("cannot read the run: %v", err).Advise("See which runs there are.").Try("pitstop show -runs")
 	}
-	var head struct{ Schema int }
-	if json.Unmarshal(data, &head) == nil && head.Schema > report.Schema {
-		return nil, problem.New("%s has schema %d, and this pitstop reads up to %d", path, head.Schema, report.Schema).
-			Advise("A newer pitstop wrote it. Update pitstop to open it.")
+	defer f.Close()
+	return ParseReport(path, f)
+}
+
+// ParseReport reads a report's JSON as a shell or a CI system may have saved it. The path is for errors.
+func ParseReport(path string, file io.Reader) (*report.Report, error) {
+	data, err := textfile.ReadAll(file)
+	if err == nil {
+		data, err = io.ReadAll(textfile.Decode(bytes.NewReader(data)))
+	}
+	if err != nil {
+		return nil, problem.New("cannot read %s: %v", path, err).Advise("Run the command that made it again.")
 	}
 	r := report.New("")
-	if err := json.Unmarshal(data, r); err != nil {
+	r.Schema = 0
+	// A field of another type does not stop the decoder, so a newer schema's number is still read.
+	err = json.Unmarshal(data, r)
+	if r.Schema > report.Schema {
+		return nil, problem.New("%s has schema %d, and this pitstop reads up to %d", path, r.Schema, report.Schema).
+			Advise("A newer pitstop wrote it. Update pitstop to open it.")
+	}
+	if err != nil {
 		return nil, problem.New("%s is damaged or cut off: %v", path, err).Advise("Run the command that made it again.")
 	}
-	if head.Schema < 1 || r.Command == "" {
+	if r.Schema < 1 || r.Command == "" {
 		return nil, problem.New("%s is JSON, but not a pitstop report", path).Advise("Give a run's folder, or what pitstop printed with -json.")
 	}
 	return r, nil

@@ -32,6 +32,9 @@ func Write(w io.Writer, r *report.Report) error {
 	if r.Patch != "" {
 		d.fenced("diff", r.Patch)
 	}
+	if r.Shown != nil {
+		d.shown(r.Shown)
+	}
 	d.list("Warning: ", r.Warnings)
 	_, err := io.WriteString(w, strings.Join(d.blocks, "\n\n")+"\n")
 	return err
@@ -143,7 +146,7 @@ func escape(s string) string {
 	previous := ' '
 	for _, r := range s {
 		switch {
-		case unicode.IsControl(r):
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
 			b.WriteByte(' ')
 		case r == '<':
 			b.WriteString("&lt;")

@@ -21,6 +21,10 @@ type Style struct {
 // Write prints the report. Each section prints only where the report has its data.
 func Write(w io.Writer, r *report.Report, style Style) error {
 	p := &printer{r: r, style: style}
+	if r.Shown != nil {
+		p.shown(r.Shown)
+		return p.flush(w)
+	}
 	p.rules()
 	p.checks()
 	p.listings()
@@ -37,11 +41,15 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	return p.flush(w)
 }
 
-func (p *printer) closing() {
+func (p *printer) warnings() {
 	p.section("")
 	for _, warning := range p.r.Warnings {
 		p.labelled(p.paint(yellow, "warning:"), warning)
 	}
+}
+
+func (p *printer) closing() {
+	p.warnings()
 	p.section("")
 	if p.r.Summary != "" {
 		p.line("%s", p.paint(bold, p.r.Summary))
