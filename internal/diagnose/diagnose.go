@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/evidence/compiler"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -29,11 +28,11 @@ type Result struct {
 	Findings  []Finding
 	Lines     []report.LineCost
 	Decisions []report.Decision
+	Listings  []report.Listing
 	Warnings  []string
 
-	src      *source
-	books    []*book
-	compiled *compiler.Output // nil if the compiler was not asked
+	src   *source
+	books []*book
 }
 
 // A Finding is a match that the profiles show to cost something.

@@ -3,8 +3,11 @@ package diagnose
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -46,13 +49,24 @@ func (a *account) tallies() []*tally {
 		t.value += e.value
 		t.byPhase[e.phase] += e.value
 		if e.owner > 0 && e.phase != inCode {
-			t.callees[e.table.Frames[e.stack[e.owner-1]].Name] += e.value
+			t.callees[calleeName(&e.table.Frames[e.stack[e.owner-1]], at)] += e.value
 		}
 	}
 	a.byLine = slices.SortedFunc(maps.Values(byPlace), func(x, y *tally) int {
 		return cmp.Or(cmp.Compare(y.value, x.value), comparePlaces(x.Place, y.Place))
 	})
 	return a.byLine
+}
+
+// calleeName is a foreign frame's name. A library's closure that was inlined into
+// the user's function is named after that, "shop.Names.FieldsSeq.func1", and here after its maker.
+func calleeName(f *profile.Frame, caller *site) string {
+	inner, isInlined := strings.CutPrefix(f.Func, caller.Func+".")
+	if !isInlined {
+		return f.Name
+	}
+	maker, _, _ := strings.Cut(inner, ".func")
+	return path.Base(path.Dir(f.File)) + "." + maker
 }
 
 // via returns the callee that takes a third or more of the line's cost, or "".

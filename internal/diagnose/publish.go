@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
@@ -10,11 +11,12 @@ import (
 )
 
 // AddTo puts the result in a report: the hotspots, the findings that are not
-// Small, the lines, decisions and warnings, and the profiles as by Attach.
+// Small, the lines, decisions, listings and warnings, and the profiles as by Attach.
 func (r *Result) AddTo(out *report.Report) {
 	out.Hotspots = append(out.Hotspots, r.Hotspots...)
 	out.Lines = append(out.Lines, r.Lines...)
 	out.Decisions = append(out.Decisions, r.Decisions...)
+	out.Listings = append(out.Listings, r.Listings...)
 	for _, f := range r.Findings {
 		if !f.Small {
 			out.Findings = append(out.Findings, f.Finding)
@@ -29,7 +31,7 @@ func (r *Result) AddTo(out *report.Report) {
 // Attach adds each profile that has samples to a report, as a file and a row of
 // evidence, with the source that it names. side is "old" or "new" in a comparison.
 func (r *Result) Attach(out *report.Report, side string) {
-	for _, b := range r.books {
+	for _, b := range r.booksByInterest() {
 		for _, t := range b.tables {
 			if len(t.Samples) == 0 {
 				continue
@@ -43,21 +45,39 @@ func (r *Result) Attach(out *report.Report, side string) {
 			e.File = freeName(out, e.Source, side, t.Kind)
 			out.Files[e.File] = t.Data
 			out.Evidence = append(out.Evidence, e)
-			if side != "old" {
-				r.addSources(out, t)
-			}
+			r.addSources(out, t, side)
 		}
 	}
 }
 
-func (r *Result) addSources(out *report.Report, t *table) {
+// booksByInterest puts the workloads that findings name first, since a page draws only so many.
+func (r *Result) booksByInterest() []*book {
+	named := map[string]bool{}
+	for _, f := range r.Findings {
+		named[f.Workload] = named[f.Workload] || !f.Small
+	}
+	return slices.SortedStableFunc(slices.Values(r.books), func(a, b *book) int { return compareBools(!named[a.Name], !named[b.Name]) })
+}
+
+// addSources keeps the text that a profile's lines count in. A side has its
+// own key, "old:FILE", unless the report already has that text under the plain name.
+func (r *Result) addSources(out *report.Report, t *table, side string) {
+	seen := map[string]bool{}
 	for i := range t.sites {
 		at := &t.sites[i]
-		if _, known := out.Sources[at.File]; at.stale {
+		if at.stale {
 			out.Sources[at.File] = "" // which keeps it from being shown
-		} else if at.path != "" && !known {
-			source, _ := r.src.ReadFile(at.path)
-			out.Sources[at.File] = string(source)
+		}
+		if at.path == "" || seen[at.File] {
+			continue
+		}
+		seen[at.File] = true
+		data, _ := r.src.ReadFile(at.path)
+		switch plain, known := out.Sources[at.File]; {
+		case !known && side != "old":
+			out.Sources[at.File] = string(data)
+		case side != "" && plain != string(data):
+			out.Sources[side+":"+at.File] = string(data)
 		}
 	}
 }

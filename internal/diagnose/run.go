@@ -7,7 +7,6 @@ import (
 
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rules/escape"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -60,7 +59,7 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 	}
 	done := make(chan compiled, 1)
 	go func() {
-		out, err := compiler.Compile(ctx, v, importPaths, compiler.Options{})
+		out, err := compiler.Compile(ctx, v, importPaths, compiler.Options{Assembly: r.isListed})
 		done <- compiled{out, err}
 	}()
 	pkgs, err := v.Load(ctx, variant.Syntax, false, importPaths...)
@@ -79,29 +78,11 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 		r.warnOf([]string{FirstLine(decided.err)}, "The compiler's decisions are missing, and causes may be: %s.")
 		return matches
 	}
-	r.compiled = decided.Output
-	r.listDecisions()
+	r.listDecisions(decided.Output)
+	r.listAssembly(decided.Output)
 	if slices.Contains(rules, escape.Rule) {
 		escapes := escape.Matches(pkgs, decided.Output, matches)
 		matches = append(matches, slices.DeleteFunc(escapes, func(m rule.Match) bool { return r.src.isSilenced(m.File, m.Line, m.Rule.ID) })...)
 	}
 	return matches
-}
-
-// listDecisions keeps what the compiler decided in the hotspots.
-func (r *Result) listDecisions() {
-	type key struct{ file, name string }
-	hot := map[key]bool{}
-	for _, h := range r.Hotspots {
-		hot[key{h.File, h.Func}] = true
-	}
-	for _, file := range r.staleFiles() {
-		maps.DeleteFunc(hot, func(k key, _ bool) bool { return k.file == file })
-	}
-	shown := []compiler.Kind{compiler.Escape, compiler.Inline, compiler.NoInline, compiler.BoundsCheck, compiler.Devirtualized}
-	for _, d := range r.compiled.Decisions {
-		if file := r.src.rel(d.File); hot[key{file, d.Func}] && slices.Contains(shown, d.Kind) {
-			r.Decisions = append(r.Decisions, report.Decision{Kind: string(d.Kind), File: file, Line: d.Line, Detail: d.Detail})
-		}
-	}
 }

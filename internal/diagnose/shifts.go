@@ -100,7 +100,8 @@ func largestMoves(lines map[lineKey]*movedLine, least float64) []report.Shift {
 	return shifts[:min(len(shifts), mostShifts)]
 }
 
-// ChangedDecisions returns what the compiler decides otherwise in the packages that have cost on either side.
+// ChangedDecisions returns what the compiler decides otherwise in the packages
+// that have cost on either side. It also fills in the Decisions of the new side.
 func ChangedDecisions(ctx context.Context, old, new *Result) ([]report.Shift, error) {
 	costly := slices.DeleteFunc(slices.Concat(old.costlyPackages(), new.costlyPackages()), func(pkg string) bool {
 		return old.src.Project.Package(pkg) == nil || new.src.Project.Package(pkg) == nil
@@ -118,6 +119,7 @@ func ChangedDecisions(ctx context.Context, old, new *Result) ([]report.Shift, er
 	if err != nil {
 		return nil, err
 	}
+	new.listDecisions(after)
 	oldRan, newRan := old.linesSeen(), new.linesSeen()
 	var shifts []report.Shift
 	for _, c := range compiler.Changes(before, after) {
