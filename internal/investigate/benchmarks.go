@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,40 +10,58 @@ import (
 
 	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/rules"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // How long one benchmark is recorded for.
 const (
-	shortest = 200 * time.Millisecond
+	shortest = 300 * time.Millisecond
 	longest  = 1500 * time.Millisecond
-	traced   = 300 * time.Millisecond
-	// longOp is the time of an operation from which other cores could have helped it.
-	longOp = 20 * time.Millisecond
 )
+
+// previewAfter is how long after the first build a long run says what it has found so far.
+const previewAfter = 25 * time.Second
 
 // A profiled benchmark has its CPU and allocation profiles.
 type profiled struct {
 	workload.Benchmark
 	*profile.Recording
+	order [2]int        // of its function, and within that
+	took  time.Duration // to record
+	given time.Duration // the time that it was asked to run for
 }
 
-func (in *inquiry) benchmarks(ctx context.Context, suite *workload.Suite) error {
-	in.spent += suite.Spent
-	done, err := in.profileAll(ctx, suite.Benchmarks)
-	if len(done) == 0 {
-		return errors.Join(err, ctx.Err())
+// A survey is the profiling of a queue of benchmarks.
+type survey struct {
+	*inquiry
+	queue    queue
+	done     []profiled
+	failures []*workload.Failure
+}
+
+func (in *inquiry) benchmarks(ctx context.Context, q queue) error {
+	s := &survey{inquiry: in, queue: q}
+	err := s.profileAll(ctx)
+	if len(s.done) == 0 {
+		return cmp.Or(err, ctx.Err(), s.noneRan())
 	}
-	recordings := make([]*profile.Recording, len(done))
-	for i, b := range done {
-		recordings[i] = b.Recording
+	for _, f := range s.failures {
+		in.Report.Warn("%s is left out: it %s.", f.Name, strings.TrimPrefix(f.Error(), f.Name+" "))
 	}
-	result := in.join(ctx, recordings...)
-	for _, b := range done {
+	if names := s.queue.names(); len(names) > 0 && err == nil {
+		in.Report.Warn("The budget is spent, so %s not reached: %s. Raise -budget, or choose with -bench.", report.Were(len(names), "benchmark"), report.Some(names))
+		in.Progress.Detail("not reached: %s", strings.Join(names, " "))
+	}
+	if err == nil {
+		err = s.sampleMore(ctx)
+	}
+	slices.SortFunc(s.done, func(a, b profiled) int { return slices.Compare(a.order[:], b.order[:]) })
+	result := in.join(ctx, s.recordings()...)
+	for _, b := range s.done {
 		if err == nil && ctx.Err() == nil {
 			err = in.watchGoroutines(ctx, b, result)
 		}
@@ -50,125 +69,120 @@ func (in *inquiry) benchmarks(ctx context.Context, suite *workload.Suite) error 
 	return err
 }
 
+func (s *survey) recordings() []*profile.Recording {
+	recordings := make([]*profile.Recording, len(s.done))
+	for i, b := range s.done {
+		recordings[i] = b.Recording
+	}
+	return recordings
+}
+
+func (s *survey) noneRan() error {
+	var list []string
+	for _, f := range s.failures {
+		list = append(list, f.Error())
+	}
+	where := strings.Join(s.Project.Patterns, " ")
+	if len(list) == 0 {
+		return problem.New("no benchmark matches -bench %s in %s", problem.Quote(s.opts.Bench), where).
+			Advise("Nothing was measured, and your files are unchanged. See the names of the sub-benchmarks.").Try("go test -run '^$' -bench . -benchtime 1x %s", where)
+	}
+	return problem.New("no benchmark in %s gives a result", where).Showing(strings.Join(list, "\n")).
+		Advise("Nothing was measured, and your files are unchanged. Mend them first.").Try("go test -run '^$' -bench . %s", where)
+}
+
+// spare is what is left of the budget for CPU profiles. A fifth is kept for traces.
+func (s *survey) spare() time.Duration { return s.left() - (s.left()+s.spent)/5 }
+
 // profileAll shares the budget between the benchmarks. One that fails is left out.
-func (in *inquiry) profileAll(ctx context.Context, all []workload.Benchmark) ([]profiled, error) {
-	var done []profiled
-	var unreached, failed []string
-	for i, bm := range all {
-		if len(done) > 0 && in.left() < shortest+bm.PerOp {
-			unreached = append(unreached, bm.Name)
-			continue
-		}
-		if err := in.recorder.BuildTests(ctx, bm.Pkg); err != nil {
-			return done, err
-		}
-		in.Progress.Step("profiling %s (%d of %d)", bm.Name, i+1, len(all))
-		// A benchmark runs for up to twice what it is given, and traces follow.
-		d := min(max(in.left()/time.Duration(2*(len(all)-i)+2), shortest), longest)
-		start := time.Now()
-		run, err := in.recorder.Benchmark(ctx, bm, record.Cost, d)
-		in.spend(start)
-		if failure, ok := errors.AsType[*workload.Failure](err); ok {
-			failed = append(failed, failure.Error())
-		} else if err != nil {
-			return done, err
-		} else {
-			done = append(done, profiled{bm, &run.Recording})
-		}
-	}
-	if len(done) == 0 {
-		return nil, problem.New("no benchmark could be profiled").Showing(strings.Join(failed, "\n")).Advise("They ran for one operation, but not for many. Mend them first.")
-	}
-	for _, failure := range failed {
-		in.Report.Warn("Left out: %s.", failure)
-	}
-	if len(unreached) > 0 {
-		in.Report.Warn("The budget is spent, so %s not profiled: %s. Raise -budget, or choose with -bench.", report.Were(len(unreached), "benchmark"), report.Some(unreached))
-	}
-	return done, nil
-}
-
-// watchGoroutines traces a benchmark that uses goroutines, or that is long enough to gain by them.
-func (in *inquiry) watchGoroutines(ctx context.Context, b profiled, result *diagnose.Result) error {
-	perOp := time.Duration(b.Recording.PerOp[report.UnitTime] * float64(time.Second))
-	var modes []record.Mode
-	if result.IsConcurrent(b.Recording) {
-		modes = []record.Mode{record.Trace, record.Waits}
-	} else if perOp >= longOp {
-		modes = []record.Mode{record.Trace}
-	}
-	return in.recordWaits(ctx, b.Recording, modes, 2*(traced+perOp), func(mode record.Mode) (*record.Run, error) {
-		return in.recorder.Benchmark(ctx, b.Benchmark, mode, traced)
-	})
-}
-
-// recordWaits runs a workload again in each mode, while the budget has room for a run that takes cost, and adds what that shows.
-func (in *inquiry) recordWaits(ctx context.Context, rec *profile.Recording, modes []record.Mode, cost time.Duration, again func(record.Mode) (*record.Run, error)) error {
-	all, traceFile := *rec, ""
-	for _, mode := range modes {
-		if in.left() < cost {
-			in.Report.Warn("The budget left no time to record what goroutines wait for. Raise -budget.")
-			break
-		}
-		in.Progress.Step("recording the %s of %s", mode, rec.Name)
-		start := time.Now()
-		run, err := again(mode)
-		in.spend(start)
-		if failure, ok := errors.AsType[*workload.Failure](err); ok {
-			in.Report.Warn("The %s could not be recorded: %s.", mode, failure)
-			break
-		} else if err != nil {
+func (s *survey) profileAll(ctx context.Context) error {
+	var previewAt time.Time
+	for previewed := false; len(s.queue) > 0 && (len(s.done) == 0 || s.spare() >= shortest); {
+		f := s.queue[0]
+		if err := s.recorder.BuildTests(ctx, f.pkg); err != nil {
 			return err
 		}
-		all.Profiles, traceFile = slices.Concat(all.Profiles, run.Profiles), traceFile+run.TraceFile
-	}
-	return in.addWaits(ctx, &all, traceFile)
-}
-
-// tests profiles the packages' tests, where they have no benchmarks. none is the error if they have no tests either.
-func (in *inquiry) tests(ctx context.Context, none error) error {
-	tested := slices.DeleteFunc(slices.Clone(in.Project.Named), func(pkg *gotool.Package) bool { return !pkg.HasTests() })
-	if len(tested) == 0 {
-		return none
-	}
-	in.Report.Warn("There are no benchmarks, so the tests were profiled instead; they may not use the code as your users do. Start a benchmark with: pitstop bench -new FUNC")
-	var recordings []*profile.Recording
-	var unreached []string
-	var last error
-	for i, pkg := range tested {
-		if ctx.Err() != nil || i > 0 && in.left() <= 0 {
-			unreached = append(unreached, pkg.ImportPath)
-			continue
+		if previewAt.IsZero() {
+			previewAt = time.Now().Add(previewAfter)
 		}
-		run, err := in.profileTests(ctx, pkg, max(in.left()/time.Duration(min(len(tested)-i, 4)), time.Second))
-		if _, isFailure := errors.AsType[*workload.Failure](err); isFailure {
-			in.Report.Warn("Left out: the %s.", err)
-			last = problem.New("the %s", err).Showing(run.Result.Output()).Advise("Mend them first.").Try("go test %s", problem.Quote(pkg.ImportPath))
-		} else if err != nil && ctx.Err() == nil {
+		if err := s.profileNext(ctx, f); err != nil {
 			return err
-		} else if err == nil {
-			recordings = append(recordings, &run.Recording)
+		}
+		if !previewed && time.Now().After(previewAt) && len(s.queue) > 0 && len(s.done) > 0 {
+			previewed = true
+			s.preview(ctx)
 		}
 	}
-	if len(unreached) > 0 && ctx.Err() == nil {
-		in.Report.Warn("The budget is spent, so these packages' tests were not profiled: %s.", report.Some(unreached))
-	}
-	if len(recordings) == 0 {
-		return last
-	}
-	in.join(ctx, recordings...)
 	return nil
 }
 
-func (in *inquiry) profileTests(ctx context.Context, pkg *gotool.Package, limit time.Duration) (*record.Process, error) {
-	if err := in.recorder.BuildTests(ctx, pkg); err != nil {
-		return nil, err
+func (s *survey) profileNext(ctx context.Context, f *family) error {
+	defer s.spend(time.Now())
+	if !f.listed {
+		found, failures, err := s.recorder.List(ctx, f.pkg, f.name, f.pattern)
+		if err != nil {
+			return err
+		}
+		f.fill(found)
+		s.failures = append(s.failures, failures...)
 	}
-	in.Progress.Step("profiling the tests of %s", pkg.ImportPath)
-	defer in.spend(time.Now())
-	run, err := in.recorder.Tests(ctx, pkg, limit)
+	waiting := len(s.queue.names())
+	next, ok := s.queue.pop()
+	if !ok {
+		return nil
+	}
+	s.Progress.Step("profiling %s (%d of %d)", next.Name, len(s.done)+1, len(s.done)+waiting)
+	// A benchmark runs for up to twice what it is given.
+	b := profiled{Benchmark: next.Benchmark, order: [2]int{f.order, next.order}}
+	err := s.record(ctx, &b, min(max(s.spare()/time.Duration(2*waiting), shortest), longest))
+	if failure, ok := errors.AsType[*workload.Failure](err); ok {
+		s.failures = append(s.failures, failure)
+		return nil
+	} else if err == nil {
+		s.done = append(s.done, b)
+	}
+	return err
+}
+
+func (s *survey) record(ctx context.Context, b *profiled, d time.Duration) error {
+	start := time.Now()
+	run, err := s.recorder.Benchmark(ctx, b.Benchmark, record.Cost, d)
 	if err == nil {
-		in.warnOfEnd(ctx, run)
+		b.Recording, b.given, b.took = &run.Recording, d, time.Since(start)
 	}
-	return run, err
+	return err
+}
+
+// sampleMore spends what is left on the benchmarks that have the fewest samples,
+// as on a busy machine, where a second's run may get a fraction of a second's CPU.
+func (s *survey) sampleMore(ctx context.Context) error {
+	slices.SortStableFunc(s.done, func(a, b profiled) int { return cmp.Compare(a.CPUSamples(), b.CPUSamples()) })
+	for i := range s.done {
+		b := &s.done[i]
+		const mostLonger = 4 // a benchmark that only waits never has enough
+		longer := min(float64(record.AmpleSamples)/float64(max(b.CPUSamples(), 1)), mostLonger)
+		if longer < 2 || time.Duration(longer*float64(b.took)) > s.spare() {
+			continue
+		}
+		s.Progress.Step("profiling %s for longer", b.Benchmark.Name)
+		start := time.Now()
+		err := s.record(ctx, b, time.Duration(longer*float64(b.given)))
+		s.spend(start)
+		if _, failed := errors.AsType[*workload.Failure](err); err != nil && !failed {
+			return err
+		}
+	}
+	return nil
+}
+
+// preview notes the first findings, while the rest are still being profiled.
+func (s *survey) preview(ctx context.Context) {
+	const most = 5
+	s.Progress.Step("looking for the first causes")
+	findings := diagnose.Run(ctx, s.variant, s.recordings(), diagnose.Options{Rules: rules.All}).Findings
+	for _, f := range findings[:min(len(findings), most)] {
+		if !f.Small {
+			s.Progress.Note("so far: %s: %s in %s [%s]", f.Position(), f.Message, f.Workload, f.Cause)
+		}
+	}
 }

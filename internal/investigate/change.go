@@ -20,11 +20,15 @@ type Change struct {
 	Program    *workload.Program
 }
 
-// sideTime is how long a benchmark is recorded for on each side.
-const sideTime = 700 * time.Millisecond
+// How long a workload is recorded for on each side. A program runs at least once.
+const (
+	sideTime    = 700 * time.Millisecond
+	programTime = 3 * time.Second
+)
 
 // ExplainChange profiles both sides of a comparison. It adds to the report the
-// lines whose cost moved, the compiler's decisions that changed, and the profiles.
+// lines whose cost moved, the compiler's decisions that changed, and the profiles,
+// with the new side's cost by line and its decisions in the hotspots.
 // Lines are scaled to the medians in the report's comparisons, which are surer than one profiled run.
 func ExplainChange(ctx context.Context, j *job.Job, old, new variant.Variant, change Change) error {
 	before, err := profileSide(ctx, j, old, change, "old")
@@ -34,10 +38,12 @@ func ExplainChange(ctx context.Context, j *job.Job, old, new variant.Variant, ch
 	}
 	var decisions []report.Shift
 	if err == nil {
-		before.Attach(j.Report, "old")
 		after.Attach(j.Report, "new")
+		before.Attach(j.Report, "old")
 		j.Report.Shifts = append(j.Report.Shifts, diagnose.Shifts(before, after)...)
 		decisions, err = diagnose.ChangedDecisions(ctx, before, after)
+		j.Report.Lines = append(j.Report.Lines, after.Lines...)
+		j.Report.Decisions = append(j.Report.Decisions, after.Decisions...)
 	}
 	j.Report.Shifts = append(j.Report.Shifts, decisions...)
 	if err != nil && ctx.Err() == nil {
@@ -58,6 +64,9 @@ func profileSide(ctx context.Context, j *job.Job, v variant.Variant, change Chan
 		}
 		j.Progress.Step("profiling the %s %s", side, prog.Name())
 		run, err := recorder.Program(ctx, &prog, record.Cost, prog.Timeout)
+		if err == nil {
+			err = run.Repeat(ctx, programTime-run.Result.Wall)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -89,12 +89,16 @@ func (in *inquiry) code(ctx context.Context, patterns []string) error {
 	if in.opts.Program != nil {
 		return in.program(ctx)
 	}
-	suite, err := workload.Discover(ctx, in.Job, in.variant, in.opts.Bench)
+	q, err := newQueue(in.variant, in.opts.Bench)
 	switch {
-	case errors.Is(err, workload.ErrNoBenchmarks):
-		err = in.tests(ctx, err)
-	case err == nil:
-		err = in.benchmarks(ctx, suite)
+	case err != nil:
+	case len(q) > 0:
+		err = in.benchmarks(ctx, q)
+	default:
+		// With nothing to run, Discover only says why.
+		if _, err = workload.Discover(ctx, in.Job, in.variant, in.opts.Bench); errors.Is(err, workload.ErrNoBenchmarks) {
+			err = in.tests(ctx, err)
+		}
 	}
 	if err == nil && in.opts.Race {
 		err = in.racesInTests(ctx)

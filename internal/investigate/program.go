@@ -24,6 +24,9 @@ func (in *inquiry) program(ctx context.Context) error {
 	in.Progress.Step("profiling %s", prog.Name())
 	start := time.Now()
 	run, err := in.recorder.Program(ctx, prog, record.Cost, in.left())
+	if err == nil && !in.opts.Program.InPlace {
+		err = run.Repeat(ctx, in.left()/2-time.Since(start))
+	}
 	in.spend(start)
 	if _, ok := errors.AsType[*workload.Failure](err); ok {
 		return problem.New("%v", err).Showing(string(run.Result.Stderr)).

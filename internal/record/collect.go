@@ -59,12 +59,7 @@ func (s *session) collect(run *Run, cpu time.Duration, ops int64, perOp float64)
 		if name == "allocs" {
 			p.DropFrames = `runtime\..*` // so that go tool pprof shows it as it would any other
 		}
-		p.Comments = append(p.Comments, profile.OpsComment(covered))
-		var file bytes.Buffer
-		if err := p.Compact().Write(&file); err != nil {
-			return err
-		}
-		compact, err := profile.Parse(name, file.Bytes())
+		compact, err := finish(name, p.Compact(), covered)
 		if err != nil {
 			return err
 		}
@@ -74,6 +69,23 @@ func (s *session) collect(run *Run, cpu time.Duration, ops int64, perOp float64)
 		run.Profiles = append(run.Profiles, compact)
 	}
 	return nil
+}
+
+// finish turns a profile that covers some operations into the form that reports attach.
+func finish(name string, p *pprof.Profile, ops int64) (*profile.Profile, error) {
+	p.Comments = append(p.Comments, profile.OpsComment(ops))
+	var file bytes.Buffer
+	if err := p.Write(&file); err != nil {
+		return nil, err
+	}
+	return profile.Parse(name, file.Bytes())
+}
+
+// forgetInUse clears the columns of a heap profile that say what is still held.
+func forgetInUse(p *pprof.Profile) {
+	for _, sample := range p.Sample {
+		clear(sample.Value[2:])
+	}
 }
 
 // load reads a profile, less what it held when the timer was reset and less the profiler's own work.
@@ -87,9 +99,7 @@ func (s *session) load(name string) (*pprof.Profile, error) {
 		if p, err = pprof.Merge([]*pprof.Profile{p, base}); err != nil {
 			return nil, err
 		}
-		for _, sample := range p.Sample {
-			clear(sample.Value[2:]) // what a benchmark holds at its end says nothing about an operation
-		}
+		forgetInUse(p) // what a benchmark holds at its end says nothing about an operation
 	}
 	p.Sample = slices.DeleteFunc(p.Sample, func(sample *pprof.Sample) bool {
 		return slices.Min(sample.Value[:2]) <= 0 || slices.ContainsFunc(sample.Location, isOverhead)

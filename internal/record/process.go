@@ -27,6 +27,8 @@ type Process struct {
 	Result proc.Result
 	// Stopped is set where the limit or the end of the context cut it short.
 	Stopped bool
+	// again records another run, for at most the time given.
+	again func(context.Context, time.Duration) (*Process, error)
 }
 
 // BuildProgram builds a main package now, so that its first run does not have to.
@@ -62,7 +64,12 @@ func (r *Recorder) Program(ctx context.Context, prog *workload.Program, mode Mod
 		return nil, err
 	}
 	defer done()
-	return s.watch(ctx, cmd, limit, profile.Recording{Name: prog.Name(), Pkg: prog.Main.ImportPath})
+	return s.watch(ctx, cmd, limit, &Process{
+		Run: Run{Recording: profile.Recording{Name: prog.Name(), Pkg: prog.Main.ImportPath}},
+		again: func(ctx context.Context, limit time.Duration) (*Process, error) {
+			return r.Program(ctx, prog, mode, limit)
+		},
+	})
 }
 
 // Tests is Program for one run of a package's tests.
@@ -79,7 +86,10 @@ func (r *Recorder) Tests(ctx context.Context, pkg *gotool.Package, limit time.Du
 	if r.procs() > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", r.procs()))
 	}
-	return s.watch(ctx, cmd, limit, profile.Recording{Name: "tests of " + pkg.ImportPath, Pkg: pkg.ImportPath})
+	return s.watch(ctx, cmd, limit, &Process{
+		Run:   Run{Recording: profile.Recording{Name: "tests of " + pkg.ImportPath, Pkg: pkg.ImportPath}},
+		again: func(ctx context.Context, limit time.Duration) (*Process, error) { return r.Tests(ctx, pkg, limit) },
+	})
 }
 
 // procs is the last of the -cpu values, or 0.
@@ -91,7 +101,7 @@ func (r *Recorder) procs() int {
 }
 
 // watch runs the process to its end, or has it save its profiles and stops it.
-func (s *session) watch(ctx context.Context, cmd proc.Cmd, limit time.Duration, named profile.Recording) (*Process, error) {
+func (s *session) watch(ctx context.Context, cmd proc.Cmd, limit time.Duration, p *Process) (*Process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -100,7 +110,6 @@ func (s *session) watch(ctx context.Context, cmd proc.Cmd, limit time.Duration, 
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Run: Run{Recording: named}}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	select {

@@ -148,6 +148,15 @@ func (r *Recorder) testBinary(ctx context.Context, pkg *gotool.Package) (*binary
 	})
 }
 
+// List is workload.Binary.List, with the binary that is recorded, which saves building a second.
+func (r *Recorder) List(ctx context.Context, pkg *gotool.Package, function, pattern string) ([]workload.Benchmark, []*workload.Failure, error) {
+	bin, err := r.testBinary(ctx, pkg)
+	if err != nil {
+		return nil, nil, err
+	}
+	return bin.List(ctx, r.job, function, pattern)
+}
+
 // A session is the folder that one process records into.
 type session struct {
 	dir  string

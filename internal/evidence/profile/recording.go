@@ -25,6 +25,14 @@ func (r *Recording) Find(kind Kind) *Profile {
 	return nil
 }
 
+// CPUSamples counts the samples of the CPU profile; 0 if there is none.
+func (r *Recording) CPUSamples() int64 {
+	if cpu := r.Find(CPU); cpu != nil {
+		return cpu.Total(cpu.Column(SampleCount))
+	}
+	return 0
+}
+
 const opsFormat = "pitstop: ops=%d"
 
 // OpsComment is the pprof comment that sets Profile.Ops.
