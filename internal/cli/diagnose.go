@@ -21,19 +21,23 @@ func diagnoseCommand() *command {
     pitstop diagnose . -- -n 100 in.txt     a program, unmodified
     pitstop diagnose cpu.pprof heap.pprof   saved profiles, traces, logs or dumps; - is standard input
     pitstop diagnose http://localhost:6060  a live net/http/pprof endpoint
+    pitstop diagnose ./cmd/server -load 'GET http://127.0.0.1:8080/' -- -port 8080
+                                            a server, started unmodified and put under load
 
 It exits 0 whether or not it finds anything.`,
 		flags: slices.Concat([]cli.Flag{
 			benchFlag(), budgetFlag(time.Minute), tagsFlag(), cpuFlag(), markdownFlag(),
 			&cli.BoolFlag{Name: "race", Usage: "also run under the race detector, and report each race with both stacks"},
-		}, programFlags()),
+		}, programFlags(), serviceFlags()),
 		stored: true,
 		run: func(ctx context.Context, c *call) error {
 			program, err := c.programSpec()
 			if err != nil {
 				return err
 			}
-			return investigate.Run(ctx, c.Job, investigate.Options{Args: c.args, Bench: c.flags.String("bench"), Program: program, Race: c.flags.Bool("race")})
+			opts := investigate.Options{Args: c.args, Bench: c.flags.String("bench"), Program: program, Race: c.flags.Bool("race")}
+			opts.Service, opts.IsService = c.serviceOptions()
+			return investigate.Run(ctx, c.Job, opts)
 		},
 	}
 }

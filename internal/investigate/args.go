@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/live"
 	"github.com/pitstop/pitstop/internal/problem"
 )
 
@@ -21,7 +22,7 @@ func sortArgs(j *job.Job, args []string) (targets, error) {
 	for _, arg := range args {
 		info, err := os.Stat(j.Path(arg))
 		switch {
-		case strings.HasPrefix(arg, "http://") || strings.HasPrefix(arg, "https://"):
+		case err != nil && live.IsURL(arg):
 			t.urls = append(t.urls, arg)
 		case err == nil && info.IsDir():
 			if saved := savedIn(j, arg); len(saved) > 0 {

@@ -47,7 +47,7 @@ func (in *inquiry) files(ctx context.Context, names []string) error {
 		in.join(ctx, saved)
 	}
 	others.Add(ctx, saved)
-	in.Report.Summary = "No known cause was found."
+	in.Report.Summary = nothingFound
 	return nil
 }
 

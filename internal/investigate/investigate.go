@@ -12,6 +12,7 @@ import (
 	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/live"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
@@ -29,6 +30,9 @@ type Options struct {
 	// Program is set where the workload is a main package.
 	Program *workload.ProgramSpec
 	Race    bool
+	// Service says how to watch one. IsService is set where the command line chose any of that.
+	Service   live.Options
+	IsService bool
 }
 
 const (
@@ -58,6 +62,8 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		return err
 	}
 	switch {
+	case len(targets.urls) > 0 || opts.IsService:
+		err = in.service(ctx, targets)
 	case len(targets.files) > 0 && (opts.Program != nil || opts.Race):
 		err = problem.New("-- and -race run code, and saved files were named too").Advise("Give either files, or packages to run.")
 	case len(targets.files) > 0:

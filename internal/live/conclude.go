@@ -19,7 +19,6 @@ func (w *watch) addProfiles(ctx context.Context, before, after map[profile.Kind]
 	var cost report.RequestCost
 	if cpu := w.add(profile.CPU, nil, w.cpu); cpu != nil && w.cpuRequests > 0 {
 		cost.CPUSeconds = time.Duration(cpu.Total(cpu.Column(profile.CPUTime))).Seconds() / float64(w.cpuRequests)
-		w.Service.CPURequests = w.cpuRequests
 	}
 	if first, last, ok := w.heapSpan(); ok {
 		w.Service.Requests = last.Requests - first.Requests

@@ -23,7 +23,7 @@ import (
 type Evidence struct {
 	CPU, Heap, Block, Mutex *profile.Profile
 	Trace                   *trace.Summary
-	// PerOp is the untraced time of one operation: of a benchmark, or a whole program.
+	// PerOp is the untraced time of one operation: of a benchmark, of a whole program, or a request's CPU.
 	PerOp time.Duration
 	// Service is set for a program that was watched while it ran on.
 	Service *Service
@@ -42,7 +42,7 @@ type Service struct {
 	Snapshots []Snapshot
 	// Rested is taken after the load has stopped, when work in flight has drained.
 	Rested *Snapshot
-	// Requests counts the load's requests during the profiles, and TracedRequests during the trace.
+	// Requests counts the load's requests during the heap profile, and TracedRequests during the trace.
 	Requests, TracedRequests int64
 }
 
@@ -117,9 +117,6 @@ func (s *study) cpuCost(share float64) report.Cost {
 		return s.cost(share, report.UnitTotalCPU, 0)
 	}
 	seconds := share * time.Duration(s.CPU.Total(s.CPU.Column(profile.CPUTime))).Seconds()
-	if s.Service != nil && s.Service.Requests > 0 {
-		return s.cost(share, report.UnitTime, seconds/float64(s.Service.Requests))
-	}
 	return s.cost(share, report.UnitTotalCPU, seconds)
 }
 
