@@ -61,7 +61,11 @@ func (l *Locator) Locate(f *profile.Frame) (place report.Place, path string) {
 }
 
 // Overheads are the parts of a CPU profile, each from 0 to 1, that the runtime took.
-type Overheads struct{ Allocation, Collection, Scheduling float64 }
+type Overheads struct {
+	Allocation, Collection, Scheduling float64
+	// IdleMarking is the part of the profile, within Collection, that ran on cores with nothing else to do.
+	IdleMarking float64
+}
 
 // OverheadsOf measures the runtime's parts of a CPU profile.
 func OverheadsOf(p *profile.Profile) Overheads {
@@ -75,12 +79,16 @@ func OverheadsOf(p *profile.Profile) Overheads {
 		byFrame[i] = phaseOf(&p.Frames[i])
 	}
 	var shares [phases]float64
+	var idle float64
 	for _, s := range p.Samples {
 		greatest := inCode
 		for _, frame := range s.Stack {
+			if p.Frames[frame].Name == "runtime.gcDrainMarkWorkerIdle" {
+				idle += float64(s.Values[column]) / total
+			}
 			greatest = max(greatest, byFrame[frame])
 		}
 		shares[greatest] += float64(s.Values[column]) / total
 	}
-	return Overheads{shares[inAllocation], shares[inCollection], shares[inScheduler]}
+	return Overheads{shares[inAllocation], shares[inCollection], shares[inScheduler], idle}
 }

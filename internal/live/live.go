@@ -165,7 +165,7 @@ func (w *watch) snapshot(ctx context.Context) waiting.Snapshot {
 	// A heap profile is as of the last collection, so it asks for one.
 	s.Heap = w.tryProfile(ctx, "heap", "heap?gc=1", 0)
 	if p := w.tryProfile(ctx, "goroutine", "goroutine", 0); p != nil {
-		s.Goroutines = goroutines.FromProfile(p)
+		s.Goroutines = goroutines.FromProfile(p).Without(isProfiler)
 	}
 	w.try(ctx, "threadcreate", func() (err error) {
 		s.Threads, err = w.threads(ctx)

@@ -82,6 +82,10 @@ func servesProfiles(loc *pprof.Location) bool {
 	})
 }
 
+func isProfiler(g *goroutines.Group) bool {
+	return g.Stack.Has(profilers...) || profile.Stack{g.Creator}.Has(profilers...)
+}
+
 var threadTotal = regexp.MustCompile(`^threadcreate profile: total (\d{1,9})`)
 
 // threads counts the threads that the service has started.
@@ -104,7 +108,7 @@ func (e *endpoint) fullDump(ctx context.Context) *goroutines.Dump {
 		parser.Add(lines.Text())
 	}
 	if dumps, _ := parser.Finish(); len(dumps) == 1 {
-		return dumps[0]
+		return dumps[0].Without(isProfiler)
 	}
 	return nil
 }

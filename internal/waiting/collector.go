@@ -13,9 +13,13 @@ import (
 const (
 	// The collector counts if it takes muchCollection of the CPU, or
 	// someCollection while it and the allocator together take muchMemoryWork.
-	muchCollection = 0.20
-	someCollection = 0.04
-	muchMemoryWork = 0.30
+	// Marking on idle cores is left out of both: it grows with the machine, and delays nobody.
+	muchCollection = 0.25
+	someCollection = 0.05
+	muchMemoryWork = 0.40
+	// An operation that allocates only its result is all allocator too, so it must also make this much garbage.
+	minAllocsPerOp = 100
+	minBytesPerOp  = 16 << 10
 	// A trace and a log leave out the allocator, and marking on idle cores.
 	muchTracedCollection = 0.10
 	minCycles            = 5
@@ -57,7 +61,9 @@ func (s *study) findCollector() {
 	if !ok {
 		return
 	}
-	f.Place, _ = s.Locate(&lines[0].at)
+	if f.Place, _ = s.Locate(&lines[0].at); !s.makesMuchGarbage(f.Place) {
+		return
+	}
 	f.Details = append(f.Details, fmt.Sprintf("this line makes %s of the garbage", report.Percent(float64(lines[0].amount)/float64(total))))
 	for _, t := range lines[1:min(len(lines), 1+otherLines)] {
 		if share := float64(t.amount) / float64(total); share >= 0.05 {
@@ -65,6 +71,17 @@ func (s *study) findCollector() {
 		}
 	}
 	s.add(f)
+}
+
+// makesMuchGarbage reports whether an operation allocates much, or much at a line that a rule has found wasteful.
+func (s *study) makesMuchGarbage(at report.Place) bool {
+	bytes, known := s.perOp[report.UnitBytes]
+	if !known {
+		return true
+	}
+	return bytes >= minBytesPerOp && (s.perOp[report.UnitAllocs] >= minAllocsPerOp || slices.ContainsFunc(s.job.Report.Findings, func(f report.Finding) bool {
+		return f.File == at.File && f.Line == at.Line && f.Cause != gcpressure.Rule.ID
+	}))
 }
 
 // allocatorTime stands in for a heap profile.
@@ -91,7 +108,8 @@ func (s *study) collectorCost() (report.Finding, bool) {
 	}
 	if s.cpuSamples() >= enoughSamples {
 		o := diagnose.OverheadsOf(s.CPU)
-		busy := o.Collection >= muchCollection || o.Collection >= someCollection && o.Collection+o.Allocation >= muchMemoryWork
+		collection, allocation := (o.Collection-o.IdleMarking)/(1-o.IdleMarking), o.Allocation/(1-o.IdleMarking)
+		busy := collection >= muchCollection || collection >= someCollection && collection+allocation >= muchMemoryWork
 		message := fmt.Sprintf("garbage collection takes %s of CPU, and allocating another %s", report.Percent(o.Collection), report.Percent(o.Allocation))
 		return s.collectorFinding(s.cpuCost(o.Collection), message, traced...), busy && s.collectsByItself()
 	}

@@ -18,6 +18,8 @@ const (
 	minNewThreads    = 8
 	// minNewBytes is six of the heap profiler's samples.
 	minNewBytes = 3 << 20
+	// minorGrowth, of the largest, is likely to be the slice or map that holds that.
+	minorGrowth = 0.1
 	// With fewer requests than this, growth is measured against the clock.
 	minRequestsToCount = 100
 	stuckMinutes       = 5
@@ -202,10 +204,15 @@ func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
 		}
 		return held
 	})
+	least := float64(minNewBytes)
 	for _, t := range all.last() {
 		trend := all.trend(t.at)
 		// A slice or a map grows in jumps, so the last step may be flat.
-		if !trend.keepsGrowing(minNewBytes, 3) || slices.ContainsFunc(leaks, func(g *goroutines.Group) bool { return keepsAlive(g, t.at) }) {
+		if !trend.keepsGrowing(least, 3) {
+			continue
+		}
+		least = max(least, minorGrowth*trend.growth())
+		if slices.ContainsFunc(leaks, func(g *goroutines.Group) bool { return keepsAlive(g, t.at) }) {
 			continue
 		}
 		s.add(s.finding(heapgrowth.Rule, t.at, s.cost(trend.rested/float64(inUse), report.UnitInuseBytes, trend.rested),

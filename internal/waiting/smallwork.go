@@ -2,6 +2,7 @@ package waiting
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/diagnose"
@@ -45,8 +46,7 @@ func (s *study) findSmallWork() {
 		s.findHandoffsInProfile()
 		return
 	}
-	s.findTinyGoroutines()
-	s.findHandoffs()
+	s.findHandoffs(s.findTinyGoroutines())
 }
 
 func (s *study) frequent(switches int, workForEach time.Duration) bool {
@@ -54,18 +54,21 @@ func (s *study) frequent(switches int, workForEach time.Duration) bool {
 		work(s.Trace) <= time.Duration(switches)*workForEach
 }
 
-func (s *study) findTinyGoroutines() {
+// findTinyGoroutines returns the sites that it reported.
+func (s *study) findTinyGoroutines() (tiny []*trace.Site) {
 	for _, site := range s.Trace.Sites {
 		median := site.Bulk.Median()
 		if site.Creator == nil || !site.Creator.IsOwn() || inTest(site.Creator.Own) ||
 			median > tinyWork || !s.frequent(site.Bulk.Count, workPerGoroutine) {
 			continue
 		}
+		tiny = append(tiny, site)
 		s.add(s.finding(tinygoroutines.Rule, site.Creator.Own, s.switchCost(site.Count, site.Running),
 			fmt.Sprintf("a goroutine is started for each %s of work", seconds(median)),
 			fmt.Sprintf("the trace saw %s start here in %s; half of them ran for %s or less, tracing included",
 				report.Plural(site.Count, "goroutine"), seconds(s.Trace.Duration), seconds(median))))
 	}
+	return tiny
 }
 
 // switchCost gives a line its part of the scheduler's CPU time. With no CPU
@@ -86,9 +89,13 @@ func (s *study) switchCost(switches int, concerned time.Duration) report.Cost {
 	return s.cpuCost(diagnose.OverheadsOf(s.CPU).Scheduling * float64(switches) / float64(max(all, switches)))
 }
 
-func (s *study) findHandoffs() {
+// findHandoffs passes over the channels of tiny goroutines, which are part of that cause.
+func (s *study) findHandoffs(tiny []*trace.Site) {
 	senders, partners := tallies{}, map[line]tallies{}
 	for _, h := range s.Trace.Handoffs {
+		if slices.Contains(tiny, h.Between[0]) || slices.Contains(tiny, h.Between[1]) {
+			continue
+		}
 		sender, receiver := ends(h)
 		if !sender.IsOwn() || inTest(sender.Own) {
 			sender, receiver = receiver, sender

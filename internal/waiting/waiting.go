@@ -25,6 +25,7 @@ type Evidence struct {
 	Trace                   *trace.Summary
 	// PerOp is the untraced time of one operation: of a benchmark, of a whole program, or a request's CPU.
 	PerOp time.Duration
+	perOp map[string]float64 // by unit
 	// Service is set for a program that was watched while it ran on.
 	Service *Service
 }
@@ -33,7 +34,7 @@ type Evidence struct {
 func Of(rec *profile.Recording) Evidence {
 	return Evidence{
 		CPU: rec.Find(profile.CPU), Heap: rec.Find(profile.Heap), Block: rec.Find(profile.Block), Mutex: rec.Find(profile.Mutex),
-		PerOp: time.Duration(rec.PerOp[report.UnitTime] * float64(time.Second)),
+		PerOp: time.Duration(rec.PerOp[report.UnitTime] * float64(time.Second)), perOp: rec.PerOp,
 	}
 }
 

@@ -70,6 +70,15 @@ func (d *Dump) finish() *Dump {
 	return d
 }
 
+// Without removes the groups that pass a test, and returns d.
+func (d *Dump) Without(unwanted func(*Group) bool) *Dump {
+	d.Groups, d.Total = slices.DeleteFunc(d.Groups, unwanted), 0
+	for _, g := range d.Groups {
+		d.Total += g.Count
+	}
+	return d
+}
+
 // FromProfile reads a goroutine profile.
 func FromProfile(p *profile.Profile) *Dump {
 	d := new(Dump)

@@ -29,7 +29,7 @@ type analysis struct {
 	spare      []*goroutine
 	sites      map[siteKey]*Site
 	lines      map[*Point]*Line
-	handoffs   map[[2]*Point]*Handoff
+	handoffs   map[Handoff]*Handoff // the key has no Count
 	chains     map[string]*Chain
 
 	// wanting counts the program's goroutines that are running or runnable.
@@ -50,7 +50,7 @@ func newAnalysis(own func(*profile.Frame) bool) *analysis {
 		goroutines: map[exptrace.GoID]*goroutine{},
 		sites:      map[siteKey]*Site{},
 		lines:      map[*Point]*Line{},
-		handoffs:   map[[2]*Point]*Handoff{},
+		handoffs:   map[Handoff]*Handoff{},
 		chains:     map[string]*Chain{},
 		timeline:   timeline{step: firstStep},
 		collector:  collector{open: map[exptrace.Range]time.Duration{}},

@@ -276,7 +276,7 @@ func (a *analysis) woken(g *goroutine, e *exptrace.Event) {
 	switch {
 	case isChannel(at.Op) && isChannel(by.Op):
 		if g.streak++; max(g.streak, waker.streak) >= bulk {
-			a.handoff(at, by).Count++
+			a.countHandoff(Handoff{Waiter: at, Waker: by, Between: [2]*Site{g.site, waker.site}})
 		}
 	case at.Op == OtherOp || at.Op == Call:
 		g.streak, g.inBulk = 0, false // a library waited on its behalf
@@ -285,15 +285,14 @@ func (a *analysis) woken(g *goroutine, e *exptrace.Event) {
 
 func isChannel(op Op) bool { return op == Send || op == Receive || op == Select }
 
-func (a *analysis) handoff(waiter, waker *Point) *Handoff {
-	key := [2]*Point{waiter, waker}
+func (a *analysis) countHandoff(key Handoff) {
 	h := a.handoffs[key]
 	if h == nil {
-		h = &Handoff{Waiter: waiter, Waker: waker}
+		h = new(key)
 		a.handoffs[key] = h
 		a.Handoffs = append(a.Handoffs, h)
 	}
-	return h
+	h.Count++
 }
 
 func (a *analysis) enterSyscall(g *goroutine, stack exptrace.Stack) {

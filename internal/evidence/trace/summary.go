@@ -73,7 +73,9 @@ type Line struct {
 // runs of them: a request that passes a value or two is left out.
 type Handoff struct {
 	Waiter, Waker *Point
-	Count         int
+	// Between are the sites of the two goroutines; nil where that is not known.
+	Between [2]*Site
+	Count   int
 }
 
 // A Chain is a call path through the user's code that CPU samples were seen on.

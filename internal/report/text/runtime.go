@@ -14,11 +14,16 @@ const shownRows = 6
 
 // runtime prints the evidence that is not a profile.
 func (p *printer) runtime() {
+	const crowd = 5 // a service's goroutines are worth a table if so many stand at one line
+	watched := slices.ContainsFunc(p.r.Evidence, func(e report.Evidence) bool { return e.ServiceFacts != nil })
+	p.loads()
+	p.services()
 	var brief [][]any
 	for _, e := range p.r.Evidence {
 		switch {
 		case e.GCFacts != nil:
 			p.collections(e.Source, e.GCFacts)
+		case e.GoroutineFacts != nil && watched && e.LargestGroup < crowd && !p.style.Verbose:
 		case e.GoroutineFacts != nil:
 			p.goroutines(e.Source, e.GoroutineFacts)
 		case e.TraceFacts != nil && e.Recorded && !p.style.Verbose:
@@ -31,8 +36,6 @@ func (p *printer) runtime() {
 		p.section("Traces (-v lists their goroutines)")
 		p.table("lrrrr", slices.Insert(brief, 0, p.heading("of", "cores busy", "serial", "goroutines", "collections")))
 	}
-	p.loads()
-	p.services()
 }
 
 func seconds(s float64) string { return report.Quantity(s, "sec") }
