@@ -20,13 +20,6 @@ type pick struct {
 
 func (p pick) set() *stacks.Set { return p.Set(p.sampleType) }
 
-func (p pick) title() string {
-	if p.sampleType == string(p.Kind()) {
-		return p.Label()
-	}
-	return p.Label() + ", " + p.sampleType
-}
-
 // choose returns the profiles whose labels match, each in the sample type asked for or else its main ones.
 func choose(r *report.Report, label, sampleType string) ([]pick, error) {
 	profiles, errs := stacks.Open(r, stacks.Attached(r))

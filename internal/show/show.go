@@ -112,7 +112,7 @@ func (s *Subject) presentStacks(j *job.Job, opts Options, shown *report.Shown) e
 	if opts.Flame == "" && opts.Graph == "" {
 		return nil
 	}
-	set, title := picks[0].set(), picks[0].title()
+	set, title := picks[0].set(), picks[0].TypeLabel(picks[0].sampleType)
 	if len(picks) > 1 && opts.Profile+opts.Type == "" {
 		s.Warn("Of %d profiles and sample types, the first is drawn (%s). Choose another with -profile and -type.", len(picks), title)
 	}

@@ -92,6 +92,14 @@ func (p *Profile) Label() string {
 	return label
 }
 
+// TypeLabel is Label with a sample type, where that says more.
+func (p *Profile) TypeLabel(sampleType string) string {
+	if sampleType == string(p.Kind()) {
+		return p.Label()
+	}
+	return p.Label() + ", " + sampleType
+}
+
 // Types lists the sample types that have something to show, the most telling first.
 func (p *Profile) Types() []string {
 	var types []string

@@ -47,7 +47,7 @@ func needBrowser(t *testing.T) {
 	if findBrowser() != "" {
 		return
 	}
-	if os.Getenv("CI") == "true" {
+	if os.Getenv("CI") != "" || os.Getenv("PITSTOP_NO_SKIP") != "" {
 		t.Fatal("Chromium is not on PATH, and CI skips nothing: run .ci/web")
 	}
 	t.Skip("skipped the browser test: neither Chromium nor Chrome is on PATH")

@@ -3,6 +3,8 @@ package html
 import (
 	"math"
 	"strconv"
+
+	"github.com/pitstop/pitstop/internal/report"
 )
 
 // A panel is charts that belong together. A view with several offers a choice.
@@ -11,9 +13,30 @@ type panel struct {
 	Facts  [][2]string `json:"facts"` // name and value
 	Charts []chart     `json:"charts,omitempty"`
 	// Zooms says that the charts share an x axis, which can be zoomed.
-	Zooms bool       `json:"zooms"`
-	Note  string     `json:"note"`
-	Table [][]string `json:"table"` // the first row is the heading
+	Zooms  bool    `json:"zooms"`
+	Note   string  `json:"note"`
+	Tables []table `json:"tables,omitempty"`
+}
+
+type table struct {
+	// Align has a letter for each column: n for a name, r for a figure, l for words.
+	Align string     `json:"align"`
+	Rows  [][]string `json:"rows"` // the first is the heading
+}
+
+// addTable adds a table of at most maxTableRows items, unless there are none.
+func addTable[T any](pn *panel, align string, heading []string, items []T, row func(T) []string) {
+	const maxTableRows = 50
+	t := table{align, [][]string{heading}}
+	for _, item := range items[:min(len(items), maxTableRows)] {
+		t.Rows = append(t.Rows, row(item))
+	}
+	if len(items) > maxTableRows {
+		t.Rows = append(t.Rows, []string{"and " + report.Count(len(items)-maxTableRows) + " more"})
+	}
+	if len(items) > 0 {
+		pn.Tables = append(pn.Tables, t)
+	}
 }
 
 // A chart is series over one x axis, whose values ascend.
@@ -24,9 +47,11 @@ type chart struct {
 	// Labels are written beside the points.
 	Labels []string `json:"labels"`
 	// Floating lets y start above 0.
-	Floating bool     `json:"floating"`
-	Height   int      `json:"height"` // in pixels; 0 for the usual
-	Series   []series `json:"series"`
+	Floating bool `json:"floating"`
+	// Log is for values so far apart that the smaller would lie flat.
+	Log    bool     `json:"log"`
+	Height int      `json:"height"` // in pixels; 0 for the usual
+	Series []series `json:"series"`
 }
 
 type axis struct {

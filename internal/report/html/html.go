@@ -65,6 +65,7 @@ func newPage(r *report.Report) *page {
 	p.addPanels("trace", "Trace", p.tracePanels())
 	p.addPanels("collector", "Collector", append(p.collectorPanels(), p.knobPanels()...))
 	p.addPanels("load", "Load", p.loadPanels())
+	p.addPanels("service", "Service", p.servicePanels())
 	p.addPanels("scaling", "Scaling", p.scalingPanels())
 	if len(p.Data.Profiles) > 0 {
 		p.Views = append(p.Views, view{"flame", "Flame graph", "flame"}, view{"calls", "Call graph", "calls"})

@@ -29,11 +29,20 @@ var templateFuncs = template.FuncMap{
 	"diff":     report.DiffLines,
 	"join":     strings.Join,
 	"spread":   spread,
+	"sentence": sentence,
 	"width":    cssPercent,
 	"interval": intervalOf,
 }
 
 func spread(c report.Comparison) string { return strings.Trim(c.Spread(), "()") }
+
+// sentence ends a text with a full stop. Its first word may be code, so its case is kept.
+func sentence(text string) string {
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
+		return text
+	}
+	return text + "."
+}
 
 // cssPercent writes a share from 0 to 1 as a length.
 func cssPercent(share float64) template.CSS {
@@ -151,19 +160,32 @@ func excerptOf(text string, f report.Finding) []excerptLine {
 	if text == "" || f.Line < 1 || f.Line > len(lines) {
 		return nil
 	}
+	first, last := max(1, f.Line-around), min(len(lines), f.Line+around)
+	indent := sharedIndent(lines[first-1 : last])
 	var excerpt []excerptLine
-	for n := max(1, f.Line-around); n <= min(len(lines), f.Line+around); n++ {
-		line := lines[n-1]
+	for n := first; n <= last; n++ {
+		line := lines[n-1][min(indent, len(lines[n-1])):]
 		if len(line) > longest {
 			line = strings.ToValidUTF8(line[:longest], "") + "…"
 		}
 		e := excerptLine{Number: n, Before: line, Current: n == f.Line}
-		if start, end := f.Column-1, min(f.EndColumn-1, len(line)); e.Current && 0 <= start && start < end {
+		if start, end := f.Column-1-indent, min(f.EndColumn-1-indent, len(line)); e.Current && 0 <= start && start < end {
 			e.Before, e.Marked, e.After = line[:start], line[start:end], line[end:]
 		}
 		excerpt = append(excerpt, e)
 	}
 	return excerpt
+}
+
+// sharedIndent counts the tabs that all the lines with text begin with.
+func sharedIndent(lines []string) int {
+	indent := math.MaxInt32
+	for _, line := range lines {
+		if text := strings.TrimLeft(line, "\t"); text != "" {
+			indent = min(indent, len(line)-len(text))
+		}
+	}
+	return indent
 }
 
 // Tables returns the comparisons. Of too many, those that moved are kept.

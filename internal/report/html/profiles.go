@@ -2,11 +2,13 @@ package html
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/callgraph"
 	"github.com/pitstop/pitstop/internal/flame"
+	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/stacks"
 )
 
@@ -63,6 +65,11 @@ func (p *page) addProfiles() {
 	attached := stacks.Attached(p.Report)
 	if len(attached) > maxProfiles {
 		p.omit("The page draws the first %d of %d profiles. All are in the run's folder, and pitstop show opens any of them.", maxProfiles, len(attached))
+		// The sides of a workload stay together, or no difference could be drawn.
+		first := func(e report.Evidence) int {
+			return slices.IndexFunc(p.Evidence, func(other report.Evidence) bool { return other.Source == e.Source })
+		}
+		slices.SortStableFunc(attached, func(a, b report.Evidence) int { return first(a) - first(b) })
 		attached = attached[:maxProfiles]
 	}
 	profiles, errs := stacks.Open(p.Report, attached)
@@ -80,6 +87,9 @@ func (p *page) addProfiles() {
 		drawn := profileData{Label: profile.Label()}
 		for _, name := range profile.Types() {
 			set := profile.Set(name)
+			if profile.Side != "" && !set.Diff && slices.Contains(profile.MainTypes(), name) {
+				p.addSideCosts(profile.TypeLabel(name), set)
+			}
 			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, paint.draw(set), paint.draw(set.Folded())})
 		}
 		if len(drawn.Types) == 0 {

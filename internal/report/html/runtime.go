@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +11,6 @@ import (
 
 const (
 	megabyte = 1 << 20
-	// maxSites bounds the table of where goroutines began.
-	maxSites = 50
 	// maxRecordings bounds the traces, and the collector logs, that one page charts.
 	maxRecordings = 24
 )
@@ -36,22 +35,40 @@ func (p *page) tracePanels() []panel {
 		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{
 			{"Length", seconds(t.Seconds)},
 			{"Cores busy, on average", fmt.Sprintf("%.2f of %d", t.CoresBusy, t.Procs)},
+			{"Work that ran alone", report.Percent(t.SerialShare)},
 			{"Collections", report.Count(t.GCCycles)},
 		}}
+		if t.GCCycles > 0 {
+			pn.Facts = append(pn.Facts, [2]string{"Collector's share", report.Percent(t.Collector.Share)}, [2]string{"Longest pause", seconds(t.Collector.PauseMax)})
+		}
 		if t.Timeline != nil && len(t.Timeline.Running) > 0 {
 			pn.Charts, pn.Zooms = timelineCharts(t.Timeline, t.Procs), true
 			pn.Note = fmt.Sprintf("The trace's events are merged into %s of %s.", report.Plural(len(t.Timeline.Running), "step"), seconds(t.Timeline.Step))
 			p.omit("%s: %s", pn.Label, pn.Note)
 		}
-		if len(t.Sites) > 0 {
-			pn.Table = [][]string{{"Goroutines of", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}}
-		}
-		for _, s := range t.Sites[:min(len(t.Sites), maxSites)] {
-			pn.Table = append(pn.Table, []string{s.Function, report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall)})
-		}
+		addTraceTables(&pn, t)
 		panels = append(panels, pn)
 	}
 	return panels
+}
+
+func addTraceTables(pn *panel, t *report.TraceFacts) {
+	addTable(pn, "nrrrrr", []string{"Goroutines of", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}, t.Sites, func(s report.StartSite) []string {
+		return []string{s.Function, report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall)}
+	})
+	var waits []report.WaitLine
+	for _, s := range t.Sites {
+		if !s.Runtime {
+			waits = append(waits, s.Waits...)
+		}
+	}
+	slices.SortStableFunc(waits, func(a, b report.WaitLine) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	addTable(pn, "nlrrn", []string{"Blocked at", "On", "Times", "For", "Woken by"}, waits, func(w report.WaitLine) []string {
+		return []string{w.At, w.Reason, report.Count(w.Count), seconds(w.Seconds), w.WokenBy}
+	})
+	addTable(pn, "nlrrr", []string{"Task or region", "Kind", "Count", "In all", "Longest"}, t.Spans, func(s report.Span) []string {
+		return []string{s.Name, s.Kind, report.Count(s.Count), seconds(s.Seconds), seconds(s.Longest)}
+	})
 }
 
 func timelineCharts(t *report.Timeline, procs int) []chart {
@@ -89,7 +106,9 @@ func (p *page) collectorPanels() []panel {
 			{"Collections", report.Count(e.Cycles)},
 			{"Peak heap", report.Quantity(e.PeakHeapMB*megabyte, "B")},
 			{"Live at the end", report.Quantity(e.LastLiveMB*megabyte, "B")},
+			{"Collector's share", report.Percent(e.CollectorShare)},
 			{"Paused in all", seconds(e.STWTotalMS / 1000)},
+			{"Longest pause", seconds(e.STWMaxMS / 1000)},
 		}}
 		if len(cycles) > 0 {
 			pn.Charts, pn.Zooms = cycleCharts(cycles), true
@@ -118,30 +137,4 @@ func cycleCharts(cycles []report.GCCycle) []chart {
 			{"stopped for", "dots", "purple", column(cycles, func(c report.GCCycle) float64 { return c.PauseMS / 1000 })},
 		}},
 	}
-}
-
-func (p *page) loadPanels() []panel {
-	var panels []panel
-	for _, e := range p.recordings("load", func(e report.Evidence) bool { return e.LoadFacts != nil }) {
-		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{
-			{"Requests", report.Count(e.Requests)},
-			{"Errors", report.Count(e.Errors)},
-			{"Requests a second", report.Quantity(e.Throughput, "count")},
-		}}
-		if len(e.Latency) > 0 {
-			ch := chart{Title: "Latency, by percentile", YUnit: "sec", axis: axis{XLabel: "percentile", X: ordinals(len(e.Latency))}}
-			ch.Series = []series{{"latency", "bars", "blue", column(e.Latency, func(at report.Percentile) float64 { return at.Seconds })}}
-			pn.Table = [][]string{{"Percentile", "Latency"}}
-			for _, at := range e.Latency {
-				name := fmt.Sprintf("p%g", at.Percent)
-				if at.Percent == 100 {
-					name = "max"
-				}
-				ch.Ticks, pn.Table = append(ch.Ticks, name), append(pn.Table, []string{name, seconds(at.Seconds)})
-			}
-			pn.Charts = []chart{ch}
-		}
-		panels = append(panels, pn)
-	}
-	return panels
 }

@@ -79,6 +79,9 @@ func samplePanel(label string, c report.Comparison) panel {
 			Series: []series{{"old", "rings", "muted", padded(c.OldSamples, n, 1)}, {"new", "dots", "blue", padded(c.NewSamples, n, 1)}},
 		}},
 	}
+	if all := slices.Concat(c.OldSamples, c.NewSamples); slices.Min(all) > 0 && slices.Max(all) > 5*slices.Min(all) {
+		pn.Charts[0].Title, pn.Charts[0].Log = pn.Charts[0].Title+", on a logarithmic scale", true
+	}
 	if c.Ratio != nil {
 		pn.Charts = append(pn.Charts, changeChart(c, order))
 	}
@@ -136,11 +139,10 @@ func (p *page) knobPanels() []panel {
 		pn := panel{
 			Label: "Settings, " + name,
 			Facts: [][2]string{{"Time as it is", report.Quantity(now.time, report.UnitTime)}, {"Peak memory as it is", report.Quantity(now.memory, report.UnitPeakMemory)}},
-			Table: [][]string{{"Setting", "Time", "Peak memory", "Outcome"}},
 		}
-		for _, pt := range list[1:] {
-			pn.Table = append(pn.Table, []string{pt.label, report.Change(pt.time / now.time), report.Change(pt.memory / now.memory), pt.outcome})
-		}
+		addTable(&pn, "nrrl", []string{"Setting", "Time", "Peak memory", "Outcome"}, list[1:], func(pt point) []string {
+			return []string{pt.label, report.Change(pt.time / now.time), report.Change(pt.memory / now.memory), pt.outcome}
+		})
 		slices.SortStableFunc(list, func(a, b point) int { return cmp.Compare(a.memory, b.memory) })
 		ch := chart{
 			Title: "Time against peak memory: lower and further left is better", YUnit: report.UnitTime, Floating: true,
@@ -167,7 +169,6 @@ func (p *page) scalingPanels() []panel {
 		pn := panel{
 			Label: s.Name,
 			Facts: [][2]string{{"Speed-up on " + report.Plural(last.Procs, "processor"), fmt.Sprintf("%.2f×", last.Speedup)}},
-			Table: [][]string{{"GOMAXPROCS", "Time", "Speed-up"}},
 			Charts: []chart{{
 				Title: "Speed-up as processors are added", YUnit: "times",
 				axis: axis{XLabel: "GOMAXPROCS", XUnit: "count", X: column(points, func(pt report.ScalePoint) float64 { return float64(pt.Procs) })},
@@ -180,9 +181,9 @@ func (p *page) scalingPanels() []panel {
 		if s.Serial != nil {
 			pn.Facts = append(pn.Facts, [2]string{"Serial share, by Amdahl's law", report.Percent(*s.Serial)})
 		}
-		for _, pt := range points {
-			pn.Table = append(pn.Table, []string{report.Count(pt.Procs), report.Quantity(pt.Seconds, report.UnitTime), fmt.Sprintf("%.2f×", pt.Speedup)})
-		}
+		addTable(&pn, "lrr", []string{"GOMAXPROCS", "Time", "Speed-up"}, points, func(pt report.ScalePoint) []string {
+			return []string{report.Count(pt.Procs), report.Quantity(pt.Seconds, report.UnitTime), fmt.Sprintf("%.2f×", pt.Speedup)}
+		})
 		panels = append(panels, pn)
 	}
 	return panels

@@ -16,7 +16,7 @@ const sourceBudget = 3 << 20
 type source struct {
 	Name  string     `json:"name"`
 	Text  string     `json:"text"`
-	Costs []lineCost `json:"costs"` // costliest first
+	Costs []lineCost `json:"costs"`
 	Notes []note     `json:"notes"`
 }
 
@@ -83,24 +83,58 @@ func plainLines(text string) string {
 }
 
 func (p *page) addLineCosts() {
-	for _, l := range p.Lines {
-		if !p.Has(l.File) || l.Share == nil {
-			continue
+	// The source view opens on a line's first measure, so time comes before memory, and the top finding's workload first.
+	rank := func(l report.LineCost) (rank int) {
+		if l.Unit != report.UnitTime && l.Unit != report.UnitTotalCPU {
+			rank = 2
 		}
-		label := report.UnitName(l.Unit) + " in " + l.Workload
-		if !slices.Contains(p.Data.Measures, label) {
-			p.Data.Measures = append(p.Data.Measures, label)
+		if len(p.Findings) > 0 && l.Workload != p.Findings[0].Workload {
+			rank++
 		}
-		cost := lineCost{Line: l.Line, Measure: slices.Index(p.Data.Measures, label), Share: *l.Share}
-		if l.Amount > 0 {
-			cost.Amount = report.Quantity(l.Amount, l.Unit)
-		}
-		s := p.Data.Sources[p.sourceIndex[l.File]]
-		s.Costs = append(s.Costs, cost)
+		return rank
 	}
-	for _, s := range p.Data.Sources {
-		slices.SortStableFunc(s.Costs, func(a, b lineCost) int { return cmp.Compare(b.Share, a.Share) })
+	for _, l := range slices.SortedStableFunc(slices.Values(p.Lines), func(a, b report.LineCost) int { return rank(a) - rank(b) }) {
+		if l.Share != nil {
+			p.addLineCost(l.File, l.Line, report.UnitName(l.Unit)+" in "+l.Workload, l.Cost)
+		}
 	}
+}
+
+// addSideCosts charges the lines of one side of a comparison, which the report does not list.
+func (p *page) addSideCosts(measure string, set *stacks.Set) {
+	type place struct {
+		file string
+		line int
+	}
+	var order []place
+	own := map[place]float64{}
+	for i, t := range set.ByLine() {
+		if at := (place{set.Lines[i].Source, set.Lines[i].Number}); t.Own.Value > 0 {
+			if own[at] == 0 {
+				order = append(order, at)
+			}
+			own[at] += t.Own.Value
+		}
+	}
+	total := set.Total().Value
+	for _, at := range order {
+		p.addLineCost(at.file, at.line, measure, report.Cost{Share: new(own[at] / total), Amount: own[at], Unit: set.Unit})
+	}
+}
+
+func (p *page) addLineCost(file string, line int, measure string, c report.Cost) {
+	if !p.Has(file) {
+		return
+	}
+	if !slices.Contains(p.Data.Measures, measure) {
+		p.Data.Measures = append(p.Data.Measures, measure)
+	}
+	cost := lineCost{Line: line, Measure: slices.Index(p.Data.Measures, measure), Share: *c.Share}
+	if c.Amount > 0 {
+		cost.Amount = report.Quantity(c.Amount, c.Unit)
+	}
+	s := p.Data.Sources[p.sourceIndex[file]]
+	s.Costs = append(s.Costs, cost)
 }
 
 func (p *page) addNote(file string, n note) {
@@ -115,7 +149,7 @@ func (p *page) addNotes() {
 		p.addNote(f.File, note{f.Line, "finding", f.Cause, f.Message})
 	}
 	for _, s := range p.Shifts {
-		p.addNote(p.ShiftFile(s), note{s.Line, "finding", s.Workload, s.Describe()})
+		p.addNote(p.ShiftFile(s), note{s.Line, "finding", cmp.Or(s.Workload, "compiler"), s.Describe()})
 	}
 	for _, d := range p.Decisions {
 		p.addNote(d.File, note{d.Line, "decision", d.Kind, d.Detail})

@@ -28,7 +28,10 @@ export function drawChart(figure, chart, range, onZoom) {
     },
     padding: [labels ? 24 : 10, 24, 0, 0],
     cursor: { y: false, drag: { x: !!onZoom, setScale: false }, ...(onZoom && { sync: { key: "panel" } }) },
-    scales: { x: { time: false, range }, y: { range: (_, low, high) => yRange(chart, low, high) } },
+    scales: {
+      x: { time: false, range },
+      y: { distr: chart.log ? 3 : 1, range: (_, low, high) => yRange(chart, low, high) },
+    },
     axes: [
       {
         ...axis,
@@ -40,7 +43,13 @@ export function drawChart(figure, chart, range, onZoom) {
         ...(!ticks && tickSteps(chart.xUnit)),
         values: (_, values) => ticks ?? tickLabels(values, chart.xUnit),
       },
-      { ...axis, grid, size: 68, ...tickSteps(chart.yUnit), values: (_, values) => tickLabels(values, chart.yUnit) },
+      {
+        ...axis,
+        grid,
+        size: 68,
+        ...(chart.log ? logTicks : tickSteps(chart.yUnit)),
+        values: (_, values) => tickLabels(values, chart.yUnit),
+      },
     ],
     series: [
       { label: chart.xLabel, value: (_, value) => (value === null ? "" : xText(value, 4)) },
@@ -65,6 +74,16 @@ export function drawChart(figure, chart, range, onZoom) {
 }
 
 /**
+ * Five ticks at equal ratios, since a sample's range is seldom many powers of ten.
+ * @type {UPlot.Axis}
+ */
+const logTicks = {
+  splits: (_, _axis, low, high) =>
+    [0.1, 0.3, 0.5, 0.7, 0.9].map((at) => Number((low * (high / low) ** at).toPrecision(2))),
+  filter: (_, splits) => splits,
+};
+
+/**
  * Puts ticks on whole numbers for counts, and on powers of two for bytes.
  * @param {string} unit
  */
@@ -83,6 +102,7 @@ function tickSteps(unit) {
  */
 function yRange(chart, low, high) {
   if (chart.yUnit === "share") return [0, 1];
+  if (chart.log) return [low / 1.2, high * 1.2];
   if (!chart.floating) return [0, high * 1.08 || 1];
   const margin = (high - low) * 0.1 || Math.abs(high) * 0.05 || 1;
   return [low - margin, high + margin];

@@ -37,7 +37,11 @@
  * @property {Chart[]} [charts]
  * @property {boolean} zooms whether the charts share an x axis that can be zoomed
  * @property {string} note
- * @property {string[][] | null} table its first row is the heading
+ * @property {Table[]} [tables]
+ *
+ * @typedef {object} Table
+ * @property {string} align a letter for each column: n for a name, r for a figure, l for words
+ * @property {string[][]} rows the first is the heading
  *
  * @typedef {object} Chart
  * @property {string} title
@@ -48,6 +52,7 @@
  * @property {string[] | null} ticks names that stand for the values of x
  * @property {string[] | null} labels names written beside the points
  * @property {boolean} floating whether y need not start at 0
+ * @property {boolean} log whether y is logarithmic
  * @property {number} height in pixels; 0 for the usual
  * @property {Series[]} series
  *

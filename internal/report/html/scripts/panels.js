@@ -3,7 +3,7 @@ import { changeAddress } from "./address.js";
 import { drawChart } from "./chart.js";
 import { choose, element, onKey, part } from "./dom.js";
 
-/** @import { Chart, Data } from "./data.js" */
+/** @import { Chart, Data, Table } from "./data.js" */
 
 /** @type {import("uplot")[]} */
 let plots = [];
@@ -15,20 +15,13 @@ let plots = [];
  */
 export function drawPanel(view, params, data) {
   const panels = data.panels[view.dataset.view ?? ""];
-  const panel =
-    panels[
-      choose(
-        view,
-        params,
-        "panel",
-        panels.map(({ label }) => label),
-      )
-    ];
+  const labels = panels.map(({ label }) => label);
+  const panel = panels[choose(view, params, "panel", labels)];
   part(view, ".facts").replaceChildren(
     ...panel.facts.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
   );
   part(view, ".merged").textContent = panel.note;
-  part(view, ".table").replaceChildren(panel.table ? tableOf(panel.table) : "");
+  part(view, ".tables").replaceChildren(...(panel.tables ?? []).map(tableOf));
   part(view, ".zoom").hidden = !panel.zooms;
 
   const canvas = part(view, ".charts");
@@ -94,11 +87,14 @@ function bindZoom(view, params, [least, most]) {
   return { range: /** @type {[number, number]} */ ([from, to]), set };
 }
 
-/** @param {string[][]} rows */
-function tableOf([heading, ...rows]) {
+/** @param {Table} table */
+function tableOf({ align, rows: [heading, ...rows] }) {
+  /** @type {Record<string, string>} */
+  const classes = { n: "name", r: "figure", l: "" };
   /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
   const row = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell, i) => element(tag, { class: i ? "figure" : "name" }, cell)));
+    element("tr", {}, ...cells.map((cell, i) => element(tag, { class: classes[align[i]] }, cell)));
   const body = element("tbody", {}, ...rows.map((cells) => row("td", cells)));
-  return element("table", {}, element("thead", {}, row("th", heading)), body);
+  const table = element("table", {}, element("thead", {}, row("th", heading)), body);
+  return element("div", { class: "table", tabindex: "0" }, table);
 }

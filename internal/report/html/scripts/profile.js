@@ -9,24 +9,10 @@ import { choose, part } from "./dom.js";
  * @param {Data} data
  */
 export function chooseProfile(view, params, data) {
-  const profile =
-    data.profiles[
-      choose(
-        view,
-        params,
-        "profile",
-        data.profiles.map(({ label }) => label),
-      )
-    ];
-  const type =
-    profile.types[
-      choose(
-        view,
-        params,
-        "type",
-        profile.types.map(({ name }) => name),
-      )
-    ];
+  const labels = data.profiles.map(({ label }) => label);
+  const profile = data.profiles[choose(view, params, "profile", labels)];
+  const names = profile.types.map(({ name }) => name);
+  const type = profile.types[choose(view, params, "type", names)];
   part(view, "label:has([name=fold])").hidden = !type.folded;
   part(view, ".legend.plain").hidden = type.diff;
   part(view, ".legend.diff").hidden = !type.diff;

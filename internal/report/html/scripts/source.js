@@ -14,9 +14,8 @@ import { highlight } from "./highlight.js";
 export function drawSource(view, params, data) {
   const source = data.sources.find(({ name }) => name === params.get("file")) ?? data.sources[0];
   const asked = source.name === params.get("file") ? Number(params.get("line")) : 0;
-  const dearest = source.costs.find(({ line }) => line === asked) ?? source.costs[0];
-  const measure = choose(view, params, "measure", data.measures, dearest?.measure);
-  const costs = source.costs.filter((cost) => cost.measure === measure);
+  const measure = choose(view, params, "measure", data.measures, usualMeasure(source, asked));
+  const costs = source.costs.filter((cost) => cost.measure === measure).sort((a, b) => b.share - a.share);
   const notes = source.notes.filter(({ layer }) => layer === "finding" || params.get(layer) === "1");
   for (const layer of ["decision", "assembly"]) {
     part(view, `label:has([name=${layer}])`).hidden = !source.notes.some((note) => note.layer === layer);
@@ -34,6 +33,17 @@ export function drawSource(view, params, data) {
   const row = listing.querySelector(`[data-line="${asked || costs[0]?.line || notes[0]?.line}"]`);
   if (asked) row?.setAttribute("aria-current", "location");
   if (row instanceof HTMLElement) listing.scrollTop = row.offsetTop - listing.clientHeight / 3;
+}
+
+/**
+ * Measures come in order of importance. Returns the first in which the line, or else the file, has a cost.
+ * @param {Source} source
+ * @param {number} line
+ */
+function usualMeasure({ costs }, line) {
+  const atLine = costs.filter((cost) => cost.line === line);
+  const measures = (atLine.length > 0 ? atLine : costs).map(({ measure }) => measure);
+  return measures.reduce((a, b) => Math.min(a, b), measures[0] ?? 0);
 }
 
 /**
