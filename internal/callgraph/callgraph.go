@@ -6,7 +6,6 @@ package callgraph
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/report"
@@ -100,15 +99,15 @@ func (g *Graph) connect(nodeOf []int) {
 		Edge
 		lastSample int
 	}
-	edges := map[int]*tracked{}
-	blames := make([]stacks.Blame, len(g.Nodes))
+	edges := make([]*tracked, len(g.Nodes)*len(g.Nodes))
+	blames := make([]*stacks.Blame, len(g.Nodes))
 	for i := range blames {
 		blames[i] = g.set.NewBlame()
 	}
 	for i, sample := range g.set.Samples {
 		callee, calleeAt := -1, 0
 		for at, line := range sample.Stack {
-			caller := nodeOf[g.set.Lines[line].Func]
+			caller := nodeOf[g.set.FuncOf(line)]
 			if caller < 0 {
 				continue
 			}
@@ -129,10 +128,12 @@ func (g *Graph) connect(nodeOf []int) {
 		}
 	}
 	for i, blame := range blames {
-		g.Nodes[i].Line = blame.Line()
+		g.Nodes[i].Line = blame.Settle()
 	}
-	for _, key := range slices.Sorted(maps.Keys(edges)) {
-		g.Edges = append(g.Edges, edges[key].Edge)
+	for _, e := range edges {
+		if e != nil {
+			g.Edges = append(g.Edges, e.Edge)
+		}
 	}
 	slices.SortStableFunc(g.Edges, func(a, b Edge) int { return cmp.Compare(b.Weight(), a.Weight()) })
 }

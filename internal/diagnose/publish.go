@@ -43,7 +43,7 @@ func (r *Result) Attach(out *report.Report, side string) {
 			e.Own = t.distinct(func(i int) (string, bool) { return t.Frames[i].Pkg, t.sites[i].role == own })
 			e.Saved, e.Stale = b.Saved, t.staleFiles()
 			e.File = freeName(out, e.Source, side, t.Kind)
-			out.Files[e.File] = t.Data
+			out.Files[e.File], out.Decoded[e.File] = t.Data, t.Profile
 			out.Evidence = append(out.Evidence, e)
 			r.addSources(out, t, side)
 		}

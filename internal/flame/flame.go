@@ -59,7 +59,7 @@ func Build(set *stacks.Set, inverted bool, limit int) *Graph {
 	for i := range root.samples {
 		root.samples[i] = int32(i)
 	}
-	b := builder{set: set, inverted: inverted, childOf: make([]*node, len(set.Funcs))}
+	b := builder{set: set, inverted: inverted, blame: set.NewBlame(), childOf: make([]*node, len(set.Funcs))}
 	// Only the frames that are kept are ever split, so the rest of a huge profile costs nothing.
 	waiting := &widestFirst{root}
 	for range limit {
@@ -80,6 +80,7 @@ func Build(set *stacks.Set, inverted bool, limit int) *Graph {
 type builder struct {
 	set      *stacks.Set
 	inverted bool
+	blame    *stacks.Blame
 	childOf  []*node // by function, while one node is expanded
 	made     int
 }
@@ -94,17 +95,16 @@ func (b *builder) position(depth, n int) int {
 
 // expand divides a node's samples among its children.
 func (b *builder) expand(n *node) {
-	blame := b.set.NewBlame()
 	var funcs []int32
 	for _, i := range n.samples {
 		sample := &b.set.Samples[i]
 		if n.Depth > 0 {
-			blame.Charge(sample.Stack[b.position(n.Depth, len(sample.Stack)):], sample.Amount)
+			b.blame.Charge(sample.Stack[b.position(n.Depth, len(sample.Stack)):], sample.Amount)
 		}
 		if len(sample.Stack) == n.Depth {
 			continue
 		}
-		fn := b.set.Lines[sample.Stack[b.position(n.Depth+1, len(sample.Stack))]].Func
+		fn := b.set.FuncOf(sample.Stack[b.position(n.Depth+1, len(sample.Stack))])
 		child := b.childOf[fn]
 		if child == nil {
 			b.made++
@@ -117,7 +117,7 @@ func (b *builder) expand(n *node) {
 	for _, fn := range funcs {
 		b.childOf[fn] = nil
 	}
-	n.Line, n.samples, n.expanded = blame.Line(), nil, true
+	n.Line, n.samples, n.expanded = b.blame.Settle(), nil, true
 }
 
 func (g *Graph) collect(n *node) {

@@ -49,6 +49,8 @@ type Report struct {
 	// run's folder. Both are stored beside the JSON, not in it.
 	Sources map[string]string `json:"-"`
 	Files   map[string][]byte `json:"-"`
+	// Decoded holds what a reader has already made of some of Files, so that a large one is not parsed twice.
+	Decoded map[string]any `json:"-"`
 }
 
 // A Run says when, where and by what a report was made.
@@ -81,7 +83,7 @@ type Options struct {
 
 // New returns an empty report of the named command.
 func New(command string) *Report {
-	return &Report{Schema: Schema, Command: command, Sources: map[string]string{}, Files: map[string][]byte{}}
+	return &Report{Schema: Schema, Command: command, Sources: map[string]string{}, Files: map[string][]byte{}, Decoded: map[string]any{}}
 }
 
 // Warn adds a warning, unless the report already has it.

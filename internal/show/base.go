@@ -34,9 +34,10 @@ func (s *Subject) SetAgainst(base *Subject) error {
 		}
 	}
 	for _, e := range before {
-		data := base.Files[e.File]
-		e.Side, e.File, e.Own = "old", "base-"+e.File, own
-		s.Evidence, s.Files[e.File] = append(s.Evidence, e), data
+		name := "base-" + e.File
+		s.Files[name], s.Decoded[name] = base.Files[e.File], base.Decoded[e.File]
+		e.Side, e.File, e.Own = "old", name, own
+		s.Evidence = append(s.Evidence, e)
 	}
 	s.keepOldSources(base.Sources)
 	return nil

@@ -34,10 +34,13 @@ func Attached(r *report.Report) []report.Evidence {
 // and new sides come first. A profile that cannot be read is left out, and its error returned.
 func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, errs []error) {
 	for _, e := range evidence {
-		data, err := profile.Parse(e.File, r.Files[e.File])
-		if err != nil {
-			errs = append(errs, err)
-			continue
+		data, decoded := r.Decoded[e.File].(*profile.Profile)
+		if !decoded {
+			var err error
+			if data, err = profile.Parse(e.File, r.Files[e.File]); err != nil {
+				errs = append(errs, err)
+				continue
+			}
 		}
 		p := &Profile{Source: e.Source, Side: e.Side, data: data, own: e.Own, sources: r.Sources}
 		if r.Run != nil {
@@ -153,6 +156,10 @@ func (p *Profile) Set(sampleType string) *Set {
 	if perOp {
 		b.set.Unit += "/op"
 	}
+	for _, line := range b.set.Lines {
+		b.set.own = append(b.set.own, b.set.Funcs[line.Func].Kind == Own)
+		b.set.funcOf = append(b.set.funcOf, line.Func)
+	}
 	return b.set
 }
 
@@ -176,6 +183,7 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 		size += len(s.Stack)
 	}
 	pool := make([]int32, 0, size)
+	b.set.Samples = slices.Grow(b.set.Samples, len(p.data.Samples))
 	for _, s := range p.data.Samples {
 		value := float64(s.Values[column]) * scale
 		if value == 0 || len(s.Stack) == 0 {

@@ -4,7 +4,6 @@
 package stacks
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -66,6 +65,10 @@ type Set struct {
 	Funcs   []Func
 	Lines   []Line
 	Samples []Sample
+
+	// These repeat what Lines says in few enough bytes to stay in the processor's cache.
+	own    []bool
+	funcOf []int32
 }
 
 // Total sums the samples.
@@ -84,13 +87,13 @@ func (s *Set) Describe(a, total Amount) string {
 	return report.Quantity(a.Value, s.Unit) + " (" + report.Percent(a.Value/total.Value) + ")"
 }
 
-// IsOwn reports whether a line is in the user's code.
-func (s *Set) IsOwn(line int32) bool { return s.Funcs[s.Lines[line].Func].Kind == Own }
+// FuncOf returns the index of a line's function.
+func (s *Set) FuncOf(line int32) int32 { return s.funcOf[line] }
 
 // NearestOwn returns the first of the user's lines in a stack, or -1.
 func (s *Set) NearestOwn(stack []int32) int32 {
 	for _, line := range stack {
-		if s.IsOwn(line) {
+		if s.own[line] {
 			return line
 		}
 	}
@@ -101,13 +104,24 @@ func (s *Set) NearestOwn(stack []int32) int32 {
 // called them, or nil if the user has none. A stack with none of the user's
 // frames is folded into its outermost one.
 func (s *Set) Folded() *Set {
+	size := 0
+	for _, sample := range s.Samples {
+		for _, line := range sample.Stack {
+			if s.own[line] {
+				size++
+			}
+		}
+	}
+	if size == 0 {
+		return nil
+	}
 	folded := *s
 	folded.Samples = slices.Clone(s.Samples)
-	var kept []int32
+	kept := make([]int32, 0, size)
 	for i, sample := range s.Samples {
 		start := len(kept)
 		for _, line := range sample.Stack {
-			if s.IsOwn(line) {
+			if s.own[line] {
 				kept = append(kept, line)
 			}
 		}
@@ -115,9 +129,6 @@ func (s *Set) Folded() *Set {
 		if len(kept) == start {
 			folded.Samples[i].Stack = sample.Stack[len(sample.Stack)-1:]
 		}
-	}
-	if len(kept) == 0 {
-		return nil
 	}
 	return &folded
 }
@@ -138,7 +149,7 @@ func (t *Tally) Add(u Tally) {
 
 // ByFunc returns a tally for each of Funcs.
 func (s *Set) ByFunc() []Tally {
-	return s.tally(len(s.Funcs), func(line int32) int32 { return s.Lines[line].Func })
+	return s.tally(len(s.Funcs), s.FuncOf)
 }
 
 // ByLine returns a tally for each of Lines.
@@ -167,31 +178,34 @@ func (s *Set) tally(keys int, key func(line int32) int32) []Tally {
 // A Blame finds the one line of the stored source to which most of some stacks' cost is charged.
 type Blame struct {
 	set     *Set
-	weights map[int32]float64
+	weights []float64 // by line
+	charged []int32   // the lines that have a weight
 }
 
 // NewBlame returns a Blame that has seen no stack.
-func (s *Set) NewBlame() Blame { return Blame{s, map[int32]float64{}} }
+func (s *Set) NewBlame() *Blame { return &Blame{set: s, weights: make([]float64, len(s.Lines))} }
 
 // Charge charges an amount to the first of the user's lines in a stack.
-func (b Blame) Charge(stack []int32, a Amount) {
-	if line := b.set.NearestOwn(stack); line >= 0 && b.set.Lines[line].Source != "" {
+func (b *Blame) Charge(stack []int32, a Amount) {
+	if line := b.set.NearestOwn(stack); line >= 0 {
+		if b.weights[line] == 0 {
+			b.charged = append(b.charged, line)
+		}
 		b.weights[line] += a.Weight()
 	}
 }
 
-// Line returns the line that was charged most, or nil.
-func (b Blame) Line() *Line {
-	best := int32(-1)
-	for line, weight := range b.weights {
-		if best < 0 || cmp.Or(cmp.Compare(weight, b.weights[best]), cmp.Compare(best, line)) > 0 {
-			best = line
+// Settle returns the line that was charged most, or nil, and starts afresh.
+func (b *Blame) Settle() (best *Line) {
+	most := 0.0
+	for _, line := range b.charged {
+		if b.weights[line] > most && b.set.Lines[line].Source != "" {
+			best, most = &b.set.Lines[line], b.weights[line]
 		}
+		b.weights[line] = 0
 	}
-	if best < 0 {
-		return nil
-	}
-	return &b.set.Lines[best]
+	b.charged = b.charged[:0]
+	return best
 }
 
 // shortName cuts "example.com/shop/cart.(*Cart).Add" to "cart.(*Cart).Add", keeping a major version's package.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/pitstop/pitstop/internal/callgraph"
 	"github.com/pitstop/pitstop/internal/flame"
@@ -106,12 +107,16 @@ func (p painter) draw(set *stacks.Set) *drawings {
 	if set == nil {
 		return nil
 	}
+	var down, up *flame.Graph
+	var building sync.WaitGroup
+	building.Go(func() { down = flame.Build(set, false, p.frames) })
+	building.Go(func() { up = flame.Build(set, true, p.frames) })
 	calls := callgraph.Build(set, graphNodes)
-	return &drawings{Down: p.tree(set, false), Up: p.tree(set, true), Graph: calls.Embedded(p.address), GraphNote: calls.Note()}
+	building.Wait()
+	return &drawings{Down: p.tree(down, set.Diff), Up: p.tree(up, set.Diff), Graph: calls.Embedded(p.address), GraphNote: calls.Note()}
 }
 
-func (p painter) tree(set *stacks.Set, inverted bool) tree {
-	graph := flame.Build(set, inverted, p.frames)
+func (p painter) tree(graph *flame.Graph, diff bool) tree {
 	t := tree{Note: graph.Note()}
 	for _, f := range graph.Frames {
 		index, known := p.funcIndex[f.Func]
@@ -125,7 +130,7 @@ func (p painter) tree(set *stacks.Set, inverted bool) tree {
 		}
 		t.Depth, t.Func, t.Value = append(t.Depth, f.Depth), append(t.Func, index), append(t.Value, f.Value)
 		t.File, t.Line = append(t.File, file), append(t.Line, line)
-		if set.Diff {
+		if diff {
 			t.Base = append(t.Base, f.Base)
 		}
 	}

@@ -80,6 +80,7 @@ func addLocation(p *pprof.Profile, frame string) *pprof.Location {
 func Attach(r *report.Report, source, side string, list ...Stack) {
 	name := fmt.Sprintf("%d.pprof", len(r.Files))
 	r.Files[name] = File(list...)
+	r.Decoded[name], _ = profile.Parse(name, r.Files[name]) // as a command leaves it
 	facts := &report.ProfileFacts{Type: "cpu", Own: []string{Own}}
 	r.Evidence = append(r.Evidence, report.Evidence{Kind: "profile", Source: source, Side: side, File: name, ProfileFacts: facts})
 }
