@@ -29,13 +29,27 @@ func (p *Pass) MayAffect(n ast.Node, e ast.Expr) bool {
 // MayChange reports whether running n could change any value of type t that
 // already exists outside maps and Private variables. It goes by types alone, and
 // follows calls into the package's functions.
-func (p *Pass) MayChange(n ast.Node, t types.Type) bool {
-	return (&aliases{Pass: p, watched: t, seen: map[ast.Node]bool{}}).changes(n)
+func (p *Pass) MayChange(n ast.Node, t types.Type) bool { return p.MayDisturb(n, Watch{Type: t}) }
+
+// A Watch is the memory that MayDisturb asks about.
+type Watch struct {
+	Type types.Type
+	// Field, if set, is the only field of Type that matters.
+	Field string
+	// Except lists assigned places and calls that are known to do no harm. Their operands still count.
+	Except []ast.Node
+}
+
+// MayDisturb is MayChange for a narrower question.
+func (p *Pass) MayDisturb(n ast.Node, w Watch) bool {
+	return (&aliases{Pass: p, watched: w.Type, field: w.Field, except: w.Except, seen: map[ast.Node]bool{}}).changes(n)
 }
 
 type aliases struct {
 	*Pass
 	watched types.Type
+	field   string
+	except  []ast.Node
 	seen    map[ast.Node]bool
 }
 
@@ -45,6 +59,9 @@ func (a *aliases) changes(root ast.Node) bool {
 	}
 	a.seen[root] = true
 	for n := range ast.Preorder(root) {
+		if slices.Contains(a.except, n) {
+			continue
+		}
 		if e, ok := n.(ast.Expr); ok && a.Flow.Assigned(e) && a.overlaps(e) {
 			return true
 		}
@@ -89,6 +106,9 @@ func (a *aliases) overlaps(place ast.Expr) bool {
 			owner := sel.Recv()
 			if ptr, ok := owner.Underlying().(*types.Pointer); ok {
 				owner = ptr.Elem()
+			}
+			if a.field != "" && types.Identical(owner, a.watched) {
+				return place.Sel.Name == a.field
 			}
 			return holds(t, a.watched) || holds(a.watched, owner)
 		}
@@ -175,3 +195,6 @@ func (p *Pass) Exposed(v *types.Var) bool {
 	}
 	return v.Kind() == types.ResultVar && Has[*ast.DeferStmt](p.Flow.Func(p.Flow.Def(v)))
 }
+
+// HoldsInterface reports whether comparing or hashing values of type t may panic.
+func HoldsInterface(t types.Type) bool { return anyPart(t, types.IsInterface) }

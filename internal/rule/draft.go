@@ -126,6 +126,18 @@ func (d *Draft) Delete(n ast.Node) {
 	d.ReplaceRange(start, end, "")
 }
 
+// Retire removes a function that nothing will use, with its comments.
+func (d *Draft) Retire(decl *ast.FuncDecl) {
+	start, dropped := decl.Pos(), d.dropped
+	if decl.Doc != nil {
+		start = decl.Doc.Pos()
+	}
+	if d.p.offLimits(start) == "" {
+		d.ReplaceRange(start, decl.End(), "")
+	}
+	d.dropped = dropped
+}
+
 // Declare adds package-level declarations above the one being edited and its doc comment.
 func (d *Draft) Declare(text string) {
 	for _, decl := range d.p.File(d.at.Pos()).Decls {

@@ -107,6 +107,25 @@ func (p *Pass) OrderFree(operands []ast.Expr) bool {
 	return true
 }
 
+// Overtaken reports whether a later call in the statement of call may change one
+// of its operands. That would show if call gave way to plain reads of them, since
+// the language orders only calls.
+func (p *Pass) Overtaken(call ast.Expr, operands ...ast.Expr) bool {
+	for n := ast.Node(call); Is[ast.Expr](n); n = p.Flow.Parent(n) {
+		if logic, ok := p.Flow.Parent(n).(*ast.BinaryExpr); ok && (logic.Op == token.LAND || logic.Op == token.LOR) {
+			return false
+		}
+		for c := range p.Cursor(p.Flow.Parent(n)).Children() {
+			later, ok := c.Node().(ast.Expr)
+			if ok && later.Pos() > call.Pos() && !Is[*ast.FuncLit](later) && !p.Quiet(later) && !p.Flow.Assigned(later) &&
+				slices.ContainsFunc(operands, func(e ast.Expr) bool { return p.MayAffect(later, e) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // MayPanic reports whether evaluating e could panic.
 func (p *Pass) MayPanic(e ast.Expr) bool {
 	risky := false
@@ -122,8 +141,13 @@ func (p *Pass) MayPanic(e ast.Expr) bool {
 
 func (p *Pass) panicsItself(n ast.Node) bool {
 	switch n := n.(type) {
-	case *ast.StarExpr, *ast.SliceExpr, *ast.TypeAssertExpr, *ast.IndexExpr:
+	case *ast.StarExpr, *ast.SliceExpr, *ast.TypeAssertExpr:
 		return true
+	case *ast.IndexExpr:
+		if m, ok := p.Under(n.X).(*types.Map); ok {
+			return HoldsInterface(m.Key())
+		}
+		return !p.inRange(n)
 	case *ast.SelectorExpr:
 		sel := p.TypesInfo.Selections[n]
 		return sel != nil && sel.Indirect()
@@ -142,6 +166,20 @@ func (p *Pass) panicsItself(n ast.Node) bool {
 		return !slices.Contains(total, name) && !(strings.HasPrefix(name, "strings.Trim") && !strings.HasSuffix(name, "Func"))
 	}
 	return false
+}
+
+// inRange recognises x[i] in a loop that counts i through x, and sets neither.
+func (p *Pass) inRange(e *ast.IndexExpr) bool {
+	i := p.Flow.Var(e.Index)
+	if i == nil || p.Flow.Def(i) == nil || !p.Private(i) {
+		return false
+	}
+	loop, _ := p.Flow.Parent(p.Flow.Def(i)).(ast.Stmt)
+	if Body(loop) == nil {
+		loop, _ = p.Flow.Parent(loop).(ast.Stmt)
+	}
+	over, index := p.Walks(loop)
+	return index == i && p.Same(over, e.X) && flow.Within(e, Body(loop)) && p.Flow.Func(e) == p.Flow.Func(loop) && p.Unchanged(over, loop.Pos(), loop.End())
 }
 
 // total lists functions that return for every input.

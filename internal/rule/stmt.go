@@ -3,6 +3,7 @@ package rule
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/rule/flow"
@@ -193,4 +194,42 @@ func HasGoto(n ast.Node) bool {
 		}
 	}
 	return false
+}
+
+// Walks returns x and i if loop counts i through all of the slice x, with range
+// or from 0 to len(x), and its body leaves i alone. A range loop may have no i.
+func (p *Pass) Walks(loop ast.Stmt) (over ast.Expr, index *types.Var) {
+	switch loop := loop.(type) {
+	case *ast.RangeStmt:
+		if loop.Tok != token.DEFINE {
+			return nil, nil
+		}
+		if over, index = loop.X, p.Flow.Var(loop.Key); index != nil && index.Name() == "_" {
+			index = nil
+		}
+		if length, name := p.Call(over); name == "len" {
+			over = length.Args[0]
+		}
+	case *ast.ForStmt:
+		over, index = p.counts(loop)
+	}
+	if over == nil || !Is[*types.Slice](p.Under(over)) || index != nil && p.SetBetween(index, Body(loop).Pos(), loop.End()) {
+		return nil, nil
+	}
+	return ast.Unparen(over), index
+}
+
+func (p *Pass) counts(loop *ast.ForStmt) (over ast.Expr, index *types.Var) {
+	init, _ := loop.Init.(*ast.AssignStmt)
+	cond, _ := loop.Cond.(*ast.BinaryExpr)
+	post, _ := loop.Post.(*ast.IncDecStmt)
+	if init == nil || cond == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || cond.Op != token.LSS || post.Tok != token.INC {
+		return nil, nil
+	}
+	index = p.Flow.Var(init.Lhs[0])
+	length, name := p.Call(cond.Y)
+	if from, known := p.IntValue(init.Rhs[0]); !known || from != 0 || name != "len" || p.Flow.Var(cond.X) != index || p.Flow.Var(post.X) != index {
+		return nil, nil
+	}
+	return length.Args[0], index
 }

@@ -1,0 +1,104 @@
+package quadraticsearch
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// about returns the source of the key or the result for the given element.
+func (x *index) about(e ast.Expr, elem string) string {
+	if e == nil {
+		return elem
+	}
+	swaps := map[ast.Node]string{}
+	for part := range rule.Inside[ast.Expr](e) {
+		if x.isElement(part) {
+			swaps[part] = elem
+		}
+	}
+	return x.Spliced(e, swaps)
+}
+
+// fill returns a make of the map, and on further lines the loop that fills it.
+func (x *index) fill(at ast.Node) string {
+	taken := func(name string) bool {
+		named := func(id *ast.Ident) bool {
+			return id.Name == name && !x.isElement(id) && x.TypesInfo.Uses[id] != x.element.index
+		}
+		return name == x.name || rewrite.Any(x.list.base, named) || x.key != nil && rewrite.Any(x.key, named)
+	}
+	v, i := x.elemName(), "i"
+	if v == i || taken(v) || taken(i) {
+		v, i = x.LocalName(at, "elem"), x.LocalName(at, "pos")
+	}
+	vars := i + ", " + v
+	if rule.Is[*ast.UnaryExpr](x.result) {
+		vars, v = i, x.listText()+"["+i+"]"
+	} else if x.answer == whether || x.answer == value {
+		vars = "_, " + v
+	}
+	return fmt.Sprintf("%s(%s, %s(%s))\nfor %s := range %[4]s {\n%[6]s\n}",
+		x.d.Builtin("make"), x.mapType(), x.d.Builtin("len"), x.listText(), vars, x.store(x.about(x.key, v), v, i, i+" + 1"))
+}
+
+// store returns the statement that notes an element. Of equal keys, the first stays.
+func (x *index) store(key, elem, at, count string) string {
+	entry := x.name + "[" + key + "]"
+	switch x.answer {
+	case whether:
+		return entry + " = " + x.d.Builtin("true")
+	case positions:
+		return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", entry, x.d.Builtin("append"), at)
+	case ordinal:
+		return fmt.Sprintf("if %s == 0 {\n%[1]s = %s // 0 stands for none\n}", entry, count)
+	case value:
+		at = x.about(x.result, elem)
+	}
+	ok := "ok"
+	if strings.Contains(at, ok) {
+		ok = "isKnown"
+	}
+	return fmt.Sprintf("if _, %s := %s; !%[1]s {\n%[2]s = %s\n}", ok, entry, at)
+}
+
+// appended returns the statement list = append(list, one) in which e is assigned, or nil.
+func (s *search) appended(e ast.Expr) *ast.AssignStmt {
+	stmt, ok := s.Flow.Parent(e).(*ast.AssignStmt)
+	if !ok || len(stmt.Lhs) != 1 || stmt.Lhs[0] != e || stmt.Tok != token.ASSIGN || !s.InList(stmt) {
+		return nil
+	}
+	if call, name := s.Call(stmt.Rhs[0]); name != "append" || len(call.Args) != 2 || call.Ellipsis.IsValid() || !s.names(call.Args[0]) {
+		return nil
+	}
+	return stmt
+}
+
+// follow notes the element that stmt appends.
+func (x *index) follow(stmt *ast.AssignStmt) {
+	defer x.d.Move(x.d.Move(stmt))
+	call, _ := x.Call(stmt.Rhs[0])
+	count := x.d.Builtin("len") + "(" + x.listText() + ")"
+	elem := x.listText() + "[" + count + "-1]"
+	plain := func(e ast.Expr, t types.Type) bool {
+		return x.Settled(e) && !rule.Has[*ast.CallExpr](e) && types.Identical(x.TypesInfo.TypeOf(e), t)
+	}
+	if plain(call.Args[1], x.elemType()) {
+		elem = x.Operand(call.Args[1])
+	}
+	key := x.about(x.key, elem)
+	if lit, ok := call.Args[1].(*ast.CompositeLit); ok {
+		for _, elt := range lit.Elts {
+			if field, ok := elt.(*ast.KeyValueExpr); ok && x.Text(field.Key) == x.keyField() && plain(field.Value, x.keyType()) {
+				key = x.Text(field.Value)
+			}
+		}
+	}
+	x.checkNames(stmt)
+	x.d.AddBelow(stmt, x.store(key, elem, count+" - 1", count))
+}

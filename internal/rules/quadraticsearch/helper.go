@@ -1,0 +1,105 @@
+package quadraticsearch
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// readHelper reads a call of one of the package's functions that does nothing but search.
+func readHelper(p rewrite.Pass, call *ast.CallExpr) *search {
+	fn := p.Flow.Callee(call)
+	decl := p.Flow.Decl(fn)
+	if decl == nil || fn.Signature().Variadic() || len(call.Args) != fn.Signature().Params().Len() {
+		return nil
+	}
+	s := readBody(p, decl.Body.List)
+	if s == nil || s.key != nil && (fn.Signature().TypeParams() != nil || fn.Signature().RecvTypeParams() != nil) {
+		return nil
+	}
+	argument := func(e ast.Expr) ast.Expr {
+		v := p.Flow.Var(e)
+		if i := slices.Index(slices.Collect(fn.Signature().Params().Variables()), v); i >= 0 {
+			return ast.Unparen(call.Args[i])
+		}
+		if sel, ok := call.Fun.(*ast.SelectorExpr); ok && v != nil && v == fn.Signature().Recv() && len(p.TypesInfo.Selections[sel].Index()) == 1 {
+			return ast.Unparen(sel.X)
+		}
+		return nil
+	}
+	base, wanted := argument(s.list.base), argument(s.wanted)
+	operands := len(call.Args)
+	if decl.Recv != nil {
+		operands++
+	}
+	if base == nil || wanted == nil || operands != 2 || p.TypesInfo.Types[base].IsNil() {
+		return nil
+	}
+	if s.list.base = base; s.list.field == nil {
+		s.list = listOf(p, base)
+	}
+	s.inner, s.at, s.wanted, s.walk = s.at, call, wanted, nil
+	return s
+}
+
+// readBody reads a return of a library's search, or a loop that returns what it finds.
+func readBody(p rewrite.Pass, body []ast.Stmt) *search {
+	if len(body) == 0 || len(body) > 2 {
+		return nil
+	}
+	miss, ok := body[len(body)-1].(*ast.ReturnStmt)
+	if !ok || len(miss.Results) == 0 {
+		return nil
+	}
+	if call, name := p.Call(miss.Results[0]); len(body) == 1 {
+		if len(miss.Results) > 1 {
+			return nil
+		}
+		return readLibrary(p, call, name)
+	}
+	s := readLoop(p, body[0])
+	if s == nil || s.walk.narrowed || len(s.walk.hit) != 1 {
+		return nil
+	}
+	hit, ok := s.walk.hit[0].(*ast.ReturnStmt)
+	if !ok || len(hit.Results) != len(miss.Results) || len(hit.Results) > 2 {
+		return nil
+	}
+	last := len(hit.Results) - 1
+	flags := s.is(hit.Results[last], "true") && s.is(miss.Results[last], "false")
+	found, none := hit.Results[0], miss.Results[0]
+	switch {
+	case last == 0 && flags:
+		s.answer = whether
+	case last == 0 && s.is(none, "-1") && s.element.index != nil && p.Flow.Var(found) == s.element.index:
+		s.answer = ordinal
+	case (last == 0 || flags) && s.isZero(none) && s.ofElement(found) && s.isPart(found):
+		s.answer, s.result = value, found
+	default:
+		return nil
+	}
+	return s
+}
+
+func (s *search) is(e ast.Expr, constant string) bool {
+	v := s.TypesInfo.Types[e].Value
+	return v != nil && v.ExactString() == constant
+}
+
+func (s *search) isZero(e ast.Expr) bool {
+	lit, _ := e.(*ast.CompositeLit)
+	return s.TypesInfo.Types[e].IsNil() || s.is(e, "0") || s.is(e, `""`) || s.is(e, "false") || lit != nil && len(lit.Elts) == 0 && rule.Is[*types.Struct](s.Under(e))
+}
+
+// isPart reports whether e is the element, a field of it, or the address of one in the list.
+func (s *search) isPart(e ast.Expr) bool {
+	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return rule.Has[*ast.IndexExpr](e) && s.isPart(address.X)
+	}
+	sel, ok := e.(*ast.SelectorExpr)
+	return s.isElement(e) || ok && s.isElement(sel.X) && rule.Is[*types.Var](s.TypesInfo.Uses[sel.Sel])
+}

@@ -1,0 +1,209 @@
+package quadraticsearch
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// An index is the map that stands in for a search, and the fix that makes it.
+type index struct {
+	*search
+	d       *rule.Draft
+	name    string
+	appends []*ast.AssignStmt
+}
+
+func (s *search) listText() string {
+	if s.list.field == nil {
+		return s.Operand(s.list.base)
+	}
+	return s.Operand(s.list.base) + "." + s.list.field.Name()
+}
+
+func (s *search) listType() types.Type {
+	if s.list.field == nil {
+		return s.TypesInfo.TypeOf(s.list.base)
+	}
+	field, _, _ := types.LookupFieldOrMethod(s.TypesInfo.TypeOf(s.list.base), true, s.Pkg, s.list.field.Name())
+	return field.Type()
+}
+
+func (s *search) elemType() types.Type { return s.listType().Underlying().(*types.Slice).Elem() }
+
+func (s *search) keyType() types.Type {
+	if s.key == nil {
+		return s.elemType()
+	}
+	return s.TypesInfo.TypeOf(s.key)
+}
+
+// keyField returns the name of the field that is the key, or "".
+func (s *search) keyField() string {
+	if sel, ok := s.key.(*ast.SelectorExpr); ok && s.isElement(sel.X) && len(s.TypesInfo.Selections[sel].Index()) == 1 {
+		return sel.Sel.Name
+	}
+	return ""
+}
+
+// wantedName is such as allowedSet, usersByID or namesIndex.
+func (s *search) wantedName() string {
+	name := s.listText()
+	name = rewrite.Lower(strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "(*)"))
+	switch {
+	case s.answer == whether:
+		return name + "Set"
+	case s.keyField() == "id":
+		return name + "ByID"
+	case s.keyField() != "":
+		return name + "By" + rewrite.Upper(s.keyField())
+	}
+	return name + "Index"
+}
+
+// indexFor builds the map just before a region, and keeps it up to date there.
+func (s *search) indexFor(region ast.Stmt, names map[mapKey]string) *index {
+	x := &index{search: s, d: s.Draft(region, "look the keys up in a map, built once; the same elements are found")}
+	for e := range rule.Inside[ast.Expr](region) {
+		if stmt := s.appended(e); stmt != nil && s.names(e) {
+			x.appends = append(x.appends, stmt)
+		}
+	}
+	if !rule.Is[*types.Slice](s.listType().Underlying()) {
+		x.d.Refuse("the slice's type is a type parameter")
+		return x
+	}
+	x.chooseName(region, names)
+	x.checkKey(region)
+	x.checkRegion(region)
+	host, mayPanic := x.host(), s.MayPanic(s.list.base) || s.list.field != nil && rule.Is[*types.Pointer](s.Under(s.list.base))
+	switch {
+	case x.startsEmpty(region):
+		x.d.AddAbove(region, x.name+" := "+x.mapType()+"{}")
+	case mayPanic && !x.readBefore(region) && host != nil && x.appends == nil:
+		x.d.AddAbove(region, "var "+x.name+" "+x.mapType())
+		x.d.AddAbove(host, fmt.Sprintf("if %s == nil {\n%[1]s = %s\n}", x.name, x.fill(host)))
+	default:
+		if mayPanic && !x.readBefore(region) {
+			x.d.Review("%s is now read before the loop, even if that does not run, so %s must not be nil", s.listText(), s.Text(s.list.base))
+		}
+		x.d.AddAbove(region, x.name+" := "+x.fill(region))
+	}
+	for _, stmt := range x.appends {
+		x.follow(stmt)
+	}
+	x.lookUp(x.name)
+	return x
+}
+
+// A mapKey tells the maps of a package apart. Searches with the same one make
+// identical edits, so that they share a map.
+type mapKey struct {
+	region     ast.Stmt
+	answer     answer
+	hasHost    bool
+	definition string
+}
+
+func (x *index) chooseName(region ast.Stmt, names map[mapKey]string) {
+	v := x.elemName()
+	key := mapKey{region, x.answer, x.host() != nil, x.listText() + " " + v + " " + x.about(x.key, v) + " " + x.about(x.result, v)}
+	switch {
+	case names[key] != "":
+	case x.appends != nil && x.answer == whether:
+		names[key] = x.LocalName(region, "seen", x.wantedName())
+	default:
+		names[key] = x.LocalName(region, x.wantedName())
+	}
+	x.name = names[key]
+}
+
+func (x *index) elemName() string {
+	if x.element.copy == nil || x.element.copy.Name() == "_" {
+		return "v"
+	}
+	return x.element.copy.Name()
+}
+
+// indexForGood builds the map once for the whole package, for a list that never changes.
+func (s *search) indexForGood(v *types.Var) *rule.Draft {
+	x := &index{search: s, name: "index"}
+	x.d = s.Draft(s.Top(s.at), "look the keys up in a map, built once; nothing changes %s", v.Name())
+	if s.answer == whether {
+		x.name = "set"
+	}
+	if s.Lookup(s.Top(s.at).Pos(), x.name) != nil {
+		x.name = "byKey"
+	}
+	s.GuardStartUp(x.d, s.at)
+	x.checkKey(s.Top(s.at))
+	x.lookUp(s.Once(x.d, rewrite.Value{
+		Name: s.GlobalName(s.wantedName()), Type: x.typeOfMap(), From: s.list.base, NoPanic: true,
+		Body: x.name + " := " + x.fill(s.Top(s.at)) + "\nreturn " + x.name,
+	}))
+	return x.d
+}
+
+// host returns the statement above which the list can be read in the search's stead.
+func (x *index) host() ast.Stmt {
+	if x.walk != nil {
+		return x.walk.loop
+	}
+	return x.Host(x.at.(ast.Expr))
+}
+
+func (x *index) typeOfMap() types.Type {
+	held := map[answer]types.Type{whether: types.Typ[types.Bool], positions: types.NewSlice(types.Typ[types.Int])}[x.answer]
+	if x.answer == value {
+		held = x.TypesInfo.TypeOf(x.at.(ast.Expr))
+		if results, ok := held.(*types.Tuple); ok {
+			held = results.At(0).Type()
+		}
+	} else if held == nil {
+		held = types.Typ[types.Int]
+	}
+	return types.NewMap(x.keyType(), held)
+}
+
+func (x *index) mapType() string { return x.d.Type(x.typeOfMap()) }
+
+// lookUp replaces the search by a look into the map that source gives.
+func (x *index) lookUp(source string) {
+	text := source + "[" + x.Text(x.wanted) + "]"
+	if x.walk != nil {
+		x.rewriteLoop(x.d, text)
+		return
+	}
+	call := x.at.(*ast.CallExpr)
+	outer := x.Flow.Parent(call)
+	if x.answer == ordinal {
+		if text += " - 1"; !x.bindsLoosely(outer) {
+			text = "(" + text + ")"
+		}
+	}
+	switch results, several := x.TypesInfo.TypeOf(call).(*types.Tuple); {
+	case rule.Is[*ast.ExprStmt](outer) || rule.Is[*ast.GoStmt](outer) || rule.Is[*ast.DeferStmt](outer):
+		x.d.Refuse("the result is not used")
+	case several && (len(x.Flow.Targets(call)) != 2 || results.At(1).Type() != types.Typ[types.Bool]):
+		x.d.Refuse("the call's two results are not assigned")
+	case !several && !types.Identical(x.TypesInfo.TypeOf(call), x.typeOfMap().(*types.Map).Elem()):
+		x.d.Refuse("the result has a type of its own")
+	case x.Overtaken(call, x.wanted):
+		x.d.Refuse("a later call in the statement may change what is looked for")
+	}
+	x.d.Replace(call, text)
+	if fn := x.Flow.Callee(call); x.inner != nil && fn.Signature().Recv() == nil && len(x.Flow.Uses(fn)) == 1 && !x.Flow.MentionedElsewhere(fn) {
+		x.d.Retire(x.Flow.Decl(fn))
+	}
+}
+
+// bindsLoosely reports whether a difference needs no parentheses in outer.
+func (x *index) bindsLoosely(outer ast.Node) bool {
+	op, ok := outer.(*ast.BinaryExpr)
+	return ok && op.Op.Precedence() < token.SUB.Precedence() || !ok && !rule.Is[*ast.UnaryExpr](outer)
+}
