@@ -43,7 +43,7 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 	for _, at := range r.busyLines() {
 		for _, s := range signs {
 			i := slices.IndexFunc(opts.Rules, func(r *rule.Rule) bool { return r.ID == s.cause })
-			if i < 0 || r.src.isSilenced(at.path, at.Line, s.cause) || slices.ContainsFunc(matches, func(m rule.Match) bool { return s.yieldsTo(m, at) }) {
+			if i < 0 || r.src.isSilenced(at.path, at.Line, s.cause) || r.speaksFor(matches, s, at) {
 				continue
 			}
 			suspects, from = append(suspects, rule.Match{
@@ -61,11 +61,14 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 	}
 }
 
-// yieldsTo reports whether a match speaks for the line: one of the same cause,
-// or, where the sign is no more than likely, of any.
-func (s sign) yieldsTo(m rule.Match, at *site) bool {
+// speaksFor reports whether a sign on a line is not needed: there is a match of
+// the same cause, or, where the sign is no more than likely, any finding as large.
+func (r *Result) speaksFor(matches []rule.Match, s sign, at *site) bool {
 	covers := func(c rule.Cost) bool { return c.File == at.path && c.From <= at.Line && at.Line <= c.To }
-	return (m.Rule.ID == s.cause || s.least == likely) && slices.ContainsFunc(m.Costs, covers)
+	return slices.ContainsFunc(matches, func(m rule.Match) bool { return m.Rule.ID == s.cause && slices.ContainsFunc(m.Costs, covers) }) ||
+		s.least == likely && slices.ContainsFunc(r.Findings, func(f Finding) bool {
+			return isTime(f.Unit) && *f.Share >= likely && slices.ContainsFunc(f.Match.Costs, covers)
+		})
 }
 
 // busyLines returns the user's lines whose own cost could make a finding.

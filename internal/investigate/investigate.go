@@ -18,6 +18,7 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rules"
 	"github.com/pitstop/pitstop/internal/rules/datarace"
+	"github.com/pitstop/pitstop/internal/rules/gcpressure"
 	"github.com/pitstop/pitstop/internal/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -142,6 +143,15 @@ func (in *inquiry) join(ctx context.Context, recordings ...*profile.Recording) *
 func (in *inquiry) conclude() {
 	r := in.Report
 	diagnose.Sort(r.Findings)
+	// The collector is a symptom, and every benchmark that allocates shows it in the same words.
+	const mostCollectors = 2
+	collectors := 0
+	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
+		if f.Cause == gcpressure.Rule.ID {
+			collectors++
+		}
+		return f.Cause == gcpressure.Rule.ID && collectors > mostCollectors
+	})
 	isRace := func(f report.Finding) bool { return f.Cause == datarace.Rule.ID }
 	races := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !isRace(f) })
 	r.Findings = append(races, slices.DeleteFunc(r.Findings, isRace)...)

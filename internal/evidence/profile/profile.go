@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	pprof "github.com/google/pprof/profile"
-
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -130,57 +128,6 @@ func (p *Profile) Facts() *report.ProfileFacts {
 		facts.Samples = p.Total(0)
 	}
 	return facts
-}
-
-// compact converts src, which must be valid, and takes its samples away so
-// that the two forms are never both held whole.
-func compact(src *pprof.Profile) *Profile {
-	p := &Profile{Period: src.Period, Ops: opsIn(src.Comments), Duration: time.Duration(src.DurationNanos), Samples: make([]Sample, len(src.Sample))}
-	if src.TimeNanos != 0 {
-		p.Started = time.Unix(0, src.TimeNanos)
-	}
-	for _, t := range src.SampleType {
-		p.Columns = append(p.Columns, Column{t.Type, t.Unit})
-	}
-	framesOf := p.addFrames(src.Location)
-	var stack []int32
-	for i, s := range src.Sample {
-		stack = stack[:0]
-		for _, loc := range s.Location {
-			stack = append(stack, framesOf[loc.ID-1]...)
-		}
-		p.Samples[i] = Sample{Stack: slices.Clone(stack), Values: s.Value}
-		src.Sample[i] = nil
-	}
-	p.Kind = p.kind()
-	return p
-}
-
-// addFrames fills p.Frames, numbers the locations from 1, and returns the frames of each.
-func (p *Profile) addFrames(locations []*pprof.Location) [][]int32 {
-	type key struct {
-		fn      *pprof.Function
-		line    int64
-		inlined bool
-	}
-	known := make(map[key]int32, len(locations))
-	framesOf := make([][]int32, len(locations))
-	for i, loc := range locations {
-		loc.ID = uint64(i + 1)
-		for depth, line := range loc.Line {
-			k := key{line.Function, line.Line, depth < len(loc.Line)-1}
-			index, ok := known[k]
-			if !ok {
-				index = int32(len(p.Frames))
-				known[k] = index
-				f := Frame{Name: CleanName(k.fn.Name), File: k.fn.Filename, Line: int(k.line), StartLine: int(k.fn.StartLine), Inlined: k.inlined}
-				f.Pkg, f.Func = SplitName(f.Name)
-				p.Frames = append(p.Frames, f)
-			}
-			framesOf[i] = append(framesOf[i], index)
-		}
-	}
-	return framesOf
 }
 
 func (p *Profile) kind() Kind {

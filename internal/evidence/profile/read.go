@@ -6,8 +6,6 @@ import (
 	"io"
 	"slices"
 
-	pprof "github.com/google/pprof/profile"
-
 	"github.com/pitstop/pitstop/internal/evidence/textfile"
 	"github.com/pitstop/pitstop/internal/problem"
 )
@@ -28,9 +26,9 @@ func Parse(name string, file []byte) (*Profile, error) {
 	if errors.Is(err, textfile.ErrTooLarge) || errors.Is(err, textfile.ErrTooNested) {
 		return nil, problem.New("cannot read %s: %v", name, err).Advise("Record a shorter profile, and give it to pitstop as Go wrote it.")
 	}
-	var src *pprof.Profile
+	var p *Profile
 	if err == nil {
-		src, err = decode(data)
+		p, err = decode(data)
 	}
 	if err != nil {
 		return nil, unreadable(name, file, data, err)
@@ -38,22 +36,8 @@ func Parse(name string, file []byte) (*Profile, error) {
 	if bytes.HasPrefix(file, gzipMagic) && int(lastUint32(file)) != len(data) {
 		file = data // packed twice, which pprof cannot read
 	}
-	p := compact(src)
 	p.Name, p.Data = name, file
 	return p, nil
-}
-
-var errNoColumns = errors.New("it has no sample types")
-
-func decode(data []byte) (*pprof.Profile, error) {
-	src, err := pprof.ParseUncompressed(data)
-	if err != nil {
-		return nil, err
-	}
-	if len(src.SampleType) == 0 {
-		return nil, errNoColumns
-	}
-	return src, src.CheckValid()
 }
 
 // Usable returns nil if the profile has something to show, and else the likely reason why not.

@@ -29,6 +29,7 @@ var Rule = &rule.Rule{
 	HoldsBack: []string{
 		"There is never an edit: the remedy changes a signature or where the variable lives.",
 		"Data that is stored, sent or given to a goroutine has to be on the heap, and is no finding, unless that happens only on the way out of a loop or on an error.",
+		"What is given to fmt, to an encoder or to database/sql is left out: there is no other way to call them.",
 		"A returned pointer is a finding only where the function has callers in the profiled packages, and none of them keeps it.",
 	},
 }

@@ -71,7 +71,8 @@ func (e escape) allocating() []string {
 //	r.Read(one[:])
 func (e escape) lentVariable() *avoidable {
 	id := e.moved()
-	if id == nil && e.isAllocation() {
+	// A buffer that a library's constructor makes is not the variable's own.
+	if id == nil && e.isAllocation() && (e.callee() == nil || !strings.HasPrefix(e.Subject, "make(")) {
 		id = e.boundTo()
 	}
 	var remedy string
@@ -114,6 +115,14 @@ func (e escape) isReturned(id *ast.Ident) bool {
 // keeping holds the first words of calls that are meant to keep their argument.
 var keeping = []string{"add", "after", "append", "enqueue", "go", "insert", "new", "push", "put", "register", "set", "store", "submit", "withvalue", "panic", "swap", "compareandswap", "loadorstore"}
 
+// reflective lists the packages that can take nothing but an interface, and whose own work far outweighs its allocation.
+var reflective = []string{"fmt", "encoding/json", "encoding/xml", "encoding/gob", "database/sql", "text/template", "html/template", "reflect"}
+
+func (n node) callsReflective() bool {
+	fn := n.callee()
+	return fn != nil && fn.Pkg() != nil && slices.Contains(reflective, fn.Pkg().Path())
+}
+
 // isOnlyLent reports whether the value escapes into a call that is not made in order to keep it.
 func (e escape) isOnlyLent() bool {
 	n, ok := e.code.at(e.last.File, e.last.Line, e.last.Column)
@@ -125,6 +134,9 @@ func (e escape) isOnlyLent() bool {
 		case *ast.GoStmt:
 			return false
 		case *ast.CallExpr:
+			if (node{c, e.pkg}).callsReflective() {
+				return false
+			}
 			name := strings.ToLower(types.ExprString(n.Fun))
 			name = name[strings.LastIndexByte(name, '.')+1:]
 			if slices.ContainsFunc(keeping, func(word string) bool { return strings.HasPrefix(name, word) }) {
@@ -191,8 +203,6 @@ func (e escape) isError(result ast.Expr) bool {
 // boxedArgument is a value that is copied to the heap for a parameter of interface type:
 //
 //	debugf("row %d", i)
-//
-// What is given straight to fmt is the cause fmt-formatting.
 func (e escape) boxedArgument() *avoidable {
 	value, ok := e.Node().(ast.Expr)
 	call, i := e.argumentOf()
@@ -200,7 +210,7 @@ func (e escape) boxedArgument() *avoidable {
 		return nil
 	}
 	fun := call.Node().(*ast.CallExpr).Fun
-	if fn := call.callee(); !e.pkg.TypesInfo.Types[fun].IsValue() || fn != nil && fn.Pkg() != nil && fn.Pkg().Path() == "fmt" {
+	if !e.pkg.TypesInfo.Types[fun].IsValue() || call.callsReflective() {
 		return nil
 	}
 	remedy := fmt.Sprintf("Give %s a parameter of the concrete type, or a type parameter, or pass a pointer to a value that already exists. If the call often does nothing, as with a disabled log, test for that before making it.", types.ExprString(fun))

@@ -22,9 +22,15 @@ func Send(w io.Writer) {
 
 func blank() *Item { return &Item{} } // its caller lends it on
 
-func Encode(e *json.Encoder) {
+func Show(show func(*Item)) {
 	item := blank() // want moving the variable item
-	e.Encode(item)
+	show(item)
+}
+
+func Size(data []byte) int {
+	var item Item // there is no other way to call json
+	json.Unmarshal(data, &item)
+	return item.Size
 }
 
 func Huge(i int) byte {
@@ -33,9 +39,9 @@ func Huge(i int) byte {
 	return table[0]
 }
 
-func Decode(data []byte) *Item {
+func Filled(fill func(*Item)) *Item {
 	var item Item // it is the result too
-	json.Unmarshal(data, &item)
+	fill(&item)
 	return &item
 }
 
