@@ -125,6 +125,7 @@ func (t *tracker) returned(fn ast.Node) {
 
 // place follows an expression that denotes a part of the memory itself.
 func (t *tracker) place(e ast.Expr) {
+	t.note(e)
 	if t.Assigned(e) {
 		t.fate |= Changed
 		return
@@ -163,6 +164,7 @@ func (t *tracker) value(e ast.Expr) {
 	if !Shares(t.info.TypeOf(e)) || t.Assigned(e) {
 		return
 	}
+	t.note(e)
 	switch outer := t.Parent(e).(type) {
 	case *ast.AssignStmt, *ast.ValueSpec:
 		for _, target := range t.Targets(e) {
@@ -239,11 +241,12 @@ func (t *tracker) store(target, from ast.Expr) {
 	if !Shares(typ) || IsError(typ) && t.standardCall(from) {
 		return
 	}
-	if v, hops := t.Root(target); v != nil && hops == 0 && !Global(v) && !t.addressed(v) {
-		if t.home != nil && !DeclaredIn(v, t.home) && Within(target, t.home) {
-			t.fate |= Kept // in a variable of the function around home
+	if v, hops := t.Root(target); v != nil && hops == 0 && !Global(v) {
+		if t.home != nil && !DeclaredIn(v, t.home) && Within(target, t.home) || t.leavesRegion(target, v) {
+			t.fate |= Kept // in a variable of the code around
 		}
-		t.variable(v, false)
+		// Pointers to the variable lead to the memory too.
+		t.variable(v, t.addressed(v))
 		return
 	}
 	t.fate |= Kept

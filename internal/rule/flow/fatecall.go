@@ -151,6 +151,9 @@ func (p *Package) fateInLibrary(fn *types.Func, call *ast.CallExpr, i int) Fate 
 	if !ok {
 		return Lost
 	}
+	if name := Name(fn); (name == "slices.Clone" || name == "maps.Clone") && !sharesInside(p.info.TypeOf(operand)) {
+		return 0
+	}
 	if p.hasOwnMethods(fn, operand, i) {
 		fate |= Lost
 	}

@@ -77,6 +77,7 @@ type Package struct {
 	params  map[*types.Var]Fate
 	effects map[*types.Func]Effect
 	fixed   map[*types.Var]bool
+	trail   *Trail // set while one is being followed
 }
 
 // Of returns the answers for a pass that requires Analyzer.

@@ -137,12 +137,13 @@ var fates = table[signature]{}.
 	add(takes(0, 0, 0, Changed), `encoding/binary. Decode`).
 	add(takes(Changed, 0), `bytes.Buffer. Write* Read* Unread* Reset Truncate Grow strings.Builder. Write* Reset Grow
 		hash.Hash. Reset io.Writer. Write io.Closer. Close bufio.Writer. Write* Flush bufio.Scanner. Scan Text Err
-		compress/gzip.Reader. Read Close compress/gzip.Writer. Write Flush Close compress/zlib.Writer. Write Flush Close
+		compress/gzip.Reader. Read Close Multistream compress/gzip.Writer. Write Flush Close compress/zlib.Writer. Write Flush Close
 		compress/flate.Writer. Write Flush Close encoding/json.Encoder. Encode SetIndent SetEscapeHTML encoding/csv.Writer. Write* Flush Error
 		encoding/csv.Reader. ReadAll`).
 	add(takes(Changed|Returned, 0), `bytes.Buffer. Next AvailableBuffer bufio.Scanner. Bytes bufio.Reader. Peek ReadSlice ReadLine`).
 	add(takes(Changed, Changed), `encoding/json.Decoder. Decode More`).
-	add(takes(0, 0), `fmt. Sprint* Print* encoding/json. Marshal MarshalIndent Valid os. WriteFile reflect. DeepEqual crypto/hmac. Equal
+	add(takes(0, 0), `bytes. Clone Join Repeat Replace* ToUpper ToLower
+		fmt. Sprint* Print* Errorf encoding/json. Marshal MarshalIndent Valid os. WriteFile reflect. DeepEqual crypto/hmac. Equal
 		encoding/hex. EncodeToString encoding/base64.Encoding. EncodeToString DecodeString hash.Hash. Size BlockSize hash.Hash32. Sum32 hash.Hash64. Sum64
 		math/big.Int. Cmp* Sign BitLen Bit Int64 Uint64 Is* String Text net.IPNet. Contains String time.Location. String
 		crypto/cipher.Block. BlockSize net/url.URL. String Hostname Port regexp.Regexp. String`).

@@ -228,14 +228,20 @@ func (p Pass) OutOfLoop(e ast.Expr, summary string) *rule.Draft {
 				return false
 			}
 		}
-		// The name must mean nothing else wherever its scope now reaches.
-		return !Any(p.Flow.Parent(p.Line(loop)), func(id *ast.Ident) bool { return id.Name == v.Name() && p.TypesInfo.ObjectOf(id) != v })
+		return p.CanRaise(v, loop)
 	})
-	if loop == nil || p.Lookup(loop.Pos(), v.Name()) != nil {
+	if loop == nil {
 		return nil
 	}
 	d := p.Draft(loop, "%s", summary)
 	d.AddAbove(loop, "var "+v.Name()+" "+d.Type(v.Type()))
 	d.Replace(stmt, "if "+v.Name()+" == "+d.Builtin("nil")+" {\n"+v.Name()+" = "+p.Text(e)+"\n}")
 	return d
+}
+
+// CanRaise reports whether v can be declared above loop instead: its name must
+// mean nothing else wherever its scope would then reach.
+func (p Pass) CanRaise(v *types.Var, loop ast.Stmt) bool {
+	return p.Lookup(loop.Pos(), v.Name()) == nil &&
+		!Any(p.Flow.Parent(p.Line(loop)), func(id *ast.Ident) bool { return id.Name == v.Name() && p.TypesInfo.ObjectOf(id) != v })
 }

@@ -204,3 +204,23 @@ func (p Pass) succeedIn(d *rule.Draft, stmt *ast.AssignStmt, value string) {
 func (p Pass) hasComment(n ast.Node) bool {
 	return slices.ContainsFunc(p.File(n.Pos()).Comments, func(c *ast.CommentGroup) bool { return flow.Within(c, n) })
 }
+
+// Zero returns the zero value of t.
+func Zero(d *rule.Draft, t types.Type) string {
+	if rule.Is[*types.TypeParam](types.Unalias(t)) {
+		return "*" + d.Builtin("new") + "(" + d.Type(t) + ")"
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Struct, *types.Array:
+		return d.Type(t) + "{}"
+	case *types.Basic:
+		switch {
+		case u.Info()&types.IsString != 0:
+			return `""`
+		case u.Info()&types.IsBoolean != 0:
+			return "false"
+		}
+		return "0"
+	}
+	return "nil"
+}

@@ -68,25 +68,9 @@ func (f *finder) errName(r *run) string {
 func (f *finder) body(d *rule.Draft, r *run) string {
 	swaps := f.Lift(d, r.span, []*types.Var{r.key, r.err})
 	for _, ret := range r.returns {
-		swaps[rewrite.Span{From: ret.Pos(), To: ret.Results[len(ret.Results)-1].Pos()}] = "return " + zero(d, r.value.Type()) + ", "
+		swaps[rewrite.Span{From: ret.Pos(), To: ret.Results[len(ret.Results)-1].Pos()}] = "return " + rewrite.Zero(d, r.value.Type()) + ", "
 	}
 	return f.Spliced(r.span, swaps)
-}
-
-func zero(d *rule.Draft, t types.Type) string {
-	switch u := t.Underlying().(type) {
-	case *types.Struct, *types.Array:
-		return d.Type(t) + "{}"
-	case *types.Basic:
-		switch {
-		case u.Info()&types.IsString != 0:
-			return `""`
-		case u.Info()&types.IsBoolean != 0:
-			return "false"
-		}
-		return "0"
-	}
-	return "nil"
 }
 
 // memoize declares a function that keeps a run's value for each key. Failures

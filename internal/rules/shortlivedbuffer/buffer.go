@@ -1,0 +1,124 @@
+package shortlivedbuffer
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// findBuffer matches a bytes.Buffer that starts empty and ends with its block.
+func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
+	init, _ := p.Flow.Init(v)
+	uses := p.Flow.Uses(v)
+	pointer := rule.Is[*types.Pointer](v.Type())
+	if init == nil && pointer || init != nil && !startsEmpty(p, init) || len(uses) == 0 {
+		return
+	}
+	lease := p.Lease(v, stmt)
+	if lease.Escapes() {
+		return
+	}
+	d := p.Draft(stmt, "use one Buffer again and again; nothing refers to its bytes afterwards")
+	lease.Guard(d)
+	reviewLeftovers(p, d, lease)
+	if slices.ContainsFunc(uses, func(id *ast.Ident) bool {
+		outer := p.Flow.Parent(id)
+		return pointer && p.Flow.Sets(id) || !pointer && !rule.Is[*ast.SelectorExpr](outer) && !rule.Is[*ast.UnaryExpr](outer)
+	}) {
+		d.Refuse("%s is copied or assigned to", v.Name())
+	}
+	if init != nil && p.Strands(init) {
+		d.Refuse("a variable is there only to size the Buffer")
+	}
+	buffer := d.Qualify("bytes", "Buffer")
+	if loop := outerLoop(p, stmt); loop != nil {
+		name := raise(p, d, v, loop)
+		if buffer = d.QualifyAt(loop, "bytes", "Buffer"); pointer {
+			d.AddAbove(loop, name+" := "+d.Builtin("new")+"("+buffer+")")
+		} else {
+			d.AddAbove(loop, "var "+name+" "+buffer)
+		}
+		d.Replace(stmt, name+".Reset()")
+	} else {
+		pool := declarePool(p, d, stmt, v, rewrite.Code("@.new(@bytes.Buffer)"))
+		d.Replace(stmt, borrow(v.Name(), pool, buffer)+v.Name()+".Reset()")
+		for _, id := range uses {
+			if address, ok := p.Flow.Parent(id).(*ast.UnaryExpr); ok && !pointer {
+				d.ReplaceRange(address.Pos(), address.X.Pos(), "")
+			}
+		}
+	}
+
+	// The memory is allocated where the Buffer grows, unless it is made with room.
+	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{d}, Doubtful: true}
+	site.Costs = []rule.Cost{p.Cost(rewrite.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
+	if rewrite.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
+		site.Node, site.Costs = init, append(site.Costs, p.Cost(init, "runtime.makeslice"))
+	}
+	p.Found(site)
+}
+
+// startsEmpty reports whether e makes an empty Buffer and does nothing else.
+func startsEmpty(p rewrite.Pass, e ast.Expr) bool {
+	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		e = address.X
+	}
+	switch call, name := p.Call(e); name {
+	case "new":
+		return p.TypesInfo.Types[call.Args[0]].IsType()
+	case "bytes.NewBufferString":
+		text, known := p.StringValue(call.Args[0])
+		return known && text == ""
+	case "bytes.NewBuffer":
+		if room, name := p.Call(call.Args[0]); name == "make" && len(room.Args) == 3 {
+			length, known := p.IntValue(room.Args[1])
+			return known && length == 0 && neverNegative(p, room.Args[2]) && p.Quiet(room) && !p.MayPanic(room.Args[2])
+		}
+		return p.TypesInfo.Types[call.Args[0]].IsNil() || p.IsEmptyMake(call.Args[0])
+	}
+	return rule.Is[*ast.CompositeLit](e)
+}
+
+// reviewLeftovers lowers the grade if the code could tell a used Buffer from a new one.
+func reviewLeftovers(p rewrite.Pass, d *rule.Draft, lease *rewrite.Lease) {
+	for _, e := range lease.Exprs {
+		sel, ok := p.Flow.Parent(e).(*ast.SelectorExpr)
+		if !ok {
+			continue
+		}
+		switch call := p.Flow.CallOf(sel.Sel); sel.Sel.Name {
+		case "Cap", "Available":
+			d.Review("the Buffer now has room from the start; check the use of %s", sel.Sel.Name)
+		case "Bytes", "Next", "AvailableBuffer":
+			if call == nil || !consumed(p, call) {
+				d.Review("the result of %s is now empty where it was nil, and later writes may overwrite it; check that neither matters", sel.Sel.Name)
+			}
+		}
+	}
+}
+
+// consumed reports whether only the bytes of e matter, and only on the spot.
+func consumed(p rewrite.Pass, e ast.Expr) bool {
+	call, name := p.Call(p.Flow.Parent(e))
+	switch {
+	case call == nil:
+		return rule.Is[*ast.IndexExpr](p.Flow.Parent(e))
+	case p.Converted(call) != nil:
+		return p.IsBasic(call, types.IsString)
+	case name == "append":
+		return ast.Unparen(call.Args[0]) != e && call.Ellipsis.IsValid()
+	case name == "len" || name == "copy" || name == "os.WriteFile" || name == "encoding/json.Unmarshal" || strings.HasSuffix(name, ".Write"):
+		return true
+	case strings.HasPrefix(name, "bytes.Trim") || strings.HasPrefix(name, "strconv.Append"):
+		return consumed(p, call)
+	}
+	digests := slices.ContainsFunc([]string{"bytes.", "hash/", "crypto/", "encoding/hex.", "encoding/base64.", "encoding/binary.", "unicode/utf8."},
+		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return digests && !flow.Shares(p.TypesInfo.TypeOf(call))
+}

@@ -1,0 +1,234 @@
+package shortlivedbuffer
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+const (
+	smallestPooled = 64       // bytes; below this, allocating is as quick as a pool
+	smallestArray  = 256      // a smaller array on the heap is a matter of escape
+	stackRoom      = 1 << 10  // what an edit sets aside on the stack
+	largestOnStack = 64 << 10 // the compiler's limit for make
+)
+
+// A slice is a local variable that is declared with make.
+type slice struct {
+	*rewrite.Lease
+	call  *ast.CallExpr
+	elem  types.Type
+	room  ast.Expr // the capacity
+	empty bool     // the length is 0, and otherwise the capacity
+}
+
+func findMake(p rewrite.Pass, call *ast.CallExpr) {
+	typ, ok := types.Unalias(p.TypesInfo.TypeOf(call)).(*types.Slice)
+	v, stmt := p.Declares(call)
+	if !ok || v == nil {
+		return
+	}
+	s := slice{Lease: p.Lease(v, stmt), call: call, elem: typ.Elem(), room: call.Args[len(call.Args)-1], empty: len(call.Args) == 3}
+	count, fixed := p.IntValue(s.room)
+	bytes := count * p.SizeOf(s.elem)
+	// A fixed size stays on the stack, unless it is large or the slice meets an interface.
+	mayEscape := s.Fate&(flow.Lent|flow.Lost) != 0 || bytes > largestOnStack
+	loop := outerLoop(p, stmt)
+	if s.Escapes() || fixed && (!mayEscape || bytes < smallestPooled && loop == nil) || p.SizeOf(s.elem) == 0 {
+		return
+	}
+	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.makeslice", "runtime.newobject")}, Doubtful: !fixed || bytes < 4<<10}
+	switch length, known := p.IntValue(call.Args[1]); {
+	case s.empty && (!known || length != 0):
+		site.Withheld = "the slice has both a length and spare room"
+	case fixed:
+		site.Fixes = []*rule.Draft{s.reuseFixed(loop)}
+	case mayEscape:
+		site.Fixes = []*rule.Draft{s.reuseGrown(loop)}
+	default:
+		site.Fixes = []*rule.Draft{s.reuseGrown(loop), s.onStack()}
+	}
+	p.Found(site)
+}
+
+// start begins a fix that uses the memory again.
+func (s slice) start() *rule.Draft {
+	d := s.Draft(s.Stmt, "use the memory again; nothing refers to %s afterwards, and it is cleared before each use", s.Var.Name())
+	if !needsZeros(s.Lease, s.empty) {
+		d.Summarize("use the memory again; nothing refers to %s afterwards, or looks at a part that it has not filled", s.Var.Name())
+	}
+	s.Guard(d)
+	return d
+}
+
+// zeroed returns the statement that clears what the variable called name can reach, if that is needed.
+func (s slice) zeroed(d *rule.Draft, name string) string {
+	switch {
+	case !needsZeros(s.Lease, s.empty):
+		return ""
+	case s.empty:
+		name = fmt.Sprintf("%s[:%s(%[1]s)]", name, d.Builtin("cap"))
+	}
+	return "\n" + clearing(s.Pass, d, s.Stmt, name, s.elem)
+}
+
+// reuseFixed is for a constant size.
+func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
+	d, name := s.start(), s.Var.Name()
+	if loop == nil {
+		former := d.Move(s.Top(s.Stmt))
+		array := "[" + s.constant(s.room, s.Top(s.Stmt)) + "]" + d.Type(s.elem)
+		pool := declarePool(s.Pass, d, s.Stmt, s.Var, rewrite.Code("@.new(")+array+")")
+		d.Move(former)
+		pooled := s.LocalName(s.Stmt, "pooled", "pooled"+rewrite.Upper(name))
+		array = "[" + s.Text(s.room) + "]" + d.Type(s.elem)
+		d.Replace(s.Stmt, borrow(pooled, pool, array)+name+" := "+pooled+s.bounds("")+s.zeroed(d, name))
+		return d
+	}
+	if !s.VisibleAt(s.call, loop) {
+		d.Refuse("the slice's size or type is declared in the loop")
+	}
+	if s.Flow.Reassigned(s.Var) || !s.CanRaise(s.Var, loop) {
+		space := s.LocalName(loop, name+"Space")
+		d.AddAbove(loop, space+" := "+s.Text(s.call))
+		d.Replace(s.Stmt, name+" := "+space+s.zeroed(d, name))
+		return d
+	}
+	d.AddAbove(loop, s.Text(s.Stmt))
+	if zero := s.zeroed(d, name); zero != "" {
+		d.Replace(s.Stmt, zero[1:])
+	} else {
+		d.Delete(s.Stmt)
+	}
+	return d
+}
+
+// constant returns a constant as it can be written just before at.
+func (s slice) constant(e ast.Expr, at ast.Node) string {
+	if s.VisibleAt(e, at) {
+		return s.Text(e)
+	}
+	return s.TypesInfo.Types[e].Value.ExactString()
+}
+
+// bounds returns the slice expression that cuts n elements, or all, to the shape that make gave.
+func (s slice) bounds(n string) string {
+	switch {
+	case n == "" && s.empty:
+		return "[:0]"
+	case n == "":
+		return "[:]"
+	case s.empty:
+		return "[:0:" + n + "]"
+	}
+	return "[:" + n + ":" + n + "]"
+}
+
+// size returns the capacity as text that may be repeated, and what must come before it.
+func (s slice) size(d *rule.Draft) (n, before string) {
+	if !s.IsExactly(s.room, types.Int) {
+		d.Refuse("the size is not an int")
+	}
+	shadowed := rewrite.Any(s.room, func(id *ast.Ident) bool { return id.Name == s.Var.Name() })
+	if call, name := s.Call(s.room); !shadowed && (s.Flow.Var(s.room) != nil || name == "len" && s.Flow.Var(call.Args[0]) != nil) && s.Settled(s.room) {
+		return s.Text(s.room), ""
+	}
+	n = s.LocalName(s.Stmt, "size", s.Var.Name()+"Size")
+	return n, n + " := " + s.Text(s.room) + "\n"
+}
+
+// tooLarge is the condition under which make must still run, if only to panic.
+func (s slice) tooLarge(n, limit string) string {
+	if neverNegative(s.Pass, s.room) {
+		return n + " > " + limit
+	}
+	return n + " < 0 || " + n + " > " + limit
+}
+
+func (s slice) remake(n string) string {
+	return s.TextRange(s.call.Pos(), s.room.Pos()) + n + ")"
+}
+
+// reuseGrown is for a size that is only known at run time. The memory starts
+// empty, not nil, because make never gives nil.
+func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
+	d, name := s.start(), s.Var.Name()
+	n, text := s.size(d)
+	var space, operand string
+	if loop != nil {
+		space = s.LocalName(loop, name+"Space")
+		operand = space
+		former := d.Move(loop)
+		d.AddAbove(loop, space+" := []"+d.Type(s.elem)+"{}")
+		d.Move(former)
+	} else {
+		former := d.Move(s.Top(s.Stmt))
+		pool := declarePool(s.Pass, d, s.Stmt, s.Var, "&[]"+d.Type(s.elem)+"{}")
+		d.Move(former)
+		pooled := s.LocalName(s.Stmt, "pooled"+rewrite.Upper(name))
+		text += borrow(pooled, pool, "[]"+d.Type(s.elem))
+		space, operand = "*"+pooled, "(*"+pooled+")"
+	}
+	text += fmt.Sprintf("if %s {\n%s = %s\n}\n", s.tooLarge(n, d.Builtin("cap")+"("+space+")"), space, s.remake(n))
+	d.Replace(s.Stmt, text+name+" := "+operand+s.bounds(n)+s.zeroed(d, name))
+	return d
+}
+
+// onStack needs no proof of lifetime, as the compiler moves the array to the heap if it must.
+func (s slice) onStack() *rule.Draft {
+	count := min(stackRoom/s.SizeOf(s.elem), 256)
+	if count < 8 {
+		return nil
+	}
+	name := s.Var.Name()
+	d := s.Draft(s.Stmt, "keep up to %d elements on the stack, which needs a size that the compiler knows", count)
+	d.CheckJumps(s.Stmt)
+	n, before := s.size(d)
+	small := s.LocalName(s.Stmt, "small"+rewrite.Upper(name))
+	d.Replace(s.Stmt, fmt.Sprintf("%svar %s []%s\nif %s {\n%[2]s = %[5]s\n} else {\nvar %s [%d]%[3]s\n%[2]s = %[6]s%[8]s\n}",
+		before, name, d.Type(s.elem), s.tooLarge(n, fmt.Sprint(count)), s.remake(n), small, count, s.bounds(n)))
+	return d
+}
+
+// neverNegative reports whether e is a sum of lengths and constants that are not negative.
+func neverNegative(p rewrite.Pass, e ast.Expr) bool {
+	if n, known := p.IntValue(e); known {
+		return n >= 0
+	}
+	if sum, ok := p.Flow.Source(e).(*ast.BinaryExpr); ok {
+		return sum.Op == token.ADD && neverNegative(p, sum.X) && neverNegative(p, sum.Y)
+	}
+	return p.Called(p.Flow.Source(e)) == "len"
+}
+
+// findArray matches a large array that moves to the heap because a slice of it meets an interface.
+func findArray(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
+	if init, _ := p.Flow.Init(v); init != nil || p.SizeOf(v.Type()) < smallestArray || p.Flow.Loop(stmt) != nil {
+		return
+	}
+	lease := p.Lease(v, stmt)
+	if lease.Escapes() || lease.Fate&(flow.Lent|flow.Lost) == 0 && p.SizeOf(v.Type()) <= 2*largestOnStack {
+		return
+	}
+	d := p.Draft(p.Top(stmt), "take the array from a pool; nothing refers to it afterwards")
+	lease.Guard(d)
+	for _, id := range p.Flow.Uses(v) {
+		if outer := p.Flow.Parent(id); !rule.Is[*ast.SliceExpr](outer) && !rule.Is[*ast.IndexExpr](outer) && p.Called(outer) != "len" {
+			d.Refuse("%s is used as a whole", v.Name())
+		}
+	}
+	pool := declarePool(p, d, stmt, v, rewrite.Code("@.new(")+d.Type(v.Type())+")")
+	d.Move(stmt)
+	array := p.Text(p.Flow.Parent(p.Flow.Def(v)).(*ast.ValueSpec).Type)
+	text := borrow(v.Name(), pool, array)
+	if needsZeros(lease, false) {
+		text += "*" + v.Name() + " = " + array + "{}\n"
+	}
+	d.Replace(stmt, text[:len(text)-1])
+	p.Found(rule.Site{Node: stmt, Costs: []rule.Cost{p.Cost(stmt, "runtime.newobject")}, Fixes: []*rule.Draft{d}, Doubtful: true})
+}

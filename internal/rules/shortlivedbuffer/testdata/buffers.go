@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+)
+
+func label(id int, fail bool) (string, error) {
+	var buf bytes.Buffer
+	fmt.Fprintf(&buf, "item %d", id) // want safe
+	if fail {
+		return "", io.ErrShortWrite
+	}
+	return buf.String(), nil
+}
+
+func send(w io.Writer, v map[string]int) {
+	body := bytes.NewBuffer(make([]byte, 0, 256)) // want safe
+	json.NewEncoder(body).Encode(v)
+	w.Write(body.Bytes())
+}
+
+func lines(words []string) (all []string) {
+	for _, word := range words {
+		line := new(bytes.Buffer)
+		line.WriteString(word) // want safe
+		all = append(all, line.String())
+	}
+	return all
+}
+
+func frames(words []string) (all [][]byte) {
+	for _, word := range words {
+		var frame bytes.Buffer
+		frame.WriteString(word) // miss: the bytes are kept
+		all = append(all, frame.Bytes())
+	}
+	return all
+}
+
+// copied gives nil for no text, which a used Buffer would not.
+func copied(text string) []byte {
+	var buf bytes.Buffer
+	buf.WriteString("<" + text) // want review: nil
+	return bytes.Clone(buf.Bytes())
+}
+
+func later(text string) func() string {
+	var buf bytes.Buffer
+	buf.WriteString(text) // miss: the closure outlives the call
+	return func() string { return buf.String() }
+}
+
+func restarted(text string) string {
+	var buf bytes.Buffer
+	buf.WriteString(text) // want advice: copied
+	buf = bytes.Buffer{}
+	return buf.String()
+}
+
+func seeded(seed []byte) string {
+	buf := bytes.NewBuffer(seed) // miss: it does not start empty
+	buf.WriteByte('!')
+	return buf.String()
+}
+
+func firstLine(text string) string {
+	r := bufio.NewReader(strings.NewReader(text)) // want safe
+	line, _ := r.ReadString('\n')
+	return line
+}
+
+func greet(w io.Writer) error {
+	bw := bufio.NewWriter(w) // want review: passes one
+	bw.WriteString("hello\n")
+	return bw.Flush()
+}
+
+func main() {
+	for _, text := range []string{"one\ntwo\n", "", "x"} {
+		fmt.Println(label(len(text), text == ""))
+		send(os.Stdout, map[string]int{text: 1})
+		fmt.Printf("%q %q %q %q\n", lines(strings.Fields(text)), frames(strings.Fields(text)), copied(text), firstLine(text))
+		fmt.Println(later(text)(), restarted(text), seeded([]byte(text)), greet(os.Stdout))
+	}
+}

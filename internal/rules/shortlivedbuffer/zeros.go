@@ -1,0 +1,112 @@
+package shortlivedbuffer
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// needsZeros reports whether the code could look at an element that it has not
+// set. A slice that starts empty shows one only if it is cut past its length.
+func needsZeros(l *rewrite.Lease, empty bool) bool {
+	if l.Fate&flow.Lost != 0 {
+		return true
+	}
+	for _, e := range l.Exprs {
+		cut, _ := l.Flow.Parent(e).(*ast.SliceExpr)
+		switch {
+		case !empty && l.Flow.Var(e) == l.Var:
+			if !blind(l, e) {
+				return true
+			}
+		case cut != nil && !withinLength(l.Pass, cut):
+			return true
+		}
+	}
+	return false
+}
+
+func withinLength(p rewrite.Pass, cut *ast.SliceExpr) bool {
+	high := cut.High
+	if n, known := p.IntValue(high); high == nil || known && n == 0 {
+		return true
+	}
+	if less, ok := high.(*ast.BinaryExpr); ok && less.Op == token.SUB && neverNegative(p, less.Y) {
+		high = less.X
+	}
+	call, name := p.Call(high)
+	return name == "len" && p.Same(call.Args[0], cut.X)
+}
+
+// blind reports whether a mention of the whole buffer shows none of its old contents.
+func blind(l *rewrite.Lease, e ast.Expr) bool {
+	switch outer := l.Flow.Parent(e).(type) {
+	case *ast.IndexExpr:
+		stmt, ok := l.Flow.Parent(outer).(*ast.AssignStmt)
+		return ok && stmt.Tok == token.ASSIGN && l.Flow.Assigned(outer)
+	case *ast.SliceExpr:
+		n, known := l.IntValue(outer.High)
+		return known && n == 0 || counted(l, outer.High) || outer.High == nil && outer.Low == nil && blind(l, outer)
+	case *ast.CallExpr:
+		name := l.Called(outer)
+		return name == "len" || name == "cap" || name == "io.CopyBuffer" || filled(l.Pass, outer) == e
+	}
+	return false
+}
+
+// filled returns the slice whose start a call sets, for as many elements as its first result says.
+func filled(p rewrite.Pass, e ast.Expr) ast.Expr {
+	switch call, name := p.Call(e); {
+	case name == "copy":
+		return ast.Unparen(call.Args[0])
+	case (name == "io.ReadFull" || name == "io.ReadAtLeast") && len(call.Args) > 1:
+		return ast.Unparen(call.Args[1])
+	case strings.HasSuffix(name, ".Read") || strings.HasSuffix(name, ".ReadAt"):
+		// The package's own readers can be seen not to keep the contract, or to count on zeros.
+		fn := p.Flow.Callee(call)
+		if fn.Signature().Recv() != nil && fn.Signature().Results().Len() == 2 && len(call.Args) > 0 && p.Flow.Decl(fn) == nil {
+			return ast.Unparen(call.Args[0])
+		}
+	}
+	return nil
+}
+
+// counted reports whether e is a variable that only ever says how much of the buffer was just filled.
+func counted(l *rewrite.Lease, e ast.Expr) bool {
+	n := l.Flow.Var(e)
+	if n == nil || !flow.DeclaredIn(n, l.Rest(l.Stmt)) || n.Kind() != types.LocalVar {
+		return false
+	}
+	setByFill := func(id *ast.Ident) bool {
+		stmt, ok := l.Flow.Parent(id).(*ast.AssignStmt)
+		if !ok || stmt.Lhs[0] != ast.Expr(id) || stmt.Tok != token.ASSIGN && stmt.Tok != token.DEFINE {
+			return false
+		}
+		target := filled(l.Pass, stmt.Rhs[0])
+		if whole, ok := target.(*ast.SliceExpr); ok && whole.Low == nil {
+			target = whole.X
+		}
+		return l.Flow.Var(target) == l.Var
+	}
+	spec, _ := l.Flow.Parent(l.Flow.Def(n)).(*ast.ValueSpec)
+	return (spec != nil && spec.Values == nil || setByFill(l.Flow.Def(n))) &&
+		!slices.ContainsFunc(l.Flow.Uses(n), func(id *ast.Ident) bool { return l.Flow.Sets(id) && !setByFill(id) })
+}
+
+// clearing returns a statement that zeroes a slice.
+func clearing(p rewrite.Pass, d *rule.Draft, at ast.Node, slice string, elem types.Type) string {
+	if p.GoAtLeast(at, "go1.21") {
+		return d.Builtin("clear") + "(" + slice + ")"
+	}
+	i := "i"
+	if slice == i || strings.Contains(slice, "[") {
+		d.NeedGo("go1.21")
+	}
+	return "for " + i + " := range " + slice + " {\n" + slice + "[" + i + "] = " + rewrite.Zero(d, elem) + "\n}"
+}
