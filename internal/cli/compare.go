@@ -34,6 +34,7 @@ and its arguments. Exit status 1 means that the verdict is against the change.
 			&cli.StringSliceFlag{Name: "env", Usage: "give the new side `KEY=VALUE`; may be repeated"},
 			&cli.StringFlag{Name: "flags", Usage: "build the new side with `BUILDFLAGS`"},
 			&cli.BoolFlag{Name: "prove", Usage: "also run the gates: build, tests, race, coverage and equivalence"},
+			&cli.BoolFlag{Name: "explain", Value: true, Usage: "profile both sides of a row that moved; -explain=false saves those seconds"},
 			&cli.StringFlag{Name: "fail-on", Value: report.UnitTime, Usage: "exit 1 if one of these comma-separated `UNITS` is worse, or none"},
 			&cli.StringFlag{Name: "shard", Usage: "measure only part `I/N` of the benchmarks; show merges the reports"},
 			benchFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
@@ -45,7 +46,8 @@ and its arguments. Exit status 1 means that the verdict is against the change.
 
 func runCompare(ctx context.Context, c *call) error {
 	opts := compare.Options{
-		Args: c.args, Patch: c.flags.String("patch"), Env: c.flags.StringSlice("env"), Bench: c.flags.String("bench"), Prove: c.flags.Bool("prove"),
+		Args: c.args, Patch: c.flags.String("patch"), Env: c.flags.StringSlice("env"), Bench: c.flags.String("bench"),
+		Prove: c.flags.Bool("prove"), Explain: c.flags.Bool("explain"),
 	}
 	for word := range strings.SplitSeq(c.flags.String("fail-on"), ",") {
 		if word = strings.TrimSpace(word); word != "" && word != "none" {

@@ -2,12 +2,85 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/tune"
 )
 
 func tuneCommand() *command {
 	return &command{
-		name: "tune",
-		run:  func(context.Context, *call) error { return errors.ErrUnsupported },
+		name:    "tune",
+		args:    "[packages] [-- args]",
+		summary: "make it faster: diagnose, try fixes, prove them, print the patch",
+		help: `Profiles the packages' benchmarks, or with --, a main package run with the
+arguments after it. It tries a fix for each hot cause, and keeps those that pass
+the gates and are measured better. Your files change only with -w, or by apply.
+
+    pitstop tune ./...
+    pitstop tune -goal allocs/op -bench Parse ./parser
+    pitstop tune -risky . -- big.txt
+    pitstop tune -knobs -max-memory 512MiB
+
+It exits 0 whether or not it keeps anything.`,
+		flags: append([]cli.Flag{
+			&cli.BoolFlag{Name: "w", Usage: "write the kept fixes to your files"},
+			&cli.BoolFlag{Name: "risky", Usage: "let fixes of grade review into the patch"},
+			&cli.StringFlag{Name: "goal", Value: report.UnitTime, Usage: "improve `UNIT`: sec/op, B/op, allocs/op, or for a program cpu-sec/op or peak-B"},
+			&cli.StringFlag{Name: "rules", Usage: "try only these comma-separated `IDS`, or all but those after a -"},
+			&cli.BoolFlag{Name: "knobs", Usage: "also try GOGC, GOMEMLIMIT, GOMAXPROCS and a PGO build, as advice"},
+			&cli.StringFlag{Name: "max-memory", Usage: "recommend only settings whose peak memory is within `SIZE`, such as 512MiB"},
+			benchFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
+		}, programFlags()...),
+		stored: true,
+		run:    runTune,
 	}
+}
+
+func runTune(ctx context.Context, c *call) error {
+	opts := tune.Options{
+		Patterns: c.args, Bench: c.flags.String("bench"), Goal: parseUnit(c.flags.String("goal")), Rules: c.flags.String("rules"),
+		Risky: c.flags.Bool("risky"), Write: c.flags.Bool("w"), Knobs: c.flags.Bool("knobs") || c.flags.IsSet("max-memory"),
+	}
+	var err error
+	if opts.TestFlags, err = c.words("testflags"); err != nil {
+		return err
+	}
+	if opts.Threshold, err = parseThreshold(c.flags.String("threshold")); err != nil {
+		return err
+	}
+	if opts.MaxMemory, err = parseSize(c.flags.String("max-memory")); err != nil {
+		return err
+	}
+	if opts.Program, err = c.programSpec(); err != nil {
+		return err
+	}
+	return tune.Run(ctx, c.Job, opts)
+}
+
+var size = regexp.MustCompile(`^([0-9]+(?:\.[0-9]+)?) ?(?:([kmgt])(i?))?b?$`)
+
+// parseSize reads 512MiB, 1.5GB, 64M and plain bytes. Empty is 0.
+func parseSize(text string) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	var bytes float64
+	if m := size.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); m != nil {
+		bytes, _ = strconv.ParseFloat(m[1], 64)
+		step := map[string]float64{"": 1000, "i": 1024}[m[3]]
+		for range map[string]int{"k": 1, "m": 2, "g": 3, "t": 4}[m[2]] {
+			bytes *= step
+		}
+	}
+	if bytes < 1<<20 || bytes > 1<<60 {
+		return 0, problem.New("-max-memory is %q, which is not a size of 1MiB or more", text).Advise("Give it as in -max-memory 512MiB.")
+	}
+	return int64(bytes), nil
 }

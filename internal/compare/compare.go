@@ -26,6 +26,7 @@ type Options struct {
 	Bench      string
 	Program    *workload.ProgramSpec
 	Prove      bool
+	Explain    bool
 	TestFlags  []string
 	Threshold  float64
 	FailOn     []string // units
@@ -137,7 +138,7 @@ func (c *comparison) judge(ctx context.Context) error {
 	if err == nil {
 		err = c.account(referee)
 	}
-	if err == nil {
+	if err == nil && c.Explain {
 		err = c.explain(ctx, referee)
 	}
 	if err != nil {

@@ -49,6 +49,8 @@ type SideFailure struct {
 
 func (f *SideFailure) Error() string { return f.Err.Error() }
 
+func (f *SideFailure) Unwrap() error { return f.Err }
+
 // SideName is "old" or "new".
 func (f *SideFailure) SideName() string { return [...]string{Old: "old", New: "new"}[f.Side] }
 

@@ -89,11 +89,11 @@ func (c *Contest) note(row report.Comparison, in stats.Interval) string {
 	if c.shortcut { // the interval does not allow for layout
 		low, high = min(low, 1/(1+c.LayoutReach)), max(high, 1+c.LayoutReach)
 	}
-	rise := "a rise"
+	rise, drop := "a rise", "a drop"
 	if row.Unit == report.UnitTime {
-		rise = "a slowdown"
+		rise, drop = "a slowdown", "a gain"
 	}
-	return fmt.Sprintf("rules out %s and %s", over(rise, high-1), over("a drop", 1-low))
+	return fmt.Sprintf("rules out %s and %s", over(rise, high-1), over(drop, 1-low))
 }
 
 func over(change string, share float64) string {

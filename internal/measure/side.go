@@ -152,6 +152,10 @@ func blame(side int, err error) error {
 func (s Sides) describe(d Description) Description {
 	// Where the linker cannot align functions, a tight loop's speed follows its address.
 	const aligned, unaligned = 0.15, 0.5
+	if s[Old].linked != nil && s[Old].linked == s[New].linked {
+		d.OneLayout = true // both sides run one binary, so its layout favours neither
+		return d
+	}
 	d.LayoutReach = aligned
 	for _, side := range s {
 		if side.Prebuilt != nil {

@@ -203,6 +203,11 @@ func (p *Project) Reaches(pkg *gotool.Package, changed map[string]bool) bool {
 	return false
 }
 
+// IsImportedByNamed reports whether a named package or its tests import pkg.
+func (p *Project) IsImportedByNamed(pkg *gotool.Package) bool {
+	return slices.ContainsFunc(p.Named, func(named *gotool.Package) bool { return p.Reaches(named, map[string]bool{pkg.ImportPath: true}) })
+}
+
 // ImportPaths lists the import paths of pkgs.
 func ImportPaths(pkgs []*gotool.Package) []string {
 	paths := make([]string, len(pkgs))

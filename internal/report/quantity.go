@@ -84,6 +84,8 @@ func Percent(share float64) string {
 // Change writes a ratio of new to old as a signed percentage.
 func Change(ratio float64) string {
 	switch {
+	case math.Abs(ratio-1) < 0.0005:
+		return "0.0%"
 	case ratio >= 1:
 		return "+" + Percent(ratio-1)
 	case ratio > 0 && ratio < 0.05:

@@ -150,6 +150,14 @@ func (c Comparison) Spread() string {
 	return fmt.Sprintf("(%s to %s, %s)", Change(*c.Low), Change(*c.High), count)
 }
 
+// Title is the heading that a shift stands under.
+func (s Shift) Title() string {
+	if s.Workload == "" {
+		return "What the compiler decided differently"
+	}
+	return "What moved in " + s.Workload
+}
+
 // Describe words a shift.
 func (s Shift) Describe() string {
 	if s.Detail != "" {

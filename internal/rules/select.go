@@ -41,3 +41,6 @@ func Select(list string, extra ...string) (Selection, error) {
 func (s Selection) Allows(id string) bool {
 	return !slices.Contains(s.except, id) && (len(s.only) == 0 || slices.Contains(s.only, id))
 }
+
+// Names reports whether the list asks for the rule by its id.
+func (s Selection) Names(id string) bool { return slices.Contains(s.only, id) }

@@ -34,11 +34,11 @@ func (p *printer) comparisons() {
 
 // shifts explains the rows that moved.
 func (p *printer) shifts() {
-	workload := ""
+	title := ""
 	for _, s := range p.r.Shifts {
-		if s.Workload != workload {
-			workload = s.Workload
-			p.section("What moved in " + workload)
+		if s.Title() != title {
+			title = s.Title()
+			p.section(title)
 		}
 		p.line("  %s  %s", fmt.Sprintf("%s:%d (%s) %s", s.File, s.Line, s.Side, s.Func), s.Describe())
 	}

@@ -1,0 +1,61 @@
+package patch
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/problem"
+)
+
+// FileName is the attachment of a run that holds its Set.
+const FileName = "fixes.json"
+
+// A Set is what a run keeps in order to write its patch, or a part of it, later.
+type Set struct {
+	// Original is each file as it was read, and Patched as the patch leaves it.
+	Original Files  `json:"original"`
+	Patched  Files  `json:"patched"`
+	Steps    []Step `json:"steps"` // of the trials that won, withheld ones too
+}
+
+// Encode returns the set as it is stored.
+func (s *Set) Encode() []byte {
+	data, _ := json.Marshal(s) // it holds nothing that cannot be encoded
+	return data
+}
+
+// Decode is the inverse of Encode.
+func Decode(data []byte) (*Set, error) {
+	s := new(Set)
+	if err := json.Unmarshal(data, s); err != nil {
+		return nil, err
+	}
+	for path := range s.Original {
+		if !strings.HasSuffix(path, ".go") || !isLocal(path) {
+			return nil, errors.New("it names " + path + ", which is not a Go file of the project")
+		}
+	}
+	for path := range s.Patched {
+		if s.Original[path] == nil {
+			return nil, errors.New("it lacks the original of " + path)
+		}
+	}
+	return s, nil
+}
+
+// Only returns the files as the trials with the given ids alone leave them.
+func (s *Set) Only(ids []string) (Files, error) {
+	var steps []Step
+	for _, step := range s.Steps {
+		if slices.Contains(ids, step.ID) {
+			steps = append(steps, step)
+		}
+	}
+	files, err := Compose(s.Original, steps)
+	if errors.Is(err, ErrDepends) {
+		return nil, problem.New("%v", err).Advise("Your files are unchanged. Add the trial that it builds on to -only, or leave out the one that it competes with.")
+	}
+	return files, err
+}

@@ -1,0 +1,115 @@
+package tune
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/diagnose"
+	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/patch"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// findCandidates makes a trial of each fix of each finding, the largest expected gain first.
+func (r *round) findCandidates() error {
+	for _, f := range r.result.Findings {
+		if !r.selection.Allows(f.Cause) || f.Match == nil {
+			continue
+		}
+		lead, gain := r.leadOf(f)
+		for _, fix := range f.Match.Fixes {
+			t, err := r.newTrial(f, fix)
+			if err != nil {
+				return err
+			}
+			if t.lead, t.gain = lead, gain; lead != nil && t.Diff != "" && r.isWorthTrying(t) {
+				r.candidates = append(r.candidates, t)
+			}
+		}
+	}
+	slices.SortStableFunc(r.candidates, func(a, b *trial) int { return cmp.Compare(b.gain, a.gain) })
+	return nil
+}
+
+// leadOf chooses the yardstick in which a finding has most at stake; an unfit one only if there is no other.
+func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
+	const (
+		// An allocation also costs time in the collector, which a CPU profile does not show at its line.
+		timeOfAllocation = 0.1
+		fewSamples       = 2
+	)
+	unit, best := r.profiledUnit(), 0.0
+	for _, share := range f.Shares {
+		y := r.profiled[slices.IndexFunc(r.profiled, func(y *yardstick) bool { return y.recording == share.Workload })]
+		stake := share.Share
+		switch {
+		case share.Unit == unit:
+		case unit == report.UnitTime && (share.Unit == report.UnitAllocs || share.Unit == report.UnitBytes):
+			stake *= timeOfAllocation
+		default:
+			continue
+		}
+		// Shares that rest on few samples are the likeliest to be too high, and long operations make slow trials.
+		score := stake * share.Samples / (share.Samples + fewSamples) / (1 + y.PerOp.Seconds())
+		if y.unfit != "" {
+			score /= 1e6
+		}
+		if score > best {
+			lead, gain, best = y, stake, score
+		}
+	}
+	return lead, gain
+}
+
+// isWorthTrying turns down a fix that an earlier round tried, unless it lost
+// only for being small or second best, and has clearly more at stake now.
+func (r *round) isWorthTrying(t *trial) bool {
+	i := slices.IndexFunc(r.trials, t.isSame)
+	if i < 0 {
+		return true
+	}
+	switch earlier := r.trials[i]; earlier.Outcome {
+	case report.Untried:
+		return true
+	case report.NoGain, report.Undecided:
+		return earlier.bettered || t.gain >= 2*earlier.gain
+	}
+	return false
+}
+
+// newTrial leaves Diff empty where the edit cannot be made.
+func (r *round) newTrial(f diagnose.Finding, fix rule.Fix) (*trial, error) {
+	t := &trial{finding: r.inOriginal(f.Finding), small: f.Small, step: patch.Step{Round: r.index, Base: patch.Files{}}}
+	t.Trial = report.Trial{Rule: f.Cause, File: f.File, Line: t.finding.Line, Grade: string(fix.Grade), Summary: fix.Summary, Check: fix.Check}
+	var change edit.Change
+	for _, imp := range fix.Change.Imports {
+		imp.File = r.Project.Rel(imp.File)
+		change.Imports = append(change.Imports, imp)
+	}
+	for _, e := range fix.Change.Edits {
+		path := e.File
+		e.File = r.Project.Rel(path)
+		change.Edits = append(change.Edits, e)
+		if r.originals[e.File] == nil {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			r.originals[e.File] = text
+		}
+		if t.step.Base[e.File] = r.base.Variant.Files[path]; t.step.Base[e.File] == nil {
+			t.step.Base[e.File] = r.originals[e.File]
+		}
+	}
+	t.step.Changes = []edit.Change{change}
+	// The diff is against the user's own text, unless it needs an earlier fix.
+	for _, old := range []patch.Files{r.originals, t.step.Base} {
+		if files, err := patch.Compose(old, []patch.Step{t.step}); err == nil {
+			t.Diff = patch.Diff(old, files)
+			break
+		}
+	}
+	return t, nil
+}

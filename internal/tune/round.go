@@ -1,0 +1,204 @@
+package tune
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/diagnose"
+	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+// What a fix must have at stake, as a share of its lead's cost.
+const (
+	// clearGain is tried even after a win has made the profile stale.
+	clearGain = 0.12
+	// soloGain may show alone. Less is tried only with others.
+	soloGain = 0.05
+)
+
+// A round is one profile of the code with the fixes so far, and the trials that follow from it.
+type round struct {
+	*session
+	index int // from 1
+	// base is the user's tree with the applied trials.
+	base    *measure.Side
+	applied []*trial
+	// fresh is set where its yardsticks had not been profiled before.
+	fresh      bool
+	profiled   []*yardstick
+	result     *diagnose.Result
+	candidates []*trial
+	winners    []*trial
+	// lastResort is set once only slight and undecided fixes are left, so that doubt may take more time.
+	lastResort bool
+}
+
+// play tries the candidates, and returns the yardsticks that are worth profiling again.
+func (r *round) play(ctx context.Context) ([]*yardstick, error) {
+	var slight, waiting []*trial
+	for _, t := range r.candidates {
+		stale := slices.ContainsFunc(r.winners, func(w *trial) bool { return slices.Contains(w.reached, t.lead) })
+		switch {
+		case t.ID != "": // it was tried as a rival
+		case t.lead.unfit != "":
+			r.skip(t, "only %s shows its cost, and that %s", t.lead.Name, t.lead.unfit)
+		case r.leftForTrials() <= 0:
+			r.skip(t, "the budget was spent")
+		case stale && t.gain < clearGain || slices.ContainsFunc(r.winners, t.conflicts):
+			waiting = append(waiting, t)
+		case t.gain < soloGain:
+			slight = append(slight, t)
+		default:
+			if err := r.tryWithRivals(ctx, t); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(r.winners) == 0 {
+		if err := r.tryTogether(ctx, slight); err != nil {
+			return nil, err
+		}
+	}
+	var focus []*yardstick
+	for _, t := range slices.Concat(r.winners, waiting, slight) {
+		if t.ID == "" {
+			r.putOff(t)
+		}
+		if len(r.winners) > 0 {
+			focus = union(focus, []*yardstick{t.lead})
+		}
+	}
+	for _, t := range r.candidates {
+		if t.Outcome == report.Undecided && len(r.winners) > 0 {
+			focus = union(focus, []*yardstick{t.lead})
+		}
+	}
+	return focus, r.watch.check()
+}
+
+// skip reports a fix that is not tried, if its finding is reported.
+func (r *round) skip(t *trial, format string, args ...any) {
+	if !t.small {
+		r.number(t)
+		t.settle(report.Untried, format, args...)
+	}
+}
+
+// putOff gives a reported finding's fix the line that stands if no later round takes it up.
+func (r *round) putOff(t *trial) {
+	switch {
+	case r.knownFinding(t.finding) == nil || slices.ContainsFunc(r.trials, t.isSame):
+	case slices.ContainsFunc(r.winners, t.conflicts):
+		r.skip(t, "another fix changed the same lines")
+	case len(r.winners) > 0:
+		r.skip(t, "after the other fixes, it had too little at stake or no time was left")
+	default:
+		r.skip(t, "it has too little at stake to be measured")
+	}
+}
+
+// tryWithRivals tries a fix and those for the same lines that could do as well, and keeps the best.
+func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
+	var rivals, won []*trial
+	for _, t := range r.candidates {
+		free := t.ID == "" && t.lead.unfit == "" && !slices.ContainsFunc(r.winners, t.conflicts)
+		if t == first || free && t.conflicts(first) && t.gain >= first.gain*0.8 {
+			rivals = append(rivals, t)
+		}
+	}
+	// A fix that can go in the patch comes first, and if one wins the others are moot.
+	slices.SortStableFunc(rivals, func(a, b *trial) int { return compareBools(r.needsRisky(a), r.needsRisky(b)) })
+	for i, t := range rivals {
+		if i > 0 && r.leftForTrials() <= 0 || r.needsRisky(t) && len(won) > 0 {
+			break
+		}
+		t.lead = first.lead // so that their ratios compare
+		if err := r.try(ctx, t); err != nil {
+			return err
+		}
+		if t.Won() {
+			won = append(won, t)
+		}
+	}
+	if len(won) == 0 {
+		return nil
+	}
+	best := won[0]
+	for _, t := range won {
+		// A fix that needs a review must be clearly better than one that does not.
+		const margin = 1.05
+		if handicap := map[bool]float64{true: margin, false: 1}[t.Check != "" && best.Check == ""]; t.ratio*handicap < best.ratio {
+			best = t
+		}
+	}
+	for _, t := range without(won, best) {
+		t.bettered = true
+		t.settle(report.NoGain, "%s, but trial %s gains more at the same lines", t.Reason, best.ID)
+	}
+	return r.accept(ctx, best)
+}
+
+func compareBools(a, b bool) int {
+	return map[bool]int{true: 1}[a] - map[bool]int{true: 1}[b]
+}
+
+// tryTogether tries the fixes that are too small to show alone, a group for each lead.
+func (r *round) tryTogether(ctx context.Context, slight []*trial) error {
+	r.lastResort = true
+	for _, t := range r.candidates {
+		if t.Outcome == report.Undecided && t.ratio > 0 && t.ratio < 1-r.Threshold/2 {
+			slight = append(slight, t)
+		}
+	}
+	slices.SortStableFunc(slight, func(a, b *trial) int { return compareBools(a.ID == "", b.ID == "") })
+	for _, lead := range r.profiled {
+		var group []*trial
+		stake := 0.0
+		for _, t := range slight {
+			if t.lead == lead && !r.needsRisky(t) && !slices.ContainsFunc(slices.Concat(r.winners, group), t.conflicts) {
+				group, stake = append(group, t), stake+t.gain
+			}
+		}
+		if len(group) == 0 || stake < max(soloGain, r.Threshold) && (len(group) > 1 || group[0].small) || r.leftForTrials() <= 0 {
+			continue
+		}
+		if err := r.try(ctx, group...); err != nil {
+			return err
+		}
+		for _, t := range group {
+			if !t.Won() {
+				continue
+			}
+			if err := r.accept(ctx, t); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// accept adds a winner to the patch. One that needs -risky only goes through the gates.
+func (r *round) accept(ctx context.Context, t *trial) error {
+	if r.needsRisky(t) {
+		return r.withhold(ctx, t)
+	}
+	with := append(slices.Clone(r.kept), t)
+	if len(r.winners) > 0 && !r.builds(ctx, with, t.lead) {
+		// Two fixes may each declare the same name. The next round will choose another.
+		t.bettered = true
+		t.settle(report.Undecided, "%s, but does not build together with %s", t.Reason, named(r.winners))
+		return ctx.Err()
+	}
+	r.kept, r.winners = with, append(r.winners, t)
+	return nil
+}
+
+func (s *session) builds(ctx context.Context, trials []*trial, y *yardstick) bool {
+	side, err := s.sideWith(trials)
+	if err != nil {
+		return false
+	}
+	res, err := side.Variant.Go(ctx, "list", "-export", "-deps", "-test", y.Pkg.ImportPath)
+	return err == nil && res.OK()
+}
