@@ -2,7 +2,6 @@
 package flame
 
 import (
-	"cmp"
 	"container/heap"
 	"fmt"
 	"slices"
@@ -43,37 +42,45 @@ func (g *Graph) Note() string {
 		report.Count(g.MergedStacks), report.Plural(len(g.set.Samples), "stack"), report.Percent(g.MergedShare))
 }
 
+// A node is kept small, since most are made only to be merged.
 type node struct {
-	Frame
-	order    int     // breaks ties
-	samples  []int32 // until the node is expanded
-	children []*node
-	expanded bool
+	stacks.Amount
+	fn, depth int32
+	// order[from:to] of the builder are its samples.
+	from, to int32
+	expanded *expansion
+}
+
+type expansion struct {
+	line     *stacks.Line
+	children []node
 }
 
 // Build returns the graph of the widest frames, at most limit of them, each with
 // perhaps one merged child. An inverted graph starts from the leaves.
 func Build(set *stacks.Set, inverted bool, limit int) *Graph {
-	root := &node{Frame: Frame{Func: stacks.Func{Name: "all", Short: "all", Kind: stacks.Runtime}, Amount: set.Total()}}
-	root.samples = make([]int32, len(set.Samples))
-	for i := range root.samples {
-		root.samples[i] = int32(i)
+	n := len(set.Samples)
+	b := builder{set: set, inverted: inverted, blame: set.NewBlame(), childOf: make([]int32, len(set.Funcs))}
+	b.order, b.moves = make([]int32, n), make([]move, 0, n)
+	for i := range b.order {
+		b.order[i] = int32(i)
 	}
-	b := builder{set: set, inverted: inverted, blame: set.NewBlame(), childOf: make([]*node, len(set.Funcs))}
+	roots := []node{{Amount: set.Total(), to: int32(n)}}
 	// Only the frames that are kept are ever split, so the rest of a huge profile costs nothing.
-	waiting := &widestFirst{root}
-	for range limit {
-		if waiting.Len() == 0 {
-			break
+	for waiting := (widestFirst{roots}); limit > 0 && len(waiting) > 0; limit-- {
+		next := &waiting[0][0]
+		// Siblings are sorted, so each need wait only once the one before it is taken.
+		if waiting[0] = waiting[0][1:]; len(waiting[0]) > 0 {
+			heap.Fix(&waiting, 0)
+		} else {
+			heap.Pop(&waiting)
 		}
-		n := heap.Pop(waiting).(*node)
-		b.expand(n)
-		for _, child := range n.children {
-			heap.Push(waiting, child)
+		if b.expand(next); len(next.expanded.children) > 0 {
+			heap.Push(&waiting, next.expanded.children)
 		}
 	}
 	g := &Graph{set: set}
-	g.collect(root)
+	g.collect(&roots[0], stacks.Func{Name: "all", Short: "all", Kind: stacks.Runtime})
 	return g
 }
 
@@ -81,9 +88,16 @@ type builder struct {
 	set      *stacks.Set
 	inverted bool
 	blame    *stacks.Blame
-	childOf  []*node // by function, while one node is expanded
-	made     int
+	order    []int32 // indexes of samples, those of each node together
+
+	// These serve while one node is expanded.
+	childOf  []int32 // by function, counting from 1
+	children []node
+	moves    []move
 }
+
+// A move sends a sample to a child.
+type move struct{ sample, child int32 }
 
 // position is where the frame at a depth lies in a stack of n.
 func (b *builder) position(depth, n int) int {
@@ -95,41 +109,48 @@ func (b *builder) position(depth, n int) int {
 
 // expand divides a node's samples among its children.
 func (b *builder) expand(n *node) {
-	var funcs []int32
-	for _, i := range n.samples {
+	children, moves, depth := b.children[:0], b.moves[:0], int(n.depth)
+	for _, i := range b.order[n.from:n.to] {
 		sample := &b.set.Samples[i]
-		if n.Depth > 0 {
-			b.blame.Charge(sample.Stack[b.position(n.Depth, len(sample.Stack)):], sample.Amount)
+		if depth > 0 {
+			b.blame.Charge(sample.Stack[b.position(depth, len(sample.Stack)):], sample.Amount)
 		}
-		if len(sample.Stack) == n.Depth {
+		if len(sample.Stack) == depth {
 			continue
 		}
-		fn := b.set.FuncOf(sample.Stack[b.position(n.Depth+1, len(sample.Stack))])
-		child := b.childOf[fn]
-		if child == nil {
-			b.made++
-			child = &node{Frame: Frame{Func: b.set.Funcs[fn], Depth: n.Depth + 1}, order: b.made}
-			b.childOf[fn], funcs, n.children = child, append(funcs, fn), append(n.children, child)
+		fn := b.set.FuncOf(sample.Stack[b.position(depth+1, len(sample.Stack))])
+		if b.childOf[fn] == 0 {
+			children = append(children, node{fn: fn, depth: n.depth + 1})
+			b.childOf[fn] = int32(len(children))
 		}
-		child.Add(sample.Amount)
-		child.samples = append(child.samples, i)
+		child := b.childOf[fn] - 1
+		children[child].Add(sample.Amount)
+		children[child].to++
+		moves = append(moves, move{i, child})
 	}
-	for _, fn := range funcs {
-		b.childOf[fn] = nil
+	from := n.from
+	for i := range children {
+		c := &children[i]
+		c.from, c.to, from = from, from, from+c.to
+		b.childOf[c.fn] = 0
 	}
-	n.Line, n.samples, n.expanded = b.blame.Settle(), nil, true
+	for _, m := range moves {
+		b.order[children[m.child].to] = m.sample
+		children[m.child].to++
+	}
+	slices.SortFunc(children, byWidth)
+	b.children, n.expanded = children, &expansion{b.blame.Settle(), slices.Clone(children)}
 }
 
-func (g *Graph) collect(n *node) {
-	g.Frames = append(g.Frames, n.Frame)
-	slices.SortFunc(n.children, byWidth)
-	merged := Frame{Func: stacks.Func{Name: "merged narrow frames", Short: "merged", Kind: Merged}, Depth: n.Depth + 1}
-	for _, child := range n.children {
-		if child.expanded {
-			g.collect(child)
+func (g *Graph) collect(n *node, fn stacks.Func) {
+	g.Frames = append(g.Frames, Frame{fn, n.Amount, int(n.depth), n.expanded.line})
+	merged := Frame{Func: stacks.Func{Name: "merged narrow frames", Short: "merged", Kind: Merged}, Depth: int(n.depth) + 1}
+	for i := range n.expanded.children {
+		if child := &n.expanded.children[i]; child.expanded != nil {
+			g.collect(child, g.set.Funcs[child.fn])
 		} else {
 			merged.Add(child.Amount)
-			g.MergedStacks += len(child.samples)
+			g.MergedStacks += int(child.to - child.from)
 		}
 	}
 	if merged.Weight() > 0 {
@@ -138,16 +159,23 @@ func (g *Graph) collect(n *node) {
 	}
 }
 
-func byWidth(a, b *node) int {
-	return cmp.Or(cmp.Compare(b.Weight(), a.Weight()), cmp.Compare(a.order, b.order))
+func byWidth(a, b node) int {
+	switch wa, wb := a.Weight(), b.Weight(); {
+	case wa > wb:
+		return -1
+	case wa < wb:
+		return 1
+	}
+	return int(a.from - b.from)
 }
 
-type widestFirst []*node
+// widestFirst is a heap of lists of siblings, by the first of each.
+type widestFirst [][]node
 
 func (h widestFirst) Len() int           { return len(h) }
-func (h widestFirst) Less(i, j int) bool { return byWidth(h[i], h[j]) < 0 }
+func (h widestFirst) Less(i, j int) bool { return byWidth(h[i][0], h[j][0]) < 0 }
 func (h widestFirst) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *widestFirst) Push(n any)        { *h = append(*h, n.(*node)) }
+func (h *widestFirst) Push(n any)        { *h = append(*h, n.([]node)) }
 func (h *widestFirst) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]

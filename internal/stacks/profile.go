@@ -159,6 +159,7 @@ func (p *Profile) Set(sampleType string) *Set {
 	for _, line := range b.set.Lines {
 		b.set.own = append(b.set.own, b.set.Funcs[line.Func].Kind == Own)
 		b.set.funcOf = append(b.set.funcOf, line.Func)
+		b.set.hasSource = b.set.hasSource || line.Source != ""
 	}
 	return b.set
 }

@@ -67,8 +67,9 @@ type Set struct {
 	Samples []Sample
 
 	// These repeat what Lines says in few enough bytes to stay in the processor's cache.
-	own    []bool
-	funcOf []int32
+	own       []bool
+	funcOf    []int32
+	hasSource bool
 }
 
 // Total sums the samples.
@@ -187,6 +188,9 @@ func (s *Set) NewBlame() *Blame { return &Blame{set: s, weights: make([]float64,
 
 // Charge charges an amount to the first of the user's lines in a stack.
 func (b *Blame) Charge(stack []int32, a Amount) {
+	if !b.set.hasSource {
+		return
+	}
 	if line := b.set.NearestOwn(stack); line >= 0 {
 		if b.weights[line] == 0 {
 			b.charged = append(b.charged, line)

@@ -83,7 +83,7 @@ func (p *page) omit(format string, args ...any) {
 // pack returns the data as JSON, gzipped, in base64, in which nothing can be taken for markup.
 func pack(d data) (template.HTML, error) {
 	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
+	w, _ := gzip.NewWriterLevel(&packed, 4) // twice as quick as the default, and nearly as small
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
 	if err := enc.Encode(d); err != nil {

@@ -29,20 +29,12 @@ var templateFuncs = template.FuncMap{
 	"diff":     report.DiffLines,
 	"join":     strings.Join,
 	"spread":   spread,
-	"sentence": sentence,
+	"count":    report.Count[int],
 	"width":    cssPercent,
 	"interval": intervalOf,
 }
 
 func spread(c report.Comparison) string { return strings.Trim(c.Spread(), "()") }
-
-// sentence ends a text with a full stop. Its first word may be code, so its case is kept.
-func sentence(text string) string {
-	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?!") {
-		return text
-	}
-	return text + "."
-}
 
 // cssPercent writes a share from 0 to 1 as a length.
 func cssPercent(share float64) template.CSS {
@@ -210,6 +202,27 @@ func intervalOf(c report.Comparison) *interval {
 	// The scale is close to logarithmic within ±30%, and then squeezes, so that one fits every row.
 	at := func(ratio *float64) float64 { return 0.5 + math.Atan(3*math.Log(*cmp.Or(ratio, c.Ratio)))/math.Pi }
 	return &interval{at(c.Low), at(c.Ratio), at(c.High) - at(c.Low)}
+}
+
+// A glance is the figures of one panel, and the way to its charts.
+type glance struct {
+	View  string
+	Link  link
+	Facts [][2]string
+}
+
+// Glances sums up the views that the overview has no table for.
+func (p *page) Glances() []glance {
+	const perView = 4
+	var glances []glance
+	for _, v := range p.Views {
+		for i, pn := range p.Data.Panels[v.ID] {
+			if v.ID != "samples" && i < perView {
+				glances = append(glances, glance{v.Title, link{pn.Label, fmt.Sprintf("#%s?panel=%d", v.ID, i)}, pn.Facts})
+			}
+		}
+	}
+	return glances
 }
 
 // TopHotspots returns the hotspots.

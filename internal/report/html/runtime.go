@@ -53,7 +53,9 @@ func (p *page) tracePanels() []panel {
 }
 
 func addTraceTables(pn *panel, t *report.TraceFacts) {
-	addTable(pn, "nrrrrr", []string{"Goroutines of", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}, t.Sites, func(s report.StartSite) []string {
+	// The runtime's own goroutines are listed only where they did real work.
+	sites := slices.DeleteFunc(slices.Clone(t.Sites), func(s report.StartSite) bool { return s.Runtime && s.Running < 0.01*t.CoresBusy*t.Seconds })
+	addTable(pn, "nrrrrr", []string{"Goroutines of", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}, sites, func(s report.StartSite) []string {
 		return []string{s.Function, report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall)}
 	})
 	var waits []report.WaitLine
@@ -72,7 +74,7 @@ func addTraceTables(pn *panel, t *report.TraceFacts) {
 }
 
 func timelineCharts(t *report.Timeline, procs int) []chart {
-	const height = 150 // so that all four fit a screen
+	const height = 120 // so that all five fit a screen
 	n := len(t.Running)
 	time := axis{XLabel: "at", XUnit: "sec", X: tabulate(n, func(i int) float64 { return float64(i) * t.Step })}
 	// A heap of 0 stands for the time before the trace first tells its size.
@@ -88,11 +90,12 @@ func timelineCharts(t *report.Timeline, procs int) []chart {
 			{"running", "area", "blue", t.Running},
 			{"GOMAXPROCS", "dashed", "muted", level(n, float64(procs))},
 		}},
-		{Title: "Goroutines that are not running", axis: time, YUnit: "goroutines", Height: height, Series: []series{
+		{Title: "Goroutines held up", axis: time, YUnit: "goroutines", Height: height, Series: []series{
 			{"waiting for a core", "area", "orange", padded(t.Runnable, n, 1)},
-			{"blocked", "line", "muted", padded(t.Blocked, n, 1)},
 			{"in a system call", "dashed", "purple", padded(t.Syscall, n, 1)},
 		}},
+		// A service's idle goroutines outnumber the others so far that they need a scale of their own.
+		{Title: "Goroutines blocked", axis: time, YUnit: "goroutines", Height: height, Series: []series{{"blocked", "line", "muted", padded(t.Blocked, n, 1)}}},
 		{Title: "Heap", axis: time, YUnit: "B", Height: height, Series: []series{{"heap", "area", "green", heap(t.HeapMB)}, {"goal", "dashed", "muted", heap(t.GoalMB)}}},
 		{Title: "Collections", axis: time, YUnit: "share", Height: 80, Series: []series{{"collecting", "area", "purple", padded(t.GC, n, 1)}}},
 	}

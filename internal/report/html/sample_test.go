@@ -113,6 +113,7 @@ func runtimeEvidence(text string, steps int) []report.Evidence {
 		{Kind: "trace", Source: "run.trace" + text, TraceFacts: &report.TraceFacts{Seconds: 1, Procs: 4, CoresBusy: 2.5, Timeline: line, Sites: []report.StartSite{{Function: "shop.work" + text, Count: 8, Running: 2}}}},
 		{Kind: "gctrace", Source: "gc.log" + text, GCFacts: gc},
 		{Kind: "load", Source: "/check" + text, LoadFacts: &report.LoadFacts{Requests: 9000, Throughput: 3000, Latency: []report.Percentile{{Percent: 50, Seconds: 0.001}, {Percent: 99, Seconds: 0.004}, {Percent: 100, Seconds: 0.02}}}},
+		{Kind: "service", Source: "shop" + text, ServiceFacts: &report.ServiceFacts{Off: []string{"mutex"}, Snapshots: []report.Snapshot{{At: 1, Goroutines: 9}, {At: 2, Goroutines: 90, HeapBytes: 1e6}}}},
 		{Kind: "goroutines", Source: "dump" + text, GoroutineFacts: &report.GoroutineFacts{Goroutines: 9, Groups: []report.GoroutineGroup{{Count: 9, State: "select", Function: "shop.wait" + text, Stack: []string{text}}}}},
 	}
 }

@@ -33,6 +33,7 @@ func checkPage(t testing.TB, page []byte, limit int, says string) {
 
 func manyStacks(profiles, stacks int) *report.Report {
 	r := report.New("diagnose")
+	r.Sources["shop.go"] = shopSource
 	for i := range profiles {
 		stackstest.Attach(r, fmt.Sprint("Benchmark", i), "", stackstest.Random(uint64(i), stacks, 20_000)...)
 	}

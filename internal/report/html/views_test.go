@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	allViews    = "overview samples trace collector load scaling flame calls source"
+	allViews    = "overview samples trace collector load service scaling flame calls source"
 	currentLine = `one("[aria-current=location]").dataset.line`
 	frameNames  = `all("g.frame").map((g) => g.getAttribute("name")).sort().join(" ")`
 	zoomed      = `new URLSearchParams(location.hash.split("?")[1]).has("from")`
@@ -81,7 +81,7 @@ func testCalls(b *tab) {
 
 func testZoom(b *tab) {
 	b.visit("trace")
-	b.want(`all("canvas").length`, "4")
+	b.want(`all("canvas").length`, "5")
 	x, y, w, h := b.bounds(".u-over")
 	b.do(chromedp.DragAndDropXY(x+w/4, y+h/2, x+w/2, y+h/2))
 	b.want(`["from", "to"].map((end) => Number(new URLSearchParams(location.hash.split("?")[1]).get(end)).toFixed(2))`, "0.25,0.50")
@@ -103,7 +103,7 @@ func testTheme(b *tab) {
 func TestUsersTextStaysText(t *testing.T) {
 	const markup = `</script></title></pre>]]>--><x-made id="a" onclick='b'>&lt;{{.}}"'`
 	b := openReport(t, everything(markup+"\x00\x1b\xff"))
-	for _, view := range []string{"overview", "samples", "trace", "collector", "collector?panel=1", "load", "scaling", "flame", "calls", "source?assembly=1"} {
+	for _, view := range []string{"overview", "samples", "trace", "collector", "collector?panel=1", "load", "service", "scaling", "flame", "calls", "source?assembly=1"} {
 		b.visit(view)
 		b.want(`document.querySelectorAll("x-made, [onclick], parsererror").length`, "0")
 		b.want("one('*').parentElement.textContent.includes(`"+markup+"`)", "true")
