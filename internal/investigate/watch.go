@@ -17,7 +17,7 @@ const (
 	// traced is how long a benchmark is traced for.
 	traced = 300 * time.Millisecond
 	// longOp is the time of an operation from which other cores could have helped it.
-	longOp = 20 * time.Millisecond
+	longOp = 5 * time.Millisecond
 )
 
 // watchGoroutines traces a benchmark that uses goroutines, or that is long enough to gain by them.

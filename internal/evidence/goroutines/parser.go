@@ -36,6 +36,8 @@ type Parser struct {
 	promised int          // the total in the dump's header; 0 if it has none
 	missing  int
 	count    int
+	// prefix is what stood before the latest header: a logger may have put its like before every line.
+	prefix string
 
 	group    Group // being read, if its Count is not 0
 	grouped  bool  // it is in the form of debug=1
@@ -46,8 +48,13 @@ type Parser struct {
 // Add reads one line.
 func (p *Parser) Add(line string) {
 	line = strings.TrimSpace(line)
+	whole := line
+	line = strings.TrimSpace(cutLike(line, p.prefix))
 	switch {
 	case strings.Contains(line, "goroutine") && p.header(line):
+		if at := strings.Index(whole, "goroutine"); !strings.HasPrefix(line, "[originating") {
+			p.prefix = strings.TrimSpace(whole[:at])
+		}
 	case line == "runtime stack:":
 		p.endGroup()
 	case p.promised > 0 && p.groupLine(line):
