@@ -133,7 +133,7 @@ func (y *yardstick) record(ctx context.Context, recorder *record.Recorder, d, li
 			Advise("Nothing was measured, and your files are unchanged. Check the arguments after --.")
 	}
 	y.recording, y.PerOp = &run.Recording, run.Result.Wall
-	return nil
+	return run.Repeat(ctx, 3*d) // a short run has too few samples
 }
 
 // leaveOut drops a yardstick that fails on the user's own code.
