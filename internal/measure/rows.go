@@ -89,8 +89,13 @@ func (c *Contest) note(row report.Comparison, in stats.Interval) string {
 	if c.shortcut { // the interval does not allow for layout
 		low, high = min(low, 1/(1+c.LayoutReach)), max(high, 1+c.LayoutReach)
 	}
+	return RuledOut(row.Unit, low, high)
+}
+
+// RuledOut words what an interval of ratios excludes.
+func RuledOut(unit string, low, high float64) string {
 	rise, drop := "a rise", "a drop"
-	if row.Unit == report.UnitTime {
+	if unit == report.UnitTime {
 		rise, drop = "a slowdown", "a gain"
 	}
 	return fmt.Sprintf("rules out %s and %s", over(rise, high-1), over(drop, 1-low))
