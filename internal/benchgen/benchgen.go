@@ -108,7 +108,7 @@ func (g *generator) file(fn *types.Func) (string, error) {
 // freeName names the benchmark after the function, and avoids one that the package has.
 func (g *generator) freeName(fn *types.Func) string {
 	base := capital(fn.Name())
-	if named := receiverType(fn); named != nil {
+	if named := lookup.Receiver(fn); named != nil {
 		base = capital(named.Obj().Name()) + base
 	}
 	name := base
@@ -123,23 +123,11 @@ func capital(name string) string {
 	return strings.ToUpper(string(runes[:1])) + string(runes[1:])
 }
 
-func receiverType(fn *types.Func) *types.Named {
-	recv := fn.Signature().Recv()
-	if recv == nil {
-		return nil
-	}
-	t := types.Unalias(recv.Type())
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = types.Unalias(pointer.Elem())
-	}
-	return t.(*types.Named).Origin()
-}
-
 // callee returns how to name fn in a call, and its signature once any type parameters are chosen.
 func (g *generator) callee(fn *types.Func) (string, *types.Signature, error) {
-	named := receiverType(fn)
+	named := lookup.Receiver(fn)
 	if named == nil {
-		sig, args, err := instantiate(fn.Signature(), fn.Signature().TypeParams())
+		sig, args, err := lookup.Instantiate(fn.Signature(), fn.Signature().TypeParams())
 		if err != nil || len(args) == 0 {
 			return fn.Name(), fn.Signature(), err
 		}
@@ -149,7 +137,7 @@ func (g *generator) callee(fn *types.Func) (string, *types.Signature, error) {
 		}
 		return fn.Name() + "[" + strings.Join(names, ", ") + "]", sig.(*types.Signature), nil
 	}
-	recv, _, err := instantiate(named, named.TypeParams())
+	recv, _, err := lookup.Instantiate(named, named.TypeParams())
 	if err != nil {
 		return "", nil, err
 	}
@@ -158,30 +146,6 @@ func (g *generator) callee(fn *types.Func) (string, *types.Signature, error) {
 		recv = types.NewPointer(recv)
 	}
 	return g.input("receiver", recv) + "." + fn.Name(), method.Type().(*types.Signature), nil
-}
-
-// instantiate tries everyday types for the type parameters until the constraints hold.
-func instantiate(generic types.Type, params *types.TypeParamList) (types.Type, []types.Type, error) {
-	if params.Len() == 0 {
-		return generic, nil, nil
-	}
-	integer, text := types.Typ[types.Int], types.Typ[types.String]
-	choices := []types.Type{integer, text, types.Typ[types.Float64], types.Typ[types.Uint64], types.NewSlice(integer), types.NewSlice(types.Typ[types.Byte]), types.NewMap(integer, integer)}
-	const mostTries = 20000
-	args := make([]types.Type, params.Len())
-	for try := range mostTries {
-		for i := range args {
-			args[i], try = choices[try%len(choices)], try/len(choices)
-		}
-		if try > 0 {
-			break
-		}
-		if t, err := types.Instantiate(nil, generic, args, true); err == nil {
-			return t, args, nil
-		}
-	}
-	return nil, nil, problem.New("no built-in type fits the type parameters of this function").
-		Advise("Write a plain function that calls it with your types, and name that one.")
 }
 
 // sinks declares a variable for each result, and returns the left side of the assignment to them.

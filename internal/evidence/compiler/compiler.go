@@ -32,7 +32,6 @@ const (
 	Devirtualized Kind = "devirtualized"
 	Intrinsic     Kind = "intrinsic"
 	BoundsCheck   Kind = "bounds-check" // a check that was kept
-	Proved        Kind = "proved"       // a comparison whose outcome is known; Subject is true or false
 )
 
 // A Decision is something that the compiler chose at one place in the user's
@@ -75,6 +74,8 @@ type Instruction struct {
 type Output struct {
 	Decisions []Decision
 	Funcs     []Func
+	// bodies holds the verdict on inlining each function that was compiled, the user's or not.
+	bodies map[body]Decision
 }
 
 // Options widen what Compile asks for.
@@ -83,6 +84,8 @@ type Options struct {
 	Tests bool
 	// Assembly, if set, chooses by absolute path the files whose Funcs are wanted.
 	Assembly func(file string) bool
+	// InliningOnly asks for no more than Inlinable needs, of packages that need not be the user's.
+	InliningOnly bool
 }
 
 // Compile returns the decisions in the user's files that come of compiling the
@@ -92,7 +95,10 @@ func Compile(ctx context.Context, v variant.Variant, importPaths []string, opts 
 		return &Output{}, nil
 	}
 	// The go command keeps only the last -gcflags, so the build's own are repeated.
-	flags := v.Flag("gcflags") + " -m=2 -d=ssa/check_bce/debug=1,ssa/prove/debug=1,ssa/intrinsics/debug=1"
+	flags := v.Flag("gcflags") + " -m=2 -d=ssa/check_bce/debug=1,ssa/intrinsics/debug=1"
+	if opts.InliningOnly {
+		flags = v.Flag("gcflags") + " -m=2"
+	}
 	if opts.Assembly != nil {
 		flags += " -S=2"
 	}

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -38,7 +39,7 @@ func describe(raw []Decision, read func(string) ([]byte, error), packageOf packa
 		if !ok || isWrapper(d, at.Node()) {
 			continue
 		}
-		d.Pkg, d.Func, d.Subject = pkg.ImportPath, rule.FuncNameAt(at), tidy(d.Subject)
+		d.Pkg, d.Func, d.Subject = pkg.ImportPath, rule.FuncNameAt(at), Tidy(d.Subject)
 		if id := (identity{site{d.File, d.Subject, d.Line, d.Column}, d.Kind}); !seen[id] {
 			seen[id] = true
 			kept = append(kept, src.inWords(d, at))
@@ -66,14 +67,14 @@ func isInternal(d Decision) bool {
 func isWrapper(d Decision, at ast.Node) bool {
 	if d.Kind == CanInline || d.Kind == NoInline {
 		_, isCall := at.(*ast.CallExpr)
-		return !isCall && strings.Contains(d.Subject, "[") && !strings.Contains(d.Subject, "go.shape.")
+		return !isCall && isInstanceStub(d.Subject)
 	}
 	_, atDecl := at.(*ast.FuncDecl)
 	return atDecl
 }
 
-// tidy writes a name or an expression as the user would, at a readable length.
-func tidy(s string) string {
+// Tidy writes a name or an expression as the user would, at a readable length.
+func Tidy(s string) string {
 	const most = 60
 	if s = strings.ReplaceAll(s, "go.shape.", ""); len(s) > most {
 		return strings.ToValidUTF8(s[:most], "") + "..."
@@ -137,18 +138,6 @@ func (s *source) at(line, column int) (inspector.Cursor, bool) {
 	return c, true
 }
 
-var overBudget = regexp.MustCompile(`cost (\d+) exceeds budget (\d+)`)
-
-// refusals puts the compiler's commonest reasons not to inline in plain words.
-var refusals = map[string]string{
-	"unhandled op GO":     "it starts a goroutine",
-	"unhandled op DEFER":  "it has a defer",
-	"unhandled op SELECT": "it has a select",
-	"call to recover":     "it calls recover",
-	"marked go:noinline":  "it is marked //go:noinline",
-	"no function body":    "it is written in assembly",
-}
-
 // inWords replaces the raw material in d.Detail with a sentence.
 func (s *source) inWords(d Decision, at inspector.Cursor) Decision {
 	switch d.Kind {
@@ -159,29 +148,20 @@ func (s *source) inWords(d Decision, at inspector.Cursor) Decision {
 	case NoEscape:
 		d.Detail = d.Subject + " does not escape"
 	case CanInline:
-		d.Detail = fmt.Sprintf("%s can be inlined: cost %s", d.Subject, d.Detail)
+		d.Detail = d.Subject + " can be inlined: " + inliningReason(d)
 	case NoInline:
-		reason := d.Detail
-		if m := overBudget.FindStringSubmatch(reason); m != nil {
-			reason = fmt.Sprintf("cost %s exceeds budget %s", m[1], m[2])
-		} else if words, ok := refusals[reason]; ok {
-			reason = words
-		}
-		d.Detail = fmt.Sprintf("%s cannot be inlined: %s", d.Subject, reason)
+		d.Detail = d.Subject + " cannot be inlined: " + inliningReason(d)
 	case Inline:
 		d.Detail = "the call to " + d.Subject + " is inlined"
 	case Devirtualized:
-		d.Detail = fmt.Sprintf("%s is called directly, since its type is known to be %s", d.Subject, tidy(d.Detail))
+		d.Detail = fmt.Sprintf("%s is called directly, since its type is known to be %s", d.Subject, Tidy(d.Detail))
 	case Intrinsic:
 		d.Detail = d.Subject + " is an intrinsic: it becomes machine instructions, not a call"
 	case BoundsCheck:
 		if e, ok := at.Node().(ast.Expr); ok {
-			d.Subject = tidy(types.ExprString(e))
+			d.Subject = Tidy(types.ExprString(e))
 		}
-		d.Detail = strings.TrimSuffix("a bounds check stays in "+d.Subject, " in ")
-	case Proved:
-		d.Subject = fmt.Sprint(d.Subject == "Proved")
-		d.Detail = "a comparison is known to be " + d.Subject
+		d.Detail = "a bounds check stays in " + cmp.Or(d.Subject, "the code of this statement")
 	}
 	return d
 }

@@ -17,7 +17,7 @@ func escapeInWords(d Decision, at ast.Node) string {
 	isVariable := d.Detail == ""
 	subject := d.Subject
 	if call, ok := at.(*ast.CallExpr); ok && strings.HasPrefix(subject, "~") {
-		subject = tidy(types.ExprString(call))
+		subject = Tidy(types.ExprString(call))
 	}
 	switch {
 	case subject == "func literal":
@@ -75,14 +75,14 @@ func (s *source) reason(step Step, where string, node ast.Node) string {
 		case callee == "append":
 			return where + " appends it to a slice"
 		case step.Why == "call parameter" && s.isDynamic(n, step):
-			return fmt.Sprintf("%s hands it to %s, a call through an interface or a function value that the compiler cannot see into", where, tidy(callee))
+			return fmt.Sprintf("%s hands it to %s, a call through an interface or a function value that the compiler cannot see into", where, Tidy(callee))
 		case step.Why == "call parameter":
-			return fmt.Sprintf("%s hands it to %s, which lets it escape", where, tidy(callee))
+			return fmt.Sprintf("%s hands it to %s, which lets it escape", where, Tidy(callee))
 		case strings.HasPrefix(step.Why, "assign"):
-			return fmt.Sprintf("%s, inlined at %s, stores it", tidy(callee), where)
+			return fmt.Sprintf("%s, inlined at %s, stores it", Tidy(callee), where)
 		}
 	}
-	switch expr := tidy(step.Expr); {
+	switch expr := Tidy(step.Expr); {
 	case step.Why == "return":
 		return where + " returns it"
 	case step.Why == "send":

@@ -35,7 +35,6 @@ var messages = []struct {
 	{Devirtualized, regexp.MustCompile(`^(?:partially |PGO )?devirtualizing (?:\w+ call )?(.*) to (.*)$`)},
 	{Intrinsic, regexp.MustCompile(`^intrinsic substitution for (\S+)`)},
 	{BoundsCheck, regexp.MustCompile(`^Found Is(Slice|)InBounds`)},
-	{Proved, regexp.MustCompile(`^(Proved|Disproved) (?:Less|Leq|Eq|Neq|IsNonNil)\w*$`)},
 	{Escape, regexp.MustCompile(`^(.*) (escapes) to heap$`)},
 	{NoEscape, regexp.MustCompile(`^(.*) does not escape$`)},
 }
@@ -61,7 +60,7 @@ type logParser struct {
 }
 
 func parse(r io.Reader, lookup packageLookup, assembly func(string) bool) (*Output, error) {
-	p := &logParser{lookup: lookup, assembly: assembly, chains: map[site][]Step{}, funcs: map[string]bool{}}
+	p := &logParser{out: Output{bodies: map[body]Decision{}}, lookup: lookup, assembly: assembly, chains: map[site][]Step{}, funcs: map[string]bool{}}
 	for lines := bufio.NewReader(r); ; {
 		line, err := lines.ReadString('\n')
 		p.line(strings.TrimRight(line, "\r\n"))
@@ -88,7 +87,10 @@ func (p *logParser) line(line string) {
 		return
 	}
 	p.inFunc = false
-	if m := positioned.FindStringSubmatch(line); m != nil && p.pkg != nil {
+	if p.pkg == nil && !strings.Contains(line, " inline ") {
+		return
+	}
+	if m := positioned.FindStringSubmatch(line); m != nil {
 		p.message(site{file: m[1], line: atoi(m[2]), column: atoi(m[3])}, line[len(m[0]):])
 	}
 }
@@ -122,7 +124,12 @@ func (p *logParser) message(at site, text string) {
 			if d.Kind == Escape || d.Kind == Leak {
 				d.Chain = slices.Clone(p.chains[at])
 			}
-			p.section = append(p.section, d)
+			if d.Kind == CanInline || d.Kind == NoInline {
+				p.out.noteBody(d)
+			}
+			if p.pkg != nil {
+				p.section = append(p.section, d)
+			}
 			return
 		}
 	}

@@ -39,7 +39,7 @@ func Sum(xs []int, k int) int { // no-inline Sum: it starts a goroutine
 	go func() { // escape Sum.func1: the closure is allocated on the heap
 		sink = strconv.Itoa(k) // escape Sum.func1: to fit in an interface because line 40 stores it in sink
 	}()
-	if len(xs) < 0 { // proved Sum: known to be false
+	if len(xs) < 0 {
 		total++
 	}
 	var big [1 << 24]byte // escape Sum: too large for the stack
