@@ -70,9 +70,9 @@ func (s *source) reason(step Step, where string, node ast.Node) string {
 			callee = "a closure"
 		}
 		switch {
-		case callee == "panic":
+		case callee == "panic" || strings.HasPrefix(step.Expr, "panic("):
 			return where + " panics with it"
-		case callee == "append":
+		case callee == "append" || strings.HasPrefix(step.Expr, "append("):
 			return where + " appends it to a slice"
 		case step.Why == "call parameter" && s.isDynamic(n, step):
 			return fmt.Sprintf("%s hands it to %s, a call through an interface or a function value that the compiler cannot see into", where, Tidy(callee))

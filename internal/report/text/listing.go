@@ -15,7 +15,11 @@ var decisionColours = map[string]colour{
 	"inline": green, "intrinsic": green, "devirtualized": green, "dead-branch": green, "bounds-check-removed": green,
 }
 
+// listings prints explain's. Those of other commands are for the page.
 func (p *printer) listings() {
+	if p.r.Command != "explain" {
+		return
+	}
 	for _, l := range p.r.Listings {
 		p.listing(l)
 	}
