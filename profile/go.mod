@@ -1,0 +1,3 @@
+module github.com/pitstop/pitstop/profile
+
+go 1.24
