@@ -41,4 +41,6 @@ type Check struct {
 	Status string `json:"status"` // ok, warn or unknown
 	Value  string `json:"value"`
 	Advice string `json:"advice,omitempty"`
+	// Resolution is the smallest change that can be told from noise, as a share. Only that check has it.
+	Resolution *float64 `json:"resolution,omitempty"`
 }
