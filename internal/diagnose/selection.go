@@ -86,6 +86,9 @@ func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
 
 // isSelected reports whether a cost whose lines hold the frame at depth selects the entry.
 func (e *entry) isSelected(depth int, c rule.Cost) bool {
+	if e.runsUnder(depth, c.Except) {
+		return false
+	}
 	if c.Own && depth == int(e.owner) && e.phase == inCode && e.table.Kind == profile.CPU {
 		return true
 	}

@@ -64,6 +64,11 @@ func (d *Draft) NeedGo(want string) {
 // Replace puts text in the place of n.
 func (d *Draft) Replace(n ast.Node, text string) { d.ReplaceRange(n.Pos(), n.End(), text) }
 
+// ReplaceOnce is Replace for a node that several parts of one fix may want replaced.
+func (d *Draft) ReplaceOnce(n ast.Node, text string) {
+	d.once(sharedKey{text, n}, func() { d.Replace(n, text) })
+}
+
 // Rely makes the fix conflict with any other that rewrites a variable in e,
 // whose text it repeats elsewhere.
 func (d *Draft) Rely(e ast.Expr) {

@@ -59,6 +59,8 @@ type Cost struct {
 	// or "runtime.growslice". Allocation profiles leave out the runtime's frames,
 	// so there an entry in package runtime selects what the line itself allocates.
 	Under []string
+	// Except drops the samples that have one of these functions between that frame and the leaf.
+	Except []string
 	// Own, if set, also selects the samples whose leaf is that frame, and with no Under only those.
 	Own bool
 }

@@ -224,3 +224,12 @@ func Zero(d *rule.Draft, t types.Type) string {
 	}
 	return "nil"
 }
+
+// Terminates reports whether stmt is a loop that only a return or a panic can end.
+func (p Pass) Terminates(stmt ast.Stmt) bool {
+	if labelled, ok := stmt.(*ast.LabeledStmt); ok {
+		return p.Terminates(labelled.Stmt)
+	}
+	loop, ok := stmt.(*ast.ForStmt)
+	return ok && loop.Cond == nil && p.Exits(loop.Body, loop)&rule.Breaks == 0
+}

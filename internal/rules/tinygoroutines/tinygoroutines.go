@@ -1,10 +1,137 @@
 // Package tinygoroutines is the cause tiny-goroutines.
 package tinygoroutines
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "tiny-goroutines",
-	Area: "Scheduling",
+var Rule = rewrite.New(rule.Rule{
+	ID:     "tiny-goroutines",
+	Area:   "Scheduling",
+	Title:  "starting a goroutine for each tiny piece of work",
+	Why:    "Starting, scheduling and ending a goroutine takes about a microsecond, which is more than the work that it is given.",
+	Remedy: "Give each goroutine a batch of items, a few batches for each processor. If there is little work in all, do it in the loop.",
+	Before: "for i := range items {\n\twg.Go(func() { out[i] = score(items[i]) })\n}\nwg.Wait()",
+	After: "batch := 1 + len(items)/(16*runtime.GOMAXPROCS(0))\nfor from := 0; from < len(items); from += batch {\n\twg.Go(func() {\n" +
+		"\t\tfor i := from; i < min(from+batch, len(items)); i++ {\n\t\t\tout[i] = score(items[i])\n\t\t}\n\t})\n}\nwg.Wait()",
+	HoldsBack: []string{
+		"Goroutines that do I/O, sleep, use channels or call unknown code get no edit, as one may wait for another.",
+		"Nor do those that the function does not wait for, with a WaitGroup or by taking one result from each.",
+		"Goroutines that use a mutex or atomic operations are for review.",
+		"Doing the work in the loop is for review: a panic then reaches the caller, where it used to end the program.",
+	},
+}, find)
+
+// A spawn is a statement in a loop that starts a goroutine.
+type spawn struct {
+	rewrite.Pass
+	stmt ast.Stmt
+	call *ast.CallExpr // of a go statement
+	fn   ast.Node      // the literal or the declaration that the goroutine runs, if known
+
+	group *types.Var // the WaitGroup
+	add   ast.Stmt   // its Add
+	done  ast.Stmt   // its Done, in fn
+	wait  ast.Stmt   // its Wait
+	send  *ast.SendStmt
+}
+
+func find(p rewrite.Pass) {
+	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+		s := spawnOf(p, p.Flow.Parent(call))
+		if s == nil || p.Flow.Loop(call) == nil || s.isWorker() {
+			continue
+		}
+		site := rule.Site{Node: s.stmt, Costs: s.costs(), Doubtful: true}
+		if site.Withheld = s.examine(); site.Withheld == "" {
+			site.Fixes = []*rule.Draft{s.batch(), s.inline()}
+		}
+		p.Found(site)
+	}
+}
+
+func spawnOf(p rewrite.Pass, n ast.Node) *spawn {
+	s := &spawn{Pass: p}
+	var fun ast.Expr
+	switch stmt := n.(type) {
+	case *ast.GoStmt:
+		s.stmt, s.call, fun = stmt, stmt.Call, stmt.Call.Fun
+	case *ast.ExprStmt:
+		call, name := p.Call(stmt.X)
+		if name != "sync.WaitGroup.Go" && !strings.HasSuffix(name, "errgroup.Group.Go") {
+			return nil
+		}
+		if s.stmt, fun = stmt, call.Args[0]; name == "sync.WaitGroup.Go" {
+			s.group = p.Flow.Var(flow.Operand(call, -1))
+		}
+	default:
+		return nil
+	}
+	if lit, ok := p.Flow.Source(fun).(*ast.FuncLit); ok {
+		s.fn = lit
+	} else if decl := p.Flow.Decl(p.Flow.Callee(&ast.CallExpr{Fun: fun})); decl != nil {
+		s.fn = decl
+	}
+	return s
+}
+
+// isWorker reports whether the goroutine serves a queue, or is one of a batch already.
+func (s *spawn) isWorker() bool {
+	if s.fn == nil {
+		return false
+	}
+	return slices.ContainsFunc(rule.Body(s.fn).List, func(stmt ast.Stmt) bool {
+		if loop, ok := stmt.(*ast.RangeStmt); ok {
+			return rule.Is[*types.Chan](s.Under(loop.X))
+		}
+		loop, ok := stmt.(*ast.ForStmt)
+		return ok && loop.Cond == nil && rule.Has[*ast.SelectStmt](loop)
+	})
+}
+
+// costs selects what starting and ending the goroutines costs, and none of their work.
+func (s *spawn) costs() []rule.Cost {
+	head := s.Cost(s.stmt, "runtime.newproc", "runtime.newobject", "sync.(*WaitGroup).Go")
+	head.To = head.From
+	if s.call == nil {
+		// The goroutine's own frames are below Go.func1.
+		head.Except = []string{"sync.(*WaitGroup).Go.func"}
+	}
+	costs := []rule.Cost{head, s.Cost(s.Flow.Loop(s.stmt), "sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done")}
+	if s.fn != nil {
+		costs = append(costs, s.Cost(s.fn, "sync.(*WaitGroup).Done"))
+	}
+	return costs
+}
+
+// body returns the goroutine's statements, without those that only report its end.
+func (s *spawn) body() []ast.Stmt {
+	return slices.DeleteFunc(slices.Clone(rule.Body(s.fn).List), func(stmt ast.Stmt) bool { return stmt == s.done })
+}
+
+// effects says what the goroutine does, besides reporting its end and its result.
+func (s *spawn) effects() (effects flow.Effect) {
+	for _, stmt := range s.body() {
+		if s.send != nil && stmt == ast.Stmt(s.send) {
+			effects |= s.Flow.Effects(s.send.Value)
+		} else {
+			effects |= s.Flow.Effects(stmt)
+		}
+	}
+	return effects
+}
+
+// reviewLocks lowers the grade if one goroutine could be waiting for another.
+func (s *spawn) reviewLocks(d *rule.Draft) {
+	if s.effects()&flow.Locks != 0 {
+		d.Review("the goroutines use a mutex or atomic operations; check that none waits for a later one, or for the loop that starts them")
+	}
 }

@@ -1,10 +1,143 @@
 // Package unbufferedio is the cause unbuffered-io.
 package unbufferedio
 
-import "github.com/pitstop/pitstop/internal/rule"
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
-	ID:   "unbuffered-io",
-	Area: "I/O",
+var Rule = rewrite.New(rule.Rule{
+	ID:     "unbuffered-io",
+	Area:   "I/O",
+	Title:  "making a system call for every small read or write",
+	Why:    "A file or a connection has no buffer, so each call enters the kernel, however few bytes it moves.",
+	Remedy: "Put a bufio.Reader or a bufio.Writer in between, and flush the writer on every way out.",
+	Before: "for _, row := range rows {\n\tfmt.Fprintln(f, row)\n}",
+	After:  "bw := bufio.NewWriter(f)\ndefer bw.Flush()\nfor _, row := range rows {\n\tfmt.Fprintln(bw, row)\n}\nbw.Flush()",
+	HoldsBack: []string{
+		"A reader is for review, as it now reads ahead, unless the function opens the file and is its only reader.",
+		"A file that is also sought, written to, returned or stored while it is read gets no edit.",
+		"A writer is always for review: its bytes and its errors come later.",
+		"A writer gets no edit if its loop waits, starts goroutines, or calls a function that may end the program.",
+		"Standard input and output get one buffer for the whole program where several functions use them.",
+	},
+}, find)
+
+// A direction is that of a transfer.
+type direction int
+
+const (
+	reads direction = iota
+	writes
+)
+
+func (dir direction) pick(ifReads, ifWrites string) string {
+	if dir == reads {
+		return ifReads
+	}
+	return ifWrites
+}
+
+// A match gathers the fixes for the transfers around one line.
+type match struct {
+	transfers []transfer
+	fixes     []*rule.Draft
+	certain   bool // the stream is known to be a file or a connection
+}
+
+type finder struct {
+	rewrite.Pass
+	matches []*match
+}
+
+func find(p rewrite.Pass) {
+	f := &finder{Pass: p}
+	streams := f.streams()
+	for _, dir := range []direction{reads, writes} {
+		for _, s := range streams {
+			if busy := s.busyUses(dir); len(busy) > 0 {
+				f.add(transfersOf(busy, dir), s.buffer(busy, dir), s.certain)
+			}
+		}
+		f.findStandard(streams, dir)
+		for _, s := range streams {
+			f.findLoose(s, dir)
+		}
+	}
+	for _, m := range f.matches {
+		f.report(m)
+	}
+}
+
+// add records a fix. One that covers the same transfers as another is its alternative.
+func (f *finder) add(transfers []transfer, d *rule.Draft, certain bool) {
+	lead := f.leading(transfers)
+	i := slices.IndexFunc(f.matches, func(m *match) bool { return f.leading(m.transfers).call == lead.call })
+	if i < 0 {
+		i, f.matches = len(f.matches), append(f.matches, &match{transfers: transfers})
+	}
+	m := f.matches[i]
+	for _, t := range transfers {
+		if !m.has(t.call) {
+			m.transfers = append(m.transfers, t)
+		}
+	}
+	if certain && !m.certain {
+		m.fixes, m.certain = slices.Insert(m.fixes, 0, d), true
+	} else {
+		m.fixes = append(m.fixes, d)
+	}
+}
+
+// leading returns the first of the transfers that the most loops repeat.
+func (f *finder) leading(transfers []transfer) transfer {
+	depth := func(t transfer) (n int) {
+		for loop := f.Flow.Loop(t.call); loop != nil; loop = f.Flow.Loop(loop) {
+			n++
+		}
+		return n + t.loops
+	}
+	return slices.MaxFunc(transfers, func(a, b transfer) int { return depth(a) - depth(b) })
+}
+
+func (f *finder) covered(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(f.matches, func(m *match) bool { return m.has(call) })
+}
+
+func (m *match) has(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(m.transfers, func(t transfer) bool { return t.call == call })
+}
+
+// findLoose matches, for advice, transfers whose loop is out of sight.
+func (f *finder) findLoose(s *stream, dir direction) {
+	loose := slices.DeleteFunc(transfersOf(s.uses, dir), func(t transfer) bool {
+		return t.large || f.covered(t.call) || f.RunsOnce(t.call) || f.Flow.Func(t.call) != s.fn
+	})
+	// A function that opens a file and writes to it once is no fault of buffering.
+	if len(loose) > 0 && !s.local() && (s.certain || s.field() || f.Repeated(loose[0].call)) {
+		d := f.Draft(loose[0].call, "")
+		d.Refuse("the stream outlives this function, so its buffer must be added where it is opened and closed")
+		f.add(loose, d, false)
+	}
+}
+
+func (f *finder) report(m *match) {
+	lead := f.leading(m.transfers)
+	site := rule.Site{Node: lead.call, Fixes: m.fixes, Doubtful: !m.certain}
+	if lead.dir == reads {
+		site.Title, site.Remedy = "making a system call for every small read", "Read through a bufio.Reader."
+	} else {
+		site.Title, site.Remedy = "making a system call for every small write", "Write through a bufio.Writer, and flush it on every way out."
+	}
+	verb := lead.dir.pick("Read", "Write")
+	for _, t := range m.transfers {
+		cost := f.Cost(t.call, "os.(*File)."+verb, "net.(*conn)."+verb, "crypto/tls.(*Conn)."+verb)
+		cost.Except = []string{"bufio."}
+		site.Costs = append(site.Costs, cost)
+	}
+	f.Found(site)
 }

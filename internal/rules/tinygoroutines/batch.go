@@ -1,0 +1,149 @@
+package tinygoroutines
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// batchesPerProcessor is high enough to even out items of unequal cost.
+const batchesPerProcessor = 16
+
+// A count is a loop as a run of indexes.
+type count struct {
+	start, end string // start is "" for 0
+	index      *ast.Ident
+	prelude    func(index string) string // what gives the loop's value variable its element
+}
+
+// batch moves the loop into a few goroutines, each with a part of its range:
+//
+//	for i := range n { wg.Add(1); go func() { defer wg.Done(); work(i) }() }
+//
+// becomes
+//
+//	for from := 0; from < n; from += batch {
+//		wg.Add(1)
+//		go func(from, to int) { defer wg.Done(); for i := from; i < to; i++ { work(i) } }(from, min(from+batch, n))
+//	}
+func (s *spawn) batch() *rule.Draft {
+	if s.group == nil || s.send != nil {
+		return nil
+	}
+	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return !flow.Within(s.wait, loop) && !flow.DeclaredIn(s.group, loop) })
+	if loop == nil {
+		return nil
+	}
+	d := s.Draft(loop, "give each goroutine a batch of turns; they only compute, so running some in a row is an order that they could have had")
+	s.reviewLocks(d)
+	if after := s.After(loop); len(after) == 0 || after[0] != s.wait || s.Labelled(loop) != loop {
+		d.Refuse("the Wait does not follow the loop at once")
+	}
+	c, counted := s.countOf(d, loop)
+	if !counted || !s.onlySpawns(rule.Body(loop), loop) {
+		d.Refuse("the loop does more than count and start goroutines")
+		return d
+	}
+	if s.mayPanicEarly(loop) {
+		d.Review("what the loop works out for each goroutine now runs in one, where a panic ends the program; check that it cannot panic")
+	}
+	addsEach := s.add != nil && flow.Within(s.add, loop)
+	if s.unwrap(d, map[ast.Node]string{}) && s.add != nil {
+		if d.Delete(s.add); !addsEach && s.Strands(s.add) {
+			d.Refuse("a variable is there only for the Add")
+		}
+	}
+
+	size, from, to := s.LocalName(loop, "batch", "batchSize"), s.LocalName(loop, "from", "batchStart"), s.LocalName(loop, "to", "batchEnd")
+	index := ""
+	if c.index != nil {
+		index = c.index.Name
+	} else {
+		index = s.LocalName(loop, "i", "index")
+	}
+	start, length := "0", c.end
+	if c.start != "" {
+		start, length = c.start, "("+c.end+"-"+c.start+")"
+	}
+	wg := s.group.Name()
+	d.AddAbove(loop, fmt.Sprintf("%s := 1 + %s/(%d*%s(0))", size, length, batchesPerProcessor, d.Qualify("runtime", "GOMAXPROCS")))
+	bound, end := "", fmt.Sprintf("min(%s+%s, %s)", from, size, c.end)
+	if !s.GoAtLeast(loop, "go1.21") || s.Lookup(loop.Pos(), "min") != types.Universe.Lookup("min") {
+		bound, end = fmt.Sprintf("%s := %s + %s\nif %[1]s > %[4]s {\n%[1]s = %[4]s\n}\n", to, from, size, c.end), to
+	}
+	d.ReplaceRange(loop.Pos(), rule.Body(loop).Lbrace+1, fmt.Sprintf(
+		"for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]s {\n%[5]s%[6]s.Add(1)\ngo func(%[1]s, %[7]s %[8]s) {\ndefer %[6]s.Done()\nfor %[9]s := %[1]s; %[9]s < %[7]s; %[9]s++ {%[10]s",
+		from, start, c.end, size, bound, wg, to, d.Builtin("int"), index, c.prelude(index)))
+	d.InsertAfter(loop, fmt.Sprintf("\n}(%s, %s)\n}", from, end))
+	return d
+}
+
+// countOf accepts a range over an int, a slice or an array, and i := a; i < b; i++.
+func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
+	c.prelude = func(string) string { return "" }
+	switch loop := loop.(type) {
+	case *ast.RangeStmt:
+		if key, ok := loop.Key.(*ast.Ident); ok && !rewrite.Blank(key) {
+			c.index = key
+		}
+		_, isSlice := s.Under(loop.X).(*types.Slice)
+		hasValue := loop.Value != nil && !rewrite.Blank(loop.Value)
+		switch {
+		case s.IsExactly(loop.X, types.Int):
+			c.end = s.Operand(loop.X)
+		case isSlice || rule.Is[*types.Array](s.Under(loop.X)) && !hasValue:
+			c.end = d.Builtin("len") + "(" + s.Text(loop.X) + ")"
+		default:
+			return c, false
+		}
+		if hasValue {
+			c.prelude = func(i string) string { return "\n" + s.Text(loop.Value) + " := " + s.Operand(loop.X) + "[" + i + "]" }
+			s.reviewElements(d, loop)
+		}
+		hides := func(id *ast.Ident) bool {
+			return c.index != nil && id.Name == c.index.Name || hasValue && id.Name == s.Text(loop.Value)
+		}
+		redeclared := hasValue && s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)) != nil
+		return c, loop.Tok != token.ASSIGN && s.steady(loop.X, loop) && !(hasValue && rewrite.Any(loop.X, hides)) &&
+			(c.index == nil || !s.Flow.Reassigned(s.Flow.Var(c.index))) && (!redeclared || s.dropCopy(d, loop))
+	case *ast.ForStmt:
+		init, _ := loop.Init.(*ast.AssignStmt)
+		cond, _ := loop.Cond.(*ast.BinaryExpr)
+		post, _ := loop.Post.(*ast.IncDecStmt)
+		if init == nil || cond == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || cond.Op != token.LSS && cond.Op != token.LEQ {
+			return c, false
+		}
+		c.index, c.end = init.Lhs[0].(*ast.Ident), s.Operand(cond.Y)
+		if cond.Op == token.LEQ {
+			c.end = "(" + s.Text(cond.Y) + "+1)"
+		}
+		if n, known := s.IntValue(init.Rhs[0]); !known || n != 0 {
+			c.start = s.Operand(init.Rhs[0])
+		}
+		i := s.Flow.Var(c.index)
+		return c, s.IsExactly(c.index, types.Int) && post.Tok == token.INC && s.Flow.Var(post.X) == i && s.Flow.Var(cond.X) == i &&
+			!s.SetBetween(i, loop.Body.Pos(), loop.End()) && !s.Flow.Mentions(cond.Y, i) && s.steady(cond.Y, loop) && s.steady(init.Rhs[0], loop)
+	}
+	return c, false
+}
+
+// dropCopy takes away `item := item`, since each turn now declares its own.
+func (s *spawn) dropCopy(d *rule.Draft, loop *ast.RangeStmt) bool {
+	def := s.Flow.Def(s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)))
+	stmt, ok := s.Flow.Parent(def).(*ast.AssignStmt)
+	if !ok || len(stmt.Lhs) != len(stmt.Rhs) || rule.Has[*ast.FuncLit](rule.Body(s.fn)) && !s.GoAtLeast(loop, "go1.22") {
+		return false
+	}
+	for i := range stmt.Lhs {
+		if s.Text(stmt.Lhs[i]) != s.Text(stmt.Rhs[i]) || s.Flow.Var(stmt.Rhs[i]) != s.Flow.Var(loop.Value) && s.Flow.Reassigned(s.Flow.Var(stmt.Lhs[i])) {
+			return false
+		}
+	}
+	d.Delete(stmt)
+	return true
+}

@@ -1,0 +1,145 @@
+package unbufferedio
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/rule/rewrite"
+)
+
+// flushEarly flushes before whatever leaves the region, or could tell that bytes are held back.
+func (r *region) flushEarly() {
+	for _, u := range r.uses {
+		switch {
+		case !flow.Within(u.node, r.span) || u.only(writes) || u.harmless():
+		case rule.Is[*ast.ReturnStmt](r.Line(u.node)) && r.Flow.Func(u.node) == r.fn:
+			r.flushBefore(u.node, r.flush(u.node))
+		default:
+			r.flushBefore(u.node, r.name+".Flush()")
+		}
+	}
+	last := r.stmts[len(r.stmts)-1]
+	for _, stmt := range r.stmts {
+		for n := range ast.Preorder(stmt) {
+			switch n := n.(type) {
+			case *ast.CallExpr:
+				t, implied := implicit(r.Pass, n)
+				prints := r.standard() == "" && r.mayBeStdout() && (implied && t.dir == writes || r.namesStdout(n))
+				if prints || r.EndsProgram(n) || !r.deferred && r.Called(n) == "panic" {
+					r.flushBefore(n, r.name+".Flush()")
+				}
+			case *ast.BranchStmt:
+				if target := r.BranchTarget(n); target != nil && !flow.Within(target, r.span) {
+					r.flushBefore(n, r.flush(n))
+				}
+			case *ast.ReturnStmt:
+				if n != last && r.Flow.Func(n) == r.fn {
+					r.flushAtReturn(n)
+				}
+			}
+		}
+	}
+}
+
+func (r *region) namesStdout(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(append([]ast.Expr{flow.Operand(call, -1)}, call.Args...), func(e ast.Expr) bool {
+		v := r.Flow.Var(e)
+		return v != nil && v.Pkg() != nil && v.Pkg().Path() == "os" && v.Name() == "Stdout"
+	})
+}
+
+func (r *region) flushAtReturn(ret *ast.ReturnStmt) {
+	succeeds := len(ret.Results) == 0 || r.TypesInfo.Types[ret.Results[len(ret.Results)-1]].IsNil()
+	if r.checked && succeeds && r.returnsError() {
+		r.flushBefore(ret, r.flush(ret))
+	} else if !r.deferred {
+		r.flushBefore(ret, r.name+".Flush()")
+	}
+}
+
+func (r *region) flushBefore(n ast.Node, text string) {
+	stmt := r.Line(n)
+	mixed := slices.ContainsFunc(r.buffered, func(u use) bool {
+		return flow.Within(u.node, stmt) && (rule.Body(stmt) != nil || u.node.Pos() < n.End())
+	})
+	if mixed || rule.Is[*ast.DeferStmt](stmt) || rule.Is[*ast.CaseClause](stmt) {
+		r.d.Refuse("there is no place for a flush at line %d", r.Fset.Position(n.Pos()).Line)
+	}
+	if !r.flushed[stmt] {
+		r.flushed[stmt] = true
+		r.d.InsertBefore(stmt, text+"\n")
+	}
+}
+
+func (r *region) flushLast() {
+	last := r.stmts[len(r.stmts)-1]
+	ret, returns := last.(*ast.ReturnStmt)
+	switch {
+	case !returns && (r.Terminates(last) || r.results().Len() > 0 && r.Flow.Parent(last) == rule.Body(r.fn) && len(r.After(last)) == 0):
+	case !returns:
+		r.d.AddBelow(last, r.flush(last))
+	case len(ret.Results) == 1 && flow.IsError(r.TypesInfo.TypeOf(ret.Results[0])) && r.returnsError():
+		r.d.ReplaceRange(ret.Pos(), ret.Results[0].Pos(), "if err := ")
+		r.d.InsertAfter(ret, "; err != nil {\nreturn err\n}\nreturn "+r.name+".Flush()")
+		if !r.deferred {
+			r.d.Refuse("the writes are part of a return statement in a loop")
+		}
+	case r.checked || !r.deferred:
+		r.d.Refuse("the writes are part of a return statement, which has no place for the flush's error")
+	}
+}
+
+func (r *region) results() *types.Tuple {
+	if decl, ok := r.fn.(*ast.FuncDecl); ok {
+		return r.TypesInfo.Defs[decl.Name].Type().(*types.Signature).Results()
+	}
+	return r.TypesInfo.TypeOf(r.fn.(*ast.FuncLit)).(*types.Signature).Results()
+}
+
+func (r *region) returnsError() bool {
+	results := r.results()
+	return results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
+}
+
+// flush returns a flush whose error is handled as that of a write is, for the place of at.
+func (r *region) flush(at ast.Node) string {
+	call := r.name + ".Flush()"
+	if !r.checked {
+		return call
+	}
+	for _, u := range r.buffered {
+		write, _ := u.node.(*ast.CallExpr)
+		if write == nil {
+			write = flow.Enclosing[*ast.CallExpr](r.Flow, u.node)
+		}
+		if write == nil || r.Flow.Func(write) != r.fn {
+			continue
+		}
+		if check := r.ErrorCheck(write); check != nil && r.standsAlone(check, at) {
+			err := r.Failing(check).Name()
+			return "if " + err + " := " + call + "; " + err + " != nil " + r.Text(check.Body)
+		}
+	}
+	if !r.returnsError() {
+		r.d.Refuse("there is no telling what to do with the flush's error")
+		return call
+	}
+	var values []string
+	for i := range r.results().Len() - 1 {
+		values = append(values, rewrite.Zero(r.d, r.results().At(i).Type()))
+	}
+	return "if err := " + call + "; err != nil {\nreturn " + strings.Join(append(values, "err"), ", ") + "\n}"
+}
+
+// standsAlone reports whether the handling of an error means the same just before at.
+func (r *region) standsAlone(check *ast.IfStmt, at ast.Node) bool {
+	return !rule.Has[*ast.BranchStmt](check.Body) && !rewrite.Any(check.Body, func(ret *ast.ReturnStmt) bool { return len(ret.Results) == 0 }) &&
+		!rewrite.Any(check.Body, func(id *ast.Ident) bool {
+			obj := r.TypesInfo.Uses[id]
+			return obj != nil && obj != r.Failing(check) && whole(r.Pass, id) == ast.Expr(id) && !flow.DeclaredIn(obj, check.Body) && r.Lookup(at.Pos(), id.Name) != obj
+		})
+}
