@@ -66,7 +66,7 @@ func lengths[T ~string](words []T) []int {
 	out := make([]int, len(words))
 	var wg sync.WaitGroup
 	for i, word := range words {
-		if word == "" {
+		if len(word) == 0 {
 			continue
 		}
 		wg.Go(func() { out[i] = len(word) }) // want safe review
