@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/project"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // build checks that the reached packages and their tests compile, where they did before.
@@ -35,7 +35,7 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 	names := slices.Sorted(maps.Keys(broken))
 	for _, name := range names {
 		if before[name] == "" {
-			return failed("%s does not build: %s", name, firstError(broken[name])), nil
+			return failed("%s does not build: %s", name, (&workload.BuildError{Output: broken[name]}).First()), nil
 		}
 	}
 	return passed("no new build error; %s", listing("broken before the change too", names)), nil
@@ -80,16 +80,6 @@ func compile(ctx context.Context, v variant.Variant, pkgs []*gotool.Package) (ma
 		broken["the module"] = v.Readable(res.Output())
 	}
 	return broken, nil
-}
-
-// firstError picks the first message from the go command's output.
-func firstError(output string) string {
-	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
-			return strings.TrimPrefix(line, "./")
-		}
-	}
-	return "no reason was given"
 }
 
 // counted writes "1 test passes" or "31 tests pass".

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pitstop/pitstop/internal/report"
 )
 
 // selfTiming matches a program's report of its own running time. Rounded, that
@@ -50,7 +52,7 @@ func compareLines(runs [][]string, lines []string) string {
 			versions = append(versions, run[i])
 		}
 		if !fits(slices.Compact(versions), lines[i]) {
-			return fmt.Sprintf("differs at line %d: %s is now %s", i+1, excerpt(first[i], lines[i]), excerpt(lines[i], first[i]))
+			return fmt.Sprintf("differs at line %d: %s is now %s", i+1, report.Excerpt(first[i], lines[i]), report.Excerpt(lines[i], first[i]))
 		}
 	}
 	if len(first) != len(lines) {
@@ -96,29 +98,8 @@ func missingLine(runs [][]string, lines []string) string {
 	}
 	for _, line := range runs[0] {
 		if now[line] < steady[line] {
-			return "lacks the line " + excerpt(line, "")
+			return "lacks the line " + report.Excerpt(line, "")
 		}
 	}
 	return ""
-}
-
-// excerpt quotes the part of s around the place where it first differs from other.
-func excerpt(s, other string) string {
-	const before, width = 20, 60
-	start := 0
-	for start < min(len(s), len(other)) && s[start] == other[start] {
-		start++
-	}
-	if start = max(0, start-before); len(s) <= width {
-		start = 0
-	}
-	end := min(len(s), start+width)
-	quoted := fmt.Sprintf("%q", s[start:end])
-	if start > 0 {
-		quoted = "..." + quoted
-	}
-	if end < len(s) {
-		quoted += "..."
-	}
-	return quoted
 }

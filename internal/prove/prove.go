@@ -11,11 +11,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/prove/blocks"
+	"github.com/pitstop/pitstop/internal/prove/equiv"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -53,10 +56,11 @@ type Options struct {
 // A Prover judges changes to one old variant, and remembers what it has learnt
 // of that side. It serves one call of Run at a time.
 type Prover struct {
-	job   *job.Job
-	old   variant.Variant
-	opts  Options
-	flags testrun.Flags
+	job     *job.Job
+	old     variant.Variant
+	opts    Options
+	flags   testrun.Flags
+	checker *equiv.Checker
 
 	mu         sync.Mutex
 	baselines  map[string]*baseline // by import path
@@ -67,7 +71,8 @@ type Prover struct {
 // New returns a Prover. It does no work until Run is called.
 func New(j *job.Job, old variant.Variant, opts Options) *Prover {
 	flags := testrun.ParseFlags(opts.TestFlags)
-	return &Prover{job: j, old: old.WithFlags(flags.Build...), opts: opts, flags: flags, baselines: map[string]*baseline{}}
+	old = old.WithFlags(flags.Build...)
+	return &Prover{job: j, old: old, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
 }
 
 // A change is one new variant before the gates.
@@ -77,6 +82,9 @@ type change struct {
 	files []string // relative to the root
 	// reached holds the user's packages that the change can affect, as the new side has them.
 	reached []*gotool.Package
+	// blocks holds those of the changed packages, once they have been searched.
+	blocks   *blocks.Set
+	searched *equiv.Result
 }
 
 // Run puts next through the named gates, or all of them, and stops at the first
@@ -91,12 +99,14 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 			continue
 		}
 		p.job.Progress.Tick("checking: %s", gate.name)
+		start := time.Now()
 		result, err := gate.check(c, ctx)
+		p.job.Progress.Detail("the %s gate took %.1fs", gate.name, time.Since(start).Seconds())
 		if ctx.Err() != nil {
 			return results, ctx.Err()
 		}
 		if broken, ok := errors.AsType[*workload.BuildError](err); ok {
-			result, err = failed("%s does not build: %s", broken.Pkg, firstError(broken.Output)), nil
+			result, err = failed("%s does not build: %s", broken.Pkg, broken.First()), nil
 		}
 		if err != nil {
 			return results, err
@@ -118,12 +128,8 @@ func (c *change) reach() []*gotool.Package {
 	for _, file := range c.files {
 		name := filepath.Base(file)
 		global = global || strings.HasPrefix(file, "vendor/") || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, name)
-		// Embedded files and test data belong to the nearest package above them.
-		for path := proj.Abs(file); gotool.Within(proj.Root, path) && path != proj.Root; path = filepath.Dir(path) {
-			if pkg := proj.PackageOf(path); pkg != nil {
-				changed[pkg.ImportPath] = true
-				break
-			}
+		if pkg := c.owner(file); pkg != nil {
+			changed[pkg.ImportPath] = true
 		}
 		if pkg := c.old.Project.PackageOf(c.old.Project.Abs(file)); pkg != nil {
 			changed[pkg.ImportPath] = true // it may be gone from the new side
@@ -132,6 +138,34 @@ func (c *change) reach() []*gotool.Package {
 	return slices.DeleteFunc(slices.Clone(proj.Own), func(pkg *gotool.Package) bool {
 		return !proj.Reaches(pkg, changed) && !(global && slices.Contains(proj.Named, pkg))
 	})
+}
+
+// owner returns a file's package. Embedded files and test data belong to the nearest above them.
+func (c *change) owner(file string) *gotool.Package {
+	proj := c.new.Project
+	for path := proj.Abs(file); gotool.Within(proj.Root, path) && path != proj.Root; path = filepath.Dir(path) {
+		if pkg := proj.PackageOf(path); pkg != nil {
+			return pkg
+		}
+	}
+	return nil
+}
+
+// changedPackages returns the import paths of the packages whose code may have
+// changed: true for those with a changed file that is not Go.
+func (c *change) changedPackages() map[string]bool {
+	changed := map[string]bool{}
+	for _, file := range c.files {
+		pkg := c.owner(file)
+		switch {
+		case pkg == nil || strings.HasSuffix(file, "_test.go") || strings.Contains("/"+file, "/testdata/"):
+		case !strings.HasSuffix(file, ".go"):
+			changed[pkg.ImportPath] = true
+		case filepath.Dir(c.new.Project.Abs(file)) == pkg.Dir && !changed[pkg.ImportPath]:
+			changed[pkg.ImportPath] = false
+		}
+	}
+	return changed
 }
 
 // tested returns the reached packages that have tests.

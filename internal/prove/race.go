@@ -122,14 +122,15 @@ func (p *Prover) detect(ctx context.Context, v variant.Variant, pkg *gotool.Pack
 		err = p.raceProgram(ctx, v, pkg, &run)
 	}
 	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
-		run.off, err = firstError(broken.Output), nil
+		run.off, err = broken.First(), nil
 	}
 	files, _ := os.ReadDir(logs)
 	for _, file := range files {
 		reports := readHead(filepath.Join(logs, file.Name()))
 		run.races = append(run.races, race.Parse(reports)...)
 		if _, fatal, ok := strings.Cut(reports, "FATAL: ThreadSanitizer"); ok {
-			run.ran, run.off = false, firstError("ThreadSanitizer"+fatal)
+			run.ran = false
+			run.off, _, _ = strings.Cut("ThreadSanitizer"+fatal, "\n")
 		}
 	}
 	return run, err

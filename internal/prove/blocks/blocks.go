@@ -1,0 +1,186 @@
+// Package blocks splits code into blocks that run as one, finds those that a
+// change touched, and puts probes in them. The go command's own -cover is of no
+// use here: it compiles the file on disk, whatever the overlay says.
+package blocks
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/prove/overlaid"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
+	"github.com/pitstop/pitstop/internal/variant"
+)
+
+// A Block is statements that run together, unless one of them panics.
+type Block struct {
+	File string // absolute
+	Line int    // its first changed line, or else its first
+	// Decl is the import path, a dot, and DeclName of the declaration that holds it.
+	Decl string
+	// Changed is set if the other side lacks some of its code, or has more there.
+	Changed bool
+	// OnlyFails is set if it does nothing but report an error.
+	OnlyFails bool
+
+	probeAt  token.Pos
+	from, to token.Pos // what it spans, nested blocks included
+}
+
+// A Set is the blocks of some packages on one side. A block's index is its probe's number.
+type Set struct {
+	Blocks []Block
+	files  map[string]*file
+}
+
+// A file is one parsed source file.
+type file struct {
+	path   string
+	src    []byte
+	syntax *ast.File
+	lines  *token.File
+}
+
+// Find lists the blocks that v has in the packages with the given import paths,
+// and marks those that differ from other's.
+func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
+	set := &Set{files: map[string]*file{}}
+	for _, path := range importPaths {
+		files, err := parse(v, v.Project.Package(path))
+		if err != nil {
+			return nil, err
+		}
+		others, err := parse(other, other.Project.Package(path))
+		if err != nil {
+			return nil, err
+		}
+		before := map[string][]line{}
+		for _, f := range others {
+			for _, decl := range declarations(f.syntax) {
+				before[DeclName(decl)] = append(before[DeclName(decl)], f.tokenLines(decl)...)
+			}
+		}
+		for _, f := range files {
+			set.files[f.path] = f
+			for _, decl := range declarations(f.syntax) {
+				found := split(decl)
+				for i := range found {
+					found[i].File, found[i].Decl = f.path, path+"."+DeclName(decl)
+					found[i].Line = f.line(found[i].from)
+				}
+				f.markChanges(found, before[DeclName(decl)], f.tokenLines(decl))
+				set.Blocks = append(set.Blocks, found...)
+			}
+		}
+	}
+	if len(set.Blocks) > probe.Most {
+		set.Blocks = slices.DeleteFunc(set.Blocks, func(b Block) bool { return !b.Changed })
+		set.Blocks = set.Blocks[:min(len(set.Blocks), probe.Most)]
+	}
+	return set, nil
+}
+
+func parse(v variant.Variant, pkg *gotool.Package) ([]*file, error) {
+	if pkg == nil {
+		return nil, nil
+	}
+	paths := map[string]bool{}
+	for _, name := range slices.Concat(pkg.GoFiles, pkg.CgoFiles) {
+		paths[filepath.Join(pkg.Dir, name)] = true
+	}
+	for path := range v.Files {
+		if filepath.Dir(path) == pkg.Dir && IsSource(path) {
+			paths[path] = true
+		}
+	}
+	var files []*file
+	fset := token.NewFileSet()
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		src, err := v.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		// Syntax errors are the build gate's business.
+		if syntax, err := parser.ParseFile(fset, path, src, parser.SkipObjectResolution); err == nil {
+			files = append(files, &file{path, src, syntax, fset.File(syntax.Package)})
+		}
+	}
+	return files, nil
+}
+
+// IsSource reports whether path names Go code that is not a test.
+func IsSource(path string) bool {
+	return strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
+}
+
+// line ignores //line comments.
+func (f *file) line(pos token.Pos) int { return f.lines.PositionFor(pos, false).Line }
+
+// declarations returns the functions and the variables of a file, which are what can hold code.
+func declarations(f *ast.File) []ast.Node {
+	var nodes []ast.Node
+	for _, decl := range f.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			nodes = append(nodes, decl)
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				if decl.Tok == token.VAR {
+					nodes = append(nodes, spec)
+				}
+			}
+		}
+	}
+	return nodes
+}
+
+// DeclName names a function "F", a method "T.M", and variables by the first.
+func DeclName(decl ast.Node) string {
+	fn, ok := decl.(*ast.FuncDecl)
+	if !ok {
+		return decl.(*ast.ValueSpec).Names[0].Name
+	}
+	if fn.Recv != nil {
+		for node := range ast.Preorder(fn.Recv.List[0].Type) {
+			if name, ok := node.(*ast.Ident); ok {
+				return name.Name + "." + fn.Name.Name
+			}
+		}
+	}
+	return fn.Name.Name
+}
+
+// Instrument returns the files with a probe in each block that want accepts. No line moves.
+func (s *Set) Instrument(want func(id int) bool) map[string][]byte {
+	probes := map[string][]int{}
+	for id, block := range s.Blocks {
+		if want(id) {
+			probes[block.File] = append(probes[block.File], id)
+		}
+	}
+	files := map[string][]byte{}
+	for path, ids := range probes {
+		slices.SortStableFunc(ids, func(a, b int) int { return int(s.Blocks[a].probeAt - s.Blocks[b].probeAt) })
+		f := s.files[path]
+		done := f.lines.Offset(f.syntax.Name.End())
+		out := fmt.Appendf(nil, "%s; import pitstopProbe %q", f.src[:done], overlaid.Probe)
+		for _, id := range ids {
+			at := f.lines.Offset(s.Blocks[id].probeAt)
+			out, done = fmt.Appendf(out, "%s pitstopProbe.Hit(%d);", f.src[done:at], id), at
+		}
+		files[path] = append(out, f.src[done:]...)
+	}
+	return files
+}

@@ -1,0 +1,180 @@
+package calls
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/prove/codegraph"
+)
+
+const (
+	mostMakers  = 6
+	mostOptions = 24
+)
+
+var (
+	libraryMaker = regexp.MustCompile(`^(New.*|Parse.*|Compile|From.*|ValueOf|TypeOf)$`)
+	readyZero    = regexp.MustCompile(`(?i)\bzero[\s-]+(value|\w+\s+is)`)
+
+	// anything is what goes into an empty interface, beside the package's own types.
+	anything = []string{
+		"string", "int", "bool", "float64", "[]any", "map[string]any", "int64", "uint8", "uint64", "float32", "[]byte", "[]string", "[]int",
+		"map[string]string", "map[any]any", "*string", "*int", "*float64", "*bool", "*any", "*[]string", "*[]int", "*[2]int", "*map[string]any",
+		"struct{ Name string; Count int; Tags []string; Extra map[string]any }",
+		"*struct{ Name string; Count int; Tags []string; Extra map[string]any }",
+	}
+)
+
+// makers returns the functions that return a t, and whether there are any, fit or not.
+func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) {
+	returnsIt := func(sig *types.Signature) bool {
+		mentionsIt := func(v *types.Var) bool {
+			named := codegraph.NamedOf(v.Type())
+			return named != nil && named.Obj() == t.Obj()
+		}
+		return isMaker(sig) && mentionsIt(sig.Results().At(0)) && !slices.ContainsFunc(slices.Collect(sig.Params().Variables()), mentionsIt)
+	}
+	consider := func(r *Routine) {
+		if exist = true; r.unfit == "" && types.Identical(codegraph.NamedOf(r.sig.Results().At(0).Type()), t) {
+			fit = append(fit, r)
+		}
+	}
+	typeArgs := slices.Collect(t.TypeArgs().Types())
+	scope := t.Obj().Pkg().Scope()
+	// Exported names sort first. A type that has exported makers is left to them.
+	for _, name := range scope.Names() {
+		fn, ok := scope.Lookup(name).(*types.Func)
+		if !ok || !returnsIt(fn.Signature()) || len(fit) == mostMakers || !own && !libraryMaker.MatchString(name) {
+			continue
+		}
+		if !fn.Exported() && (fn.Pkg() != p.host || t.Obj().Exported() && len(fit) > 0) {
+			break
+		}
+		if fn.Signature().TypeParams().Len() == 0 {
+			consider(p.function(fn, nil))
+		} else if fn.Signature().TypeParams().Len() == len(typeArgs) {
+			if _, err := types.Instantiate(nil, fn.Type(), typeArgs, true); err == nil {
+				consider(p.function(fn, typeArgs))
+			}
+		}
+	}
+	if exist || !own {
+		return fit, exist
+	}
+	for _, owner := range p.namedTypes(t.Obj().Pkg()) {
+		for fn := range owner.Methods() {
+			if owner != t && fn.Exported() && returnsIt(fn.Signature()) && len(fit) < mostMakers {
+				consider(p.methodExpression(fn))
+			}
+		}
+	}
+	return fit, exist
+}
+
+// namedTypes returns the types of a package that the host can write, less interfaces and generic ones.
+func (p *planner) namedTypes(pkg *types.Package) []*types.Named {
+	var found []*types.Named
+	for _, name := range pkg.Scope().Names() {
+		if obj, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok && p.visible(obj) {
+			if named, ok := obj.Type().(*types.Named); ok && !obj.IsAlias() && named.TypeParams() == nil && !types.IsInterface(named) {
+				found = append(found, named)
+			}
+		}
+	}
+	return found
+}
+
+// zeroIsReady reports whether a type's documentation speaks of its zero value.
+func (p *planner) zeroIsReady(name *types.TypeName) bool {
+	pkg := p.old.Packages[name.Pkg().Path()]
+	if pkg == nil {
+		return false
+	}
+	for _, file := range pkg.Syntax {
+		for _, decl := range file.Decls {
+			if gen, ok := decl.(*ast.GenDecl); ok && gen.Pos() <= name.Pos() && name.Pos() < gen.End() {
+				return readyZero.MatchString(gen.Doc.Text()) && !strings.Contains(gen.Doc.Text(), " not ")
+			}
+		}
+	}
+	return false
+}
+
+func (p *planner) interfaceShape(s *shape, iface *types.Interface) {
+	offer := func(t types.Type) {
+		if option := p.shape(t); option.usable() && !option.forged && (option.elem == nil || !option.elem.forged) || !isPublic(s.typ) && option.usable() {
+			s.options = append(s.options, p.register(option))
+		}
+	}
+	if iface.Empty() {
+		for _, source := range anything {
+			offer(evaluate(source))
+		}
+		for _, named := range p.namedTypes(p.host) {
+			if _, basic := named.Underlying().(*types.Basic); basic && named.Obj().Exported() && p.hazard(named.Obj(), codegraph.EveryMethod) == "" {
+				offer(named)
+			}
+		}
+		return
+	}
+	homes := []*types.Package{p.host}
+	if named, ok := s.typ.(*types.Named); ok && named.Obj().Pkg() != p.host {
+		homes = append(homes, named.Obj().Pkg())
+	}
+	for _, home := range homes {
+		for _, named := range p.namedTypes(home) {
+			for _, t := range []types.Type{named, types.NewPointer(named)} {
+				if len(s.options) < mostOptions && types.Implements(t, iface) && p.hazard(named.Obj(), methodNames(iface)...) == "" {
+					offer(t)
+					break
+				}
+			}
+		}
+	}
+	if len(s.options)+len(s.makers) == 0 {
+		p.addStub(s, iface)
+	}
+}
+
+func isPublic(t types.Type) bool {
+	named, ok := t.(*types.Named)
+	return !ok || named.Obj().Exported()
+}
+
+// evaluate returns the type that is written with predeclared names alone.
+func evaluate(source string) types.Type {
+	tv, err := types.Eval(token.NewFileSet(), nil, token.NoPos, source)
+	if err != nil {
+		panic(err)
+	}
+	return tv.Type
+}
+
+// addStub implements an interface with a struct that has a function for each method.
+func (p *planner) addStub(s *shape, iface *types.Interface) {
+	named, ok := s.typ.(*types.Named)
+	name := "witnessStub"
+	if ok {
+		name = "witness" + named.Obj().Name()
+	}
+	for slices.ContainsFunc(p.stubs, func(stub *shape) bool { return stub.typ.(*types.Named).Obj().Name() == name }) {
+		name += "_"
+	}
+	stub := &shape{plain: true, stubs: iface}
+	var vars []*types.Var
+	for method := range iface.Methods() {
+		sig := method.Signature()
+		sig = types.NewSignatureType(nil, nil, nil, sig.Params(), sig.Results(), sig.Variadic())
+		if !method.Exported() && method.Pkg() != p.host || !p.spellable(sig) {
+			return
+		}
+		vars = append(vars, types.NewField(0, p.host, "On"+method.Name(), sig, false))
+		stub.fields = append(stub.fields, field{"On" + method.Name(), p.shape(sig)})
+	}
+	stub.typ = types.NewNamed(types.NewTypeName(0, p.host, name, nil), types.NewStruct(vars, nil), nil)
+	s.options, p.stubs = append(s.options, p.register(stub)), append(p.stubs, stub)
+}

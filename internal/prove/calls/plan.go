@@ -1,0 +1,268 @@
+// Package calls works out how changed code can be called on both sides of a
+// change, and generates, mutates, shrinks and prints such calls.
+package calls
+
+import (
+	"cmp"
+	"context"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+)
+
+// mostTargets bounds the public targets of one package, and the private ones. Those nearest to the change come first.
+const mostTargets = 16
+
+// A Plan says what to call in one package. Cases refer to its lists by index.
+type Plan struct {
+	Targets []*Target
+	// Skipped says why other code that leads to the change is not called.
+	Skipped []string
+	Views   map[string]harness.View
+	// Stateful is set if the change can reach a package variable.
+	Stateful bool
+
+	host      *types.Package // as the old side has it
+	routines  []*Routine
+	types     []*shape
+	dishes    []*dish
+	stubs     []*shape
+	sentinels []string
+}
+
+// A Target is a function, or a subject with its methods, or several functions that share state.
+type Target struct {
+	// Focus holds the calls that lead to the change.
+	Focus []*Routine
+	// Private is set if no other package can make these calls.
+	Private bool
+	// Shielded is set if it is private, and every way to it is through other targets.
+	Shielded bool
+	// CallersChanged is set if all that calls it changed too, so that its contract may have moved.
+	CallersChanged bool
+	// Forged is set if private fields of its inputs are made up, which may break what holds between them.
+	Forged bool
+
+	others, finish []*Routine
+	subject        *shape
+	drain          bool
+}
+
+// A planner holds what is needed only while a Plan is made.
+type planner struct {
+	*Plan
+	ctx       context.Context
+	err       error // the first
+	old, next *codegraph.Graph
+	changed   map[string]bool
+	users     map[string][]string
+	distance  map[string]int
+	shapes    map[string]*shape
+	made      map[string]*Routine
+}
+
+// NewPlan finds the calls in the package host that can reach the changed declarations.
+func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, changed map[string]bool) (*Plan, error) {
+	if old.Packages[host] == nil || next.Packages[host] == nil {
+		return &Plan{Skipped: []string{"package " + host + " cannot be read on both sides"}}, nil
+	}
+	p := &planner{
+		Plan: &Plan{host: old.Packages[host].Types}, ctx: ctx, old: old, next: next, changed: changed,
+		users: old.Users(), shapes: map[string]*shape{}, made: map[string]*Routine{},
+	}
+	for key, users := range next.Users() {
+		p.users[key] = append(p.users[key], users...)
+	}
+	p.distance = codegraph.Distances(p.users, changed)
+	p.findTargets()
+	p.addMixed()
+	// A type that holds itself was offered routines before their fitness was known.
+	for _, s := range p.shapes {
+		unfit := func(r *Routine) bool { return r.unfit != "" }
+		s.makers, s.methods = slices.DeleteFunc(s.makers, unfit), slices.DeleteFunc(s.methods, unfit)
+	}
+	p.judgePrivacy()
+	p.findViews()
+	p.findSentinels()
+	slices.Sort(p.Skipped)
+	p.Skipped = slices.Compact(p.Skipped)
+	return p.Plan, p.err
+}
+
+func (p *planner) findTargets() {
+	keys := slices.SortedFunc(maps.Keys(p.distance), func(a, b string) int {
+		return cmp.Or(p.distance[a]-p.distance[b], strings.Compare(a, b))
+	})
+	count, done := map[bool]int{}, map[subjectKey]bool{}
+	for _, key := range keys {
+		d := p.old.Decls[key]
+		if d == nil || d.Pkg.Types != p.host {
+			continue
+		}
+		fn, ok := d.Obj.(*types.Func)
+		if !ok || slices.Contains([]string{"init", "main", "_"}, fn.Name()) || count[isPrivate(fn)] >= mostTargets {
+			continue
+		}
+		before := len(p.Targets)
+		if recv := fn.Signature().Recv(); recv != nil {
+			p.addSubjects(subjectKey{codegraph.NamedOf(recv.Type()).Obj(), isPrivate(fn)}, done)
+		} else {
+			p.addFunction(fn, done)
+		}
+		count[isPrivate(fn)] += len(p.Targets) - before
+	}
+}
+
+func isPrivate(fn *types.Func) bool {
+	recv := fn.Signature().Recv()
+	return !fn.Exported() || recv != nil && !codegraph.NamedOf(recv.Type()).Obj().Exported()
+}
+
+// leadsToChange reports whether a call can run changed code on either side.
+func (p *planner) leadsToChange(keys []string, dynamic ...string) bool {
+	for _, g := range []*codegraph.Graph{p.old, p.next} {
+		for key := range g.Reach(keys, dynamic...) {
+			if p.changed[key] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *planner) addFunction(fn *types.Func, done map[subjectKey]bool) {
+	key := codegraph.Key(fn)
+	var dynamic []string
+	var result types.Type
+	if fn.Signature().Results().Len() > 0 {
+		result = fn.Signature().Results().At(0).Type()
+		dynamic = methodNames(result)
+	}
+	if !p.leadsToChange([]string{key}, dynamic...) {
+		return
+	}
+	instances := p.instances(fn.Type(), fn.Signature().TypeParams())
+	if len(instances) == 0 {
+		p.skip(fn.Name(), "has type parameters that nothing at hand fits")
+	}
+	for _, typeArgs := range instances {
+		r := p.function(fn, typeArgs)
+		if r.unfit != "" {
+			p.skip(r.Name, r.unfit)
+			return
+		}
+		p.add(&Target{Focus: []*Routine{r}, Private: isPrivate(fn)})
+		if result != nil && isMaker(r.sig) {
+			p.addProduct(r, done)
+		}
+	}
+}
+
+// add keeps a target if nothing that its inputs can hold leaves the process.
+func (p *planner) add(t *Target) {
+	keys, dynamic := map[string]bool{}, map[string]bool{}
+	t.eachPart(func(s *shape) {
+		t.Forged = t.Forged || s.forged
+		if named, ok := s.typ.(*types.Named); ok && p.old.Decls[codegraph.Key(named.Obj())] != nil {
+			keys[codegraph.Key(named.Obj())] = true
+		}
+	}, func(r *Routine) {
+		keys[r.key], dynamic[r.dynamic] = true, true
+	})
+	for _, g := range []*codegraph.Graph{p.old, p.next} {
+		hazard, err := g.Hazard(p.ctx, slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(dynamic))...)
+		if p.err = cmp.Or(p.err, err); hazard != "" {
+			p.skip(t.Focus[0].Name, hazard)
+			return
+		}
+	}
+	p.Targets = append(p.Targets, t)
+}
+
+func (p *planner) skip(name, why string) { p.Skipped = append(p.Skipped, name+" "+why) }
+
+// addMixed calls in turn the public functions that share package variables
+// with the change: one may leave a cache stale or a pool dirty for another.
+func (p *planner) addMixed() {
+	mixed := new(Target)
+	for _, t := range p.Targets {
+		if t.subject == nil && !t.Private {
+			mixed.Focus = append(mixed.Focus, t.Focus...)
+		}
+	}
+	for _, key := range p.variablesOfChange() {
+		p.Stateful = true
+		for _, user := range p.users[key] {
+			if d := p.old.Decls[user]; d != nil && d.Pkg.Types == p.host && len(mixed.others) < mostTargets {
+				if fn, ok := d.Obj.(*types.Func); ok && fn.Exported() && fn.Signature().Recv() == nil && fn.Signature().TypeParams() == nil {
+					if r := p.function(fn, nil); r.unfit == "" && !slices.Contains(mixed.all(), r) {
+						mixed.others = append(mixed.others, r)
+					}
+				}
+			}
+		}
+	}
+	if p.Stateful && len(mixed.Focus) > 0 && len(mixed.all()) > 1 {
+		p.add(mixed)
+	}
+}
+
+func (p *planner) variablesOfChange() []string {
+	var keys []string
+	for key := range p.next.Reach(slices.Collect(maps.Keys(p.changed))) {
+		if d := p.next.Decls[key]; d != nil && codegraph.IsVar(d.Obj) && d.Obj.Type().String() != "error" {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// judgePrivacy finds the private targets whose callers are all tried too.
+func (p *planner) judgePrivacy() {
+	public := map[string]bool{}
+	for _, t := range p.Targets {
+		for _, r := range t.Focus {
+			public[r.key] = public[r.key] || !t.Private
+		}
+	}
+	var shielded func(key string, seen map[string]bool) bool
+	shielded = func(key string, seen map[string]bool) bool {
+		d := cmp.Or(p.next.Decls[key], p.old.Decls[key])
+		if public[key] || seen[key] || d == nil {
+			return true
+		}
+		seen[key] = true
+		fn, isFunc := d.Obj.(*types.Func)
+		if isFunc && (!isPrivate(fn) || len(p.users[key]) == 0) {
+			return false
+		}
+		return !slices.ContainsFunc(p.users[key], func(user string) bool { return !shielded(user, seen) })
+	}
+	for _, t := range p.Targets {
+		t.Shielded, t.CallersChanged = t.Private, t.Private
+		for _, r := range t.Focus {
+			t.Shielded = t.Shielded && shielded(r.key, map[string]bool{})
+			t.CallersChanged = t.CallersChanged && len(p.users[r.key]) > 0 &&
+				!slices.ContainsFunc(p.users[r.key], func(user string) bool { return !p.changed[user] })
+		}
+	}
+}
+
+func (t *Target) all() []*Routine { return slices.Concat(t.Focus, t.others, t.finish) }
+
+// Routine returns what a call calls.
+func (p *Plan) Routine(call harness.Call) *Routine { return p.routines[call.Func] }
+
+// Reach returns the declarations that the targets can reach in g.
+func (p *Plan) Reach(g *codegraph.Graph) map[string]int {
+	var roots, dynamic []string
+	for _, t := range p.Targets {
+		t.eachPart(func(*shape) {}, func(r *Routine) { roots, dynamic = append(roots, r.key), append(dynamic, r.dynamic) })
+	}
+	return g.Reach(roots, dynamic...)
+}

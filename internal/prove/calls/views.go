@@ -1,0 +1,126 @@
+package calls
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+)
+
+// notGetters holds the methods that move on or finish, however they are written.
+var notGetters = regexp.MustCompile(`^(Next|Pop|Read|Scan|Close|Flush|Wait|Run|Take|Recv|Reset|Clone|Copy|Stop|Start)`)
+
+// findViews says what can be seen of the types that the targets take and return.
+func (p *planner) findViews() {
+	p.Views = map[string]harness.View{}
+	for _, key := range slices.Sorted(maps.Keys(p.Reach(p.old))) {
+		d := p.old.Decls[key]
+		if d == nil {
+			continue
+		}
+		name, isType := d.Obj.(*types.TypeName)
+		if !isType || name.IsAlias() || types.IsInterface(name.Type()) || p.counterpart(name) == nil {
+			continue
+		}
+		t := name.Type().(*types.Named)
+		_, isStruct := t.Underlying().(*types.Struct)
+		if !isStruct && identity(t.Underlying()) == identity(p.counterpart(name).Type().Underlying()) {
+			continue
+		}
+		p.Views[key] = p.view(t)
+	}
+}
+
+// view shows a public type's exported fields and getters, and the data in a private type.
+func (p *planner) view(t *types.Named) harness.View {
+	var view harness.View
+	private := !t.Obj().Exported() && t.Obj().Pkg() == p.host
+	for _, f := range p.commonFields(t) {
+		inner, _ := f.Type().(*types.Named)
+		switch {
+		case f.Exported() || private && isData(f.Type()):
+			view.Fields = append(view.Fields, f.Name())
+		case f.Embedded() && inner != nil:
+			for _, promoted := range p.commonFields(inner) {
+				if promoted.Exported() {
+					view.Fields = append(view.Fields, promoted.Name())
+				}
+			}
+		}
+	}
+	if under, ok := t.Underlying().(*types.Struct); ok && under.NumFields() == len(view.Fields) {
+		return view
+	}
+	for fn := range t.Methods() {
+		sig, name := fn.Signature(), fn.Name()
+		if fn.Exported() && sig.Params().Len() == 0 && sig.Results().Len() == 1 && !notGetters.MatchString(name) && !aboutCapacity.MatchString(name) &&
+			p.difference(&Routine{fn: fn, owner: t}) == "" && p.hazard(fn) == "" && onlyReads(p.old, codegraph.Key(fn), map[string]bool{}) {
+			view.Getters = append(view.Getters, name)
+		}
+	}
+	return view
+}
+
+// isData reports whether a private field can hold a result, and not just a library's working state.
+func isData(t types.Type) bool {
+	named := codegraph.NamedOf(t)
+	switch t.Underlying().(type) {
+	case *types.Signature, *types.Chan:
+		return false
+	case *types.Interface:
+		return named == nil || !named.Obj().Exported()
+	}
+	return named == nil || named.Obj().Pkg().Path() != "sync"
+}
+
+// onlyReads reports whether a method, and those that it calls, leave their receiver as it is and do not wait.
+func onlyReads(g *codegraph.Graph, key string, seen map[string]bool) bool {
+	d := g.Decls[key]
+	if d == nil || seen[key] {
+		return true
+	}
+	seen[key] = true
+	decl, ok := d.Nodes[0].(*ast.FuncDecl)
+	if !ok || decl.Recv == nil {
+		return true
+	}
+	isField := func(e ast.Expr) bool {
+		for node := range ast.Preorder(e) {
+			switch node.(type) {
+			case *ast.SelectorExpr, *ast.StarExpr:
+				return true
+			}
+		}
+		return false
+	}
+	for node := range ast.Preorder(decl) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			ok = ok && !slices.ContainsFunc(node.Lhs, isField)
+		case *ast.IncDecStmt:
+			ok = ok && !isField(node.X)
+		case *ast.UnaryExpr:
+			ok = ok && node.Op != token.ARROW
+		case *ast.SelectorExpr:
+			ok = ok && !notGetters.MatchString(node.Sel.Name) && !slices.Contains([]string{"Add", "AddInt64", "AddUint64", "Store", "Swap"}, node.Sel.Name)
+		case *ast.GoStmt, *ast.SendStmt:
+			ok = false
+		}
+	}
+	return ok && !slices.ContainsFunc(d.Refs, func(ref string) bool { return !onlyReads(g, ref, seen) })
+}
+
+// findSentinels lists the host's errors that a caller can test for.
+func (p *planner) findSentinels() {
+	for _, name := range p.host.Scope().Names() {
+		obj := p.host.Scope().Lookup(name)
+		if after := p.counterpart(obj); codegraph.IsVar(obj) && obj.Exported() && obj.Type().String() == "error" && p.visible(obj) && after.Type().String() == "error" {
+			p.sentinels = append(p.sentinels, name)
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package calls
+
+import (
+	"fmt"
+	"go/format"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+)
+
+// A Witness is some cases in a row, and what the last one shows on the old side only.
+type Witness struct {
+	Cases []harness.Case
+	// Old holds the old side's verbose outcome of each.
+	Old []harness.Outcome
+	Key harness.Key
+	// Leaf holds on the old side and not on the new; the other way round if Absent is set.
+	Leaf   harness.Leaf
+	Absent bool
+	// Together has the cases run at the same time, with nothing checked.
+	Together bool
+}
+
+// Spell returns a test file that passes on the old side and fails on the new,
+// and a few words for what it looks at.
+func (p *Plan) Spell(witness Witness) (test, subject string) {
+	w := &speller{Plan: p, file: newFile(p.host), taken: map[string]bool{"t": true}, helpers: map[string]bool{}}
+	for i, c := range witness.Cases {
+		w.spare, w.cleared, w.made = c.Spare, witness.Old[i].Cleared, nil
+		switch {
+		case witness.Together:
+			w.line("for i := 0; i < 8; i++ {\nt.Run(\"\", func(t *testing.T) {\nt.Parallel()\nfor j := 0; j < 100; j++ {")
+			w.play(c, Witness{Key: harness.Key{Kind: harness.Ended}})
+			w.line("}\n})\n}")
+		case i < len(witness.Cases)-1:
+			w.line("func() {\ndefer func() { recover() }()")
+			w.play(c, Witness{Key: harness.Key{Kind: harness.Ended}})
+			w.line("}()")
+		default:
+			subject = w.play(c, witness)
+		}
+	}
+	body := w.String()
+	if strings.Contains(body, "calls = append(calls, ") || witness.Key.Kind == harness.Callback {
+		body = "var calls []string\n" + body
+	}
+	w.Reset()
+	if witness.Together {
+		w.line("// Run this with -race.")
+	}
+	w.imports["testing"] = "testing"
+	w.line("func TestWitness(t *testing.T) {\n%s}\n\n%s", body, strings.Join(slices.Sorted(maps.Keys(w.helpers)), "\n"))
+	constraint := ""
+	if strings.Contains(body, "clear(") || strings.Contains(body, "cmp.Compare(") {
+		constraint = "go1.21"
+	}
+	test = w.source(p.host.Name(), constraint)
+	if formatted, err := format.Source([]byte(test)); err == nil {
+		test = string(formatted)
+	}
+	return test, subject
+}
+
+// play writes one case as far as the witness needs it, and its check.
+func (w *speller) play(c harness.Case, witness Witness) (about string) {
+	key := witness.Key
+	var subject, root string
+	if c.SubjectType >= 0 {
+		s := w.Plan.types[c.SubjectType]
+		subject = w.hoist(w.value(c.Subject, s, "subject"), s, "subject")
+		if len(c.Calls)+len(c.Finish) == 0 {
+			w.line("_ = %s", strings.TrimPrefix(subject, "*"))
+		}
+	}
+	if key.Kind == harness.Printed {
+		w.line("%s", w.using(captureOutput, "os"))
+	}
+	for n, call := range slices.Concat(c.Calls, c.Finish) {
+		step := w.step(n, call, strings.TrimPrefix(subject, "*"), witness)
+		if step.about != "" {
+			root, about = step.root, step.about
+		}
+		if step.last {
+			break
+		}
+	}
+	switch key.Kind {
+	case harness.Subject:
+		root, about = subject, harness.Root
+	case harness.Watched:
+		made := w.made[key.Call]
+		root, about = w.recipeText(made.dish, made.dish.parts[key.Index], made.name), harness.Root
+	case harness.Unread:
+		root = w.made[key.Index].name + ".Len()"
+		about = "the number of bytes left in the reader"
+	case harness.Callback:
+		root, about = "calls", "what the callback is given"
+	case harness.Printed:
+		w.line("printed, _ := %s(os.Stdout.Name())", w.using("os.ReadFile", "os"))
+		root, about = "string(printed)", "what is printed"
+	case harness.Drained:
+		if key.Call < 0 {
+			root, about = "&"+subject, "what is read from it"
+			w.drain(strings.TrimPrefix(root, "&*"), w.Plan.types[c.SubjectType].typ)
+		} else {
+			w.drain(root, w.Routine(slices.Concat(c.Calls, c.Finish)[key.Call]).sig.Results().At(key.Index).Type())
+		}
+		root = "items"
+	}
+	if witness.Leaf.Expr != "" && key.Kind != harness.Panic {
+		w.check(root, witness)
+	}
+	if about == harness.Root {
+		return rooted(bare(witness.Leaf.Expr), root)
+	}
+	return strings.ReplaceAll(about, harness.Root, strings.ReplaceAll(bare(witness.Leaf.Expr), harness.Root, "it"))
+}
+
+// bare drops the conversion that is there only to print a value plainly.
+func bare(expr string) string {
+	for _, conversion := range []string{"string(", "int64(", "uint64(", "float64(", "bool(", "fmt.Sprint("} {
+		if rest, ok := strings.CutPrefix(expr, conversion); ok {
+			return strings.TrimSuffix(rest, ")")
+		}
+	}
+	return expr
+}
+
+const captureOutput = `defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
+os.Stdout, _ = os.Create(t.TempDir() + "/stdout")`
+
+// A played is what one call gave the check to look at.
+type played struct {
+	root, about string
+	last        bool
+}
+
+func (w *speller) step(n int, call harness.Call, subject string, witness Witness) (p played) {
+	r, key := w.Routine(call), witness.Key
+	args := w.arguments(r, call.Args)
+	results := slices.Repeat([]string{"_"}, r.sig.Results().Len())
+	argument := func(i int) string {
+		args[i] = w.hoist(args[i], r.params[i], r.names[i][0])
+		return args[i]
+	}
+	result := func(i int) string {
+		if results[i] == "_" {
+			results[i] = w.variable("result")
+		}
+		return results[i]
+	}
+	shown := w.call(call, subject, args)
+	if len(shown) > 100 || strings.Contains(shown, "\n") {
+		shown = r.Name
+	}
+	if kind := key.Kind; key.Call == n && kind != harness.Setup && kind <= harness.Drained {
+		p.last, p.about = kind < harness.Kept, shown
+		which := "the result"
+		if len(results) > 1 {
+			which = fmt.Sprint("result ", key.Index+1)
+		}
+		if bare(witness.Leaf.Expr) != harness.Root && kind != harness.Drained {
+			shown += " (" + harness.Root + ")"
+		}
+		switch kind {
+		case harness.Panic:
+			w.expectPanic(witness)
+		case harness.Result:
+			p.root, p.about = result(key.Index), which+" of "+shown
+		case harness.Kept:
+			p.root, p.about = result(key.Index), "afterwards, "+which+" of "+shown
+		case harness.Drained:
+			p.root, p.about = result(key.Index), "what comes out of "+which+" of "+shown
+		case harness.Argument:
+			p.root, p.about = argument(key.Index), fmt.Sprintf("argument %d after %s", key.Index+1, shown)
+		case harness.Overrun:
+			name := argument(key.Index)
+			spare := w.using(fmt.Sprintf("fmt.Sprint(%[1]s[len(%[1]s):cap(%[1]s)])", name), "fmt")
+			w.line("spare := %s", spare)
+			defer w.line("if %s != spare {\nt.Error(\"what lies beyond the end of %s was written to\")\n}", spare, name)
+		}
+	}
+	var wipes string
+	if !p.last {
+		wipes = w.wipes(harness.Result, n, result) + w.wipes(harness.Argument, n, argument)
+	}
+	if slices.ContainsFunc(results, func(name string) bool { return name != "_" }) {
+		w.WriteString(strings.Join(results, ", ") + " := ")
+	}
+	w.line("%s", w.call(call, subject, args))
+	w.WriteString(wipes)
+	return p
+}
+
+func (w *speller) expectPanic(witness Witness) {
+	switch {
+	case witness.Absent:
+	case witness.Leaf.Expr == "":
+		w.line("defer func() {\nif recover() == nil {\nt.Error(\"no panic\")\n}\n}()")
+	default:
+		w.line("defer func() {")
+		w.check("recover()", witness)
+		w.line("}()")
+	}
+}
+
+func (w *speller) check(root string, witness Witness) {
+	expr := rooted(w.using(witness.Leaf.Expr, append(witness.Leaf.Imports, "fmt")...), root)
+	if !strings.HasPrefix(expr, "fmt.Sprint(") {
+		expr = w.using("fmt.Sprint", "fmt") + "(" + expr + ")"
+	}
+	if witness.Absent {
+		w.line("if got := %s; got == %s {\nt.Errorf(\"got %%q, want anything else\", got)\n}", expr, w.quote(witness.Leaf.Text))
+		return
+	}
+	w.line("if got, want := %s, %s; got != want {\nt.Errorf(\"got %%q, want %%q\", got, want)\n}", expr, w.quote(witness.Leaf.Text))
+}
+
+// drain declares items, as the harness finds them in a reader, an iterator or a channel.
+func (w *speller) drain(source string, t types.Type) {
+	w.line("items := [][]interface{}{}")
+	switch under := t.Underlying().(type) {
+	case *types.Chan:
+		w.line("for item := range %s {\nitems = append(items, []interface{}{item})\n}", source)
+	case *types.Signature:
+		head, args := w.header(under.Params().At(0).Type().Underlying().(*types.Signature))
+		w.line("%s(func%s {\nitems = append(items, []interface{}{%s})\nreturn len(items) < %d\n})", source, head, strings.Join(args, ", "), harness.MostItems)
+	default:
+		if types.IsInterface(t) {
+			source = strings.TrimPrefix(source, "&") + ".(io.Reader)"
+		}
+		w.line("%s", w.using(fmt.Sprintf("data, readErr := io.ReadAll(io.LimitReader(%s, %d))", source, harness.MostItems*harness.MostItems), "io"))
+		w.line("%s", w.using("items = append(items, []interface{}{string(data), fmt.Sprint(readErr)})", "fmt"))
+	}
+}

@@ -1,0 +1,192 @@
+// Package codegraph says which declarations mention which, and so what a call
+// can reach: changed code, or the world outside the process. It errs on the
+// side of reaching too much.
+package codegraph
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/pitstop/pitstop/internal/variant"
+)
+
+// mostLoads bounds how often a Graph goes back to the go command for dependencies.
+const mostLoads = 8
+
+// A Decl is a package-level function, method, variable, constant or type.
+type Decl struct {
+	// Key is the import path, a dot, and the name; for a method, its type's key, a dot, and the name.
+	Key   string
+	Pkg   *packages.Package
+	Obj   types.Object
+	Nodes []ast.Node // several for init
+	// Refs holds the keys of what it mentions outside the harmless standard library.
+	Refs []string
+	// Dynamic holds the names of the methods that it may call through interfaces.
+	Dynamic []string
+
+	fingerprint string
+	external    bool   // its body or its value comes from a file that is not Go
+	hazard      string // the first thing that it mentions that leaves the process
+}
+
+// A Graph is one side's declarations.
+type Graph struct {
+	Decls    map[string]*Decl
+	Packages map[string]*packages.Package
+
+	variant  variant.Variant
+	methods  map[string][]*Decl // by their type's key
+	pkgOf    map[string]string  // for each key that is mentioned
+	standard map[string]bool    // by import path
+	loads    int
+}
+
+// Load reads the packages with the given import paths. Those that they import are read when needed.
+func Load(ctx context.Context, v variant.Variant, importPaths []string) (*Graph, error) {
+	g := &Graph{
+		Decls: map[string]*Decl{}, Packages: map[string]*packages.Package{},
+		variant: v, standard: map[string]bool{}, methods: map[string][]*Decl{}, pkgOf: map[string]string{},
+	}
+	return g, g.load(ctx, importPaths)
+}
+
+func (g *Graph) load(ctx context.Context, importPaths []string) error {
+	g.loads++
+	pkgs, err := g.variant.Load(ctx, variant.Syntax, false, importPaths...)
+	if err != nil {
+		return err
+	}
+	pkgs = slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool { return pkg.IllTyped || pkg.TypesInfo == nil })
+	for _, pkg := range pkgs {
+		g.Packages[pkg.PkgPath] = pkg
+	}
+	for _, pkg := range pkgs {
+		g.add(pkg)
+	}
+	return nil
+}
+
+// Key returns the key of a package-level object or a method, and "" for anything else.
+func Key(obj types.Object) string {
+	if obj == nil || obj.Pkg() == nil {
+		return ""
+	}
+	if fn, ok := obj.(*types.Func); ok {
+		if recv := fn.Signature().Recv(); recv != nil {
+			if named := NamedOf(recv.Type()); named != nil {
+				return Key(named.Obj()) + "." + fn.Name()
+			}
+			return ""
+		}
+	} else if obj.Parent() != obj.Pkg().Scope() {
+		return ""
+	}
+	return obj.Pkg().Path() + "." + obj.Name()
+}
+
+// NamedOf returns the named type that t is or points to, or nil.
+func NamedOf(t types.Type) *types.Named {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, _ := types.Unalias(t).(*types.Named)
+	return named
+}
+
+// Reach returns what the roots lead to, with the number of steps to each. A
+// method is also reached if its type is, and its name is in dynamic or is called
+// through an interface by something that is reached.
+func (g *Graph) Reach(roots []string, dynamic ...string) map[string]int {
+	steps, names := map[string]int{}, map[string]bool{}
+	for _, name := range dynamic {
+		names[name] = true
+	}
+	var reachedTypes []string
+	for distance, frontier := 0, slices.Clone(roots); len(frontier) > 0; distance++ {
+		var next []string
+		for _, key := range frontier {
+			if _, seen := steps[key]; seen {
+				continue
+			}
+			steps[key] = distance
+			if d := g.Decls[key]; d != nil {
+				next = append(next, d.Refs...)
+				for _, name := range d.Dynamic {
+					names[name] = true
+				}
+				if len(g.methods[key]) > 0 {
+					reachedTypes = append(reachedTypes, key)
+				}
+			}
+		}
+		for _, key := range reachedTypes {
+			for _, method := range g.methods[key] {
+				_, seen := steps[method.Key]
+				if !seen && (names[method.Obj.Name()] || names[EveryMethod] && method.Obj.Exported()) {
+					next = append(next, method.Key)
+				}
+			}
+		}
+		frontier = next
+	}
+	return steps
+}
+
+// Hazard says how the roots can reach the file system, the network or another
+// process. It returns "" if they cannot.
+func (g *Graph) Hazard(ctx context.Context, roots []string, dynamic ...string) (string, error) {
+	for {
+		reached := g.Reach(roots, slices.Concat(dynamic, observed)...)
+		missing := map[string]bool{}
+		for _, key := range slices.Sorted(maps.Keys(reached)) {
+			switch d := g.Decls[key]; {
+			case d != nil && d.hazard != "":
+				return "can reach " + d.hazard, nil
+			case d == nil && g.pkgOf[key] != "" && g.Packages[g.pkgOf[key]] == nil:
+				missing[g.pkgOf[key]] = true
+			}
+		}
+		paths := slices.Sorted(maps.Keys(missing))
+		if len(paths) == 0 {
+			return "", nil
+		}
+		if g.loads == mostLoads {
+			return fmt.Sprintf("can reach %s, which was not examined", paths[0]), nil
+		}
+		if err := g.load(ctx, paths); err != nil {
+			return "", err
+		}
+	}
+}
+
+// HazardOf is Hazard for one object, which may be in a package that has not been read.
+func (g *Graph) HazardOf(ctx context.Context, obj types.Object, dynamic ...string) (string, error) {
+	var d Decl
+	if g.mention(&d, obj); d.hazard != "" {
+		return "can reach " + d.hazard, nil
+	}
+	return g.Hazard(ctx, d.Refs, slices.Concat(dynamic, d.Dynamic)...)
+}
+
+// Changed returns the keys of the declarations in the given packages that one
+// graph lacks or that differ. In the packages marked true, a file that is not Go changed too.
+func Changed(old, next *Graph, pkgs map[string]bool) map[string]bool {
+	changed := map[string]bool{}
+	for _, g := range []*Graph{old, next} {
+		for key, d := range g.Decls {
+			otherFiles, listed := pkgs[d.Pkg.PkgPath]
+			before, after := old.Decls[key], next.Decls[key]
+			if listed && (before == nil || after == nil || before.fingerprint != after.fingerprint || d.external && otherFiles) {
+				changed[key] = true
+			}
+		}
+	}
+	return changed
+}

@@ -1,0 +1,136 @@
+package equiv
+
+import (
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/prove/calls"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+)
+
+// An aspect is one thing to see of one routine, whatever the case.
+type aspect struct {
+	routine *calls.Routine // nil for what is seen at the end
+	kind    harness.Kind
+	index   int
+	wiped   bool // the caller cleared its memory
+}
+
+func (s *search) aspect(c harness.Case, key harness.Key) aspect {
+	a := aspect{kind: key.Kind, index: key.Index}
+	if all := slices.Concat(c.Calls, c.Finish); key.Kind > harness.Setup && key.Kind <= harness.Drained && key.Call >= 0 {
+		a.routine = s.plan.Routine(all[key.Call])
+	}
+	a.wiped = key.Kind == harness.Kept && (c.ClearArgs || c.ClearResults)
+	return a
+}
+
+// inDomain reports whether the old side took a case for a fair use of the code.
+func (t *target) inDomain(old harness.Outcome) bool {
+	status, ended := ending(old)
+	if ended {
+		return status != crashed && status < harness.ExitSteps
+	}
+	return !slices.ContainsFunc(old.Seen, func(o harness.Observation) bool {
+		return o.Kind == harness.Setup || o.Kind == harness.Panic && o.Call == 0 && t.excuses(o)
+	})
+}
+
+// excuses reports whether a panic on the old side says only that the input was not one to pass.
+func (t *target) excuses(panicked harness.Observation) bool {
+	return panicked.Number == harness.NilPointer || panicked.Number == harness.Incidental && (t.Private || t.Forged)
+}
+
+// noteVolatile finds the memory that the old side overwrites too, and so never promised to keep.
+func (s *search) noteVolatile(t *target, c harness.Case, old harness.Outcome) {
+	for _, o := range old.Seen {
+		if (o.Kind == harness.Kept || o.Kind == harness.Overrun) && o.Number != 0 {
+			t.ignored[s.aspect(c, o.Key)] = true
+		}
+	}
+}
+
+// difference returns the first observation in which the new side departs from the old.
+func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome) (harness.Key, bool) {
+	if !t.inDomain(old) || t.sharesMemory && (c.ClearArgs || c.ClearResults) {
+		return harness.Key{}, false
+	}
+	before, oldEnded := ending(old)
+	if after, ended := ending(next); ended || oldEnded {
+		key := harness.Key{Kind: harness.Ended}
+		return key, (ended != oldEnded || before != after) && after != harness.ExitMemory && !t.ignored[s.aspect(c, key)]
+	}
+	tripped := harness.Key{Kind: harness.Tripped}
+	if find(old, tripped) != nil || find(next, tripped) != nil {
+		key, lost := lostFailure(old, next)
+		return key, lost && !t.ignored[s.aspect(c, key)]
+	}
+	for _, o := range old.Seen {
+		if o.Kind == harness.Panic && t.excuses(o) {
+			return harness.Key{}, false
+		}
+		n := find(next, o.Key)
+		if n == nil && o.Kind < harness.Drained || n != nil && n.Sum == o.Sum || !t.counts(old, o, n) {
+			continue
+		}
+		if !t.ignored[s.aspect(c, o.Key)] {
+			return o.Key, true
+		}
+		if o.Kind == harness.Panic {
+			return harness.Key{}, false
+		}
+	}
+	for _, n := range next.Seen {
+		if (n.Kind == harness.Setup || n.Kind == harness.Callback || n.Kind == harness.Printed) && find(old, n.Key) == nil && !t.ignored[s.aspect(c, n.Key)] {
+			return n.Key, true
+		}
+	}
+	return harness.Key{}, false
+}
+
+// counts reports whether it is behaviour that o became n, which may be nil.
+func (t *target) counts(old harness.Outcome, o harness.Observation, n *harness.Observation) bool {
+	switch o.Kind {
+	case harness.Failure:
+		return false // the error is a result too
+	case harness.Kept, harness.Overrun:
+		return o.Number == 0 && n.Number != 0 && !t.Shielded
+	case harness.Unread:
+		// Only a call that succeeded and stopped short has promised where.
+		return o.Number > 0 && find(old, harness.Key{Kind: harness.Failure, Call: o.Call}).Number == harness.NoError
+	case harness.Subject, harness.Argument:
+		return n != nil
+	}
+	return true
+}
+
+// lostFailure judges a case with a reader or writer that failed. With other
+// sizes of reads and writes the error may surface later, but it must surface.
+func lostFailure(old, next harness.Outcome) (harness.Key, bool) {
+	is := func(kind harness.Kind, bad func(int) bool) func(harness.Observation) bool {
+		return func(o harness.Observation) bool { return o.Kind == kind && bad(o.Number) }
+	}
+	nonzero := func(n int) bool { return n != 0 }
+	if slices.ContainsFunc(old.Seen, is(harness.Panic, nonzero)) {
+		return harness.Key{}, false
+	}
+	if i := slices.IndexFunc(next.Seen, is(harness.Panic, nonzero)); i >= 0 {
+		return next.Seen[i].Key, true
+	}
+	i := slices.IndexFunc(old.Seen, is(harness.Failure, func(n int) bool { return n == harness.InjectedError }))
+	if i < 0 || find(next, harness.Key{Kind: harness.Tripped}) == nil || slices.ContainsFunc(next.Seen, is(harness.Failure, nonzero)) {
+		return harness.Key{}, false
+	}
+	key := harness.Key{Kind: harness.Result, Call: old.Seen[i].Call}
+	for find(old, harness.Key{Kind: harness.Result, Call: key.Call, Index: key.Index + 1}) != nil {
+		key.Index++
+	}
+	return key, find(next, key) != nil
+}
+
+// sum returns what was seen under a key, in a form that can be compared. It is 0 where nothing was.
+func sum(o harness.Outcome, key harness.Key) uint64 {
+	if seen := find(o, key); seen != nil {
+		return seen.Sum | 1<<63
+	}
+	return 0
+}

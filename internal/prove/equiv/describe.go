@@ -1,0 +1,143 @@
+package equiv
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/pitstop/pitstop/internal/prove/calls"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+// A Difference is something that a caller sees on one side only.
+type Difference struct {
+	Summary string
+	// Test is a file for the package that passes on the old side and fails on the new.
+	Test string
+}
+
+// describe runs a finding again, this time to see the values themselves.
+func (s *search) describe(f *finding) (*Difference, error) {
+	var old, next *pass
+	n := len(f.cases) - 1
+	// The new side may differ only now and then.
+	for range doubtfulRuns {
+		var err error
+		if old, next, err = s.both(f.target, harness.Batch{Cases: f.cases, Verbose: true, Shake: true}); err != nil {
+			return nil, err
+		}
+		if len(next.outcomes) > n && (f.together || sum(old.outcomes[n], f.key) != sum(next.outcomes[n], f.key)) {
+			break
+		}
+	}
+	name := f.target.Focus[0].Name
+	for _, call := range f.last().Calls {
+		if r := s.plan.Routine(call); slices.Contains(f.target.Focus, r) {
+			name = r.Name
+		}
+	}
+	if len(next.outcomes) <= n {
+		return &Difference{Summary: name + " differs on a generated input, but not each time"}, nil
+	}
+	w := calls.Witness{Cases: f.cases, Old: old.outcomes, Key: f.key, Together: f.together}
+	before, after := find(old.outcomes[n], f.key), find(next.outcomes[n], f.key)
+	var words func(about string) string
+	switch say := func(text string) func(string) string { return func(string) string { return text } }; {
+	case f.together:
+		words = say("calls of " + name + " at the same time now disturb each other")
+	case f.key.Kind == harness.Ended:
+		words = say(fmt.Sprintf("%s %s, where before it %s", name, howEnded(after, next, 0), howEnded(before, old, 1)))
+	case f.key.Kind == harness.Setup:
+		words = say("building the input of " + name + " now fails")
+	case f.key.Kind == harness.Overrun:
+		words = func(call string) string {
+			return fmt.Sprintf("%s now writes beyond the end of argument %d", call, f.key.Index+1)
+		}
+	case f.key.Kind == harness.Panic:
+		if w.Absent = before.Number == harness.NoPanic; before.Number == harness.Deliberate {
+			w.Leaf = before.Leaves[0]
+		}
+		words = func(call string) string {
+			return fmt.Sprintf("%s %s, where before it %s", call, howReturned(after, 0), howReturned(before, 1))
+		}
+	default:
+		var change string
+		w.Leaf, w.Absent, change = firstChange(leaves(before, f.key), leaves(after, f.key))
+		words = func(about string) string { return about + " " + change }
+		if f.key.Kind > harness.Drained || f.key.Kind == harness.Unread || f.key.Call < 0 {
+			words = func(about string) string { return "after " + name + ", " + about + " " + change }
+		}
+	}
+	test, about := s.plan.Spell(w)
+	return &Difference{Summary: words(about), Test: test}, nil
+}
+
+func howEnded(ended *harness.Observation, p *pass, tense int) string {
+	switch {
+	case ended == nil:
+		return []string{"returns", "returned"}[tense]
+	case ended.Number == harness.ExitSteps || ended.Number == harness.ExitTime:
+		return "does not return"
+	}
+	return []string{"ends", "ended"}[tense] + " the process with " + p.lastWord
+}
+
+func howReturned(panicked *harness.Observation, tense int) string {
+	if panicked == nil || panicked.Number == harness.NoPanic {
+		return []string{"returns", "returned"}[tense]
+	}
+	return fmt.Sprintf("%s with %.100q", []string{"panics", "panicked"}[tense], panicked.Leaves[0].Text)
+}
+
+// leaves also stands in for what the harness notes as a number, or leaves out when it is empty.
+func leaves(o *harness.Observation, key harness.Key) []harness.Leaf {
+	switch {
+	case o == nil && key.Kind == harness.Callback:
+		return []harness.Leaf{{Expr: "len(" + harness.Root + ")", Text: "0"}}
+	case o == nil && key.Kind == harness.Printed:
+		return []harness.Leaf{{Expr: harness.Root}}
+	case o == nil:
+		return nil
+	case key.Kind == harness.Unread:
+		return []harness.Leaf{{Expr: harness.Root, Text: strconv.Itoa(o.Number)}}
+	}
+	return o.Leaves
+}
+
+// firstChange returns a leaf that the old side alone has, or else one that is absent there.
+func firstChange(before, after []harness.Leaf) (leaf harness.Leaf, absent bool, change string) {
+	texts := func(leaves []harness.Leaf) map[string]string {
+		byExpr := map[string]string{}
+		for _, l := range slices.Backward(leaves) {
+			byExpr[l.Expr] = l.Text
+		}
+		return byExpr
+	}
+	was, now := texts(before), texts(after)
+	for _, l := range before {
+		if text, ok := now[l.Expr]; ok && text != was[l.Expr] {
+			return l, false, "was " + shown(l.Text, text) + " and is now " + shown(text, l.Text)
+		} else if !ok {
+			return l, false, "is no longer " + shown(l.Text, "")
+		}
+	}
+	for _, l := range after {
+		if _, ok := was[l.Expr]; !ok {
+			return l, true, "is now " + shown(l.Text, "")
+		}
+	}
+	return harness.Leaf{}, false, "has changed"
+}
+
+// shown quotes text, unless it and the other are both numbers or truth values.
+func shown(text, other string) string {
+	plain := func(s string) bool {
+		_, err := strconv.ParseFloat(s, 64)
+		return err == nil && len(s) < 30 || s == "true" || s == "false"
+	}
+	if plain(text) && (plain(other) || other == "") {
+		return text
+	}
+	return report.Excerpt(text, other)
+}

@@ -1,0 +1,167 @@
+package equiv
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/prove/blocks"
+	"github.com/pitstop/pitstop/internal/prove/calls"
+	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/overlaid"
+	"github.com/pitstop/pitstop/internal/prove/seeds"
+	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+const (
+	mostImporters = 3
+	mostDataFiles = 40
+	// What one case may take on the old side, and how many times as many steps on the new.
+	oldSteps    = 1_000_000
+	oldMemory   = 256 << 20
+	oldPatience = 500 * time.Millisecond
+	leeway      = 200
+)
+
+// read returns the two sides' declarations, and the packages to call into.
+// Those are the changed ones, and their importers if what they export has changed.
+func (c *Checker) read(ctx context.Context, change Change) (old, next *codegraph.Graph, hosts []string, err error) {
+	hosts = slices.Sorted(maps.Keys(change.Packages))
+	if old, next, err = c.load(ctx, change.New, hosts); err != nil {
+		return nil, nil, nil, err
+	}
+	moved := codegraph.NewSignatures(old, next)
+	var importers []string
+	for _, pkg := range change.New.Project.Own {
+		if !slices.Contains(hosts, pkg.ImportPath) && slices.ContainsFunc(pkg.Deps, func(dep string) bool { return moved[dep] }) && len(importers) < mostImporters {
+			importers = append(importers, pkg.ImportPath)
+		}
+	}
+	if len(importers) > 0 {
+		hosts = append(hosts, importers...)
+		old, next, err = c.load(ctx, change.New, hosts)
+	}
+	return old, next, hosts, err
+}
+
+func (c *Checker) load(ctx context.Context, v variant.Variant, paths []string) (old, next *codegraph.Graph, err error) {
+	var group errgroup.Group
+	key := strings.Join(paths, " ")
+	if old = c.graphs[key]; old == nil {
+		group.Go(func() (err error) {
+			old, err = codegraph.Load(ctx, c.old, paths)
+			return err
+		})
+	}
+	group.Go(func() (err error) {
+		next, err = codegraph.Load(ctx, v, paths)
+		return err
+	})
+	if err = group.Wait(); err == nil {
+		c.graphs[key] = old
+	}
+	return old, next, err
+}
+
+// build links the harness into the host package on both sides, in place of its tests.
+func (c *Checker) build(ctx context.Context, change Change, host string, plan *calls.Plan) (old, next *side, err error) {
+	old = &side{blocks: len(change.OldBlocks.Blocks), steps: oldSteps, memory: oldMemory, patience: oldPatience}
+	next = &side{blocks: len(change.NewBlocks.Blocks), steps: leeway * oldSteps, memory: 4 * oldMemory, patience: 4 * oldPatience}
+	var group errgroup.Group
+	oldVariant := withHarness(c.old, host, change.OldBlocks, plan)
+	key := digest(oldVariant.Files)
+	if old.binary = c.binaries[key]; old.binary == nil {
+		group.Go(func() (err error) {
+			old.binary, err = workload.BuildTests(ctx, oldVariant, c.old.Project.Package(host), workload.BuildOptions{Strip: true})
+			return err
+		})
+	}
+	group.Go(func() (err error) {
+		next.binary, err = workload.BuildTests(ctx, withHarness(change.New, host, change.NewBlocks, plan), change.New.Project.Package(host), workload.BuildOptions{Strip: true})
+		return err
+	})
+	err = group.Wait()
+	c.binaries[key] = old.binary
+	return old, next, err
+}
+
+func withHarness(v variant.Variant, host string, set *blocks.Set, plan *calls.Plan) variant.Variant {
+	pkg := v.Project.Package(host)
+	files := set.Instrument(func(int) bool { return true })
+	for _, path := range testFiles(v, pkg) {
+		files[path] = nil
+	}
+	for name, source := range plan.Sources() {
+		files[filepath.Join(pkg.Dir, name)] = []byte(source)
+	}
+	return v.With(files).With(overlaid.Files(v.Project.Go.GOROOT))
+}
+
+// testFiles lists a package's test files, whatever their build tags.
+func testFiles(v variant.Variant, pkg *gotool.Package) []string {
+	paths := slices.Collect(maps.Keys(v.Files))
+	entries, _ := os.ReadDir(pkg.Dir)
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(pkg.Dir, entry.Name()))
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return filepath.Dir(path) != pkg.Dir || !strings.HasSuffix(path, "_test.go") })
+}
+
+func digest(files map[string][]byte) (sum [sha256.Size]byte) {
+	hash := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d %s", path, len(files[path]), files[path])
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+// gather collects the literals in the code that the plan reaches, in the package's tests and in its test data.
+func gather(rng *rand.Rand, plan *calls.Plan, graphs [2]*codegraph.Graph, v variant.Variant, host string) *seeds.Pool {
+	var code [2]seeds.Literals
+	for i, g := range graphs {
+		for _, key := range slices.Sorted(maps.Keys(plan.Reach(g))) {
+			if d := g.Decls[key]; d != nil {
+				for _, node := range d.Nodes {
+					code[i].Add(node, d.Pkg.TypesInfo)
+				}
+			}
+		}
+	}
+	var tests seeds.Literals
+	pkg := v.Project.Package(host)
+	for _, path := range testFiles(v, pkg) {
+		if src, err := v.ReadFile(path); err == nil {
+			if file, err := parser.ParseFile(token.NewFileSet(), path, src, parser.SkipObjectResolution); err == nil {
+				tests.Add(file, nil)
+			}
+		}
+	}
+	files := 0
+	filepath.WalkDir(filepath.Join(pkg.Dir, "testdata"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || files == mostDataFiles {
+			return fs.SkipAll
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= seeds.LongestLiteral {
+			data, _ := v.ReadFile(path)
+			tests.AddText(string(data))
+			files++
+		}
+		return nil
+	})
+	return seeds.NewPool(rng, &code[0], &code[1], &tests)
+}

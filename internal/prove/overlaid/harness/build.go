@@ -1,0 +1,178 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"reflect"
+	"unsafe"
+)
+
+// SpareLength is the spare capacity of a slice in a case that asks for some.
+const SpareLength = 8
+
+// mostCallbacks is how many calls of callbacks are noted.
+const mostCallbacks = 1000
+
+var errorType = reflect.TypeFor[error]()
+
+// build returns the addressable value of type t that v describes.
+func (r *run) build(v Value, t reflect.Type) reflect.Value {
+	out := reflect.New(t).Elem()
+	switch v.Form {
+	case Plain:
+		r.fill(out, v)
+	case Typed:
+		out.Set(r.build(v.Elems[0], reflect.TypeOf(r.Types[v.Int]).Elem()))
+	case Made, Cooked:
+		if made := adapt(r.make(v), t); made.CanAddr() && made.Type() == t {
+			out = made
+		} else {
+			out.Set(made)
+		}
+	}
+	for _, f := range v.Fields {
+		field := exposed(out.FieldByName(f.Name))
+		field.Set(r.build(f.Value, field.Type()))
+	}
+	for _, call := range v.Then {
+		fn, receiver := r.function(call.Func, out)
+		r.invoke(fn, append(receiver, r.arguments(fn, len(receiver), call.Args)...))
+	}
+	return out
+}
+
+// adapt turns a T into a *T, or back, as want needs.
+func adapt(v reflect.Value, want reflect.Type) reflect.Value {
+	switch {
+	case v.Type().AssignableTo(want):
+		return v
+	case v.Kind() == reflect.Pointer && v.Type().Elem().AssignableTo(want):
+		return v.Elem()
+	}
+	return addressable(v).Addr()
+}
+
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied
+}
+
+// exposed returns an addressable field as if it were exported.
+func exposed(field reflect.Value) reflect.Value {
+	return reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem()
+}
+
+func (r *run) make(v Value) reflect.Value {
+	number := r.made
+	r.made++
+	if v.Form == Cooked {
+		recipe := r.Recipes[v.Int]
+		fn := reflect.ValueOf(recipe.Make)
+		results := fn.Call(r.arguments(fn, 0, v.Elems))
+		r.watches = append(r.watches, watch{number, recipe.Watch, results[1].Interface().(func() []any)})
+		return results[0].Elem()
+	}
+	fn := reflect.ValueOf(r.Funcs[v.Int])
+	args := r.arguments(fn, 0, v.Elems)
+	results := r.invoke(fn, args)
+	first, last := results[0], results[len(results)-1]
+	failed := len(results) > 1 && (last.Type() == errorType && !last.IsNil() || last.Kind() == reflect.Bool && !last.Bool())
+	if kind := first.Kind(); failed || (kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Func) && first.IsNil() {
+		panic(errSetup{})
+	}
+	if r.ClearArgs {
+		r.wipe(Key{Kind: MakerArgument, Call: number}, args)
+	}
+	return first
+}
+
+func (r *run) fill(out reflect.Value, v Value) {
+	t := out.Type()
+	switch kind := t.Kind(); {
+	case kind == reflect.Bool:
+		out.SetBool(v.Int != 0)
+	case out.CanInt():
+		out.SetInt(v.Int)
+	case out.CanUint():
+		out.SetUint(uint64(v.Int))
+	case out.CanFloat():
+		out.SetFloat(math.Float64frombits(uint64(v.Int)))
+	case out.CanComplex():
+		out.SetComplex(complex(math.Float64frombits(uint64(v.Elems[0].Int)), math.Float64frombits(uint64(v.Elems[1].Int))))
+	case kind == reflect.String:
+		out.SetString(v.Str)
+	case kind == reflect.Pointer:
+		out.Set(r.build(v.Elems[0], t.Elem()).Addr())
+	case kind == reflect.Slice || kind == reflect.Array:
+		r.fillSequence(out, v)
+	case kind == reflect.Map:
+		out.Set(reflect.MakeMap(t))
+		for i := 0; i < len(v.Elems); i += 2 {
+			out.SetMapIndex(r.build(v.Elems[i], t.Key()), r.build(v.Elems[i+1], t.Elem()))
+		}
+	case kind == reflect.Chan:
+		ch := reflect.MakeChan(reflect.ChanOf(reflect.BothDir, t.Elem()), len(v.Elems))
+		for _, elem := range v.Elems {
+			ch.Send(r.build(elem, t.Elem()))
+		}
+		ch.Close()
+		out.Set(ch)
+	case kind == reflect.Func:
+		out.Set(r.callback(t, v))
+	}
+}
+
+func (r *run) fillSequence(out reflect.Value, v Value) {
+	if out.Kind() == reflect.Slice {
+		n, spare := max(len(v.Elems), len(v.Str)), 0
+		if r.Spare {
+			spare = SpareLength
+		}
+		out.Set(reflect.MakeSlice(out.Type(), n, n+spare))
+		if v.Str != "" {
+			copy(out.Bytes(), v.Str)
+		}
+	}
+	for i, elem := range v.Elems {
+		out.Index(i).Set(r.build(elem, out.Type().Elem()))
+	}
+}
+
+// callback makes a pure function of the arguments that v.Str marks with 'y':
+// those that print the same in every process.
+func (r *run) callback(t reflect.Type, v Value) reflect.Value {
+	choices := make([][]reflect.Value, len(v.Elems))
+	for i, choice := range v.Elems {
+		for j, result := range choice.Elems {
+			choices[i] = append(choices[i], r.build(result, t.Out(j)))
+		}
+	}
+	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
+		var printable []any
+		for i, arg := range args {
+			if v.Str[i] == 'y' {
+				printable = append(printable, arg.Interface())
+			}
+		}
+		if v.Int == Comparing {
+			order := cmp.Compare(len(fmt.Sprint(printable[0])), len(fmt.Sprint(printable[1])))
+			if t.Out(0).Kind() == reflect.Bool {
+				return []reflect.Value{reflect.ValueOf(order < 0).Convert(t.Out(0))}
+			}
+			return []reflect.Value{reflect.ValueOf(order).Convert(t.Out(0))}
+		}
+		key := fmt.Sprint(printable)
+		r.callbackMu.Lock()
+		defer r.callbackMu.Unlock()
+		if v.Int == Logged && len(r.callbacks) < mostCallbacks {
+			r.callbacks = append(r.callbacks, key)
+		}
+		return choices[crc32.ChecksumIEEE([]byte(key))%uint32(len(choices))]
+	})
+}

@@ -1,0 +1,183 @@
+package harness
+
+import (
+	"bufio"
+	"encoding/gob"
+	"math/bits"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
+)
+
+const (
+	mostStack = 128 << 20
+	// mostPrinted is how much of one case's standard output is looked at.
+	mostPrinted = 1 << 20
+)
+
+// A Registry is what generated code hands over. Cases refer to its parts by index.
+type Registry struct {
+	// Funcs holds functions and method expressions. Nil stands for a subject that is a function.
+	Funcs   []any
+	Recipes []Recipe
+	// Types holds a nil pointer to each type.
+	Types []any
+	// Errors holds errors that callers may test for, and ErrorNames how Go spells them.
+	Errors     []error
+	ErrorNames [][2]string // expression, import path
+	// Package and Name are the import path and the name of the package under test.
+	Package, Name string
+}
+
+// A Recipe makes a value of a library's type. Make returns the value, and a
+// function that returns the parts to watch.
+type Recipe struct {
+	Make any
+	// Watch is Watched; or Unread, whose parts are a reader's length and size; or Tripped, whose part is a bool.
+	Watch Kind
+}
+
+// Run carries out the batch that the environment names, and exits.
+func Run(registry Registry) {
+	var batch Batch
+	in, err := os.Open(os.Getenv(BatchFile))
+	check(err)
+	check(gob.NewDecoder(bufio.NewReader(in)).Decode(&batch))
+	out, err := os.Create(os.Getenv(OutcomeFile))
+	check(err)
+	stdout, err := os.Open(os.Getenv(StdoutFile))
+	check(err)
+	printed := tail{file: stdout}
+	printed.next()
+
+	var began atomic.Int64
+	start := time.Now()
+	confine(&batch, func() time.Duration { return time.Since(start) - time.Duration(began.Load()) })
+	// Each outcome is written at once, so that pitstop can tell which case ended the process.
+	// The first says that the process started, and what its initialisers executed.
+	outcomes := gob.NewEncoder(out)
+	check(outcomes.Encode(Outcome{Hits: takeHits(batch.Blocks)}))
+	if batch.Together {
+		for _, r := range together(&registry, &batch) {
+			check(outcomes.Encode(r.outcome))
+		}
+		batch.Cases = nil
+	}
+	for _, c := range batch.Cases {
+		if time.Since(start) > batch.Time {
+			break
+		}
+		began.Store(int64(time.Since(start)))
+		r := &run{Registry: &registry, batch: &batch, Case: c}
+		r.all()
+		if text := printed.next(); text != "" {
+			r.observe(Key{Kind: Printed}, text)
+		}
+		r.outcome.Steps, r.outcome.Hits = probe.Steps, takeHits(batch.Blocks)
+		probe.Steps = 0
+		check(outcomes.Encode(r.outcome))
+	}
+	if batch.Shake {
+		time.Sleep(2 * time.Millisecond) // a goroutine may be on its way to a crash
+	}
+	check(outcomes.Encode(Outcome{Steps: -1}))
+	syscall.Exit(0)
+}
+
+func together(registry *Registry, batch *Batch) []*run {
+	const goroutines = 4
+	runs := make([]*run, len(batch.Cases))
+	var wg sync.WaitGroup
+	for first := range goroutines {
+		wg.Add(1)
+		go func() {
+			defer wg.Done()
+			for i := first; i < len(runs); i += goroutines {
+				runs[i] = &run{Registry: registry, batch: batch, Case: batch.Cases[i]}
+				runs[i].all()
+			}
+		}()
+	}
+	wg.Wait()
+	return runs
+}
+
+// IsEnd reports whether o only marks the end of a batch.
+func (o Outcome) IsEnd() bool { return o.Steps < 0 }
+
+func check(err error) {
+	if err != nil {
+		println("harness:", err.Error())
+		os.Exit(ExitMemory)
+	}
+}
+
+// confine ends the process when a case takes too much, and keeps it from opening anything.
+func confine(batch *Batch, elapsed func() time.Duration) {
+	debug.SetMaxStack(mostStack)
+	probe.Limit, probe.Paused = batch.Steps, !batch.Together
+	if batch.Shake || batch.Together {
+		probe.Limit = 0
+	}
+	probe.Spent = func(int) {
+		if probe.Steps > batch.Steps {
+			os.Exit(ExitSteps)
+		}
+		if (probe.Steps < 200 || batch.Together && probe.Steps < 200_000) && rand.IntN(4) == 0 {
+			runtime.Gosched()
+		}
+	}
+	ticker := time.NewTicker(10 * time.Millisecond)
+	go func() {
+		memory := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		for range ticker.C {
+			if metrics.Read(memory); memory[0].Value.Uint64() > batch.Memory {
+				os.Exit(ExitMemory)
+			}
+			if elapsed() > batch.Patience {
+				os.Exit(ExitTime)
+			}
+		}
+	}()
+	_ = time.Now().String() // reads the time zone while that is still allowed
+	forbidOpening()
+}
+
+func takeHits(blocks int) []uint32 {
+	var hits []uint32
+	for id, count := range probe.Counts[:blocks] {
+		if count > 0 {
+			hits = append(hits, uint32(id<<3|min(bits.Len32(count-1), 7)))
+			probe.Counts[id] = 0
+		}
+	}
+	return hits
+}
+
+// A tail reads what has been added to a file.
+type tail struct {
+	file   *os.File
+	offset int64
+}
+
+func (t *tail) next() string {
+	info, err := t.file.Stat()
+	if err != nil || info.Size() == t.offset {
+		return ""
+	}
+	if info.Size() > 64*mostPrinted {
+		os.Exit(ExitMemory)
+	}
+	text := make([]byte, min(info.Size()-t.offset, mostPrinted))
+	n, _ := t.file.ReadAt(text, t.offset)
+	t.offset = info.Size()
+	return string(text[:n])
+}

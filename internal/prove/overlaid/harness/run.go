@@ -1,0 +1,286 @@
+package harness
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
+)
+
+const smallestBuffer = 256
+
+// A run is one case being carried out.
+type run struct {
+	*Registry
+	Case
+	batch   *Batch
+	outcome Outcome
+
+	made    int // how many Made values have been begun
+	watches []watch
+	results []earlier
+
+	callbackMu sync.Mutex
+	callbacks  []string
+}
+
+// A watch looks into a value that a recipe made.
+type watch struct {
+	made  int
+	kind  Kind
+	parts func() []any
+}
+
+// An earlier is a result that the caller still holds.
+type earlier struct {
+	key   Key
+	value reflect.Value
+	sum   uint64
+}
+
+// errSetup is panicked with when a constructor returns no value.
+type errSetup struct{}
+
+func (r *run) all() {
+	defer func() {
+		for _, w := range r.watches {
+			if w.kind == Tripped && w.parts()[0].(bool) {
+				r.note(Key{Kind: Tripped}, 1)
+			}
+		}
+		if recover() != nil {
+			r.outcome.Seen = append(r.outcome.Seen, Observation{Key: Key{Kind: Setup}, Sum: 1})
+		}
+	}()
+	var subject reflect.Value
+	if r.SubjectType >= 0 {
+		subject = r.build(r.Subject, reflect.TypeOf(r.Types[r.SubjectType]).Elem())
+	}
+	for i, call := range append(r.Calls[:len(r.Calls):len(r.Calls)], r.Finish...) {
+		if !r.step(i, call, subject) {
+			return // what a panic leaves behind is not promised
+		}
+	}
+	r.lookAgain()
+	if subject.IsValid() {
+		r.look(Key{Kind: Subject}, subject)
+	}
+	if r.Drain {
+		r.drain(Key{Drained, -1, 0}, adapt(subject, reflect.TypeFor[io.Reader]()))
+	}
+	for _, w := range r.watches {
+		for i, part := range w.parts() {
+			if w.kind == Watched {
+				r.observe(Key{Watched, w.made, i}, part)
+			}
+		}
+	}
+	r.callbackMu.Lock()
+	defer r.callbackMu.Unlock()
+	if len(r.callbacks) > 0 {
+		r.observe(Key{Kind: Callback}, r.callbacks)
+	}
+}
+
+// step makes one call and observes it. It reports whether the call returned.
+func (r *run) step(n int, call Call, subject reflect.Value) bool {
+	firstWatch := len(r.watches)
+	fn, receiver := r.function(call.Func, subject)
+	args := r.arguments(fn, len(receiver), call.Args)
+	spare := spareSums(r, args)
+	results, ok := r.guarded(n, fn, append(receiver, args...))
+	if !ok {
+		return false
+	}
+	fault := NoError
+	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType && !results[last].IsNil() {
+		if fault = OwnError; strings.Contains(fmt.Sprint(results[last].Interface()), Injected) {
+			fault = InjectedError
+		}
+	}
+	r.note(Key{Failure, n, 0}, fault)
+	for i, result := range results {
+		key := Key{Result, n, i}
+		r.results = append(r.results, earlier{key, result, r.look(key, result).Sum})
+	}
+	for i, arg := range args {
+		if mutable(arg.Type()) && call.Args[i].Form != Zero && call.Args[i].Form != Cooked {
+			r.look(Key{Argument, n, i}, arg)
+		}
+	}
+	for i, sum := range spareSums(r, args) {
+		if sum != 0 {
+			r.note(Key{Overrun, n, i}, changed(sum, spare[i]))
+		}
+	}
+	for _, w := range r.watches[firstWatch:] {
+		// From a long input, a buffered reader takes what it likes.
+		if w.kind == Unread && w.parts()[1].(int64) < smallestBuffer {
+			r.note(Key{Unread, n, w.made}, w.parts()[0].(int))
+		}
+	}
+	if r.ClearResults && n == 0 {
+		r.results = nil
+		r.wipe(Key{Kind: Result, Call: n}, results)
+	}
+	if r.ClearArgs {
+		r.wipe(Key{Kind: Argument, Call: n}, args)
+	}
+	return true
+}
+
+// lookAgain observes the results of all calls, now that the last has returned.
+func (r *run) lookAgain() {
+	for _, e := range r.results {
+		if mutable(e.value.Type()) || e.value.Kind() == reflect.String {
+			seen := r.look(Key{Kept, e.key.Call, e.key.Index}, e.value)
+			seen.Number = changed(seen.Sum, e.sum)
+		}
+	}
+	for _, e := range r.results {
+		r.drain(Key{Drained, e.key.Call, e.key.Index}, e.value)
+	}
+}
+
+func (r *run) drain(key Key, source reflect.Value) {
+	var items [][]any
+	r.counting(func() { items = firstItems(source.Interface()) })
+	if items != nil {
+		r.observe(key, items)
+	}
+}
+
+// counting runs code under test.
+func (r *run) counting(f func()) {
+	if !r.batch.Together {
+		probe.Paused = false
+		defer func() { probe.Paused = true }()
+	}
+	f()
+}
+
+func changed(a, b uint64) int {
+	if a == b {
+		return 0
+	}
+	return 1
+}
+
+// spareSums sums up the spare capacity of each argument that has some.
+func spareSums(r *run, args []reflect.Value) []uint64 {
+	sums := make([]uint64, len(args))
+	for i, arg := range args {
+		if r.Spare && arg.Kind() == reflect.Slice && arg.Cap() > arg.Len() {
+			w := r.walker(false)
+			w.walk(arg.Slice(arg.Len(), arg.Cap()), "", 0)
+			sums[i] = w.sum | 1
+		}
+	}
+	return sums
+}
+
+// function returns what to call, and the receiver if that is to be its first argument.
+func (r *run) function(index int, subject reflect.Value) (fn reflect.Value, receiver []reflect.Value) {
+	switch {
+	case r.Funcs[index] == nil:
+		return subject, nil
+	case !subject.IsValid():
+		return reflect.ValueOf(r.Funcs[index]), nil
+	}
+	fn = reflect.ValueOf(r.Funcs[index])
+	return fn, []reflect.Value{adapt(subject, fn.Type().In(0))}
+}
+
+func (r *run) arguments(fn reflect.Value, skip int, values []Value) []reflect.Value {
+	args := make([]reflect.Value, len(values))
+	for i, v := range values {
+		args[i] = r.build(v, fn.Type().In(skip+i))
+	}
+	return args
+}
+
+func (r *run) invoke(fn reflect.Value, args []reflect.Value) (results []reflect.Value) {
+	call := fn.Call
+	if fn.Type().IsVariadic() {
+		call = fn.CallSlice
+	}
+	r.counting(func() { results = call(args) })
+	return results
+}
+
+func (r *run) guarded(n int, fn reflect.Value, args []reflect.Value) (results []reflect.Value, returned bool) {
+	defer func() {
+		if returned {
+			r.note(Key{Panic, n, 0}, NoPanic)
+			return
+		}
+		value := recover()
+		cause := r.cause(value)
+		seen := r.observe(Key{Panic, n, 0}, fmt.Sprint(value))
+		if seen.Number = cause; cause != Deliberate {
+			seen.Sum = Incidental // the wording is the runtime's or a library's
+		}
+	}()
+	return r.invoke(fn, args), true
+}
+
+// cause is called while panicking, when the stack still shows who began it.
+func (r *run) cause(value any) int {
+	if err, ok := value.(runtime.Error); ok {
+		if strings.Contains(err.Error(), "nil pointer") {
+			return NilPointer
+		}
+		return Incidental
+	}
+	pcs := make([]uintptr, 16)
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs)])
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if frame.Function == "runtime.gopanic" {
+			frame, _ = frames.Next()
+			if strings.HasPrefix(strings.ReplaceAll(frame.Function, "%2e", "."), r.Package+".") {
+				return Deliberate
+			}
+			break
+		}
+	}
+	return Incidental
+}
+
+func (r *run) note(key Key, number int) {
+	r.outcome.Seen = append(r.outcome.Seen, Observation{Key: key, Sum: uint64(number), Number: number})
+}
+
+func (r *run) observe(key Key, value any) *Observation {
+	return r.look(key, reflect.ValueOf(value))
+}
+
+// look records an observation of v. The pointer is good until the next.
+func (r *run) look(key Key, v reflect.Value) *Observation {
+	w := r.walker(r.batch.Verbose)
+	w.walk(v, Root, 0)
+	r.outcome.Seen = append(r.outcome.Seen, Observation{Key: key, Sum: w.sum, Leaves: w.leaves})
+	return &r.outcome.Seen[len(r.outcome.Seen)-1]
+}
+
+func (r *run) wipe(key Key, values []reflect.Value) {
+	for i, v := range values {
+		w := r.walker(r.batch.Verbose)
+		w.wipe(v, Root, 0)
+		if key.Index = i; len(w.wiped) > 0 {
+			r.outcome.Cleared = append(r.outcome.Cleared, Cleared{key, w.wiped})
+		}
+	}
+}
+
+// mutable reports whether a value of type t can be changed through a copy of it.
+func mutable(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface, reflect.Struct, reflect.Array:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,194 @@
+// Package harness runs generated calls inside one side's test binary and writes
+// down what a caller could see. It decides nothing: pitstop sends both sides the
+// same Batch, and compares their Outcomes.
+package harness
+
+import "time"
+
+// The environment variables that name the files of a run.
+const (
+	BatchFile   = "PITSTOP_BATCH"
+	OutcomeFile = "PITSTOP_OUTCOMES"
+	StdoutFile  = "PITSTOP_STDOUT"
+)
+
+// The exit statuses when a case takes too much.
+const (
+	ExitSteps = 97 + iota
+	ExitTime
+	ExitMemory
+)
+
+// A Batch is the work of one process.
+type Batch struct {
+	Cases []Case
+	Views map[string]View // by package path, dot and type name
+	// Blocks is the number of probes in the binary.
+	Blocks int
+	// Steps, Memory and Patience bound one case. After Time, no further case begins.
+	Steps          int
+	Memory         uint64
+	Patience, Time time.Duration
+	// Verbose asks for each observation's leaves.
+	Verbose bool
+	// Shake disturbs the scheduling of goroutines.
+	Shake bool
+	// Together runs the cases on several goroutines at once, and leaves out their hits and output.
+	Together bool
+}
+
+// A View says what can be seen of a named type. A type without one shows its
+// exported fields, and its String method if it has others.
+type View struct {
+	Fields, Getters []string
+}
+
+// A Case is some calls in a row, on one subject if they are methods.
+type Case struct {
+	Subject     Value
+	SubjectType int // in the registry's types; negative for no subject
+	Calls       []Call
+	// Finish holds the calls, such as Flush, before which output need not be complete.
+	Finish []Call
+	// Spare gives slices spare capacity. ClearArgs and ClearResults wipe the
+	// slices and maps in them after each call, as a caller is free to.
+	Spare, ClearArgs, ClearResults bool
+	// Drain reads the subject to its end, last of all.
+	Drain bool
+	// Lenient does not tell nil from empty.
+	Lenient bool
+}
+
+// A Call names a function in the registry.
+type Call struct {
+	Func int
+	Args []Value
+}
+
+// A Form says how to read a Value.
+type Form uint8
+
+// The forms.
+const (
+	Zero Form = iota
+	// Plain is read by the wanted type. Numbers are in Int, floats as their bits;
+	// strings and byte slices in Str. Elems holds elements, keys and values in
+	// turn, a pointer's target, or a callback's possible results.
+	Plain
+	// Made is what function Int returns for the arguments Elems.
+	Made
+	// Cooked is what recipe Int makes of Elems.
+	Cooked
+	// Typed is Elems[0], of type Int, in an interface.
+	Typed
+)
+
+// A Value describes an argument.
+type Value struct {
+	Form  Form
+	Int   int64
+	Str   string
+	Elems []Value
+	// A struct then has these fields set, and these methods called.
+	Fields []Field
+	Then   []Call
+}
+
+// A Field is a value for a struct's field.
+type Field struct {
+	Name  string
+	Value Value
+}
+
+// The kinds of callback, in Value.Int.
+const (
+	// Pure picks its results by a checksum of its arguments.
+	Pure = iota
+	// Logged notes its calls too.
+	Logged
+	// Comparing orders its two arguments by the length of their printed forms.
+	Comparing
+)
+
+// An Outcome is what one case did.
+type Outcome struct {
+	Seen []Observation
+	// Hits holds, for each block that ran, its number times 8 plus the rough logarithm of its count.
+	Hits  []uint32
+	Steps int
+	// Cleared holds, if verbose, what was wiped after each call or constructor.
+	Cleared []Cleared
+}
+
+// A Cleared is the slices and maps that were wiped in one value, as expressions.
+type Cleared struct {
+	Key
+	Exprs []string
+}
+
+// A Kind is what an observation is of.
+type Kind uint8
+
+// The kinds. The first are seen right after a call, and from Kept on at the end of the case.
+const (
+	Setup    Kind = iota // a constructor failed or panicked
+	Panic                // the call panicked
+	Failure              // whether an error was returned
+	Result               // result Index
+	Argument             // argument Index, as the call left it
+	Overrun              // the spare capacity of argument Index was written to
+	Unread               // how many bytes are left in the reader that is made value Index
+	Kept                 // result Index, after all later calls
+	Drained              // what result Index, a reader, iterator or channel, yields; the subject if Call is negative
+	Subject              // the subject
+	Watched              // part Index of the made value whose number is in Call, such as a writer's bytes
+	Callback             // the calls of callbacks
+	Printed              // standard output
+	Tripped              // a reader or writer failed as it was made to
+	Ended                // the process ended, with the status in Number; pitstop notes this itself
+	// MakerArgument is only ever cleared: argument Index of the made value whose number is in Call.
+	MakerArgument
+)
+
+// A Key names an observation.
+type Key struct {
+	Kind        Kind
+	Call, Index int
+}
+
+// An Observation is one thing that a caller could see.
+type Observation struct {
+	Key
+	Sum uint64 // of the leaves
+	// Number is Unread's count. For Failure it is a Fault; for Panic, a Cause;
+	// for Kept and Overrun, 1 if there was a change.
+	Number int
+	Leaves []Leaf
+}
+
+// Root stands for the observed value in an expression.
+const Root = "\x00"
+
+// A Leaf is a Go expression, and how fmt.Sprint prints it.
+type Leaf struct {
+	Expr, Text string
+	Imports    []string
+}
+
+// The Faults: what error a call returned.
+const (
+	NoError = iota
+	OwnError
+	InjectedError // one that mentions Injected
+)
+
+// Injected is the text of the errors of readers and writers that are made to fail.
+const Injected = "injected failure"
+
+// The Causes of a panic.
+const (
+	NoPanic    = iota
+	Deliberate // the code under test called panic
+	Incidental // the runtime or a library did
+	NilPointer
+)
