@@ -172,11 +172,20 @@ func (f *function) hotspot(src *source) report.Hotspot {
 	return h
 }
 
+// listLines gives each line that is worth noting in one unit its cost in all of them.
 func (r *Result) listLines() {
 	for _, b := range r.books {
+		noted := map[report.Place]bool{}
 		for _, a := range b.accounts {
 			for _, t := range a.tallies() {
 				if t.value >= minLineShare*a.total && !t.stale {
+					noted[t.Place] = true
+				}
+			}
+		}
+		for _, a := range b.accounts {
+			for _, t := range a.tallies() {
+				if noted[t.Place] {
 					r.Lines = append(r.Lines, report.LineCost{Place: t.Place, Cost: a.cost(t.value)})
 				}
 			}

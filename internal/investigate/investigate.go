@@ -71,7 +71,9 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		in.openQuietly(ctx, targets.patterns)
 		err = in.files(ctx, targets.files)
 	default:
-		err = in.code(ctx, targets.patterns)
+		if err = in.code(ctx, targets.patterns); err == nil && !opts.Race {
+			err = in.sawSomething()
+		}
 	}
 	in.conclude()
 	return err
@@ -111,6 +113,15 @@ func (in *inquiry) code(ctx context.Context, patterns []string) error {
 		err = in.racesInTests(ctx)
 	}
 	return err
+}
+
+// sawSomething returns an error if the workloads ran, and nothing can be said of them.
+func (in *inquiry) sawSomething() error {
+	if len(in.Report.Hotspots)+len(in.Report.Findings) > 0 {
+		return nil
+	}
+	return problem.New("the profiles have no samples in your code: it was waiting, or ran too briefly").
+		Advise("Give it a second or more of work: a larger input, a benchmark, or for a server -load.")
 }
 
 // left returns what remains of the budget.

@@ -13,6 +13,9 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
+// someWork is more CPU samples than it takes to start and to refuse one's arguments.
+const someWork = 5
+
 func (in *inquiry) program(ctx context.Context) error {
 	prog, err := workload.OpenProgram(ctx, in.Job, in.Project, in.opts.Program)
 	if err != nil {
@@ -24,6 +27,10 @@ func (in *inquiry) program(ctx context.Context) error {
 	in.Progress.Step("profiling %s", prog.Name())
 	start := time.Now()
 	run, err := in.recorder.Program(ctx, prog, record.Cost, in.left())
+	if err == nil && !run.Stopped && !run.Result.OK() && run.CPUSamples() < someWork {
+		return problem.New("%s ended with exit status %d before it did any work that a profile shows", prog.Name(), run.Result.ExitCode).
+			Showing(run.Result.Output()).Advise("Check the arguments after --.")
+	}
 	if err == nil && !in.opts.Program.InPlace {
 		err = run.Repeat(ctx, in.left()/2-time.Since(start))
 	}
@@ -36,10 +43,6 @@ func (in *inquiry) program(ctx context.Context) error {
 	}
 	in.Progress.Detail("%s printed: %s", prog.Name(), problem.Excerpt(run.Result.Output(), 5))
 	result := in.join(ctx, &run.Recording)
-	if !run.Stopped && !run.Result.OK() && len(result.Hotspots) == 0 {
-		return problem.New("%s ended with exit status %d before it did any work that a profile shows", prog.Name(), run.Result.ExitCode).
-			Showing(run.Result.Output()).Advise("Check the arguments after --.")
-	}
 	in.warnOfEnd(ctx, run)
 	if ctx.Err() != nil {
 		return nil

@@ -1,12 +1,15 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -58,6 +61,10 @@ func (p *Process) merge(runs []*Process) error {
 			parts[n], part.Comments = part, nil
 		}
 		merged, err := pprof.Merge(parts)
+		if err == nil && first.Kind == profile.CPU {
+			// Starting and ending are not sampled, so a short run overstates the kernel's tick.
+			setPeriod(merged, time.Duration(slices.MinFunc(parts, func(a, b *pprof.Profile) int { return cmp.Compare(a.Period, b.Period) }).Period))
+		}
 		if err == nil {
 			p.Profiles[i], err = finish(first.Name, merged, int64(len(runs)))
 		}
