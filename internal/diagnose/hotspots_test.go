@@ -98,7 +98,7 @@ func TestOwnCodeIsGuessedWithoutSource(t *testing.T) {
 
 func TestStaleSourceIsNotAnnotated(t *testing.T) {
 	v := openShop(t)
-	for _, frame := range []string{".label ~shop.go:9", ".label ~shop.go:13", ".gone ~shop.go:9", ".Names ~shop.go:900"} {
+	for _, frame := range []string{".label ~shop.go:9", ".label ~shop.go:13", ".gone ~shop.go:9", ".Names ~shop.go:900", "os.(*File).Read < .First ~shop.go:19"} {
 		out := report.New("diagnose")
 		r := Join(v, saved(cpuProfile(t, v.Project.Root, stacks{frame: 30, ".lookup ~table.go:6": 30})), nil, Options{})
 		r.AddTo(out)
@@ -107,6 +107,11 @@ func TestStaleSourceIsNotAnnotated(t *testing.T) {
 			t.Errorf("%s: lines are %+v", frame, out.Lines)
 		}
 	}
+}
+
+func TestAStrayLineIsNotStale(t *testing.T) {
+	v := openShop(t)
+	wantWarning(t, Join(v, saved(cpuProfile(t, v.Project.Root, stacks{inNames: 60, ".Names ~shop.go:5": 1})), nil, Options{}), "")
 }
 
 // However the collector's and the scheduler's time is handed over, none is lost or made.

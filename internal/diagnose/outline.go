@@ -7,8 +7,6 @@ import (
 	"go/token"
 	"regexp"
 	"strings"
-
-	"github.com/pitstop/pitstop/internal/evidence/profile"
 )
 
 var (
@@ -79,38 +77,4 @@ func declName(fn *ast.FuncDecl) string {
 		}
 	}
 	return name
-}
-
-// fits reports whether a frame could have come from this text.
-func (o *outline) fits(f *profile.Frame) bool {
-	if o.remapped || f.Line == 0 {
-		return true
-	}
-	if f.Line < 0 || f.Line > len(o.lines) {
-		return false
-	}
-	if text := bytes.TrimSpace(o.lines[f.Line-1]); len(text) == 0 || bytes.HasPrefix(text, []byte("//")) {
-		return false
-	}
-	if !isDeclared(f.Func) {
-		startsHere := f.StartLine <= 0 || f.StartLine <= len(o.lines) && bytes.Contains(o.lines[f.StartLine-1], []byte("func"))
-		return startsHere || !isPlainClosure(f.Func)
-	}
-	at, ok := o.funcs[bareName.Replace(f.Func)]
-	return ok && at.first <= f.Line && f.Line <= at.last && (f.StartLine == 0 || f.StartLine == at.first)
-}
-
-// markStale takes the source away from every file that has a frame which does not fit it.
-func (s *source) markStale(t *table) {
-	stale := map[string]bool{}
-	for i, at := range t.sites {
-		if at.path != "" && !s.outline(at.path).fits(&t.Frames[i]) {
-			stale[at.path] = true
-		}
-	}
-	for i := range t.sites {
-		if at := &t.sites[i]; stale[at.path] {
-			at.path, at.stale = "", true
-		}
-	}
 }

@@ -29,6 +29,9 @@ func Run(ctx context.Context, v variant.Variant, workloads []*profile.Recording,
 
 // costlyPackages lists the user's packages that have a real part of some cost in them or below them.
 func (r *Result) costlyPackages() []string {
+	if r.src.Project == nil {
+		return nil
+	}
 	costly := map[string]bool{}
 	for _, b := range r.books {
 		for _, a := range b.accounts {

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -56,10 +55,7 @@ func (s *source) tallyMoves(lines map[lineKey]*movedLine, a *account, side strin
 	}
 	// Backwards, so that among equal lines of a function the costliest gives the place.
 	for _, t := range slices.Backward(a.tallies()) {
-		key := lineKey{fn: funcKey{t.Pkg, t.Func}}
-		if text := s.outline(t.path).lines; 0 < t.Line && t.Line <= len(text) {
-			key.text = string(bytes.TrimSpace(text[t.Line-1]))
-		}
+		key := lineKey{funcKey{t.Pkg, t.Func}, string(s.outline(t.path).line(t.Line))}
 		if lines[key] == nil {
 			lines[key] = new(movedLine)
 		}
