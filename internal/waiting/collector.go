@@ -86,7 +86,7 @@ func (s *study) makesMuchGarbage(at report.Place) bool {
 
 // allocatorTime stands in for a heap profile.
 func (s *study) allocatorTime() (lines tallies, total int64) {
-	lines, total = s.charge(s.CPU, profile.SampleCount, profile.CPUTime, under("runtime.mallocgc"))
+	lines, total = s.chargeUnder(s.CPU, profile.SampleCount, profile.CPUTime, "runtime.mallocgc")
 	if total > 0 {
 		total = int64(float64(total) * diagnose.OverheadsOf(s.CPU).Allocation)
 	}

@@ -59,10 +59,16 @@ func (s *study) charge(p *profile.Profile, count, amount string, wanted func(pro
 	for i := range p.Frames {
 		own[i] = s.Own(&p.Frames[i])
 	}
+	var stack profile.Stack
 	for _, sample := range p.Samples {
 		depth := slices.IndexFunc(sample.Stack, func(frame int32) bool { return own[frame] })
-		if depth < 0 || sample.Values[amounts] <= 0 || wanted != nil && !wanted(p.StackOf(profile.Sample{Stack: sample.Stack[:depth+1]})) {
+		if depth < 0 || sample.Values[amounts] <= 0 {
 			continue
+		}
+		if wanted != nil {
+			if stack = p.AppendStack(stack[:0], sample.Stack[:depth+1]); !wanted(stack) {
+				continue
+			}
 		}
 		callee := ""
 		if depth > 0 {
@@ -73,8 +79,12 @@ func (s *study) charge(p *profile.Profile, count, amount string, wanted func(pro
 	return sums, p.Total(amounts)
 }
 
-func under(functions ...string) func(profile.Stack) bool {
-	return func(stack profile.Stack) bool { return stack.Has(functions...) }
+// chargeUnder is charge for the stacks that run under one of the functions, which are prefixes of names.
+func (s *study) chargeUnder(p *profile.Profile, count, amount string, functions ...string) (tallies, int64) {
+	if p != nil && !profile.Stack(p.Frames).Has(functions...) {
+		return tallies{}, p.Total(p.Column(amount))
+	}
+	return s.charge(p, count, amount, func(stack profile.Stack) bool { return stack.Has(functions...) })
 }
 
 // where names a frame in a sentence.

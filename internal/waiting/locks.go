@@ -33,7 +33,7 @@ func (s *study) findLocks() {
 	s.findLocksInProfile(s.Mutex, func(stack profile.Stack) bool {
 		return stack.Has("sync.(*Mutex).", "sync.(*RWMutex).") && !stack.Has("sync.(*Once)")
 	})
-	spinning, total := s.charge(s.CPU, profile.SampleCount, profile.CPUTime, under("internal/sync.(*Mutex).lockSlow", "sync.(*Mutex).lockSlow"))
+	spinning, total := s.chargeUnder(s.CPU, profile.SampleCount, profile.CPUTime, "internal/sync.(*Mutex).lockSlow", "sync.(*Mutex).lockSlow")
 	for _, t := range spinning.ranked() {
 		if share := float64(t.amount) / float64(total); share >= minLockShare && t.count >= enoughSamples/2 && !s.hasLockFinding(t.at) {
 			s.addLock(t, s.cpuCost(share), fmt.Sprintf("competing for a lock takes %s of CPU", report.Percent(share)))

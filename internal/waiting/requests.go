@@ -71,8 +71,8 @@ func (s *study) findReadAll() {
 	if !(requests > 0) {
 		return
 	}
-	reads, total := s.charge(s.Heap, profile.AllocObjects, profile.AllocBytes,
-		under("io.ReadAll", "io/ioutil.ReadAll", "os.ReadFile", "bytes.(*Buffer).ReadFrom"))
+	reads, total := s.chargeUnder(s.Heap, profile.AllocObjects, profile.AllocBytes,
+		"io.ReadAll", "io/ioutil.ReadAll", "os.ReadFile", "bytes.(*Buffer).ReadFrom")
 	for _, t := range reads.ranked() {
 		each, share := float64(t.amount)/requests, float64(t.amount)/float64(total)
 		if each >= minReadPerRequest && share >= minReadShare && t.amount/max(1, t.count) >= minReadBuffer {

@@ -55,7 +55,7 @@ func decode(data []byte) (*Profile, error) {
 	for _, t := range src.SampleType {
 		p.Columns = append(p.Columns, Column{t.Type, t.Unit})
 	}
-	r := sampleReader{framesOf: p.addFrames(src.Location), values: make([]int64, 0, samples*len(p.Columns))}
+	r := sampleReader{locations: p.addFrames(src.Location), values: make([]int64, 0, samples*len(p.Columns))}
 	for f := range fields(data) {
 		if f.number != profileSample {
 			continue
@@ -102,9 +102,9 @@ func fields(message []byte) iter.Seq2[field, error] {
 
 // A sampleReader reads samples, whose values all share one array.
 type sampleReader struct {
-	framesOf map[uint64][]int32 // by a location's id
-	values   []int64
-	stack    []int32
+	locations locations
+	values    []int64
+	stack     []int32
 }
 
 func (r *sampleReader) read(message []byte) (Sample, error) {
@@ -121,7 +121,7 @@ func (r *sampleReader) read(message []byte) (Sample, error) {
 			}
 			if list = list[size:]; f.number == sampleValue {
 				r.values = append(r.values, int64(n))
-			} else if frames, known := r.framesOf[n]; known {
+			} else if frames := r.locations.frames(n); frames != nil {
 				r.stack = append(r.stack, frames...)
 			} else {
 				return Sample{}, fmt.Errorf("a sample names location %d, which it does not have", n)
@@ -131,17 +131,32 @@ func (r *sampleReader) read(message []byte) (Sample, error) {
 	return Sample{Stack: slices.Clone(r.stack), Values: slices.Clip(r.values[first:])}, nil
 }
 
-// addFrames fills p.Frames, and returns the frames of each location by its id.
-func (p *Profile) addFrames(locations []*pprof.Location) map[uint64][]int32 {
+// locations holds the frames of each location. Go numbers them from 1, and other writers need not.
+type locations struct {
+	dense  [][]int32
+	sparse map[uint64][]int32
+}
+
+// frames is nil for an unknown id.
+func (l *locations) frames(id uint64) []int32 {
+	if id < uint64(len(l.dense)) {
+		return l.dense[id]
+	}
+	return l.sparse[id]
+}
+
+// addFrames fills p.Frames.
+func (p *Profile) addFrames(all []*pprof.Location) locations {
 	type key struct {
 		fn      *pprof.Function
 		line    int64
 		inlined bool
 	}
-	known := make(map[key]int32, len(locations))
+	known := make(map[key]int32, len(all))
 	named := map[*pprof.Function]Frame{}
-	framesOf := make(map[uint64][]int32, len(locations))
-	for _, loc := range locations {
+	l := locations{make([][]int32, len(all)+1), map[uint64][]int32{}}
+	p.Frames = make([]Frame, 0, len(all))
+	for _, loc := range all {
 		frames := make([]int32, len(loc.Line))
 		for depth, line := range loc.Line {
 			k := key{line.Function, line.Line, depth < len(loc.Line)-1}
@@ -158,7 +173,11 @@ func (p *Profile) addFrames(locations []*pprof.Location) map[uint64][]int32 {
 			}
 			frames[depth] = index
 		}
-		framesOf[loc.ID] = frames
+		if loc.ID < uint64(len(l.dense)) {
+			l.dense[loc.ID] = frames
+		} else {
+			l.sparse[loc.ID] = frames
+		}
 	}
-	return framesOf
+	return l
 }

@@ -21,9 +21,13 @@ type Stack []Frame
 
 // StackOf spells out the stack of a sample.
 func (p *Profile) StackOf(s Sample) Stack {
-	stack := make(Stack, len(s.Stack))
-	for i, frame := range s.Stack {
-		stack[i] = p.Frames[frame]
+	return p.AppendStack(make(Stack, 0, len(s.Stack)), s.Stack)
+}
+
+// AppendStack adds the frames at some indexes to a stack.
+func (p *Profile) AppendStack(stack Stack, frames []int32) Stack {
+	for _, frame := range frames {
+		stack = append(stack, p.Frames[frame])
 	}
 	return stack
 }
