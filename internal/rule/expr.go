@@ -71,12 +71,21 @@ func (p *Pass) Converted(n ast.Node) ast.Expr {
 	return nil
 }
 
-// Under returns the underlying type of e, or nil.
+// Under returns the underlying type of e, or nil. For a type parameter such as
+// S ~[]E, that is the slice or map that all of its types share.
 func (p *Pass) Under(e ast.Expr) types.Type {
-	if t := p.TypesInfo.TypeOf(e); t != nil {
-		return t.Underlying()
+	t := p.TypesInfo.TypeOf(e)
+	if t == nil {
+		return nil
 	}
-	return nil
+	if constraint, ok := t.Underlying().(*types.Interface); ok && Is[*types.TypeParam](types.Unalias(t)) && constraint.NumEmbeddeds() == 1 {
+		if union, ok := constraint.EmbeddedType(0).(*types.Union); ok && union.Len() == 1 {
+			if core := union.Term(0).Type().Underlying(); Is[*types.Slice](core) || Is[*types.Map](core) {
+				return core
+			}
+		}
+	}
+	return t.Underlying()
 }
 
 // IsBasic reports whether e's underlying type is of one of the given classes.

@@ -88,7 +88,8 @@ func (p *Pass) SetBetween(v *types.Var, from, to token.Pos) bool {
 }
 
 // OrderFree reports whether operands keep their values however the compiler
-// orders their reads among their calls. The language orders only the calls.
+// orders their reads among their calls. The language orders only the calls, and
+// no compiler reads an operand before a call that is written to its left.
 func (p *Pass) OrderFree(operands []ast.Expr) bool {
 	for _, actor := range operands {
 		if p.Quiet(actor) {
@@ -96,7 +97,7 @@ func (p *Pass) OrderFree(operands []ast.Expr) bool {
 		}
 		for _, e := range operands {
 			call, _ := p.Call(e)
-			if e == actor || p.Settled(e) || call != nil && p.Converted(e) == nil && p.Flow.Builtin(call) == "" {
+			if e.Pos() >= actor.Pos() || p.Settled(e) || call != nil && p.Converted(e) == nil && p.Flow.Builtin(call) == "" {
 				continue
 			}
 			if p.MayAffect(actor, e) {
@@ -166,6 +167,24 @@ func (p *Pass) panicsItself(n ast.Node) bool {
 		return !slices.Contains(total, name) && !(strings.HasPrefix(name, "strings.Trim") && !strings.HasSuffix(name, "Func"))
 	}
 	return false
+}
+
+// Total reports whether fn is one of the package's functions that gives a result
+// for every argument, and depends on nothing else.
+func (p *Pass) Total(fn *types.Func) bool {
+	decl := p.Flow.Decl(fn)
+	if decl == nil || p.Flow.EffectsOf(fn) != 0 {
+		return false
+	}
+	for n := range ast.Preorder(decl.Body) {
+		step, _ := n.(*ast.AssignStmt)
+		element, _ := n.(*ast.IndexExpr)
+		if p.panicsItself(n) || element != nil && p.Flow.Assigned(element) ||
+			step != nil && !slices.Contains([]token.Token{token.ASSIGN, token.DEFINE, token.ADD_ASSIGN}, step.Tok) {
+			return false
+		}
+	}
+	return true
 }
 
 // inRange recognises x[i] in a loop that counts i through x, and sets neither.

@@ -1,6 +1,7 @@
 package bound
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -31,7 +32,7 @@ func (e *Estimate) limit(total term, elemSize int64) {
 	limit := fmt.Sprintf("1<<%d", shift)
 	whole := e.Always && x.Exits(rule.Body(x.top), x.top)&^rule.Continues == 0
 	if total.exact {
-		e.Runs = total.text + " > 0"
+		e.Runs = cmp.Or(total.runs, total.text) + " > 0"
 	}
 	switch {
 	case total.known:

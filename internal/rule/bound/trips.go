@@ -5,6 +5,7 @@
 package bound
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -24,7 +25,8 @@ type term struct {
 	bytes int64
 	// exact: it is above 0 just when the loop's body runs.
 	exact bool
-	sum   bool // needs parentheses in a product
+	runs  string // if set, a shorter expression of which the same holds
+	sum   bool   // needs parentheses in a product
 	value int64
 	known bool // it is the constant value
 }
@@ -54,6 +56,7 @@ func times(a, b term) term {
 	product := term{text: a.factor() + "*" + b.factor(), needs: slices.Concat(a.needs, b.needs)}
 	if b.known && a.bytes > 0 && b.value <= 1024 {
 		product.bytes, product.exact = max(a.bytes/b.value, 1), a.exact
+		product.runs = cmp.Or(a.runs, a.text)
 	}
 	return product
 }

@@ -44,17 +44,22 @@ const signFirst = `
 func (w Writer) padded(dst string, c Piece) string {
 	w.D.Builtin("append")
 	w.D.Builtin("len")
-	width := c.width
+	padding, width := c.width, fmt.Sprint(c.width)
+	if c.widthFrom != nil {
+		if width = w.P.Text(c.widthFrom); c.width < 0 {
+			width = "-" + w.P.Operand(c.widthFrom)
+		}
+	}
 	c.width = 0
 	if c.Kind != Int || c.upper {
 		if c.zeros && c.upper {
-			c.width, c.upper = width, false
+			c.width, c.upper = padding, false
 			return fmt.Sprintf("append(%s, %s...)", dst, w.call("strings", "ToUpper", w.str(c)))
 		}
 		helper := w.D.Helper("appendPadded", func(name string, qualify func(string, string) string) string {
 			return strings.NewReplacer("NAME", name, "COUNT", qualify("unicode/utf8", "RuneCountInString")).Replace(paddedText)
 		})
-		return fmt.Sprintf("%s(%s, %s, %d)", helper, dst, w.str(c), width)
+		return fmt.Sprintf("%s(%s, %s, %s)", helper, dst, w.str(c), width)
 	}
 	kind, args := w.strconvArgs(c)
 	helper := w.D.Helper("appendPadded"+kind, func(name string, qualify func(string, string) string) string {
@@ -68,5 +73,5 @@ func (w Writer) padded(dst string, c Piece) string {
 	if c.zeros {
 		fill = '0'
 	}
-	return fmt.Sprintf("%s(%s, %s, %d, %q)", helper, dst, args, width, fill)
+	return fmt.Sprintf("%s(%s, %s, %s, %q)", helper, dst, args, width, fill)
 }

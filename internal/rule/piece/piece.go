@@ -40,6 +40,8 @@ type Piece struct {
 	upper     bool
 	width     int // negative to pad on the right
 	zeros     bool
+	// widthFrom is the argument of a *. Then width only says on which side to pad.
+	widthFrom ast.Expr
 	// check is what could differ from fmt's output.
 	check string
 	// saved names the variable that holds Expr's value, if there is one.
@@ -115,6 +117,9 @@ const longestMerge = 80
 // Operands returns the expressions that the text is made from.
 func (l List) Operands() (operands []ast.Expr) {
 	for _, c := range l {
+		if c.widthFrom != nil {
+			operands = append(operands, c.widthFrom)
+		}
 		if c.Kind != Literal {
 			operands = append(operands, c.Expr)
 		}
@@ -163,7 +168,7 @@ func (l List) OrderFree(p *rule.Pass) bool {
 }
 
 func (c Piece) readsMemory(p *rule.Pass) bool {
-	return c.Kind == Bytes || (c.Kind == Hex || c.Kind == Quote) && !p.IsBasic(c.Expr, types.IsString)
+	return c.Kind == Bytes || c.Kind == Method && rule.Is[*types.Slice](p.Under(c.Expr)) || (c.Kind == Hex || c.Kind == Quote) && !p.IsBasic(c.Expr, types.IsString)
 }
 
 // unaddressable reports whether c is an array that must be in a variable to be sliced.

@@ -54,12 +54,13 @@ func spaced(p *rule.Pass, args []ast.Expr, line bool) (List, error) {
 // A verb is a directive such as %-8.2f.
 type verb struct {
 	letter    byte
-	width     int // negative to pad on the right
+	width     int  // negative to pad on the right
+	star      bool // the width is an argument
 	zeros     bool
 	precision int // -1 if there is none
 }
 
-var verbPattern = regexp.MustCompile(`^%(?:(-|0)?([1-9][0-9]{0,2}))?(?:\.([0-9]{1,2}))?([a-zA-Z])`)
+var verbPattern = regexp.MustCompile(`^%(?:(-|0)?([1-9][0-9]{0,2}|\*))?(?:\.([0-9]{1,2}))?([a-zA-Z])`)
 
 // cutVerb reads the verb at the start of a format, if it is of a form that this package knows.
 func cutVerb(format string) (v verb, rest string, ok bool) {
@@ -68,6 +69,9 @@ func cutVerb(format string) (v verb, rest string, ok bool) {
 		return v, "", false
 	}
 	v = verb{letter: m[4][0], zeros: m[1] == "0", precision: -1}
+	if v.star = m[2] == "*"; v.star {
+		m[2] = "1"
+	}
 	v.width, _ = strconv.Atoi(m[1] + m[2]) // none is 0
 	if m[3] != "" {
 		v.precision, _ = strconv.Atoi(m[3])
@@ -90,12 +94,22 @@ func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 		if !ok {
 			return nil, errors.New("the format has flags that only fmt implements")
 		}
+		var width ast.Expr
+		if v.star && len(args) > 0 {
+			if width, args = args[0], args[1:]; !p.IsExactly(width, types.Int) || !p.Quiet(width) {
+				return nil, errors.New("a width is not a plain int")
+			}
+		}
 		if len(args) == 0 {
 			return nil, errors.New("the format has more verbs than arguments")
 		}
 		operand, err := operand(p, v, args[0])
 		if err != nil {
 			return nil, err
+		}
+		if width != nil {
+			operand[0].widthFrom = width
+			operand[0].check = strings.TrimSuffix("the width "+p.Text(width)+" must be from 0 to a million; "+operand[0].check, "; ")
 		}
 		list, format, args = append(append(list, Piece{Text: format[:i]}), operand...), rest, args[1:]
 	}
@@ -107,10 +121,13 @@ func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 
 func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
 	t := p.TypesInfo.TypeOf(arg)
-	if types.IsInterface(t) {
-		return nil, fmt.Errorf("the type of %s is known only at run time", types.ExprString(arg))
-	}
 	c, ok := byMethod(p, v, arg)
+	if types.IsInterface(t) {
+		if !ok {
+			return nil, fmt.Errorf("the type of %s is known only at run time", types.ExprString(arg))
+		}
+		c.check = fmt.Sprintf("%s must not be nil, and its %s method must be the one that fmt would call, and not panic", p.Text(arg), c.Text)
+	}
 	if !ok {
 		c, ok = byType(p, v, arg)
 	}
@@ -138,7 +155,8 @@ func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 	for _, name := range []string{"Error", "String"} {
 		if method := types.NewMethodSet(t).Lookup(nil, name); method != nil {
 			c := Piece{Kind: Method, Text: name}
-			if rule.Is[*types.Pointer](t.Underlying()) || !slices.Contains(neverPanic, flow.TypeName(t)) {
+			total := !flow.Shares(t) && p.Total(method.Obj().(*types.Func))
+			if rule.Is[*types.Pointer](t.Underlying()) || !total && !slices.Contains(neverPanic, flow.TypeName(t)) {
 				c.check = fmt.Sprintf("%s.%s must not panic or change another argument; fmt prints a panic as text, and a nil pointer as <nil>", p.Operand(arg), name)
 			}
 			return c, method.Type().String() == "func() string"

@@ -25,23 +25,25 @@ var Rule = rule.New(rule.Rule{
 }, find)
 
 func find(p *rule.Pass) {
+	h := hoister{p, map[hoisted]string{}}
 	for call := range rule.Nodes[*ast.CallExpr](p) {
 		from := p.Converted(call)
 		switch _, name := p.Call(call); {
 		case name == "bufio.Scanner.Text":
-			report(p, call, true, "runtime.slicebytetostring")
+			report(h, call, true, "runtime.slicebytetostring")
 		case from == nil || p.IsConstant(from):
 		case p.IsBasic(call, types.IsString) && p.IsSliceOf(from, types.Byte):
-			report(p, call, true, "runtime.slicebytetostring")
+			report(h, call, true, "runtime.slicebytetostring")
 		case p.IsSliceOf(call, types.Byte) && p.IsBasic(from, types.IsString):
-			report(p, call, false, "runtime.stringtoslicebyte")
+			report(h, call, false, "runtime.stringtoslicebyte")
 		case p.IsSliceOf(call, types.Rune) && p.IsBasic(from, types.IsString):
-			reportRunes(p, call, from)
+			reportRunes(h, call, from)
 		}
 	}
 }
 
-func report(p *rule.Pass, call *ast.CallExpr, toString bool, under string) {
+func report(h hoister, call *ast.CallExpr, toString bool, under string) {
+	p := h.Pass
 	if isFree(p, call) || isResult(p, call) {
 		return
 	}
@@ -49,6 +51,8 @@ func report(p *rule.Pass, call *ast.CallExpr, toString bool, under string) {
 	s := staying{Pass: p, root: call, inBytes: toString}
 	if s.fix() {
 		site.Fixes = []*rule.Draft{s.d}
+	} else if d := h.hoist(call); d != nil {
+		site.Fixes, site.Doubtful = []*rule.Draft{d}, true
 	} else {
 		site.Withheld = "the copy is handed to code that needs this type, or is kept"
 	}
@@ -87,12 +91,13 @@ func isResult(p *rule.Pass, e ast.Expr) bool {
 	return p.Flow.Func(e) == nil
 }
 
-func reportRunes(p *rule.Pass, call *ast.CallExpr, from ast.Expr) {
-	if _, user := p.Call(p.Flow.Parent(call)); user == "len" || isResult(p, call) {
-		return // the compiler only counts
+func reportRunes(h hoister, call *ast.CallExpr, from ast.Expr) {
+	p := h.Pass
+	if isResult(p, call) {
+		return
 	}
 	site := rule.Site{
-		Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.stringtoslicerune")},
+		Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.stringtoslicerune", "runtime.countrunes")},
 		Title:    "converting a string to []rune",
 		Why:      "The conversion decodes the whole string into a new array, four bytes a character.",
 		Remedy:   "Range over the string, or decode what is needed with package unicode/utf8.",
@@ -105,6 +110,11 @@ func reportRunes(p *rule.Pass, call *ast.CallExpr, from ast.Expr) {
 			d.Refuse("a composite literal cannot stand bare in a loop's header")
 		}
 		site.Fixes = []*rule.Draft{d}
+	} else {
+		site.Fixes = []*rule.Draft{h.hoist(call)}
+		if _, user := p.Call(p.Flow.Parent(call)); user == "len" && site.Fixes[0] == nil {
+			return // the compiler only counts
+		}
 	}
 	p.Found(site)
 }

@@ -35,10 +35,10 @@ func (s *staying) twin(call *ast.CallExpr, e ast.Expr, returnsText bool) bool {
 	if name == "bytes.Equal" && !returnsText {
 		return s.equal(call, e)
 	}
-	if pkg != "strings" && pkg != "bytes" || texts == 0 || texts > len(call.Args) || !s.translatable(call.Args[:texts], e) {
+	if pkg != "strings" && pkg != "bytes" || texts == 0 || texts > len(call.Args) || !s.translatable(call.Args[:texts], e, fn) {
 		return false
 	}
-	if s.inBytes && (!s.othersQuiet(call, e) || returnsText && !s.paysInBytes(call, fn)) {
+	if !s.othersQuiet(call, e) || s.inBytes && returnsText && !s.paysInBytes(call, fn) {
 		return false
 	}
 	s.d.Replace(call.Fun, s.d.QualifyAt(call, s.twinPackage(), fn))
@@ -52,11 +52,13 @@ func (s *staying) paysInBytes(call *ast.CallExpr, fn string) bool {
 	return strings.HasPrefix(fn, "Trim") || strings.HasPrefix(fn, "To") && back != nil && s.Converted(back) != nil && s.IsSliceOf(back, types.Byte)
 }
 
-// translatable reports whether e is among the texts, and the others come cheaply in the other type.
-func (s *staying) translatable(texts []ast.Expr, e ast.Expr) bool {
+// translatable reports whether e is among the texts, and the others come cheaply
+// in the other type. What is looked for is taken to be shorter than the text.
+func (s *staying) translatable(texts []ast.Expr, e ast.Expr, fn string) bool {
 	others := slices.DeleteFunc(slices.Clone(texts), func(arg ast.Expr) bool { return ast.Unparen(arg) == e })
+	searched := ast.Unparen(texts[0]) == e && fn != "Compare" && fn != "EqualFold"
 	return len(others) < len(texts) && !slices.ContainsFunc(others, func(arg ast.Expr) bool {
-		return !s.convertedFromTwin(arg) && !(s.inBytes && s.IsConstant(arg))
+		return !s.convertedFromTwin(arg) && !(s.inBytes && s.IsConstant(arg)) && !(searched && s.Quiet(arg) && !s.TypesInfo.Types[arg].IsNil())
 	})
 }
 
@@ -71,8 +73,10 @@ func (s *staying) translate(texts []ast.Expr, e ast.Expr) {
 		case ast.Unparen(arg) == e:
 		case s.convertedFromTwin(arg):
 			s.strip(ast.Unparen(arg).(*ast.CallExpr))
-		default:
+		case s.inBytes:
 			s.d.Replace(arg, "[]byte("+s.Text(arg)+")")
+		default:
+			s.d.Replace(arg, s.d.Builtin("string")+"("+s.Text(arg)+")")
 		}
 	}
 }

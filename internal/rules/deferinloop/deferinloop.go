@@ -4,6 +4,8 @@ package deferinloop
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/rule"
 )
@@ -19,7 +21,7 @@ var Rule = rule.New(rule.Rule{
 	After:  "for _, s := range shards {\n\tfunc() {\n\t\ts.mu.Lock()\n\t\tdefer s.mu.Unlock()\n\t\ttotal += s.n\n\t}()\n}",
 	HoldsBack: []string{
 		"Always graded review: the calls run earlier, and in another order.",
-		"No edit where the body returns, breaks out or recovers.",
+		"Where the body returns or breaks out, the call is made directly, and so not after a panic. No edit where it recovers.",
 	},
 }, find)
 
@@ -28,8 +30,8 @@ const running = "runtime.deferreturn"
 func find(p *rule.Pass) {
 	for stmt := range rule.Nodes[*ast.DeferStmt](p) {
 		loop := p.Flow.Loop(stmt)
-		if loop == nil {
-			continue
+		if list, i := p.Siblings(stmt); loop == nil || i+1 < len(list) && rule.Is[*ast.ReturnStmt](list[i+1]) {
+			continue // one just before a return runs once
 		}
 		costs := []rule.Cost{p.Cost(stmt, "runtime.deferproc", "runtime.deferrangefunc", "runtime.newobject", "runtime.mallocgc")}
 		// The calls run at the function's ways out. Selecting only those lines
@@ -41,7 +43,11 @@ func find(p *rule.Pass) {
 				costs = append(costs, p.Cost(ret, running))
 			}
 		}
-		p.Found(rule.Site{Node: stmt, Costs: costs, Fixes: []*rule.Draft{wrap(p, loop)}})
+		fix := wrap(p, loop)
+		if direct := callDirectly(p, loop, stmt); fix.Refused() && direct != nil {
+			fix = direct
+		}
+		p.Found(rule.Site{Node: stmt, Costs: costs, Fixes: []*rule.Draft{fix}})
 	}
 }
 
@@ -67,5 +73,40 @@ func wrap(p *rule.Pass, loop ast.Stmt) *rule.Draft {
 		}
 	}
 	d.AddBelow(body.List[len(body.List)-1], "}()")
+	return d
+}
+
+// callDirectly makes the call at the end of the round, and keeps it deferred where
+// the function returns. It is nil unless the call can be written again there.
+func callDirectly(p *rule.Pass, loop ast.Stmt, stmt *ast.DeferStmt) *rule.Draft {
+	body := rule.Body(loop)
+	i := slices.Index(body.List, ast.Stmt(stmt))
+	if i < 0 || len(stmt.Call.Args) > 0 || rule.Has[*ast.FuncLit](stmt) || rule.Has[*ast.CallExpr](stmt.Call.Fun) || rule.HasGoto(body) ||
+		slices.ContainsFunc(p.Flow.Free(stmt), func(v *types.Var) bool { return p.SetBetween(v, stmt.End(), body.End()) }) {
+		return nil
+	}
+	d := p.Draft(loop, "make the call at the end of each round")
+	d.Review("the call now runs at the end of its round, and not at all after a panic; nothing later may need what it releases")
+	d.Delete(stmt)
+	for _, later := range body.List[i+1:] {
+		for exit := range rule.Inside[ast.Stmt](later) {
+			call := p.Text(stmt.Call)
+			switch {
+			case p.Flow.Func(exit) != p.Flow.Func(loop):
+				continue
+			case rule.Is[*ast.ReturnStmt](exit):
+				call = "defer " + call
+			case !rule.Is[*ast.BranchStmt](exit) || p.Exits(exit, loop) == 0:
+				continue
+			}
+			if d.AddAbove(exit, call); !p.VisibleAt(stmt.Call, exit) {
+				return nil
+			}
+		}
+	}
+	if last := body.List[len(body.List)-1]; last == stmt || rule.Is[*ast.ReturnStmt](last) || rule.Is[*ast.BranchStmt](last) {
+		return nil
+	}
+	d.AddBelow(body.List[len(body.List)-1], p.Text(stmt.Call))
 	return d
 }

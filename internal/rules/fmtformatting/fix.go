@@ -3,6 +3,7 @@ package fmtformatting
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -78,12 +79,17 @@ func (f printing) concatFix() *rule.Draft {
 	if len(text) > 1 && (rule.Is[*ast.SliceExpr](outer) || rule.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
 		expr = "(" + expr + ")"
 	}
-	constant := !slices.ContainsFunc(text, func(c piece.Piece) bool { return c.Kind != piece.Literal && (c.Kind == piece.Method || !f.IsConstant(c.Expr)) })
+	constant := !slices.ContainsFunc(text, func(c piece.Piece) bool {
+		return c.Kind != piece.Literal && (c.Kind == piece.Method || !f.IsConstant(c.Expr))
+	})
 	if constant && (rule.Is[ast.Expr](outer) && !rule.Is[*ast.CallExpr](outer) || rule.Is[*ast.CaseClause](outer)) {
 		w.D.Refuse("a constant here might not compile") // as a repeated key or case, or an index out of range
 	}
 	if len(text) == 1 && text[0].Kind == piece.String && slices.ContainsFunc(f.Pkg.Imports(), func(pkg *types.Package) bool { return pkg == types.Unsafe }) {
 		w.D.Review("the call copied the string, which must not have been made by package unsafe from bytes that change")
+	}
+	if f.Overtaken(f.call, text.Operands()...) {
+		w.D.Refuse("a later call in the statement may change an argument")
 	}
 	w.D.Replace(f.call, expr)
 	return w.D
@@ -100,7 +106,11 @@ func (f printing) bufferFix() *rule.Draft {
 	saves, text := w.SaveArrays(host, f.text)
 	size := (text.Size(f.Pass)*2 + 63) &^ 63
 	w.D.AddAbove(host, fmt.Sprintf("%s%s := %s([]byte, 0, %d)\n%s", saves, name, w.D.Builtin("make"), size, w.Statements(piece.Sink{Type: piece.Slice, Name: name}, text)))
-	w.D.Replace(f.call, w.D.Builtin("string")+"("+name+")")
+	if outer, _ := f.Call(f.Flow.Parent(f.call)); outer != nil && f.Converted(outer) != nil && types.Identical(f.TypesInfo.TypeOf(outer), types.NewSlice(types.Typ[types.Byte])) {
+		w.D.Replace(outer, name)
+	} else {
+		w.D.Replace(f.call, w.D.Builtin("string")+"("+name+")")
+	}
 	return w.D
 }
 
@@ -130,6 +140,28 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 		w.D.Replace(f.call, f.Operand(to)+".Write([]byte("+w.Concat(f.text)+"))")
 	}
 	site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
+	if d := f.lineFix(to); d != nil && !d.Refused() && !w.D.Refused() {
+		site.Fixes[0] = d
+	}
+}
+
+// lineFix makes the text of a write in a loop in one buffer for all the rounds.
+// A Write may not keep what it is given.
+func (f printing) lineFix(to ast.Expr) *rule.Draft {
+	host, loop := f.Host(f.call), f.OutermostLoop(f.call, token.NoPos)
+	if host == nil || loop == nil || !f.InList(loop) || f.MayPanic(to) && slices.ContainsFunc(f.text.Operands(), f.MayPanic) {
+		return nil
+	}
+	w := f.writer("append the pieces to a buffer that the loop reuses, and write it in one call")
+	name := f.LocalName(loop, "line", "buf", "text")
+	saves, text := w.SaveArrays(host, f.text)
+	w.D.AddAbove(loop, "var "+name+" []"+w.D.Builtin("byte"))
+	w.D.AddAbove(host, fmt.Sprintf("%s%s = %[2]s[:0]\n%s", saves, name, w.Statements(piece.Sink{Type: piece.Slice, Name: name}, text)))
+	if sink, ok := piece.SinkOf(f.Pass, to); ok && sink.Type != piece.Slice {
+		to = sink.Expr
+	}
+	w.D.Replace(f.call, f.Operand(to)+".Write("+name+")")
+	return w.D
 }
 
 func (f printing) appendFix() *rule.Draft {

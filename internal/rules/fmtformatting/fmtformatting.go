@@ -20,9 +20,10 @@ var Rule = rule.New(rule.Rule{
 	After:  `return d.Slug + "@" + strconv.Itoa(d.Rev)`,
 	HoldsBack: []string{
 		"No edit where the format is not a constant, has flags other than a width or a float's precision, or does not fit its arguments.",
-		"No edit for an interface, a type parameter, a composite value, or a type with its own Format method.",
+		"No edit for an empty interface, a type parameter, a composite value, or a type with its own Format method.",
 		"No edit where a call among the arguments may change another of them.",
-		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text.",
+		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text, unless the method plainly cannot panic.",
+		"A width that is an argument, as in %-*s, is graded review.",
 	},
 }, find)
 

@@ -14,20 +14,25 @@ import (
 const receiver = -1
 
 func findParameters(p *rule.Pass, decl *ast.FuncDecl) {
-	fn := p.TypesInfo.Defs[decl.Name].(*types.Func)
-	if recv := fn.Signature().Recv(); recv != nil {
-		findParameter(p, decl, recv, receiver)
+	if decl.Recv != nil {
+		findParameter(p, decl, decl.Recv.List[0], receiver)
 	}
-	for i := range fn.Signature().Params().Len() {
-		findParameter(p, decl, fn.Signature().Params().At(i), i)
+	position := 0
+	for _, field := range decl.Type.Params.List {
+		findParameter(p, decl, field, position)
+		position += max(len(field.Names), 1)
 	}
 }
 
-func findParameter(p *rule.Pass, decl *ast.FuncDecl, v *types.Var, position int) {
-	if p.Flow.Def(v) == nil || p.SizeOf(v.Type()) < large {
+// findParameter reports the parameters that one field declares, the first of which is at position.
+func findParameter(p *rule.Pass, decl *ast.FuncDecl, field *ast.Field, position int) {
+	if len(field.Names) == 0 {
 		return
 	}
-	fn, field := p.TypesInfo.Defs[decl.Name].(*types.Func), p.Flow.Parent(p.Flow.Def(v)).(*ast.Field)
+	fn, v := p.TypesInfo.Defs[decl.Name].(*types.Func), p.Flow.Var(field.Names[0])
+	if v == nil || p.SizeOf(v.Type()) < large {
+		return
+	}
 	where := []ast.Node{decl.Name}
 	for _, call := range p.Flow.Calls(fn) {
 		where = append(where, call)
@@ -36,8 +41,6 @@ func findParameter(p *rule.Pass, decl *ast.FuncDecl, v *types.Var, position int)
 	d := p.Draft(decl.Body, "pass %s by pointer; %s only reads it", v.Name(), fn.Name())
 	s.Fixes, s.Doubtful = []*rule.Draft{d}, true
 	switch {
-	case len(field.Names) > 1:
-		d.Refuse("the parameter shares its type with another")
 	case len(p.Flow.Calls(fn)) < len(p.Flow.Uses(fn)) || inInterface(p, fn):
 		d.Refuse("%s is also used as a value, or through an interface", fn.Name())
 	case p.Flow.MentionedElsewhere(fn) && position != receiver:
@@ -49,9 +52,14 @@ func findParameter(p *rule.Pass, decl *ast.FuncDecl, v *types.Var, position int)
 		d.Review("nothing may change the caller's value while %s runs, since there is no longer a copy", fn.Name())
 	}
 	d.InsertBefore(field.Type, "*")
-	usePointer(p, d, v)
-	for _, call := range p.Flow.Calls(fn) {
-		passPointer(p, d, call, v, position)
+	for i, name := range field.Names {
+		usePointer(p, d, p.Flow.Var(name))
+		for _, call := range p.Flow.Calls(fn) {
+			if flow.Within(call, decl) {
+				d.Refuse("the function calls itself")
+			}
+			passPointer(p, d, call, p.Flow.Var(name), position+i)
+		}
 	}
 	p.Found(s)
 }
@@ -77,18 +85,24 @@ func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, 
 	}
 	operand := flow.Operand(call, position)
 	switch {
-	case p.Flow.Var(operand) == v:
-		d.Refuse("the function hands its parameter on to itself")
 	case position == receiver && rule.Is[*types.Pointer](p.Under(operand)):
-		if init, ok := p.Flow.Source(operand).(*ast.UnaryExpr); !ok || init.Op != token.AND {
+		if !isAddress(p, operand) {
 			d.Review("%s must not be nil, which used to panic at the call", p.Text(operand))
 		}
 		return
 	case !p.TypesInfo.Types[operand].Addressable() || !types.Identical(p.TypesInfo.TypeOf(operand), v.Type()) && position != receiver:
 		d.Refuse("a caller passes a value that has no address")
 	}
-	if position != receiver {
+	if pointer, ok := ast.Unparen(operand).(*ast.StarExpr); ok && position != receiver && isAddress(p, pointer.X) {
+		d.Replace(operand, p.Text(pointer.X))
+	} else if position != receiver {
 		// Replacing the operand makes this fix conflict with one that turns it into a pointer.
 		d.Replace(operand, "&"+p.Text(operand))
 	}
+}
+
+// isAddress reports whether a pointer was made by &, and so is not nil.
+func isAddress(p *rule.Pass, pointer ast.Expr) bool {
+	init, ok := p.Flow.Source(pointer).(*ast.UnaryExpr)
+	return ok && init.Op == token.AND
 }

@@ -158,6 +158,9 @@ func (t *target) shares(e ast.Expr) bool {
 			return name == "append" && !outer.Ellipsis.IsValid() && ast.Unparen(outer.Args[0]) != e
 		}
 		fn := t.Flow.Callee(outer)
+		if appendedBytes(flow.Name(fn)) > 0 && t.isAdd(t.Flow.Parent(outer)) {
+			return false
+		}
 		sorts := fn != nil && fn.Pkg() != nil && (fn.Pkg().Path() == "sort" || strings.HasPrefix(flow.Name(fn), "slices.Sort"))
 		return !sorts && (!t.Quiet(outer) || flow.Shares(t.TypesInfo.TypeOf(outer)))
 	}

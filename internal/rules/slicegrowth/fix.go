@@ -159,7 +159,7 @@ func (s sizing) unseen(v *types.Var) bool {
 	return !slices.ContainsFunc(s.mentions(s.loop), func(e ast.Expr) bool {
 		outer := s.Flow.Parent(e)
 		call, name := s.Call(outer)
-		grows := name == "append" && ast.Unparen(call.Args[0]) == e && s.isAdd(flow.Enclosing[ast.Stmt](s.Flow, e))
+		grows := (name == "append" || appendedBytes(name) > 0) && ast.Unparen(call.Args[0]) == e && s.isAdd(flow.Enclosing[ast.Stmt](s.Flow, e))
 		return !grows && !s.isAdd(outer) && name != "len" && !rule.Is[*ast.IndexExpr](outer) && !rule.Is[*ast.RangeStmt](outer)
 	})
 }
@@ -176,7 +176,7 @@ func (s sizing) lazily(stmts []ast.Stmt, startsNil bool) bool {
 		if root != nil && root == s.Flow.Var(s.expr) && !s.Exposed(root) {
 			continue
 		}
-		for call, name := s.Call(stmt.(*ast.AssignStmt).Rhs[0]); name == "append"; call, name = s.Call(call.Args[0]) {
+		for call, name := s.Call(stmt.(*ast.AssignStmt).Rhs[0]); name == "append" || appendedBytes(name) > 0; call, name = s.Call(call.Args[0]) {
 			if slices.ContainsFunc(call.Args[1:], func(e ast.Expr) bool { return !s.Quiet(e) || s.MayPanic(e) }) {
 				s.d.Review("if an argument of the append panics or looks at %s, it may find it empty and not nil", s.name)
 			}

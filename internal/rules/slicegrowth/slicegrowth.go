@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
@@ -60,6 +61,10 @@ func find(p *rule.Pass) {
 // selfAppend recognises x = append(x, ...).
 func selfAppend(p *rule.Pass, stmt *ast.AssignStmt) (bound.Add, bool) {
 	add := bound.Add{Stmt: stmt}
+	if call, name := p.Call(stmt.Rhs[0]); stmt.Tok == token.ASSIGN && len(stmt.Lhs) == 1 && appendedBytes(name) > 0 && p.Same(stmt.Lhs[0], call.Args[0]) {
+		add.Count = appendedBytes(name)
+		return add, true
+	}
 	if stmt.Tok != token.ASSIGN || len(stmt.Lhs) != 1 || !p.Same(stmt.Lhs[0], p.AppendBase(stmt.Rhs[0])) {
 		return add, false
 	}
@@ -73,6 +78,15 @@ func selfAppend(p *rule.Pass, stmt *ast.AssignStmt) (bound.Add, bool) {
 		}
 	}
 	return add, add.Count > 0 || add.Spread != nil
+}
+
+// appendedBytes guesses how much a library's function appends. It is 0 unless that always appends something.
+func appendedBytes(name string) int {
+	pkg, fn, _ := strings.Cut(name, ".Append")
+	if pkg != "strconv" && pkg != "unicode/utf8" && !strings.HasPrefix(pkg, "encoding/binary") {
+		return 0
+	}
+	return map[string]int{"Uint16": 2, "Uint32": 4, "Uint64": 8, "Uvarint": 2, "Varint": 2, "Rune": 1, "Int": 4, "Uint": 4, "Float": 8, "Quote": 8}[fn]
 }
 
 func (t *target) report() {

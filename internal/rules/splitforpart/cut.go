@@ -13,12 +13,13 @@ import (
 
 // cut handles uses that need no more than the text before and after the first separator.
 func (s *split) cut() *rule.Draft {
-	if n := s.needed(); n == 0 || n > 3 || s.pkg != "strings" || s.separator() == "" {
+	uses := slices.DeleteFunc(slices.Clone(s.uses), func(use ast.Expr) bool { return s.joinsRest(use) != nil })
+	if n := s.neededBy(uses); n == 0 && len(uses) > 0 || n > 3 || s.separator() == "" || s.pkg == "bytes" && slices.ContainsFunc(uses, s.mayGrow) {
 		return nil
 	}
-	d := s.Draft(s.call, "use strings.Cut, which finds the same parts without a slice")
+	d := s.Draft(s.call, "use %s.Cut, which finds the same parts without a slice", s.pkg)
 	d.NeedGo("go1.18")
-	call := fmt.Sprintf("%s(%s, %s)", d.Qualify("strings", "Cut"), s.arg(0), s.arg(1))
+	call := fmt.Sprintf("%s(%s, %s)", d.Qualify(s.pkg, "Cut"), s.arg(0), s.arg(1))
 	if s.parts == nil {
 		return s.cutFirst(d, call)
 	}
@@ -37,6 +38,36 @@ func (s *split) cut() *rule.Draft {
 	}
 	d.Replace(decl, strings.Join(c.names[:], ", ")+" := "+call)
 	return d
+}
+
+// mayGrow reports whether a use lets code append to a part. Split leaves it no room, but Cut does.
+func (s *split) mayGrow(use ast.Expr) bool {
+	part, ok := s.Flow.Parent(use).(*ast.IndexExpr)
+	return ok && s.Flow.Fate(part) != 0
+}
+
+// joinsRest returns the call if a use is strings.Join(parts[1:], sep).
+func (s *split) joinsRest(use ast.Expr) *ast.CallExpr {
+	if rest, join := s.rejoined(use); join != nil && rest.High == nil {
+		if from, _ := s.IntValue(rest.Low); from == 1 {
+			return join
+		}
+	}
+	return nil
+}
+
+// rejoined recognises strings.Join(parts[i:j], sep), with the separator that made the parts.
+func (s *split) rejoined(use ast.Expr) (*ast.SliceExpr, *ast.CallExpr) {
+	some, ok := s.Flow.Parent(use).(*ast.SliceExpr)
+	if !ok {
+		return nil, nil
+	}
+	if join, name := s.Call(s.Flow.Parent(some)); name == "strings.Join" && s.pkg == "strings" {
+		if sep, _ := s.StringValue(join.Args[1]); sep == s.separator() {
+			return some, join
+		}
+	}
+	return nil, nil
 }
 
 // cutFirst handles strings.Split(s, sep)[0].
@@ -84,6 +115,10 @@ func (c *cutting) lengths() []int64 {
 }
 
 func (c *cutting) rewrite(use ast.Expr) bool {
+	if join := c.joinsRest(use); join != nil {
+		c.d.Replace(join, c.name(1))
+		return true
+	}
 	if k, ok := c.position(use); ok {
 		// The second part is all that follows the separator only if there are just two.
 		if k > 1 || k == 1 && !slices.Equal(c.possible(use), []int64{2}) {
@@ -101,6 +136,8 @@ func (c *cutting) rewrite(use ast.Expr) bool {
 	var text string
 	if two == more {
 		text = not[two] + c.name(2)
+	} else if c.pkg == "bytes" {
+		return false // the bytes may have changed since the call
 	} else {
 		text = fmt.Sprintf("%s%s(%s, %s)", not[more], c.d.QualifyAt(use, "strings", "Contains"), c.name(1), c.arg(1))
 		if one != two {

@@ -179,10 +179,26 @@ func (s *split) counted(d *rule.Draft, length ast.Expr) string {
 // count: len(strings.Split(s, ",")) becomes strings.Count(s, ",") + 1.
 func (s *split) count() *rule.Draft {
 	length, name := s.Call(s.Flow.Parent(s.call))
-	if name != "len" || s.limit >= 0 || s.separator() == "" {
+	if name == "len" && s.separator() == "" && s.limit < 0 {
+		return s.countLazily(length)
+	}
+	if name != "len" || s.limit >= 0 {
 		return nil
 	}
 	d := s.Draft(s.call, "count the separators; there is always one part more")
 	d.Replace(length, s.counted(d, length))
+	return d
+}
+
+// countLazily counts the parts as an iterator yields them.
+func (s *split) countLazily(length ast.Expr) *rule.Draft {
+	host := s.Host(length)
+	if host == nil {
+		return nil
+	}
+	d := s.Draft(host, "count the parts one at a time, with no slice")
+	name := s.LocalName(host, "n", "count")
+	d.AddAbove(host, fmt.Sprintf("%s := 0\nfor range %s {\n%[1]s++\n}", name, s.sequence(d)))
+	d.Replace(length, name)
 	return d
 }

@@ -4,46 +4,71 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// last: where only parts[len(parts)-1] is read, slice the text after the last
-// separator. A longer separator could overlap itself, as "aa" does in "aaa".
+// last: where the code reads only the last part, or all before it joined again,
+// find the last separator. A longer one could overlap itself, as "aa" does in "aaa".
 func (s *split) last() *rule.Draft {
 	text := s.call.Args[0]
 	if s.parts == nil || s.pkg != "strings" || s.limit >= 0 || len(s.separator()) != 1 || rule.Is[*ast.ValueSpec](s.Flow.Parent(s.call)) || len(s.uses)%2 != 0 {
 		return nil
 	}
-	d := s.Draft(s.call, "slice the text after its last separator; only the last part is used")
-	name := s.LocalName(s.call, "last", "lastPart")
+	var lasts, heads []ast.Expr
 	for pair := range slices.Chunk(s.uses, 2) {
-		index, ok := s.Flow.Parent(pair[0]).(*ast.IndexExpr)
-		if !ok {
+		if index, ok := s.Flow.Parent(pair[0]).(*ast.IndexExpr); ok && s.isLast(index.Index, pair[1]) {
+			lasts = append(lasts, index)
+		} else if head, join := s.rejoined(pair[0]); join != nil && head.Low == nil && !head.Slice3 && s.isLast(head.High, pair[1]) {
+			heads = append(heads, join)
+		} else {
 			return nil
 		}
-		less, ok := ast.Unparen(index.Index).(*ast.BinaryExpr)
-		if !ok || less.Op != token.SUB || ast.Unparen(less.X) != s.Flow.Parent(pair[1]) || !rule.Is[*ast.CallExpr](s.Flow.Parent(pair[1])) {
-			return nil
-		}
-		if one, _ := s.IntValue(less.Y); one != 1 {
-			return nil
-		}
-		d.Replace(index, name)
 	}
+	d := s.Draft(s.call, "slice the text at its last separator; the other separators do not matter")
+	decl := s.Declaration(s.Flow.Def(s.parts))
 	source := s.Operand(text)
 	if rule.Has[*ast.CallExpr](text) || !s.Quiet(text) || s.IsConstant(text) {
-		decl := s.Declaration(s.Flow.Def(s.parts))
 		if decl == nil {
 			return nil
 		}
 		source = s.LocalName(decl, "text", "whole")
 		d.AddAbove(decl, source+" := "+s.Text(text))
 	}
-	d.Replace(s.Flow.Def(s.parts), name)
-	d.Replace(s.call, fmt.Sprintf("%s[%s(%[1]s, %[3]s)+1:]", source, d.Qualify("strings", "LastIndex"), s.arg(1)))
+	at := fmt.Sprintf("%s(%s, %s)", d.Qualify("strings", "LastIndex"), source, s.arg(1))
+	var names, values []string
+	take := func(uses []ast.Expr, value string, wanted ...string) {
+		names, values = append(names, s.LocalName(s.call, wanted...)), append(values, value)
+		for _, use := range uses {
+			d.Replace(use, names[len(names)-1])
+		}
+	}
+	if heads != nil {
+		d.NeedGo("go1.21")
+		take(heads, fmt.Sprintf("%s[:%s(%s, 0)]", source, d.Builtin("max"), at), "head", "beforeLast")
+	}
+	if lasts != nil {
+		take(lasts, fmt.Sprintf("%s[%s+1:]", source, at), "last", "lastPart")
+	}
+	if len(s.Flow.Parent(s.call).(*ast.AssignStmt).Lhs) > 1 {
+		return nil
+	}
+	d.Replace(s.Flow.Def(s.parts), strings.Join(names, ", "))
+	d.Replace(s.call, strings.Join(values, ", "))
 	return d
+}
+
+// isLast reports whether e is len(use)-1.
+func (s *split) isLast(e, use ast.Expr) bool {
+	less, ok := ast.Unparen(e).(*ast.BinaryExpr)
+	if !ok || less.Op != token.SUB || ast.Unparen(less.X) != s.Flow.Parent(use) || !rule.Is[*ast.CallExpr](s.Flow.Parent(use)) {
+		return false
+	}
+	one, _ := s.IntValue(less.Y)
+	return one == 1
 }
 
 // roomOnStack is how many parts are given room where the code does not say how many it needs.
@@ -52,14 +77,26 @@ const roomOnStack = 16
 // onStack collects the parts in a slice of constant capacity, which needs no
 // allocation. Every use stays as it is, and so does every panic.
 func (s *split) onStack() *rule.Draft {
-	if s.parts == nil || s.Captured(s.parts) || s.Declaration(s.Flow.Def(s.parts)) == nil {
+	n := s.needed()
+	var decl ast.Stmt
+	switch {
+	case s.parts != nil && !s.Captured(s.parts):
+		decl = s.Declaration(s.Flow.Def(s.parts))
+	case s.parts == nil && n > 0:
+		decl = s.Host(s.call)
+	}
+	if decl == nil || s.parts != nil && !types.Identical(s.parts.Type(), s.TypesInfo.TypeOf(s.call)) {
 		return nil
 	}
-	n := s.needed()
 	if n > 4*roomOnStack || s.limit >= 0 && (s.separator() == "" || s.pkg != "strings" || s.limit > 4*roomOnStack) || !s.measuredOrIndexed() {
 		return nil
 	}
-	decl, name := s.Declaration(s.Flow.Def(s.parts)), s.parts.Name()
+	var name string
+	if s.parts != nil {
+		name = s.parts.Name()
+	} else {
+		name = s.LocalName(decl, "parts", "fields")
+	}
 	d := s.Draft(decl, "collect the parts in a small slice on the stack")
 	for id := range rule.Inside[*ast.Ident](s.call) {
 		if id.Name == name {
@@ -73,7 +110,7 @@ func (s *split) onStack() *rule.Draft {
 		room = s.limit
 	}
 	part := s.LocalName(decl, "part", "field")
-	text := fmt.Sprintf("%s := %s(%s, 0, %d)\n", name, d.Builtin("make"), d.Type(s.parts.Type()), room)
+	text := fmt.Sprintf("%s := %s(%s, 0, %d)\n", name, d.Builtin("make"), d.Type(s.TypesInfo.TypeOf(s.call)), room)
 	add := fmt.Sprintf("%s = %s(%[1]s, %[3]s)", name, d.Builtin("append"), part)
 	if s.limit < 0 && (s.GoAtLeast(decl, "go1.24") || s.pkg != "strings" || s.separator() == "") {
 		text += fmt.Sprintf("for %s := range %s {\n%s%s\n}", part, s.sequence(d), add, stop)
@@ -86,7 +123,12 @@ func (s *split) onStack() *rule.Draft {
 		text += fmt.Sprintf("for %s, %s := %s, true; %[2]s; {\nvar %[4]s string\n%[4]s, %[1]s, %[2]s = %[5]s(%[1]s, %[6]s)\n%[7]s%[8]s\n}",
 			rest, more, s.arg(0), part, d.Qualify("strings", "Cut"), s.arg(1), add, stop)
 	}
-	d.Replace(decl, text)
+	if s.parts == nil {
+		d.AddAbove(decl, text)
+		d.Replace(s.call, name)
+	} else {
+		d.Replace(decl, text)
+	}
 	return d
 }
 

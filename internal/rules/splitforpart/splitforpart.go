@@ -23,7 +23,7 @@ var Rule = rule.New(rule.Rule{
 	After:  `user, _, _ := strings.Cut(address, "@")`,
 	HoldsBack: []string{
 		"Cut is used only for a constant separator that is not empty, and only where a missing part could not have caused a panic.",
-		"Cut is never used on bytes: appending to one of its parts would overwrite the next.",
+		"Cut is used on bytes only if the parts are just read: appending to one would overwrite the next.",
 		"Ranging over bytes lazily is graded review if the loop may change them.",
 		"The iterators need Go 1.24, and Cut needs Go 1.18.",
 	},
@@ -169,8 +169,10 @@ func (t lengthTest) holds(length int64) bool {
 }
 
 // needed returns how many parts decide every use, or 0 if all of them do.
-func (s *split) needed() (n int64) {
-	for _, use := range s.uses {
+func (s *split) needed() int64 { return s.neededBy(s.uses) }
+
+func (s *split) neededBy(uses []ast.Expr) (n int64) {
+	for _, use := range uses {
 		if k, ok := s.position(use); ok && k < 1<<20 {
 			n = max(n, k+1)
 		} else if t, ok := s.lengthTest(use); ok && t.n < 1<<20 {

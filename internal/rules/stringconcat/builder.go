@@ -130,7 +130,7 @@ func (b building) rewriteUses(region ast.Node) {
 		}
 		switch call, name := b.Call(outer); {
 		case b.Flow.Assigned(e) && stmt == outer && len(stmt.Lhs) == 1 && b.InList(stmt) && len(b.mentions(stmt)) == 1 && b.sink.Type == piece.Builder:
-			if b.mayTouch(stmt.Rhs[0]) {
+			if b.mayTouch(stmt.Rhs[0]) || b.sink.Expr != nil && (b.MayPanic(stmt.Rhs[0]) || b.namesField(stmt.Rhs[0])) {
 				d.Refuse("a call may change the string while its new value is made")
 			}
 			d.Replace(stmt, joinLines(b.sink.Name+".Reset()", b.writes(stmt.Rhs[0], stmt)))
@@ -154,7 +154,7 @@ func (b building) rewriteRead(e ast.Expr) {
 		}
 	}
 	// A variable is read after the calls beside it, but String is a call among them.
-	if v := b.Flow.Var(b.expr); v != nil && !b.Private(v) {
+	if v := b.Flow.Var(b.expr); v != nil && !b.Private(v) || b.sink.Expr != nil {
 		for call := range rule.Inside[*ast.CallExpr](flow.Enclosing[ast.Stmt](b.Flow, e)) {
 			if call.Pos() > e.Pos() && b.mayTouch(call) && flow.Enclosing[ast.Stmt](b.Flow, call) == flow.Enclosing[ast.Stmt](b.Flow, e) {
 				b.w.D.Refuse("a call may change the string in the statement that reads it")
@@ -175,6 +175,9 @@ func (b building) read() string {
 // mayTouch reports whether evaluating e could use a captured target, or by
 // panicking let a deferred function see it half written.
 func (b building) mayTouch(e ast.Expr) bool {
+	if b.sink.Expr != nil {
+		return b.reachesField(e)
+	}
 	v := b.Flow.Var(b.expr)
 	if v == nil || !b.Captured(v) {
 		return false
@@ -198,8 +201,10 @@ func (b building) rewriteStep(s step) {
 		d.Refuse("a call may use the string while it is added to")
 	}
 	text := s.text(b.Pass)
-	readsItself := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return len(b.mentions(e)) > 0 })
-	if len(text) > 0 && text.OrderFree(b.Pass) && !readsItself && b.InList(s.stmt) && !b.HasComment(s.stmt) {
+	readsItself := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return len(b.mentions(e)) > 0 || b.sink.Expr != nil && b.namesField(e) })
+	// A field outlives a panic, and must not be left with half of the step.
+	halfDone := b.sink.Expr != nil && len(text) > 1 && slices.ContainsFunc(text[1:].Operands(), b.MayPanic)
+	if len(text) > 0 && !halfDone && text.OrderFree(b.Pass) && !readsItself && b.InList(s.stmt) && !b.HasComment(s.stmt) {
 		d.Replace(s.stmt, b.statements(s.stmt, text))
 		return
 	}

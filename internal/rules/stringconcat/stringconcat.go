@@ -22,8 +22,9 @@ var Rule = rule.New(rule.Rule{
 	Before: "out := \"\"\nfor _, d := range docs {\n\tout += d.Title + \"\\n\"\n}\nreturn out",
 	After:  "var out strings.Builder\nfor _, d := range docs {\n\tout.WriteString(d.Title)\n\tout.WriteByte('\\n')\n}\nreturn out.String()",
 	HoldsBack: []string{
-		"No edit where text is put in front, the string's address is taken, or the loop also assigns to it in other ways.",
-		"Graded review for a field or a package variable, since other code could look at it while the loop runs.",
+		"No edit where the string's address is taken, or a loop that puts text in front of it also reads it.",
+		"A field becomes a Builder only if it is unexported and its struct is never copied; that is graded review if the struct leaves the package's sight.",
+		"Graded review for any other field or a package variable, since other code could look at it while the loop runs.",
 	},
 }, find)
 
@@ -60,7 +61,7 @@ func find(p *rule.Pass) {
 		findWrite(p, stmt)
 	}
 	for _, t := range targets {
-		t.report()
+		t.report(targets)
 	}
 }
 
@@ -103,7 +104,7 @@ func (s step) text(p *rule.Pass) (text piece.List) {
 	return text
 }
 
-func (t *target) report() {
+func (t *target) report(all []*target) {
 	site := rule.Site{Node: t.steps[0].stmt}
 	var loop ast.Stmt
 	for _, s := range t.steps {
@@ -114,7 +115,9 @@ func (t *target) report() {
 	}
 	v := t.Flow.Var(t.expr)
 	local := v != nil && !flow.Global(v)
-	switch {
+	switch d := t.convertField(all); {
+	case d != nil && !d.Refused():
+		site.Fixes, site.Doubtful = []*rule.Draft{d}, loop == nil
 	case loop != nil:
 		site.Fixes = t.loopFixes(loop)
 	case local && t.Captured(v):
@@ -142,6 +145,9 @@ func (t *target) loopOf(stmt ast.Stmt) ast.Stmt {
 }
 
 func (t *target) loopFixes(loop ast.Stmt) []*rule.Draft {
+	if d := t.backwards(loop); d != nil {
+		return []*rule.Draft{d}
+	}
 	if d := t.convert(piece.Builder, loop); d != nil && !d.Refused() {
 		return []*rule.Draft{d}
 	}

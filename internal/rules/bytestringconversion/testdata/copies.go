@@ -42,7 +42,7 @@ func questions(b []byte, s string) []any {
 	return []any{
 		strings.HasPrefix(string(b), "a"),         // want safe
 		strings.EqualFold(string(b), "K\xff"),     // want safe
-		strings.Contains(string(b), s),            // want advice
+		strings.Contains(string(b), s),            // want safe
 		bytes.IndexRune([]byte(s), '\uFFFD'),      // want safe
 		!bytes.Equal([]byte(s+"x"), b),            // want safe
 		digit.MatchString(string(b)),              // want safe
@@ -126,4 +126,29 @@ func main() {
 		fmt.Printf("%#v %q %q %q %d\n", questions(raw(s), s), tidy([]string{s, "#"}), scribbled(s), b.String(), runes(s))
 	}
 	fmt.Println(ids, sum(strings.NewReader("1\n# 2\n\n 3 \n")), keptPastScan(strings.NewReader("1\n2\n")))
+}
+
+func matching(lines [][]byte, word string) (n int) {
+	for _, line := range lines {
+		if strings.Contains(string(line), word) { // want safe
+			n++
+		}
+	}
+	return n
+}
+
+func byPosition(s string) (sum rune) {
+	for i := 0; i < len([]rune(s)); i++ { // want safe
+		sum += []rune(s)[i] // want safe
+	}
+	for i := range 2 {
+		fresh := []rune(s) // want advice
+		fresh[0]++
+		sum += fresh[0] * rune(i)
+	}
+	return sum
+}
+
+func init() {
+	fmt.Println(matching([][]byte{nil, []byte("a\xffb")}, "\xff"), byPosition("é\xff"))
 }

@@ -25,7 +25,7 @@ func total(shards []*shard) (sum int) {
 func find(shards []*shard) int {
 	for i, s := range shards {
 		s.mu.Lock()
-		defer s.mu.Unlock() // want advice: returns
+		defer s.mu.Unlock() // want review: panic
 		if s.n < 0 {
 			return i
 		}

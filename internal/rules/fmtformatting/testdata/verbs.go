@@ -69,9 +69,9 @@ func methods[T ~int](c colour, err error, t T) []string {
 		format.Sprintf("%d", c),            // want safe
 		format.Sprintf("%v", c),            // want review: must not panic
 		format.Sprintf("%x", c),            // want advice: no exact twin
-		format.Sprint(failure("x")),        // want review: Error must not panic
+		format.Sprint(failure("x")),        // want safe
 		format.Sprintf("%d", money(c)),     // want advice: Format
-		format.Sprintf("%v", err),          // want advice: run time
+		format.Sprintf("%v", err),          // want review: must not be nil
 		format.Sprintf("%d", t),            // want advice: run time
 		format.Sprint(time.Duration(c)),    // want safe
 		format.Errorf("bad %d", c).Error(), // want safe
@@ -162,4 +162,35 @@ func main() {
 	shadowed(1)
 	var n int
 	format.Sscanf("12", "%d", &n) // want advice: partial input
+}
+
+type mood int
+
+func (m mood) String() string {
+	if m > 0 {
+		return "glad"
+	}
+	return "sad"
+}
+
+func (r *row) rename() int {
+	r.Name += "'"
+	return 0
+}
+
+func rows(w io.Writer, all []row, width int) error {
+	for i, r := range all {
+		if _, err := format.Fprintf(w, "%d %v %s\n", i, mood(i), r.Name); err != nil { // want safe
+			return err
+		}
+		w.Write([]byte(format.Sprintf("%-*s|%*d\n", width, r.Name, width, i))) // want review: width
+	}
+	return nil
+}
+
+func init() {
+	rows(os.Stdout, []row{{"long name", 1}, {"é", 2}}, 3)
+	r := &row{"x", 1}
+	show("%s %d\n", format.Sprintf("%s", r.Name), r.rename()) // want advice: later call
+	show("%s\n", format.Sprintf("%d%s", r.rename(), r.Name))  // want safe
 }

@@ -84,3 +84,12 @@ func main() {
 	fmt.Println(sum, len(kept), changesCopy(orders), changesOriginal(orders), shrinks(orders), captures(orders)[0]())
 	fmt.Println(pick(orders, nil), wholeArray(), scribble(orders[0]), orders[0].Exported())
 }
+
+type vector [32]int
+
+func dot(a, b vector) int { return a[0]*b[0] + a[31]*b[31] } // want safe
+
+func init() {
+	v, w := vector{1, 31: 2}, vector{3, 31: 4}
+	fmt.Println(dot(v, w), dot(v, v))
+}

@@ -77,3 +77,43 @@ func main() {
 	sort.SliceStable(events, func(i, j int) bool { return events[j].score < events[i].score }) // want review: NaN
 	fmt.Println(events[0].score)
 }
+
+func (t tally) before(other tally) bool {
+	switch {
+	case t.count < other.count:
+		return true
+	case t.count > other.count:
+		return false
+	}
+	return t.word > other.word
+}
+
+func init() {
+	t := tallies()
+	sort.Slice(t, func(i, j int) bool { return t[j].before(t[i]) }) // want safe
+	fmt.Println(t)
+	sort.SliceStable(t, func(i, j int) bool { // want safe
+		a, b := &t[i], &t[j]
+		m, n := len(a.word), len(b.word)
+		if m != n {
+			return m < n
+		}
+		return a.count > b.count
+	})
+	fmt.Println(t)
+	sort.SliceStable(t, func(i, j int) bool { // want advice
+		if t[i].count < t[j].count {
+			return true
+		}
+		return t[i].word < t[j].word
+	})
+	fmt.Println(t)
+	events := []event{{at: time.Unix(5, 0).UTC(), score: 2}, {at: time.Unix(5, 0).In(time.FixedZone("", 60)), score: 1}}
+	sort.SliceStable(events, func(i, j int) bool { // want review: NaN
+		if !events[i].at.Equal(events[j].at) {
+			return events[i].at.Before(events[j].at)
+		}
+		return events[i].score < events[j].score
+	})
+	fmt.Println(events[0].score)
+}

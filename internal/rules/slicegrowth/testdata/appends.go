@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"sort"
@@ -201,4 +202,26 @@ func main() {
 		fmt.Printf("%#v\n", g.cells)
 	}
 	fmt.Println(capacityRead(3), pointers(3), forked())
+}
+
+func kept[S ~[]E, E comparable](all S, drop E) S {
+	var out S
+	for _, e := range all {
+		if e != drop {
+			out = append(out, e) // want safe
+		}
+	}
+	return out
+}
+
+func packed(values []uint16) []byte {
+	var out []byte
+	for _, v := range values {
+		out = binary.BigEndian.AppendUint16(out, v) // want safe
+	}
+	return out
+}
+
+func init() {
+	fmt.Printf("%#v\n", []any{kept(sort.IntSlice{1}, 1), kept(sort.IntSlice{1, 2}, 1), packed(nil), packed([]uint16{258})})
 }

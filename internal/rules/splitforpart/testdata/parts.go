@@ -127,3 +127,31 @@ func main() {
 		fmt.Printf("%q\n", []any{appended([]byte(s)), first(s, ""), pair(s), pairWithRest(s), second(s), unguarded(s), columns(s), words(s), last(s), whole(s)})
 	}
 }
+
+func rejoined(s string) []string {
+	header := strings.Split(s, "=") // want safe
+	path := strings.Split(s, ",")   // want safe
+	other := strings.Split(s, "a")  // want safe
+	return []string{header[0], strings.Join(header[1:], "="), strings.Join(path[:len(path)-1], ","), path[len(path)-1], strings.Join(other[1:], "b")}
+}
+
+func direct(s string) (out string) {
+	defer func() { out += fmt.Sprint(recover()) }()
+	out = fmt.Sprint(len(strings.Fields(s))) // want safe
+	word := strings.Fields(s)[1]             // want safe
+	return out + word
+}
+
+func rawPair(b []byte) string {
+	kv := bytes.SplitN(b, []byte("="), 2) // want safe
+	if len(kv) != 2 {
+		return ""
+	}
+	return string(kv[1]) + string(kv[0])
+}
+
+func init() {
+	for _, s := range []string{"", "=", "a=b=c,d", ",a,", " é \xff y"} {
+		fmt.Printf("%q %q %q\n", rejoined(s), direct(s), rawPair([]byte(s)))
+	}
+}

@@ -71,7 +71,7 @@ func doubled(n int) string {
 
 func reversed(s string) (out string) {
 	for _, r := range s {
-		out = string(r) + out // want advice: in front
+		out = string(r) + out // want safe
 	}
 	return out
 }
@@ -99,6 +99,8 @@ func (p *printer) lines(items []string) {
 		p.out += item + "\n" // want review: p.out
 	}
 }
+
+func (p printer) copied() printer { return p }
 
 func (p *printer) add(s string) {
 	p.out += s // want advice: no one loop
@@ -176,4 +178,60 @@ func main() {
 		fmt.Printf("%q\n", []any{characters(s), words(s), reversed(s), page(s, -3), chain(s), once(s), b.String()})
 	}
 	fmt.Println(doubled(2), closure(2), reentered(), flags(true, false), flags(false, true))
+}
+
+type tree struct{ kids []*tree }
+
+type sketch struct {
+	text  string
+	depth int
+}
+
+func (s *sketch) draw(t *tree, labels []string) {
+	s.text += "(" + labels[s.depth] // want safe
+	s.depth++
+	for _, kid := range t.kids {
+		s.draw(kid, labels)
+	}
+	s.depth--
+}
+
+func sketched(t *tree, labels []string) (text string) {
+	s := &sketch{}
+	defer func() { recover(); text = s.text }()
+	s.draw(t, labels)
+	return
+}
+
+type draft struct{ body string }
+
+func (d *draft) say(word string) { d.body += word } // want advice
+
+func forked() string {
+	a := &draft{}
+	a.say("a")
+	b := *a
+	b.say("b")
+	return a.body + b.body
+}
+
+type logged struct{ log string }
+
+func (l *logged) note(word string) { l.log += word } // want review: reflection
+
+func binary(n int) (digits string) {
+	for ; n > 0; n /= 2 {
+		if len(digits) == 4 {
+			digits = "_" + digits // want advice: in front
+		}
+		digits = string(rune('0'+n%2)) + digits
+	}
+	return digits
+}
+
+func init() {
+	t := &tree{[]*tree{{[]*tree{{}}}, {}}}
+	l := new(logged)
+	l.note("n")
+	fmt.Println(sketched(t, []string{"a", "b", "c"}), sketched(t, []string{"a"}), forked(), binary(37), l.log, len([]any{l}))
 }
