@@ -1,6 +1,7 @@
 package waiting
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,82 +17,13 @@ import (
 const (
 	minNewGoroutines = 8
 	minNewThreads    = 8
-	// minNewBytes is six of the heap profiler's samples.
-	minNewBytes = 3 << 20
+	// The heap must grow by both of these. By default, the profiler takes a sample for each 512 KiB.
+	minNewSamples = 6
+	minNewBytes   = 1 << 20
 	// minorGrowth, of the largest, is likely to be the slice or map that holds that.
-	minorGrowth = 0.1
-	// With fewer requests than this, growth is measured against the clock.
-	minRequestsToCount = 100
-	stuckMinutes       = 5
+	minorGrowth  = 0.1
+	stuckMinutes = 5
 )
-
-// A series is a tally of lines at each snapshot that has one.
-type series struct {
-	snapshots []Snapshot
-	tallies   []tallies
-	rested    tallies
-}
-
-// series tallies each snapshot. count returns nil for one that lacks the data.
-func (s *study) series(count func(*Snapshot) tallies) series {
-	var all series
-	for _, snapshot := range s.Service.Snapshots {
-		if t := count(&snapshot); t != nil {
-			all.snapshots, all.tallies, all.rested = append(all.snapshots, snapshot), append(all.tallies, t), t
-		}
-	}
-	if s.Service.Rested != nil {
-		if t := count(s.Service.Rested); t != nil {
-			all.rested = t
-		}
-	}
-	return all
-}
-
-func (all series) last() []*tally {
-	if len(all.tallies) == 0 {
-		return nil
-	}
-	return all.tallies[len(all.tallies)-1].ranked()
-}
-
-func (all series) requests() int64 {
-	return all.snapshots[len(all.snapshots)-1].Requests - all.snapshots[0].Requests
-}
-
-func (all series) trend(at profile.Frame) trend {
-	amount := func(t tallies) float64 {
-		if sum := t[lineOf(at)]; sum != nil {
-			return float64(sum.amount)
-		}
-		return 0
-	}
-	t := trend{rested: amount(all.rested)}
-	for i, snapshot := range all.snapshots {
-		progress := float64(i)
-		if all.requests() >= minRequestsToCount {
-			progress = float64(snapshot.Requests)
-		} else if all.snapshots[len(all.snapshots)-1].At > 0 {
-			progress = snapshot.At.Seconds()
-		}
-		t.progress, t.values = append(t.progress, progress), append(t.values, amount(all.tallies[i]))
-	}
-	return t
-}
-
-// describe words a trend, with its values in unit.
-func (all series) describe(t trend, unit string) []string {
-	values := make([]string, len(t.values))
-	for i, v := range t.values {
-		values[i] = report.Quantity(v, unit)
-	}
-	details := []string{"at each snapshot: " + strings.Join(values, " → ")}
-	if n := all.requests(); n > 0 {
-		details = append(details, fmt.Sprintf("that is %s for each request, and %s remained after the load had stopped",
-			report.Quantity(t.growth()/float64(n), unit), report.Quantity(t.rested, unit)))
-	}
-	return details
-}
 
 func (s *study) findGrowth() {
 	leaks := s.findGoroutineGrowth()
@@ -156,15 +88,21 @@ func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
 		if !s.Own(&t.at) && g.Stack.Has("net/http.(*conn).serve", "net/http.(*connReader).backgroundRead") {
 			continue // they stand for clients that stay connected
 		}
-		leaks = append(leaks, g)
+		if leaks = append(leaks, g); g.Stack.Has("net/http.(*persistConn).writeLoop") {
+			continue // each has a readLoop, which is reported
+		}
+		at := t.at
+		if !s.Own(&at) {
+			at = cmp.Or(s.starter(g), at)
+		}
 		details := append(all.describe(trend, report.UnitGoroutines), s.aboutGroup(g)...)
 		cost := s.cost(trend.rested/float64(dump.Total), report.UnitGoroutines, trend.rested)
 		if threadsGrow && (g.State == "syscall" || g.Locked) {
-			s.add(s.finding(threadgrowth.Rule, t.at, cost,
+			s.add(s.finding(threadgrowth.Rule, at, cost,
 				fmt.Sprintf("goroutines that each hold a thread pile up here: %s more threads", report.Count(int(threads.growth()))), details...))
 			continue
 		}
-		f := s.finding(goroutineleak.Rule, t.at, cost,
+		f := s.finding(goroutineleak.Rule, at, cost,
 			fmt.Sprintf("goroutines pile up here and do not end: %s more while it was watched", report.Count(int(trend.growth()))), details...)
 		f.Remedy = goroutineleak.RemedyFor(g)
 		s.add(f)
@@ -173,6 +111,29 @@ func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
 		s.job.Report.Warn("The number of threads kept growing, by %.0f, but no line was seen to hold them. C code may be starting them.", threads.growth())
 	}
 	return leaks
+}
+
+// starter returns the user's line that led a library to start a group's goroutines, or the zero Frame.
+func (s *study) starter(g *goroutines.Group) profile.Frame {
+	if g.Creator.Name != "" && s.Own(&g.Creator) {
+		return g.Creator
+	}
+	starts := tallies{}
+	if s.Trace != nil {
+		for _, site := range s.Trace.Sites {
+			if site.Creator != nil && site.Creator.IsOwn() && g.Stack.Index(func(f *profile.Frame) bool { return f.Name == site.Function }) >= 0 {
+				starts.add(site.Creator.Own, "", 0, int64(site.Count))
+			}
+		}
+	}
+	if len(starts) == 0 && g.Stack.Has("net/http.(*persistConn).") {
+		// A Transport dials on another goroutine, but the caller's memory stays with the connection.
+		starts, _ = s.charge(s.Heap, profile.InuseObjects, profile.InuseBytes, under("net/http.(*Transport)."))
+	}
+	if len(starts) == 0 {
+		return profile.Frame{}
+	}
+	return starts.ranked()[0].at
 }
 
 func (s *study) threadTrend() (trend, bool) {
@@ -197,14 +158,15 @@ func (s *study) aboutGroup(g *goroutines.Group) (details []string) {
 }
 
 func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
-	var inUse int64
+	var inUse, period int64
 	all := s.series(func(snapshot *Snapshot) (held tallies) {
 		if snapshot.Heap != nil {
 			held, inUse = s.charge(snapshot.Heap, profile.InuseObjects, profile.InuseBytes, nil)
+			period = snapshot.Heap.Period
 		}
 		return held
 	})
-	least := float64(minNewBytes)
+	least := float64(max(minNewBytes, minNewSamples*period))
 	for _, t := range all.last() {
 		trend := all.trend(t.at)
 		// A slice or a map grows in jumps, so the last step may be flat.
@@ -217,7 +179,7 @@ func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
 		}
 		s.add(s.finding(heapgrowth.Rule, t.at, s.cost(trend.rested/float64(inUse), report.UnitInuseBytes, trend.rested),
 			fmt.Sprintf("memory allocated here is kept and keeps growing: %s more while it was watched", size(trend.growth())),
-			all.describe(trend, "B")...))
+			append(all.describe(trend, "B"), "a cache with a bound looks the same until it is full; a longer watch tells them apart")...))
 	}
 }
 

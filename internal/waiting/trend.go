@@ -5,6 +5,8 @@ type trend struct {
 	progress, values []float64
 	// rested is the value once the load had stopped; without load, the last value.
 	rested float64
+	// restedAfter is the progress from the last value to the rested one.
+	restedAfter float64
 }
 
 const (
@@ -32,7 +34,20 @@ func (t trend) keepsGrowing(least float64, lastSteps int) bool {
 	}
 	early, late := t.at(1.0/3), t.at(2.0/3)
 	return early > t.values[0] && late > early && last-late >= minLateGrowth*t.growth() &&
-		last > t.values[n-1-min(lastSteps, n/3)] && last-t.rested <= dip
+		last > t.values[n-1-min(lastSteps, n/3)] && last-t.rested <= dip && !t.stoppedAtTheEnd(least)
+}
+
+// stoppedAtTheEnd reports whether a quantity that rose at every step did not
+// between the last and the rest, where it should have risen by least or more.
+func (t trend) stoppedAtTheEnd(least float64) bool {
+	n := len(t.values)
+	for i := 1; i < n-1; i++ {
+		if t.values[i] <= t.values[i-1] {
+			return false // it grows in jumps
+		}
+	}
+	due := t.growth() * t.restedAfter / (t.progress[n-1] - t.progress[0])
+	return due >= least && t.rested <= t.values[n-1]
 }
 
 // at interpolates the value at a part of the way.

@@ -63,8 +63,8 @@ func (s source) nodes() iter.Seq2[*packages.Package, ast.Node] {
 	}
 }
 
-// callAt finds the function around a line, and in it the call of the method that a stack names.
-func (s source) callAt(file string, line int, callee string) (pkg *packages.Package, fn *ast.FuncDecl, call *ast.CallExpr) {
+// callAt finds the innermost function around a line, and in it the call of the method that a stack names.
+func (s source) callAt(file string, line int, callee string) (pkg *packages.Package, fn ast.Node, call *ast.CallExpr) {
 	callee = strings.NewReplacer("(*", "", ")", "").Replace(callee)
 	for p, n := range s.nodes() {
 		start := p.Fset.Position(n.Pos())
@@ -72,7 +72,7 @@ func (s source) callAt(file string, line int, callee string) (pkg *packages.Pack
 			continue
 		}
 		switch n := n.(type) {
-		case *ast.FuncDecl:
+		case *ast.FuncDecl, *ast.FuncLit:
 			pkg, fn = p, n
 		case *ast.CallExpr:
 			if pkg != nil && flow.Name(typeutil.StaticCallee(p.TypesInfo, n)) == callee {
@@ -94,9 +94,9 @@ func (s source) mentions(within ast.Node, names ...string) bool {
 }
 
 // mayExpire reports whether the request that fn sends could have a deadline.
-func (s source) mayExpire(pkg *packages.Package, fn *ast.FuncDecl) bool {
+func (s source) mayExpire(pkg *packages.Package, fn ast.Node) bool {
 	here := source{pkg}
-	if here.mentions(fn, "NewRequest") && !here.mentions(fn, "WithContext", "Clone") {
+	if here.mentions(fn, "NewRequest") && !here.mentions(fn, "NewRequestWithContext", "WithContext", "Clone") {
 		return false
 	}
 	// The context may come from a caller, which is out of sight unless this is the whole program.
