@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,7 @@ func TestMain(m *testing.M) {
 //	example NAME DIR           copy examples/NAME to DIR
 //	snapshot, unchanged        note the files below the current folder; check that only .pitstop differs
 //	await FILE                 wait until FILE exists
+//	freeport NAME              set the variable NAME to a loopback address that nothing listens at
 //
 // A PATH is keys and indexes joined by dots; in a list, * takes every element and
 // KEY=VALUE[,KEY=VALUE] those that match: comparisons.name=Key,unit=sec/op.verdict.
@@ -54,7 +56,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": cmdStatus, "json": cmdJSON, "snapshot": cmdSnapshot, "unchanged": cmdUnchanged, "await": cmdAwait,
+			"status": cmdStatus, "json": cmdJSON, "snapshot": cmdSnapshot, "unchanged": cmdUnchanged, "await": cmdAwait, "freeport": cmdFreePort,
 			"example": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(examples, args[0]))))
 				ts.Check(os.RemoveAll(ts.MkAbs(filepath.Join(args[1], ".pitstop"))))
@@ -147,6 +149,13 @@ func cmdUnchanged(ts *testscript.TestScript, _ bool, _ []string) {
 	if len(now) != len(before) {
 		ts.Fatalf("%d files were removed", len(before)-len(now))
 	}
+}
+
+func cmdFreePort(ts *testscript.TestScript, _ bool, args []string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	ts.Check(err)
+	defer listener.Close()
+	ts.Setenv(args[0], listener.Addr().String())
 }
 
 func cmdAwait(ts *testscript.TestScript, _ bool, args []string) {

@@ -19,6 +19,9 @@ import (
 	"github.com/pitstop/pitstop/internal/rules"
 	"github.com/pitstop/pitstop/internal/rules/datarace"
 	"github.com/pitstop/pitstop/internal/rules/gcpressure"
+	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
+	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
+	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
 	"github.com/pitstop/pitstop/internal/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -150,7 +153,10 @@ func (in *inquiry) join(ctx context.Context, recordings ...*profile.Recording) *
 	return result
 }
 
-// conclude puts the findings in order, a race before any cost, and sums up.
+// gravest are the causes that break a program, and so come before any cost; the worst is last.
+var gravest = []string{heapgrowth.Rule.ID, goroutineleak.Rule.ID, threadgrowth.Rule.ID, datarace.Rule.ID}
+
+// conclude puts the findings in order, and sums up.
 func (in *inquiry) conclude() {
 	r := in.Report
 	diagnose.Sort(r.Findings)
@@ -163,8 +169,6 @@ func (in *inquiry) conclude() {
 		}
 		return f.Cause == gcpressure.Rule.ID && collectors > mostCollectors
 	})
-	isRace := func(f report.Finding) bool { return f.Cause == datarace.Rule.ID }
-	races := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return !isRace(f) })
-	r.Findings = append(races, slices.DeleteFunc(r.Findings, isRace)...)
+	slices.SortStableFunc(r.Findings, func(a, b report.Finding) int { return slices.Index(gravest, b.Cause) - slices.Index(gravest, a.Cause) })
 	r.Summary = cmp.Or(diagnose.Summary(r), r.Summary)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
 	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
 	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
+	"github.com/pitstop/pitstop/internal/rules/tinygoroutines"
 )
 
 const (
@@ -91,6 +92,7 @@ func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
 		if leaks = append(leaks, g); g.Stack.Has("net/http.(*persistConn).writeLoop") {
 			continue // each has a readLoop, which is reported
 		}
+		s.dropStartingCost(g)
 		at := t.at
 		if !s.Own(&at) {
 			at = cmp.Or(s.starter(g), at)
@@ -113,7 +115,17 @@ func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
 	return leaks
 }
 
-// starter returns the user's line that led a library to start a group's goroutines, or the zero Frame.
+// dropStartingCost removes tiny-goroutines where it stands for a leak: goroutines
+// are dear to start when none ends and leaves its stack for the next.
+func (s *study) dropStartingCost(g *goroutines.Group) {
+	starter := s.starter(g)
+	place, _ := s.Locate(&starter)
+	s.job.Report.Findings = slices.DeleteFunc(s.job.Report.Findings, func(f report.Finding) bool {
+		return f.Cause == tinygoroutines.Rule.ID && f.File == place.File && f.Line == place.Line
+	})
+}
+
+// starter returns the user's line that starts, or leads a library to start, a group's goroutines, or the zero Frame.
 func (s *study) starter(g *goroutines.Group) profile.Frame {
 	if g.Creator.Name != "" && s.Own(&g.Creator) {
 		return g.Creator
@@ -128,7 +140,7 @@ func (s *study) starter(g *goroutines.Group) profile.Frame {
 	}
 	if len(starts) == 0 && g.Stack.Has("net/http.(*persistConn).") {
 		// A Transport dials on another goroutine, but the caller's memory stays with the connection.
-		starts, _ = s.charge(s.Heap, profile.InuseObjects, profile.InuseBytes, under("net/http.(*Transport)."))
+		starts, _ = s.chargeUnder(s.Heap, profile.InuseObjects, profile.InuseBytes, "net/http.(*Transport).")
 	}
 	if len(starts) == 0 {
 		return profile.Frame{}
@@ -174,7 +186,7 @@ func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
 			continue
 		}
 		least = max(least, minorGrowth*trend.growth())
-		if slices.ContainsFunc(leaks, func(g *goroutines.Group) bool { return keepsAlive(g, t.at) }) {
+		if slices.ContainsFunc(leaks, func(g *goroutines.Group) bool { return s.keepsAlive(g, t.at) }) {
 			continue
 		}
 		s.add(s.finding(heapgrowth.Rule, t.at, s.cost(trend.rested/float64(inUse), report.UnitInuseBytes, trend.rested),
@@ -184,10 +196,9 @@ func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
 }
 
 // keepsAlive reports whether what a line allocates may be held by leaked goroutines, and so is no second fault.
-func keepsAlive(g *goroutines.Group, at profile.Frame) bool {
-	declared := func(name string) string { name, _, _ = strings.Cut(name, ".func"); return name }
-	return declared(g.Creator.Name) == declared(at.Name) ||
-		g.Stack.Index(func(f *profile.Frame) bool { return declared(f.Name) == declared(at.Name) }) >= 0
+func (s *study) keepsAlive(g *goroutines.Group, at profile.Frame) bool {
+	return g.Creator.Name == at.Name || s.starter(g).Name == at.Name ||
+		g.Stack.Index(func(f *profile.Frame) bool { return f.Name == at.Name || strings.HasPrefix(f.Name, at.Name+".") }) >= 0
 }
 
 // findStuckGoroutines needs only one dump: many senders that have waited for

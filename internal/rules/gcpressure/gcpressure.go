@@ -8,8 +8,8 @@ var Rule = &rule.Rule{
 	ID:     "gc-pressure",
 	Area:   "Allocation",
 	Title:  "garbage that keeps the collector busy",
-	Why:    "the collector runs each time the heap has grown by GOGC percent, so it works as fast as the program makes garbage",
-	Remedy: "allocate less at these lines: keep values on the stack and reuse buffers. Where memory is to spare, a higher GOGC with a GOMEMLIMIT buys time with it; pitstop tune -knobs measures the price",
+	Why:    "The collector runs each time the heap has grown by GOGC percent, so it works as fast as the program makes garbage.",
+	Remedy: "Allocate less at these lines: keep values on the stack and reuse buffers. Where memory is to spare, a higher GOGC with a GOMEMLIMIT buys time with it; pitstop tune -knobs measures the price.",
 	Before: `for _, m := range messages {
 	var buf bytes.Buffer
 	encode(&buf, m)

@@ -8,8 +8,8 @@ var Rule = &rule.Rule{
 	ID:     "goroutine-leak",
 	Area:   "Growth over time",
 	Title:  "goroutines that never end",
-	Why:    "a blocked goroutine is never collected, and neither is its stack or anything that it points to",
-	Remedy: "give each goroutine a way to end: select on ctx.Done() beside the wait, and cancel the context when its work is no longer wanted",
+	Why:    "A blocked goroutine is never collected, and neither is its stack or anything that it points to.",
+	Remedy: "Give each goroutine a way to end: select on ctx.Done() beside the wait, and cancel the context when its work is no longer wanted.",
 	Before: `answers := make(chan int)
 for _, depot := range depots {
 	go func() { answers <- ask(depot) }()

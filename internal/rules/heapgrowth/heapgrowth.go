@@ -8,8 +8,8 @@ var Rule = &rule.Rule{
 	ID:     "heap-growth",
 	Area:   "Growth over time",
 	Title:  "memory that is kept and keeps growing",
-	Why:    "something still points to what this line allocates, such as a slice, map or cache that is only ever added to",
-	Remedy: "find where the value is stored, and bound that store: keep only what is read again, or evict by size or by age",
+	Why:    "Something still points to what this line allocates, such as a slice, map or cache that is only ever added to.",
+	Remedy: "Find where the value is stored, and bound that store: keep only what is read again, or evict by size or by age.",
 	Before: `s.history = append(s.history, entry)`,
 	After: `s.history[s.count%len(s.history)] = entry
 s.count++`,

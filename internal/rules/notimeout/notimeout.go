@@ -8,8 +8,8 @@ var Rule = &rule.Rule{
 	ID:     "no-timeout",
 	Area:   "I/O",
 	Title:  "waiting for a peer with no deadline",
-	Why:    "a peer that never answers holds a goroutine, its memory and a connection for good, and one slow peer can use them all up",
-	Remedy: "give the wait a deadline: a Timeout on the client, a context that expires, or ReadHeaderTimeout and IdleTimeout on the server",
+	Why:    "A peer that never answers holds a goroutine, its memory and a connection for good, and one slow peer can use them all up.",
+	Remedy: "Give the wait a deadline: a Timeout on the client, a context that expires, or ReadHeaderTimeout and IdleTimeout on the server.",
 	Before: `resp, err := http.Get(url)`,
 	After: `var client = &http.Client{Timeout: 5 * time.Second}
 

@@ -86,9 +86,9 @@ func (w Wait) What() string {
 func (w Wait) Remedy() string {
 	switch w.kind {
 	case httpCall:
-		return "use an http.Client with a Timeout, or make the request with a context that has a deadline"
+		return "Use an http.Client with a Timeout, or make the request with a context that has a deadline."
 	case connRead:
-		return "call SetDeadline on the connection before each exchange"
+		return "Call SetDeadline on the connection before each exchange."
 	}
-	return "serve from an http.Server with ReadHeaderTimeout and IdleTimeout set"
+	return "Serve from an http.Server with ReadHeaderTimeout and IdleTimeout set."
 }

@@ -8,8 +8,8 @@ var Rule = &rule.Rule{
 	ID:     "serial-work",
 	Area:   "Scheduling",
 	Title:  "a long loop of independent rounds on one core",
-	Why:    "the other cores are idle while this loop runs, though no round needs the result of another",
-	Remedy: "split the loop's range into a few large pieces for each core, run them in goroutines, and combine any sums or lists afterwards",
+	Why:    "The other cores are idle while this loop runs, though no round needs the result of another.",
+	Remedy: "Split the loop's range into a few large pieces for each core, run them in goroutines, and combine any sums or lists afterwards.",
 	Before: `for y := range height {
 	drawRow(img, y)
 }`,

@@ -8,8 +8,8 @@ var Rule = &rule.Rule{
 	ID:     "thread-growth",
 	Area:   "Growth over time",
 	Title:  "goroutines that each hold a thread",
-	Why:    "a goroutine in a blocking system call or C call, or locked to its thread, keeps that thread; the runtime starts another, and ends the program at 10,000",
-	Remedy: "bound how many goroutines make this call at once, with a semaphore or a few workers, and make sure that the call returns",
+	Why:    "A goroutine in a blocking system call or C call, or locked to its thread, keeps that thread; the runtime starts another, and ends the program at 10,000.",
+	Remedy: "Bound how many goroutines make this call at once, with a semaphore or a few workers, and make sure that the call returns.",
 	Before: `go lookup(name)`,
 	After: `slots <- struct{}{}
 go func() {
