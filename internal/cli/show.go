@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v3"
@@ -97,7 +96,7 @@ func (c *call) recall(s *show.Subject) {
 	if s.Path == "" {
 		return
 	}
-	if _, err := os.Stat(filepath.Join(s.Path, store.PageFile)); err == nil {
+	if s.StoredPage() != "" {
 		c.style.Folder = store.Display(s.Path)
 	}
 	if len(c.args) > 0 {

@@ -11,6 +11,8 @@ type Shown struct {
 	Profiles []Breakdown `json:"profiles,omitempty"`
 	// Written lists the files that were made.
 	Written []string `json:"written,omitempty"`
+	// Opened is the page that was handed to a browser.
+	Opened string `json:"opened,omitempty"`
 }
 
 // A StoredRun is one row of the list of runs.

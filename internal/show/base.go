@@ -1,6 +1,7 @@
 package show
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,8 +12,8 @@ import (
 
 // SetAgainst makes the subject's profiles the new side of a difference, and the base's the old.
 func (s *Subject) SetAgainst(base *Subject) error {
-	isOld := func(e report.Evidence) bool { return e.ProfileFacts != nil && e.Side == "old" }
-	s.Evidence, base.Evidence = slices.DeleteFunc(s.Evidence, isOld), slices.DeleteFunc(base.Evidence, isOld)
+	s.dropOldSide()
+	base.dropOldSide()
 	before, after := stacks.Attached(base.Report), stacks.Attached(s.Report)
 	shared := func(old report.Evidence) bool {
 		return slices.ContainsFunc(after, func(e report.Evidence) bool { return e.Type == old.Type })
@@ -40,20 +41,24 @@ func (s *Subject) SetAgainst(base *Subject) error {
 		s.Evidence = append(s.Evidence, e)
 	}
 	s.keepOldSources(base.Sources)
+	s.Path = "" // the stored page has no difference
 	return nil
 }
 
-// keepOldSources stores the base's text of each file where it differs, as stacks.SourceKey reads it.
-func (s *Subject) keepOldSources(old map[string]string) {
-	var files []string
-	for _, sources := range []map[string]string{s.Sources, old} {
-		for file := range sources {
-			files = append(files, strings.TrimPrefix(file, "old:"))
-		}
+// dropOldSide leaves a run that compared two sides with only the profiles and source of its new one.
+func (s *Subject) dropOldSide() {
+	if slices.ContainsFunc(stacks.Attached(s.Report), func(e report.Evidence) bool { return e.Side == "new" }) {
+		s.Evidence = slices.DeleteFunc(s.Evidence, func(e report.Evidence) bool { return e.ProfileFacts != nil && e.Side != "new" })
 	}
-	for _, file := range files {
-		if s.Sources["old:"+file] = old[file]; old[file] == s.Sources[file] {
-			delete(s.Sources, "old:"+file)
+	maps.DeleteFunc(s.Sources, func(key, _ string) bool { return strings.HasPrefix(key, "old:") })
+}
+
+// keepOldSources stores the base's text of each file where it differs, as stacks.SourceKey reads it.
+func (s *Subject) keepOldSources(base map[string]string) {
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(s.Sources)), slices.Collect(maps.Keys(base))) {
+		file := strings.TrimPrefix(key, "new:")
+		if old := base[stacks.SourceKey(base, "new", file)]; old != s.Sources[file] {
+			s.Sources["old:"+file] = old
 		}
 	}
 }

@@ -128,29 +128,44 @@ func (s *Subject) presentStacks(j *job.Job, opts Options, shown *report.Shown) e
 	return err
 }
 
-// presentPage makes the page afresh, so that what is opened is never a file from elsewhere.
-func (s *Subject) presentPage(j *job.Job, opts Options, shown *report.Shown) error {
+func (s *Subject) presentPage(j *job.Job, opts Options, shown *report.Shown) (err error) {
+	path := s.StoredPage()
+	if opts.HTML != "" || path == "" {
+		if path, err = s.writePage(j, opts.HTML, shown); err != nil || !opts.Web {
+			return err
+		}
+	}
+	if err := browse(path); err != nil {
+		return problem.New("cannot start a browser: %v", err).Advise("Open %s yourself, or name a browser in BROWSER.", store.Display(path))
+	}
+	shown.Opened = store.Display(path)
+	return nil
+}
+
+// StoredPage returns the page in the run's folder, or "" if it has none.
+func (s *Subject) StoredPage() string {
+	page := filepath.Join(s.Path, store.PageFile)
+	if _, err := os.Stat(page); err != nil || s.Path == "" {
+		return ""
+	}
+	return page
+}
+
+func (s *Subject) writePage(j *job.Job, name string, shown *report.Shown) (path string, err error) {
 	var page bytes.Buffer
 	if err := html.Write(&page, s.Report); err != nil {
-		return err
+		return "", err
 	}
-	path := j.Path(opts.HTML)
-	if opts.HTML == "" {
+	if path = j.Path(name); name == "" {
 		// The browser reads it after pitstop has ended, so it cannot be scratch.
 		f, err := os.CreateTemp("", "pitstop-*.html")
 		if err != nil {
-			return problem.New("cannot write the page: %v", err).Advise("Name a file for it with -html.")
+			return "", problem.New("cannot write the page: %v", err).Advise("Name a file for it with -html.")
 		}
 		path = f.Name()
 		f.Close()
 	}
-	if err := write(path, page.Bytes(), shown); err != nil || !opts.Web {
-		return err
-	}
-	if err := browse(path); err != nil {
-		s.Warn("No browser could be started: %v. Open the file yourself, or name a browser in BROWSER.", err)
-	}
-	return nil
+	return path, write(path, page.Bytes(), shown)
 }
 
 func write(path string, data []byte, shown *report.Shown) error {

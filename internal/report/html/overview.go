@@ -22,19 +22,39 @@ const (
 )
 
 var templateFuncs = template.FuncMap{
-	"quantity": report.Quantity,
-	"percent":  report.Percent,
-	"plural":   report.Plural[int],
-	"unitName": report.UnitName,
-	"diff":     report.DiffLines,
-	"join":     strings.Join,
-	"spread":   spread,
-	"count":    report.Count[int],
-	"width":    cssPercent,
-	"interval": intervalOf,
+	"quantity":  report.Quantity,
+	"percent":   report.Percent,
+	"plural":    report.Plural[int],
+	"unitName":  report.UnitName,
+	"diff":      report.DiffLines,
+	"brief":     brief,
+	"fileLabel": func(key string) string { return sideLabel(key, "") },
+	"join":      strings.Join,
+	"spread":    spread,
+	"count":     report.Count[int],
+	"width":     cssPercent,
+	"interval":  intervalOf,
 }
 
 func spread(c report.Comparison) string { return strings.Trim(c.Spread(), "()") }
+
+// brief keeps one unchanged line around each change, so that a fix and its proof fit the first screen.
+func brief(lines []report.DiffLine) []report.DiffLine {
+	changed := func(i int) bool { return 0 <= i && i < len(lines) && (lines[i].Op == "+" || lines[i].Op == "-") }
+	var kept []report.DiffLine
+	skipped := false
+	for i, line := range lines {
+		if line.Op == "gap" || line.Op == " " && !changed(i-1) && !changed(i+1) {
+			skipped = true
+			continue
+		}
+		if skipped && len(kept) > 0 && kept[len(kept)-1].Op != "file" && line.Op != "file" {
+			kept = append(kept, report.DiffLine{Op: "gap"})
+		}
+		kept, skipped = append(kept, line), false
+	}
+	return kept
+}
 
 // cssPercent writes a share from 0 to 1 as a length.
 func cssPercent(share float64) template.CSS {

@@ -88,7 +88,7 @@ func (p *page) addProfiles() {
 		drawn := profileData{Label: profile.Label()}
 		for _, name := range profile.Types() {
 			set := profile.Set(name)
-			if profile.Side != "" && !set.Diff && slices.Contains(profile.MainTypes(), name) {
+			if !p.listsLinesOf(profile.Side) && !set.Diff && slices.Contains(profile.MainTypes(), name) {
 				p.addSideCosts(profile.TypeLabel(name), set)
 			}
 			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, paint.draw(set), paint.draw(set.Folded())})
@@ -147,12 +147,20 @@ func (p *page) address(line *stacks.Line) string {
 // A link is a line of source. Its Address is empty if the page lacks the file.
 type link struct{ Text, Address string }
 
+// sideLabel words a key of the sources, with a line after the file: "a.go:12 (old)".
+func sideLabel(key, line string) string {
+	if side, file, _ := strings.Cut(key, ":"); side == "old" || side == "new" {
+		return file + line + " (" + side + ")"
+	}
+	return key + line
+}
+
 // Link returns a link to a line in the source view.
 func (p *page) Link(file string, line int) link {
 	if file == "" {
 		return link{}
 	}
-	l := link{Text: file + ":" + strconv.Itoa(line)}
+	l := link{Text: sideLabel(file, ":"+strconv.Itoa(line))}
 	if p.Has(file) {
 		l.Address = "#source?" + url.Values{"file": {file}, "line": {strconv.Itoa(line)}}.Encode()
 	}

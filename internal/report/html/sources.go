@@ -100,7 +100,12 @@ func (p *page) addLineCosts() {
 	}
 }
 
-// addSideCosts charges the lines of one side of a comparison, which the report does not list.
+// listsLinesOf reports whether the report's own line costs are those of a side: the old in tune, and else the new.
+func (p *page) listsLinesOf(side string) bool {
+	return side == "" || len(p.Lines) > 0 && (side == "old") == (p.Command == "tune")
+}
+
+// addSideCosts charges the lines of a side that the report does not list.
 func (p *page) addSideCosts(measure string, set *stacks.Set) {
 	type place struct {
 		file string

@@ -10,7 +10,7 @@ import (
 
 // shown prints what the show command was asked for, in place of the report.
 func (p *printer) shown(s *report.Shown) {
-	if len(s.Profiles)+len(s.Written) == 0 {
+	if len(s.Profiles)+len(s.Written)+len(s.Opened) == 0 {
 		p.runs(s.Runs)
 	}
 	for _, b := range s.Profiles {
@@ -23,6 +23,9 @@ func (p *printer) shown(s *report.Shown) {
 	}
 	for _, path := range s.Written {
 		p.line("wrote %s", path)
+	}
+	if s.Opened != "" {
+		p.line("opened %s", s.Opened)
 	}
 }
 
