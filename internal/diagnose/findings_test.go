@@ -39,6 +39,15 @@ func TestCostsSelectSamples(t *testing.T) {
 	}
 }
 
+func TestACallIsTheInnerMatchs(t *testing.T) {
+	v := openShop(t)
+	outer := matchInNames(v, false, "fmt.")[0]
+	inner := outer
+	inner.Func, inner.Line, inner.Costs = "label", 15, []rule.Cost{{File: outer.File, From: 15, To: 15, Under: []string{"fmt."}}}
+	work := benchmark(cpuProfile(t, v.Project.Root, stacks{"fmt.Sprint < " + inLabel: 90, "fmt.Sprint < " + inNames: 10}))
+	wantFindings(t, Join(v, work, []rule.Match{outer, inner}, Options{}), "x label shop.go:15 90%", "x Names shop.go:9 10%")
+}
+
 func TestFindingsNeedEvidence(t *testing.T) {
 	v := openShop(t)
 	dir, growth := v.Project.Root, matchInNames(v, false, "runtime.growslice")

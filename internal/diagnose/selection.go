@@ -19,6 +19,7 @@ func (p portion) share() float64 { return min(1, p.value/p.account.total) }
 // A selector is one of a match's costs.
 type selector struct {
 	rule.Cost
+	rule    *rule.Rule
 	match   int
 	ownOnly bool
 }
@@ -29,11 +30,14 @@ func (r *Result) portions(matches []rule.Match, ownOnly bool) [][]portion {
 	byFile := map[string][]selector{}
 	for i, m := range matches {
 		for _, c := range m.Costs {
-			byFile[c.File] = append(byFile[c.File], selector{c, i, ownOnly})
+			byFile[c.File] = append(byFile[c.File], selector{c, m.Rule, i, ownOnly})
 		}
 	}
 	portions := make([][]portion, len(matches))
 	for _, b := range r.books {
+		if len(matches) == 0 {
+			break
+		}
 		byFrame := map[*table][][]selector{}
 		for _, t := range b.tables {
 			byFrame[t] = t.selectorsByFrame(byFile)
@@ -63,18 +67,23 @@ func (t *table) selectorsByFrame(byFile map[string][]selector) [][]selector {
 	return byFrame
 }
 
-// divide sums the entries that each match selects. An entry counts once for a match, however often it recurses.
+// divide sums the entries that each match selects. An entry counts once for a
+// match, however often it recurses. A call that two matches of one rule name is the
+// inner one's: a buffer's growth is not also that of a buffer in its caller.
 func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
 	portions := map[int]portion{}
-	var counted []int
+	var counted []selector
 	for i := range a.entries {
 		e := &a.entries[i]
 		selectors := byFrame[e.table]
 		counted = counted[:0]
 		for depth, frame := range e.stack {
+			inner := counted
 			for _, s := range selectors[frame] {
-				if e.value > 0 && (!s.ownOnly || depth == int(e.owner)) && !slices.Contains(counted, s.match) && e.isSelected(depth, s.Cost) {
-					counted = append(counted, s.match)
+				isTaken := slices.ContainsFunc(counted, func(c selector) bool { return c.match == s.match }) ||
+					len(s.Under) > 0 && slices.ContainsFunc(inner, func(c selector) bool { return c.rule == s.rule })
+				if e.value > 0 && (!s.ownOnly || depth == int(e.owner)) && !isTaken && e.isSelected(depth, s.Cost) {
+					counted = append(counted, s)
 					p := portions[s.match]
 					portions[s.match] = portion{a, p.value + e.value, p.samples + e.samples}
 				}
