@@ -54,7 +54,7 @@ func kindOf(name string, head []byte) Kind {
 		return Trace
 	case len(head) == 0:
 		return kindByName(name, Profile)
-	case !isText:
+	case !isText || strings.HasPrefix(text, "H4sI") && kindByName(name, Profile) == Profile: // gzip in base64
 		return Profile
 	case reportStart.MatchString(text):
 		return Report

@@ -27,6 +27,8 @@ func sortArgs(j *job.Job, args []string) (targets, error) {
 		case err == nil && info.IsDir():
 			if saved := savedIn(j, arg); len(saved) > 0 {
 				t.files = append(t.files, saved...)
+			} else if isEmpty(j.Path(arg)) {
+				return t, problem.New("the folder %s is empty", arg).Advise("Name a package, or a folder that holds profiles.")
 			} else {
 				t.patterns = append(t.patterns, arg)
 			}
@@ -42,6 +44,11 @@ func sortArgs(j *job.Job, args []string) (targets, error) {
 		}
 	}
 	return t, nil
+}
+
+func isEmpty(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) == 0
 }
 
 func folderOf(file string) string {

@@ -32,11 +32,15 @@ func unreadable(name string, file, data []byte, cause error) error {
 	packed := bytes.HasPrefix(file, gzipMagic)
 	text, isText := AsText(data)
 	switch {
-	case len(file) == 0:
+	case errors.Is(cause, errEmpty):
 		return problem.New("%s: the file is empty: the program ended before the profile was stopped and written", name).
 			Advise("os.Exit and log.Fatal skip a deferred pprof.StopCPUProfile. Stop the profile before them, or let pitstop run the program.").Try("pitstop diagnose . -- ARGS")
 	case isExecutable(data):
 		return problem.New("%s is a program, not a profile", name).Advise("Give the profile alone: Go's profiles carry their own function names.")
+	case isArchive(data):
+		return problem.New("%s is an archive, not a profile", name).Advise("Unpack it, and give its files or their folder.")
+	case strings.Contains(cause.Error(), "concatenated"):
+		return problem.New("%s holds several profiles, one after the other", name).Advise("Save each in a file of its own, with > and not >>, and name them all.")
 	case !packed && wasReencoded(text):
 		return problem.New("%s is a profile that was re-encoded as text, which destroys it: PowerShell's > does this, and so does an editor", name).
 			Advise("Save it again without a redirection: curl.exe -o FILE, or Invoke-WebRequest -OutFile FILE.")
@@ -50,7 +54,7 @@ func unreadable(name string, file, data []byte, cause error) error {
 		return notAProfile(name, text)
 	case packed:
 		return problem.New("%s is damaged, or is a compressed file that holds no profile: %v", name, cause).
-			Advise("Copy the profile again as binary, not in text mode. Unpack an archive first.")
+			Advise("Copy the profile again as binary, not in text mode.")
 	}
 	return problem.New("%s is not a profile, nor any other kind of file that pitstop reads", name).
 		Advise("Give a pprof profile, an execution trace, a gctrace log or a goroutine dump.")
@@ -124,6 +128,11 @@ func changedLineEnds(file []byte) bool {
 	const telling = 4
 	ends := len(file) - len(restored)
 	return ends >= telling && ends == bytes.Count(file, []byte("\n"))
+}
+
+func isArchive(data []byte) bool {
+	const tarMagicAt = 257
+	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data[min(len(data), tarMagicAt):], []byte("ustar"))
 }
 
 func isExecutable(data []byte) bool {

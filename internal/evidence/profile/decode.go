@@ -18,11 +18,17 @@ const (
 	sampleValue    = 2
 )
 
-var errMalformed = errors.New("its encoding is broken")
+var (
+	errEmpty     = errors.New("it is empty")
+	errMalformed = errors.New("its encoding is broken")
+)
 
 // decode reads an unpacked profile. The samples are nearly all of a large one,
 // so they are read straight into their compact form, and pprof gets the rest.
 func decode(data []byte) (*Profile, error) {
+	if len(data) == 0 {
+		return nil, errEmpty
+	}
 	var rest []byte
 	samples := 0
 	for f, err := range fields(data) {

@@ -3,6 +3,7 @@ package profile
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -46,7 +47,9 @@ func TestFacts(t *testing.T) {
 	} {
 		file := saved(t, name)
 		plain, _ := textfile.ReadAll(bytes.NewReader(file))
-		for form, data := range map[string][]byte{"as written": file, "unpacked": plain, "packed twice": packed(file)} {
+		for form, data := range map[string][]byte{"as written": file, "unpacked": plain, "packed twice": packed(file),
+			"with headers": append([]byte("HTTP/1.1 200 OK\r\n\r\n"), file...), "with a line end": slices.Concat(file, []byte("\n")),
+			"in base64": []byte(base64.StdEncoding.EncodeToString(file) + "\n")} {
 			p, err := Read(name, bytes.NewReader(data))
 			if err != nil {
 				t.Fatalf("%s, %s: %v", name, form, err)
@@ -76,6 +79,9 @@ func TestBadFilesAreExplained(t *testing.T) {
 		want string
 	}{
 		{"empty", saved(t, "os-exit"), "the file is empty"},
+		{"empty, packed", packed(nil), "the file is empty"},
+		{"appended", slices.Concat(cpu, cpu), "several profiles"},
+		{"zip", []byte("PK\x03\x04\x14\x00"), "an archive"},
 		{"header only", saved(t, "header-only"), "cut off"},
 		{"half", cpu[:len(cpu)/2], "cut off"},
 		{"half, unpacked", plain[:len(plain)/2], "cut off"},

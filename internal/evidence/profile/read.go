@@ -2,6 +2,7 @@ package profile
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"io"
 	"slices"
@@ -13,18 +14,45 @@ import (
 // Read reads a pprof file. The name is for errors, which give the likely
 // reason and the remedy. A profile with no samples is not an error here: see Usable.
 func Read(name string, r io.Reader) (*Profile, error) {
-	file, err := io.ReadAll(io.LimitReader(r, textfile.MaxUnpacked+1))
-	if err != nil {
+	file, err := textfile.ReadPacked(r)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return nil, pastLimit(name, err)
+	} else if err != nil {
 		return nil, problem.New("cannot read %s: %v", name, err)
 	}
-	return Parse(name, file)
+	p, err := Parse(name, file)
+	if inner := unwrapped(file); err != nil && inner != nil {
+		if p, err := Parse(name, inner); err == nil {
+			return p, nil
+		}
+	}
+	return p, err
+}
+
+func pastLimit(name string, cause error) error {
+	return problem.New("cannot read %s: %v", name, cause).Advise("Record a shorter profile, and give it to pitstop as Go wrote it.")
+}
+
+// unwrapped returns the packed profile in a file that has gained something on its
+// way, or nil: the headers of curl -i, a byte order mark, a last line end, or base64.
+// Gzip's checksum shows whether the profile itself is whole.
+func unwrapped(file []byte) []byte {
+	if bytes.HasPrefix(file, []byte("H4sI")) {
+		decoded, _ := base64.StdEncoding.AppendDecode(nil, file)
+		return decoded
+	}
+	start := bytes.Index(file[:min(len(file), headSize)], []byte{0x1f, 0x8b, 0x08})
+	if inner := bytes.TrimRight(file[max(start, 0):], "\r\n"); start >= 0 && len(inner) < len(file) {
+		return inner
+	}
+	return nil
 }
 
 // Parse is Read for a file in memory, which the profile keeps.
 func Parse(name string, file []byte) (*Profile, error) {
 	data, err := textfile.ReadAll(bytes.NewReader(file))
 	if errors.Is(err, textfile.ErrTooLarge) || errors.Is(err, textfile.ErrTooNested) {
-		return nil, problem.New("cannot read %s: %v", name, err).Advise("Record a shorter profile, and give it to pitstop as Go wrote it.")
+		return nil, pastLimit(name, err)
 	}
 	var p *Profile
 	if err == nil {

@@ -54,8 +54,11 @@ func ReadAll(r io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readUpTo(unpacked, MaxUnpacked)
+	return ReadPacked(unpacked)
 }
+
+// ReadPacked is ReadAll that undoes no gzip.
+func ReadPacked(r io.Reader) ([]byte, error) { return readUpTo(r, MaxUnpacked) }
 
 // readUpTo keeps separate chunks, so that refusing a file costs no more memory than the limit.
 func readUpTo(r io.Reader, limit int) ([]byte, error) {
