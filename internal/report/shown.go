@@ -65,7 +65,7 @@ func (b Breakdown) IsDifference() bool { return b.Base != "" || b.BaseTotal != 0
 
 // Title names the breakdown and gives its whole: "run.pprof, heap: 52.0MiB (inuse_space)".
 func (b Breakdown) Title() string {
-	total := withUnit(b.Total, b.Unit)
+	total := strings.Replace(withUnit(b.Total, b.Unit), " count", "", 1)
 	if b.IsDifference() {
 		total = Quantity(b.BaseTotal, b.Unit) + " → " + total
 	}

@@ -16,33 +16,44 @@ func (s *Subject) SetAgainst(base *Subject) error {
 	base.dropOldSide()
 	before, after := stacks.Attached(base.Report), stacks.Attached(s.Report)
 	shared := func(old report.Evidence) bool {
-		return slices.ContainsFunc(after, func(e report.Evidence) bool { return e.Type == old.Type })
+		return slices.ContainsFunc(after, func(e report.Evidence) bool {
+			return stacks.KindOf(e) == stacks.KindOf(old) && (e.ProfileFacts == nil) == (old.ProfileFacts == nil)
+		})
 	}
 	if !slices.ContainsFunc(before, shared) {
 		return problem.New("-base has %s, and what it is set against has %s", kindsOf(before), kindsOf(after)).
 			Advise("A difference takes two profiles of one kind.")
 	}
-	// A package that a change added or removed is the user's on both sides.
+	for i, e := range s.Evidence {
+		if stacks.KindOf(e) != "" {
+			s.Evidence[i].Side = "new"
+		}
+	}
+	for _, e := range before {
+		if e.Side = "old"; e.ProfileFacts != nil {
+			name := "base-" + e.File
+			s.Files[name], s.Decoded[name], e.File = base.Files[e.File], base.Decoded[e.File], name
+		}
+		s.Evidence = append(s.Evidence, e)
+	}
+	shareOwnPackages(s.Evidence)
+	s.keepOldSources(base.Sources)
+	s.Path = "" // the stored page has no difference
+	return nil
+}
+
+// shareOwnPackages makes a package that a change added or removed the user's on both sides.
+func shareOwnPackages(evidence []report.Evidence) {
+	profiles := slices.DeleteFunc(slices.Clone(evidence), func(e report.Evidence) bool { return e.ProfileFacts == nil })
 	var own []string
-	for _, e := range slices.Concat(before, after) {
+	for _, e := range profiles {
 		own = append(own, e.Own...)
 	}
 	slices.Sort(own)
 	own = slices.Compact(own)
-	for i, e := range s.Evidence {
-		if e.ProfileFacts != nil {
-			s.Evidence[i].Side, e.Own = "new", own
-		}
+	for _, e := range profiles {
+		e.Own = own
 	}
-	for _, e := range before {
-		name := "base-" + e.File
-		s.Files[name], s.Decoded[name] = base.Files[e.File], base.Decoded[e.File]
-		e.Side, e.File, e.Own = "old", name, own
-		s.Evidence = append(s.Evidence, e)
-	}
-	s.keepOldSources(base.Sources)
-	s.Path = "" // the stored page has no difference
-	return nil
 }
 
 // dropOldSide leaves a run that compared two sides with only the profiles and source of its new one.
@@ -66,12 +77,16 @@ func (s *Subject) keepOldSources(base map[string]string) {
 func kindsOf(profiles []report.Evidence) string {
 	var kinds []string
 	for _, e := range profiles {
-		if !slices.Contains(kinds, e.Type) {
-			kinds = append(kinds, e.Type)
+		kind := string(stacks.KindOf(e)) + " profile"
+		if e.ProfileFacts == nil {
+			kind = strings.Replace(e.Kind, "goroutines", "goroutine dump", 1)
+		}
+		if !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
 		}
 	}
 	if len(kinds) == 0 {
 		return "no profile"
 	}
-	return "a " + strings.Join(kinds, " and a ") + " profile"
+	return "a " + strings.Join(kinds, " and a ")
 }

@@ -57,8 +57,8 @@ func noProfile(r *report.Report) error {
 	if slices.ContainsFunc(r.Evidence, func(e report.Evidence) bool { return e.ProfileFacts != nil && e.File != "" }) {
 		return problem.New("the report's profiles are not beside it").Advise("Give the run's whole folder, or record again.")
 	}
-	return problem.New("there is no profile here to take stacks from").
-		Advise("-top, -list, -flame and -graph need a profile, or a run that recorded one. Leave them out to see what there is.")
+	return problem.New("there are no stacks here").
+		Advise("-top, -list, -flame and -graph need a profile, a trace or a goroutine dump, or a run that recorded one. Leave them out to see what there is.")
 }
 
 // matcher takes a pattern both as text and as a regular expression, since "(*T).Run" is meant as text.

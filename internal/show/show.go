@@ -15,6 +15,7 @@ import (
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/report/html"
+	"github.com/pitstop/pitstop/internal/stacks"
 	"github.com/pitstop/pitstop/internal/store"
 )
 
@@ -73,8 +74,9 @@ func (o Options) Check(j *job.Job) error {
 func (s *Subject) Present(j *job.Job, opts Options) error {
 	s.Shown = nil
 	shown := &report.Shown{}
-	if opts.Top && len(s.Evidence) > 0 && !slices.ContainsFunc(s.Evidence, func(e report.Evidence) bool { return e.ProfileFacts != nil }) {
-		opts.Top = false // the top of a trace, a log or a dump is in the report's own tables
+	if opts.Top && len(s.Evidence) > 0 && !slices.ContainsFunc(s.Evidence, func(e report.Evidence) bool { return stacks.KindOf(e) != "" }) {
+		opts.Top = false
+		s.Warn("There are no stacks here for -top to rank.")
 	}
 	if opts.WantsStacks() {
 		if err := s.presentStacks(j, opts, shown); err != nil {

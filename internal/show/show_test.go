@@ -148,3 +148,31 @@ func svgText(t *testing.T, data []byte) string {
 		}
 	}
 }
+
+func TestDumpsAndTracesHaveStacks(t *testing.T) {
+	of := func(e report.Evidence) *show.Subject {
+		r := report.New("show")
+		r.Evidence = []report.Evidence{e}
+		return &show.Subject{Report: r}
+	}
+	dump := func(waiting int) *show.Subject {
+		return of(report.Evidence{GoroutineFacts: &report.GoroutineFacts{Groups: []report.GoroutineGroup{
+			{Count: waiting, Stack: []string{"time.Sleep (C:/go (x86)/time.go:3)", "main.(*T).wait (main.go:9)"}},
+			{Count: 1, Stack: []string{"main.main (main.go:20)"}},
+		}}})
+	}
+	grown := dump(5)
+	if err := grown.SetAgainst(dump(2)); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := rows(t, grown, show.Options{List: "wait"}), "main.(*T).wait 0 3000 3000, 9 0 3000 3000"; got != want {
+		t.Errorf("the dumps give %s, want %s", got, want)
+	}
+	trace := of(report.Evidence{TraceFacts: &report.TraceFacts{Sites: []report.StartSite{
+		{Function: "main.worker", Running: 9, Blocked: 3, Waits: []report.WaitLine{{At: "main.commit (main.go:15)", Seconds: 2}}},
+		{Function: "runtime.bgsweep", Runtime: true, Blocked: 50},
+	}}})
+	if got, want := rows(t, trace, show.Options{Top: true, Type: "blocked"}), "main.commit 2000 2000 2000, main.worker 1000 3000 1000"; got != want {
+		t.Errorf("the trace gives %s, want %s", got, want)
+	}
+}

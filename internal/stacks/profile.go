@@ -23,10 +23,11 @@ type Profile struct {
 	sources map[string]string
 }
 
-// Attached lists the evidence of r that has a profile to open.
+// Attached lists the evidence of r that has a profile to open. Where no profile was taken, dumps and traces stand in.
 func Attached(r *report.Report) []report.Evidence {
+	profiled := slices.ContainsFunc(r.Evidence, func(e report.Evidence) bool { return e.ProfileFacts != nil })
 	return slices.DeleteFunc(slices.Clone(r.Evidence), func(e report.Evidence) bool {
-		return e.ProfileFacts == nil || r.Files[e.File] == nil
+		return KindOf(e) == "" || profiled && (e.ProfileFacts == nil || r.Files[e.File] == nil)
 	})
 }
 
@@ -34,17 +35,22 @@ func Attached(r *report.Report) []report.Evidence {
 // and new sides come first. A profile that cannot be read is left out, and its error returned.
 func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, errs []error) {
 	for _, e := range evidence {
-		data, decoded := r.Decoded[e.File].(*profile.Profile)
-		if !decoded {
+		p := &Profile{Source: e.Source, Side: e.Side, sources: r.Sources}
+		if r.Run != nil {
+			p.module = r.Run.Module
+		}
+		if e.ProfileFacts == nil {
+			p.data, p.own = derive(e, p.module)
+		} else {
+			p.data, _ = r.Decoded[e.File].(*profile.Profile)
+			p.own = e.Own
+		}
+		if p.data == nil {
 			var err error
-			if data, err = profile.Parse(e.File, r.Files[e.File]); err != nil {
+			if p.data, err = profile.Parse(e.File, r.Files[e.File]); err != nil {
 				errs = append(errs, err)
 				continue
 			}
-		}
-		p := &Profile{Source: e.Source, Side: e.Side, data: data, own: e.Own, sources: r.Sources}
-		if r.Run != nil {
-			p.module = r.Run.Module
 		}
 		profiles = append(profiles, p)
 	}
@@ -245,6 +251,9 @@ func intern[K comparable, V any](index map[K]int32, key K, list *[]V, value V) i
 // ends of paths: the longest that fits, and that holds the package's folder.
 func (p *Profile) sourceOf(f profile.Frame) string {
 	file := strings.ReplaceAll(f.File, `\`, "/")
+	if file == "" {
+		return ""
+	}
 	shortest := path.Base(file)
 	if folder, ok := strings.CutPrefix(strings.TrimSuffix(f.Pkg, "_test"), p.module+"/"); ok && strings.HasSuffix(path.Dir(file), "/"+folder) {
 		shortest = folder + "/" + shortest
