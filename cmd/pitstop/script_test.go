@@ -29,19 +29,21 @@ func TestMain(m *testing.M) {
 //	status N PROGRAM ARGS...   exec, wanting exit status N
 //	json PATH REGEXP           some value at PATH in the last stdout matches the whole of REGEXP
 //	example NAME DIR           copy examples/NAME to DIR
+//	module NAME DIR            copy testdata/modules/NAME to DIR
+//	gone FILE                  wait until the process whose id is in FILE has ended
 //	snapshot, unchanged        note the files below the current folder; check that only .pitstop differs
 //	await FILE                 wait until FILE exists
 //	freeport NAME              set the variable NAME to a loopback address that nothing listens at
 //
 // A PATH is keys and indexes joined by dots; in a list, * takes every element and
 // KEY=VALUE[,KEY=VALUE] those that match: comparisons.name=Key,unit=sec/op.verdict.
+// A dot in a value is written \.
 func TestScripts(t *testing.T) {
 	shared, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	caches := strings.Split(strings.ReplaceAll(string(shared), "\r", ""), "\n")
-	examples, _ := filepath.Abs("../../examples")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -57,12 +59,28 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "json": cmdJSON, "snapshot": cmdSnapshot, "unchanged": cmdUnchanged, "await": cmdAwait, "freeport": cmdFreePort,
-			"example": func(ts *testscript.TestScript, _ bool, args []string) {
-				ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(examples, args[0]))))
-				ts.Check(os.RemoveAll(ts.MkAbs(filepath.Join(args[1], ".pitstop"))))
-			},
+			"example": cmdCopyFrom("../../examples"), "module": cmdCopyFrom("testdata/modules"), "gone": cmdGone,
 		},
 	})
+}
+
+func cmdCopyFrom(dir string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(dir, args[0]))))
+		ts.Check(os.RemoveAll(ts.MkAbs(filepath.Join(args[1], ".pitstop"))))
+	}
+}
+
+func cmdGone(ts *testscript.TestScript, _ bool, args []string) {
+	pid := ts.ReadFile(args[0])
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		// An orphan stays a zombie where nothing reaps it, as in many containers.
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		if err == nil && strings.Contains(string(stat), ") Z ") || exec.Command("sh", "-c", "kill -0 "+pid).Run() != nil {
+			return
+		}
+	}
+	ts.Fatalf("process %s is still running", pid)
 }
 
 func cmdStatus(ts *testscript.TestScript, _ bool, args []string) {
@@ -83,7 +101,8 @@ func cmdJSON(ts *testscript.TestScript, negated bool, args []string) {
 	var root any
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &root))
 	values := []any{root}
-	for step := range strings.SplitSeq(args[0], ".") {
+	for step := range strings.SplitSeq(strings.ReplaceAll(args[0], `\.`, "\x00"), ".") {
+		step = strings.ReplaceAll(step, "\x00", ".")
 		var next []any
 		for _, v := range values {
 			next = append(next, descend(v, step)...)

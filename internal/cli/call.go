@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -116,8 +115,8 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 		}
 	}()
 	err = cmd.run(ctx, c)
-	if errors.Is(err, syscall.ENOSPC) {
-		return problem.New("the disk is full: %v", err).Advise("Your files are unchanged. Free some space, or set TMPDIR to a disk that has some.")
+	if line := problem.NoRoom(err); line != "" && cmd.name != "apply" {
+		return problem.New("there is no room on the disk").Showing(line).Advise("Your files are unchanged. Free some space, or set TMPDIR and GOCACHE to a disk that has some.")
 	}
 	return err
 }

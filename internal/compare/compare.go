@@ -167,7 +167,7 @@ func (c *comparison) account(referee *measure.Referee) error {
 		c.Report.Warn("The budget of %s ran out; about -budget %s would settle what is inconclusive.",
 			measure.Duration(c.Budget), measure.Duration(max(needed, 2*c.Budget)))
 	}
-	if !measured && len(c.Report.Against) == 0 && len(c.Report.Comparisons) > 0 {
+	if !measured && (c.Shard.Count == 0 || len(c.subjects) > 0) && len(c.Report.Against) == 0 && len(c.Report.Comparisons) > 0 {
 		return problem.New("nothing could be measured on both sides").Showing(strings.Join(c.Report.Warnings, "\n")).
 			Advise("A workload must run on the old side as well as the new.")
 	}

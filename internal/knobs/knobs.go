@@ -71,8 +71,8 @@ func Try(ctx context.Context, j *job.Job, opts Options) ([]report.Trial, error) 
 	settings := t.settings()
 	for i, s := range settings {
 		res := &result{Trial: report.Trial{Rule: s.rule, Setting: s.text, Outcome: report.Untried, Reason: "the budget was spent"}}
-		if results = append(results, res); err == nil && time.Until(deadline) > 0 {
-			err = t.try(ctx, s, res, time.Until(deadline)/time.Duration(min(len(settings)-i, 3)))
+		if results = append(results, res); err == nil && (i == 0 || time.Until(deadline) > 0) {
+			err = t.try(ctx, s, res, max(time.Second, time.Until(deadline)/time.Duration(min(len(settings)-i, 3))))
 		}
 	}
 	return recommend(results, t.limit, t.Threshold), err

@@ -4,6 +4,7 @@ package problem
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -82,4 +83,15 @@ func Quote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+var noRoom = regexp.MustCompile(`(?im)^.*(no space left on device|disk quota exceeded|file too large|not enough space on the disk).*$`)
+
+// NoRoom returns the line of err that says a write found no room, or "". It
+// goes by the text, because the write may have been the go command's.
+func NoRoom(err error) string {
+	if err == nil {
+		return ""
+	}
+	return strings.TrimSpace(noRoom.FindString(err.Error()))
 }

@@ -38,7 +38,7 @@ func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
 	const (
 		// An allocation also costs time in the collector, which a CPU profile does not show at its line.
 		timeOfAllocation = 0.1
-		fewSamples       = 2
+		doubt            = 2 // samples
 	)
 	unit, best := r.profiledUnit(), 0.0
 	for _, share := range f.Shares {
@@ -52,7 +52,7 @@ func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
 			continue
 		}
 		// Shares that rest on few samples are the likeliest to be too high, and long operations make slow trials.
-		score := stake * share.Samples / (share.Samples + fewSamples) / (1 + y.PerOp.Seconds())
+		score := stake * share.Samples / (share.Samples + doubt) / (1 + y.PerOp.Seconds())
 		if y.unfit != "" {
 			score /= 1e6
 		}

@@ -21,6 +21,8 @@ const (
 	// How long one benchmark is profiled for.
 	shortestProfile = 250 * time.Millisecond
 	longestProfile  = time.Second
+	// fewSamples are too few to tell a fix's share from noise.
+	fewSamples = 80
 )
 
 // survey starts a round: it profiles the code with the fixes so far, and finds
@@ -86,7 +88,12 @@ func (r *round) profile(ctx context.Context, yardsticks []*yardstick) ([]*yardst
 		r.Progress.Step("profiling %s", y.Name)
 		started = time.Now()
 		// A benchmark runs for up to twice what it is given.
-		err := y.record(ctx, recorder, min(max(allowance/time.Duration(2*(len(yardsticks)-i)), shortestProfile), longestProfile), r.Budget)
+		share := allowance / time.Duration(2*(len(yardsticks)-i))
+		d := min(max(share, shortestProfile), longestProfile)
+		err := y.record(ctx, recorder, d, r.Budget)
+		if err == nil && y.program == nil && y.recording.CPUSamples() < fewSamples && share >= 4*d {
+			err = y.record(ctx, recorder, 3*d, r.Budget) // the machine is busy
+		}
 		allowance -= time.Since(started)
 		switch {
 		case err == nil:

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -85,6 +86,7 @@ func (l *listing) run(ctx context.Context) (again bool, err error) {
 	}
 	for _, f := range file.Failures {
 		if f.Name != "" {
+			f.Detail = cmp.Or(f.Detail, loggedBefore(res.Stdout, "--- FAIL: Benchmark"+f.Name))
 			l.fail(failure("Benchmark"+f.Name, proc.Result{}, []benchfile.Failure{f}))
 		}
 	}
@@ -95,6 +97,17 @@ func (l *listing) run(ctx context.Context) (again bool, err error) {
 		l.fail(&Failure{Name: l.function, How: "skips itself", Skipped: true})
 	}
 	return crashed && last != l.function, nil
+}
+
+// loggedBefore returns the indented lines just above a mark. Under -test.v, they are the reason for a failure.
+func loggedBefore(output []byte, mark string) string {
+	before, _, _ := strings.Cut(string(output), mark)
+	lines := strings.Split(strings.TrimRight(before, " \r\n"), "\n")
+	first := len(lines)
+	for first > 0 && strings.HasPrefix(lines[first-1], "    ") {
+		first--
+	}
+	return strings.Join(lines[first:], "\n")
 }
 
 // fail records a failure, unless that of a benchmark below it already explains it.

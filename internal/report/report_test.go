@@ -1,0 +1,39 @@
+package report
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// encoding/json silently drops a name that two embedded structs share.
+func TestKindsOfEvidenceShareNoFieldName(t *testing.T) {
+	owner := map[string]string{}
+	var visit func(reflect.Type)
+	visit = func(typ reflect.Type) {
+		for field := range typ.Fields() {
+			if field.Anonymous {
+				visit(field.Type.Elem())
+				continue
+			}
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if other, taken := owner[name]; taken && name != "-" {
+				t.Errorf("%s and %s both have %q", other, typ.Name(), name)
+			}
+			owner[name] = typ.Name()
+		}
+	}
+	visit(reflect.TypeFor[Evidence]())
+}
+
+func TestQuantities(t *testing.T) {
+	for want, got := range map[string]string{
+		"200µs": Quantity(200e-6, UnitTime), "1.00s": Quantity(0.9999, UnitTime), "4.00KiB": Quantity(4096, UnitBytes), "2,003": Quantity(2003, UnitAllocs),
+		"-22%": Change(0.78), "+3.1%": Change(1.031), "0.0%": Change(0.9999), "-99.9%": Change(0.00001),
+		"4.0x faster": Comparison{Ratio: new(0.25)}.Speed(), "12% slower": Comparison{Ratio: new(1.12)}.Speed(),
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
