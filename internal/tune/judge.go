@@ -45,7 +45,9 @@ func (r *round) try(ctx context.Context, group ...*trial) error {
 		return nil
 	}
 	defer side.Release()
+	started := time.Now()
 	verdict, err := r.judge(ctx, group, lead, side)
+	r.trialTime = max(time.Since(started), (r.trialTime+time.Since(started))/2)
 	if err != nil {
 		return err
 	}
@@ -96,7 +98,7 @@ func (r *round) hear(ctx context.Context, referee *measure.Referee) error {
 	if r.lastResort && len(r.unseen) == 0 {
 		patience = max(patience, r.leftForTrials()/2)
 	}
-	return referee.Run(ctx, max(r.leftForTrials(), briefly), func(c *measure.Contest) bool {
+	return referee.Run(ctx, max(r.leftForTrials(), min(r.left()/2, longestTrial), briefly), func(c *measure.Contest) bool {
 		loss := r.loss(c, r.Goal)
 		switch {
 		case c.Verdict(r.Goal) != report.Inconclusive:

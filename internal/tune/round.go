@@ -1,8 +1,10 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/measure"
@@ -37,17 +39,17 @@ type round struct {
 // play tries the candidates, and returns the yardsticks that are worth profiling again.
 func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 	var slight, waiting []*trial
-	for _, t := range r.candidates {
+	pressed := false
+	for i, t := range r.candidates {
+		pressed = pressed || r.isPressed(r.candidates[i:])
 		stale := slices.ContainsFunc(r.winners, func(w *trial) bool { return slices.Contains(w.reached, t.lead) })
 		switch {
 		case t.ID != "": // it was tried as a rival
 		case t.lead.unfit != "":
 			r.skip(t, "only %s shows its cost, and that %s", t.lead.Name, t.lead.unfit)
-		case r.leftForTrials() <= 0:
-			r.skip(t, "the budget was spent")
-		case stale && t.gain < clearGain || slices.ContainsFunc(r.winners, t.conflicts):
+		case stale && t.gain < clearGain && !pressed || slices.ContainsFunc(r.winners, t.conflicts):
 			waiting = append(waiting, t)
-		case t.gain < soloGain:
+		case t.gain < soloGain || pressed:
 			slight = append(slight, t)
 		default:
 			if err := r.tryWithRivals(ctx, t); err != nil {
@@ -55,13 +57,13 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 			}
 		}
 	}
-	if len(r.winners) == 0 {
+	if len(r.winners) == 0 || pressed {
 		if err := r.tryTogether(ctx, slight); err != nil {
 			return nil, err
 		}
 	}
 	var focus []*yardstick
-	for _, t := range slices.Concat(r.winners, waiting, slight) {
+	for _, t := range slices.Concat(r.winners, waiting, slight, r.inDoubt()) {
 		if t.ID == "" {
 			r.putOff(t)
 		}
@@ -69,12 +71,27 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 			focus = union(focus, []*yardstick{t.lead})
 		}
 	}
-	for _, t := range r.candidates {
-		if t.Outcome == report.Undecided && len(r.winners) > 0 {
-			focus = union(focus, []*yardstick{t.lead})
+	return focus, r.watch.check()
+}
+
+// isPressed reports whether the time that is left should go to groups: trials
+// one by one would use it up, and a group's larger gain is decided sooner.
+func (r *round) isPressed(rest []*trial) bool {
+	leads, solos := map[*yardstick]bool{}, 0
+	for _, t := range slices.Concat(rest, r.inDoubt()) {
+		if t.gain >= soloGain && t.lead.unfit == "" {
+			leads[t.lead], solos = true, solos+1
 		}
 	}
-	return focus, r.watch.check()
+	const spare = 2 // trials
+	return r.leftForTrials() <= 0 || solos > len(leads) && r.leftForTrials() < time.Duration(len(leads)+spare)*r.trialTime
+}
+
+// inDoubt returns the round's undecided trials that leaned to a gain.
+func (r *round) inDoubt() []*trial {
+	return slices.DeleteFunc(slices.Clone(r.candidates), func(t *trial) bool {
+		return t.Outcome != report.Undecided || t.bettered || t.ratio == 0 || t.ratio > 1-r.Threshold/2
+	})
 }
 
 // skip reports a fix that is not tried, if its finding is reported.
@@ -91,6 +108,8 @@ func (r *round) putOff(t *trial) {
 	case r.knownFinding(t.finding) == nil || slices.ContainsFunc(r.trials, t.isSame):
 	case slices.ContainsFunc(r.winners, t.conflicts):
 		r.skip(t, "another fix changed the same lines")
+	case r.leftForTrials() <= 0:
+		r.skip(t, "the budget was spent")
 	case len(r.winners) > 0:
 		r.skip(t, "after the other fixes, it had too little at stake or no time was left")
 	default:
@@ -128,7 +147,7 @@ func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
 	for _, t := range won {
 		// A fix that needs a review must be clearly better than one that does not.
 		const margin = 1.05
-		if handicap := map[bool]float64{true: margin, false: 1}[t.Check != "" && best.Check == ""]; t.ratio*handicap < best.ratio {
+		if t.ratio*margin < best.ratio || t.ratio < best.ratio && (t.Check == "" || best.Check != "") {
 			best = t
 		}
 	}
@@ -143,24 +162,26 @@ func compareBools(a, b bool) int {
 	return map[bool]int{true: 1}[a] - map[bool]int{true: 1}[b]
 }
 
-// tryTogether tries the fixes that are too small to show alone, a group for each lead.
+// tryTogether tries the fixes that are too small to show alone, and those left in doubt, in a group for each lead.
 func (r *round) tryTogether(ctx context.Context, slight []*trial) error {
 	r.lastResort = true
-	for _, t := range r.candidates {
-		if t.Outcome == report.Undecided && t.ratio > 0 && t.ratio < 1-r.Threshold/2 {
-			slight = append(slight, t)
-		}
-	}
-	slices.SortStableFunc(slight, func(a, b *trial) int { return compareBools(a.ID == "", b.ID == "") })
-	for _, lead := range r.profiled {
-		var group []*trial
-		stake := 0.0
+	slight = append(r.inDoubt(), slight...)
+	groupOf := func(lead *yardstick) (group []*trial, stake float64) {
 		for _, t := range slight {
 			if t.lead == lead && !r.needsRisky(t) && !slices.ContainsFunc(slices.Concat(r.winners, group), t.conflicts) {
 				group, stake = append(group, t), stake+t.gain
 			}
 		}
-		if len(group) == 0 || stake < max(soloGain, r.Threshold) && (len(group) > 1 || group[0].small) || r.leftForTrials() <= 0 {
+		return group, stake
+	}
+	stakes := map[*yardstick]float64{}
+	for _, lead := range r.profiled {
+		_, stakes[lead] = groupOf(lead)
+	}
+	for _, lead := range slices.SortedStableFunc(slices.Values(r.profiled), func(a, b *yardstick) int { return cmp.Compare(stakes[b], stakes[a]) }) {
+		group, stake := groupOf(lead)
+		// A reported finding gets its trial, however slight.
+		if stake < max(soloGain, r.Threshold) && !slices.ContainsFunc(group, func(t *trial) bool { return !t.small }) || r.leftForTrials() <= 0 {
 			continue
 		}
 		if err := r.try(ctx, group...); err != nil {

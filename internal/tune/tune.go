@@ -62,6 +62,8 @@ type session struct {
 	// gated is when the gates last ended, and gateTime how long they took.
 	gated    time.Time
 	gateTime time.Duration
+	// trialTime is about how long a trial takes, of late.
+	trialTime time.Duration
 }
 
 // Run fills in the job's report. On an error or an interrupt, it holds what was proven by then.
