@@ -71,25 +71,23 @@ type checker struct {
 	job     *job.Job
 	variant variant.Variant
 	result  *Result
-	// steady counts the benchmarks of each leaf whose cost was seen not to depend on b.N.
-	steady map[*leaf]int
 }
 
 // Check looks for faults in the suite's benchmarks, which were built from v. It
 // measures for at most a fifth of the job's budget, and warns of what that left unchecked.
 func Check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.Suite) (*Result, error) {
-	return check(ctx, j, v, suite, cmp.Or(j.Budget/5, time.Minute))
+	return check(ctx, j, v, suite, cmp.Or(j.Budget/5, time.Minute), cmp.Or(j.Budget/50, time.Minute))
 }
 
-func check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.Suite, limit time.Duration) (*Result, error) {
+func check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.Suite, limit, spare time.Duration) (*Result, error) {
 	j.Progress.Step("checking the benchmarks")
-	c := &checker{job: j, variant: v, result: &Result{invalid: map[benchID]report.Finding{}}, steady: map[*leaf]int{}}
+	c := &checker{job: j, variant: v, result: &Result{invalid: map[benchID]report.Finding{}}}
 	subjects, err := c.subjects(ctx, suite)
 	if err == nil {
 		err = c.deadCode(ctx, subjects)
 	}
 	if err == nil {
-		err = c.measureAll(ctx, subjects, time.Now().Add(limit))
+		err = c.measureAll(ctx, subjects, limit, spare)
 	}
 	if err != nil {
 		return nil, err
@@ -98,16 +96,24 @@ func check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.S
 	return c.result, nil
 }
 
-func (c *checker) measureAll(ctx context.Context, subjects []subject, deadline time.Time) error {
+// measureAll runs the probes, the cheap ones first. Those that cannot make a benchmark invalid get no more than spare.
+func (c *checker) measureAll(ctx context.Context, subjects []subject, limit, spare time.Duration) error {
 	var unchecked []string
-	for _, s := range subjects {
-		for _, p := range probes {
-			if _, invalid := c.result.Invalid(s.Benchmark); invalid || !p.suspects(c, s) {
+	deadline := time.Now().Add(limit)
+	for _, p := range probes {
+		if soon := time.Now().Add(spare); p.harmless && soon.Before(deadline) {
+			deadline = soon
+		}
+		cleared := map[*leaf]int{}
+		for _, s := range subjects {
+			if _, invalid := c.result.Invalid(s.Benchmark); invalid || cleared[s.leaf] >= p.siblings || !p.suspects(s) {
 				continue
 			}
 			if time.Now().After(deadline) {
-				unchecked = append(unchecked, s.Name)
-				break
+				if (!p.harmless || spare >= limit) && !slices.Contains(unchecked, s.Name) {
+					unchecked = append(unchecked, s.Name)
+				}
+				continue
 			}
 			c.job.Progress.Tick("checking %s", s.Name)
 			f, err := p.confirm(c, ctx, s)
@@ -118,9 +124,12 @@ func (c *checker) measureAll(ctx context.Context, subjects []subject, deadline t
 			if f != nil {
 				c.record(s, *f)
 			}
+			if f == nil || p.harmless {
+				cleared[s.leaf]++
+			}
 		}
 	}
-	if unchecked = slices.Compact(unchecked); len(unchecked) > 0 {
+	if len(unchecked) > 0 {
 		c.job.Report.Warn("Time ran out, so %s not fully checked for faults: %s. Raise -budget, or choose with -bench.",
 			report.Were(len(unchecked), "benchmark"), report.Some(unchecked))
 	}
@@ -129,17 +138,21 @@ func (c *checker) measureAll(ctx context.Context, subjects []subject, deadline t
 
 // A probe is a suspicion drawn from the source, and the measurement that settles it.
 type probe struct {
-	suspects func(*checker, subject) bool
+	suspects func(subject) bool
 	confirm  func(*checker, context.Context, subject) (*fault, error)
+	// siblings is how many sound benchmarks clear the others that share their source.
+	siblings int
+	// harmless is set where its faults leave the benchmark valid.
+	harmless bool
 }
 
 var probes = []probe{
-	{(*checker).readsNEarly, (*checker).earlyN},
-	{(*checker).lacksLoop, (*checker).noLoop},
-	{(*checker).feedsOnN, (*checker).growth},
-	{(*checker).hasTimedSetup, (*checker).setupOnce},
-	{(*checker).hasSizedSetup, (*checker).setupSized},
-	{(*checker).hasSetupInLoop, (*checker).setupInLoop},
+	{subject.readsNEarly, (*checker).earlyN, 1, false},
+	{subject.lacksLoop, (*checker).noLoop, 3, false},
+	{subject.hasTimedSetup, (*checker).setupOnce, 6, false},
+	{subject.feedsOnN, (*checker).growth, 3, false},
+	{subject.hasSizedSetup, (*checker).setupSized, 2, false},
+	{subject.hasSetupInLoop, (*checker).setupInLoop, 2, true},
 }
 
 // subjects pairs each benchmark with the leaves whose names fit it best.

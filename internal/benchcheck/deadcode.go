@@ -181,8 +181,15 @@ func (st step) thinned(asIs, kept *compiler.Output) *fault {
 	if lost < 1 || 4*lost < others.work || lost < 4 && besideWork {
 		return nil
 	}
-	return st.fault("drops the result of %s, and the compiler removed the work behind it",
-		fmt.Sprintf("this line computes with %s, but with %d once its result is kept", report.Plural(before.work, "instruction"), before.work+lost), "")
+	evidence := fmt.Sprintf("this line computes with %s, but with %d once its result is kept", report.Plural(before.work, "instruction"), before.work+lost)
+	// An inner loop that has lost its body still takes a few instructions to count.
+	const counting = 4
+	if before.work > max(lost, counting) {
+		f := st.fault("drops the result of %s, and the compiler removed some of the work behind it", evidence+"; most is left, so the benchmark still counts as valid", "")
+		f.tolerable = true
+		return f
+	}
+	return st.fault("drops the result of %s, and the compiler removed the work behind it", evidence, "")
 }
 
 func (st step) fault(message, evidence, remedy string) *fault {
@@ -242,52 +249,4 @@ func (st step) keeping(stmt, expr string) string {
 		stmt += fmt.Sprintf("; { pitstop := %s; pitstopruntime.KeepAlive(&pitstop) }", name)
 	}
 	return stmt + " }"
-}
-
-// A codeCount sorts the instructions of some lines.
-type codeCount struct {
-	all    int // but for padding and jumps
-	work   int // arithmetic, and loads from anywhere but the stack
-	loads  int
-	stores int // to anywhere but the stack
-	calls  int // but for those that panic
-}
-
-func countCode(out *compiler.Output, lines span) codeCount {
-	var n codeCount
-	for _, f := range out.Funcs {
-		for _, in := range f.Instructions {
-			if lines.holds(f.File, in.Line) && !in.IsPadding() && in.Op != "RET" && in.Op != "JMP" {
-				n.add(in)
-			}
-		}
-	}
-	return n
-}
-
-func (n *codeCount) add(in compiler.Instruction) {
-	n.all++
-	operands := strings.Split(in.Args, ", ")
-	first, last := operands[0], operands[len(operands)-1]
-	inMemory := func(operand string) bool { return strings.HasSuffix(operand, ")") && operand[0] != '$' }
-	isMove := strings.Contains(in.Op, "MOV") && !strings.HasPrefix(in.Op, "CMOV") || in.Op == "LDP" || in.Op == "STP"
-	compares := strings.Contains(in.Op, "CMP") && !strings.Contains(in.Op, "XCHG") || strings.HasPrefix(in.Op, "TEST")
-	switch {
-	case in.Op == "CALL":
-		if !strings.HasPrefix(in.Args, "runtime.panic") && !strings.HasPrefix(in.Args, "runtime.morestack") {
-			n.calls++
-		}
-	case in.Op[0] == 'J' || strings.HasPrefix(in.Op, "XOR") && first == last:
-	case strings.Contains(in.Args, "SP)"):
-		if !isMove && !strings.HasPrefix(in.Op, "LEA") {
-			n.work++
-		}
-	case inMemory(last) && !compares:
-		n.stores++
-	case isMove && inMemory(first):
-		n.loads++
-		n.work++
-	case !isMove:
-		n.work++
-	}
 }

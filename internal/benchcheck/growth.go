@@ -15,69 +15,7 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-const (
-	// sampleTime is how long a probe's longest run should take, in seconds.
-	sampleTime = 0.02
-	// mostN is the largest b.N that a probe asks for.
-	mostN = 1 << 24
-	// steadySiblings is how many steady benchmarks clear the others that share their source.
-	steadySiblings = 3
-)
-
-// A point is the least time per operation that was seen at one b.N.
-type point struct {
-	n     int
-	perOp float64
-}
-
-func (p point) total() float64 { return float64(p.n) * p.perOp }
-
-func (p point) String() string {
-	return fmt.Sprintf("%s/op at N=%s", seconds(p.perOp), report.Count(p.n))
-}
-
-func seconds(s float64) string { return report.Quantity(s, report.UnitTime) }
-
-// at runs n operations count times in one process. Noise only ever adds time, so it keeps the least.
-func (s subject) at(ctx context.Context, n, count int) (point, error) {
-	timeout := 3*time.Second + 5*time.Duration(count)*s.Launch
-	results, res, err := s.bin.BenchOutput(ctx, s.Benchmark, workload.BenchRun{N: n, Count: count, Timeout: timeout})
-	if res.TimedOut && ctx.Err() == nil {
-		return point{n, math.Inf(1)}, nil
-	}
-	p := point{n, math.Inf(1)}
-	for _, r := range results {
-		p.perOp = min(p.perOp, r.Values[report.UnitTime])
-	}
-	return p, err
-}
-
-// ramp raises b.N until a run takes enough seconds more than one operation does.
-// It returns the runs that it made, the first with N=1.
-func (s subject) ramp(ctx context.Context, enough float64) ([]point, error) {
-	var points []point
-	for n := 1; ; {
-		p, err := s.at(ctx, n, 2)
-		if err != nil {
-			return nil, err
-		}
-		points = append(points, p)
-		extra := p.total() - points[0].total()
-		if n > 1 && extra >= enough || n >= mostN || p.total() > 10*sampleTime {
-			return points, nil
-		}
-		// Small steps at first, in case the cost is exponential in N.
-		step := 32.0
-		if n < 16 {
-			step = 4
-		} else if n < 64 {
-			step = 2
-		}
-		n = min(mostN, n*int(max(2, min(step, 1.5*enough/max(extra, 1e-9)))))
-	}
-}
-
-func (c *checker) readsNEarly(s subject) bool { return s.leaf.earlyN != nil && !s.ambiguous }
+func (s subject) readsNEarly() bool { return s.leaf.earlyN != nil && !s.ambiguous }
 
 func (c *checker) earlyN(ctx context.Context, s subject) (*fault, error) {
 	results, err := s.bin.Bench(ctx, s.Benchmark, workload.BenchRun{Time: time.Duration(sampleTime * float64(time.Second))})
@@ -94,36 +32,35 @@ func (c *checker) earlyN(ctx context.Context, s subject) (*fault, error) {
 }
 
 // surelyLoopless reports whether nothing that the benchmark runs can know b.N.
-func (s subject) surelyLoopless() bool { return !s.opaque && len(s.reads) == 0 }
+func (s subject) surelyLoopless() bool { return !s.opaque && len(s.reads)+len(s.loops) == 0 }
 
-func (c *checker) lacksLoop(s subject) bool {
-	return len(s.loops) == 0 && !s.ownTime && (s.surelyLoopless() || s.PerOp < 50*time.Millisecond && c.steady[s.leaf] < steadySiblings)
+func (s subject) lacksLoop() bool {
+	return (len(s.loops) == 0 || s.mayCutShort) && !s.ownTime && (s.surelyLoopless() || s.PerOp < 50*time.Millisecond)
 }
 
 // noLoop shows that a run takes no longer for being asked to do more.
 func (c *checker) noLoop(ctx context.Context, s subject) (*fault, error) {
-	first, last := point{1, s.PerOp.Seconds()}, point{}
+	first, last := point{n: 1, perOp: s.PerOp.Seconds()}, point{}
 	if s.surelyLoopless() {
 		var err error
 		if last, err = s.at(ctx, mostN, 1); err != nil {
 			return nil, err
 		}
 	} else {
-		points, err := s.ramp(ctx, max(0.001, 3*first.total()))
-		if err != nil {
+		points, err := s.ramp(ctx, max(0.001, 3*first.total()), false)
+		if err != nil || len(points) == 0 {
 			return nil, err
 		}
 		first, last = points[0], points[len(points)-1]
 	}
 	// The emptiest loop takes a fifth of a nanosecond an operation.
 	if last.n < mostN || last.total() > max(0.001, 20*first.total()) {
-		if len(s.inputs) == 0 {
-			c.steady[s.leaf]++
-		}
 		return nil, nil
 	}
 	var node ast.Node = s.body
-	if len(s.timed) > 0 {
+	if len(s.loops) > 0 {
+		node = s.loops[0].stmt
+	} else if len(s.timed) > 0 {
 		node = s.timed[len(s.timed)-1]
 	}
 	return &fault{
@@ -134,9 +71,7 @@ func (c *checker) noLoop(ctx context.Context, s subject) (*fault, error) {
 	}, nil
 }
 
-func (c *checker) feedsOnN(s subject) bool {
-	return len(s.inputs) > 0 && c.steady[s.leaf] < steadySiblings
-}
+func (s subject) feedsOnN() bool { return len(s.inputs) > 0 }
 
 // suspectInput returns the input most likely to matter: a whole one, or else the outermost call of the last step.
 func (s subject) suspectInput() input {
@@ -161,32 +96,50 @@ func (s subject) suspectInput() input {
 // code whose cost does not depend on it is a sound way to vary the input.
 func (c *checker) growth(ctx context.Context, s subject) (*fault, error) {
 	in := s.suspectInput()
-	points, err := s.ramp(ctx, sampleTime)
-	if err != nil {
+	points, err := s.ramp(ctx, sampleTime, !in.whole)
+	if err != nil || len(points) == 0 {
 		return nil, err
 	}
 	f := &fault{rule: benchnasinput.Rule, node: in.node}
 	if f.message = fmt.Sprintf("hands the loop's index to %s, so an operation costs more the longer it runs", brief(in.node)); in.whole {
 		f.message = fmt.Sprintf("lets b.N size the work of %s, so an operation costs more the longer it runs", brief(in.node))
 	}
-	top := points[len(points)-1]
-	if n := len(points); n > 2 && top.perOp > 100*points[n-2].perOp && top.total() > 1 {
-		if f.evidence = fmt.Sprintf("measured: %v, and %v", points[n-2], top); math.IsInf(top.perOp, 1) {
-			f.evidence = fmt.Sprintf("measured: %v, but at N=%s it did not finish", points[n-2], report.Count(top.n))
+	if endsSteeply(points) {
+		last := points[len(points)-1]
+		again, err := s.at(ctx, last.n, 3)
+		points[len(points)-1].perOp = min(last.perOp, again.undisturbed().perOp)
+		if err != nil {
+			return nil, err
 		}
-		return f, nil
+		if n := len(points); endsSteeply(points) {
+			f.evidence = fmt.Sprintf("measured: %v, and %v", points[n-2], points[n-1])
+			return f, nil
+		}
 	}
-	points, err = s.rises(ctx, points, in.whole)
-	if points == nil {
-		c.steady[s.leaf]++
-		return nil, err
+	ramp := points
+	if points, err = s.rises(ctx, ramp, in.whole); points == nil {
+		return s.perElement(in, ramp[len(ramp)-1]), err
 	}
 	f.evidence = fmt.Sprintf("measured: %v, %v and %v", points[0], points[1], points[2])
 	return f, nil
 }
 
-// rises returns three points, evenly spread below the ramp's last, if the cost
-// rises from each to the next, twice running. One step up may be a cache or a fast path.
+// perElement notes a benchmark that has no loop and hands b.N elements to one call. While the
+// cost of an element is steady its figures mean something, so it stays valid.
+func (s subject) perElement(in input, top point) *fault {
+	call, ok := in.node.(*ast.CallExpr)
+	if !ok || !in.whole || len(s.loops) > 0 || s.opaque || s.src.callsLibrary(call) ||
+		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isCollection(s.src.info.TypeOf(arg)) }) {
+		return nil
+	}
+	return &fault{
+		rule: benchnasinput.Rule, node: call, tolerable: true,
+		message:  fmt.Sprintf("makes one call, %s, on b.N elements, so it reports the time of an element and not of a call", brief(call)),
+		evidence: fmt.Sprintf("measured: %v; that did not rise with N, so the benchmark still counts as valid", top),
+	}
+}
+
+// rises returns three points, if the cost rises from each to the next. One step up may be a cache or a fast path.
 func (s subject) rises(ctx context.Context, ramp []point, whole bool) ([]point, error) {
 	top := ramp[len(ramp)-1]
 	least := slices.MinFunc(ramp, func(a, b point) int { return cmp.Compare(a.perOp, b.perOp) })
@@ -196,28 +149,45 @@ func (s subject) rises(ctx context.Context, ramp []point, whole bool) ([]point, 
 	if whole {
 		each, overall = 1.2, 1.7
 	}
-	if step < 2 || math.IsInf(top.perOp, 1) || top.perOp < max(each*each, overall)*least.perOp/1.2 {
+	if step < 2 || top.perOp < max(each*each, overall)*least.perOp/1.2 {
 		return nil, nil
 	}
-	// In steep growth the lowest point is all start-up, so a shorter step is tried too.
-	for _, step := range slices.Compact([]int{step, min(step, 4)}) {
-		points := []point{{top.n / step / step, math.Inf(1)}, {top.n / step, math.Inf(1)}, top}
-		rising := true
-		for try := 0; try < 2 && rising; try++ {
-			for i, p := range points {
-				again, err := s.at(ctx, p.n, 3)
-				if err != nil {
-					return nil, err
-				}
-				points[i].perOp = min(p.perOp, again.perOp)
+	points := []point{unmeasured(top.n / step / step), unmeasured(top.n / step), top}
+	rising, err := s.holds(ctx, points, func(low, middle, high float64) bool {
+		return middle >= each*low && high >= max(each*middle, overall*low)
+	})
+	if !rising && err == nil && points[2].perOp >= 2.5*points[1].perOp && top.total() < 10*sampleTime {
+		// The lowest point may have been all start-up, so look further up, for more than caches can do.
+		points = []point{points[1], points[2], unmeasured(min(4*top.n, mostN))}
+		rising, err = s.holds(ctx, points, func(low, middle, high float64) bool {
+			return middle >= 2.5*low && high >= 1.7*middle && high >= 12*least.perOp
+		})
+	}
+	if !rising {
+		return nil, err
+	}
+	return points, nil
+}
+
+func unmeasured(n int) point { return point{n: n, perOp: math.Inf(1)} }
+
+// holds measures three points twice over, keeping the least of each, and reports whether their costs pass the test both times.
+func (s subject) holds(ctx context.Context, points []point, test func(low, middle, high float64) bool) (bool, error) {
+	for range 2 {
+		for i, p := range points {
+			count := 3
+			if i == 2 && points[1].total() > sampleTime/2 {
+				count = 1 // it is long enough to warm itself
 			}
-			rising = points[1].perOp >= each*points[0].perOp && points[2].perOp >= max(each*points[1].perOp, overall*points[0].perOp)
+			again, err := s.at(ctx, p.n, count)
+			if err != nil || math.IsInf(again.perOp, 1) {
+				return false, err
+			}
+			points[i].perOp = min(p.perOp, again.undisturbed().perOp)
 		}
-		if top = points[2]; rising {
-			return points, nil
-		} else if top.perOp < 5*points[1].perOp {
-			break
+		if !test(points[0].perOp, points[1].perOp, points[2].perOp) {
+			return false, nil
 		}
 	}
-	return nil, nil
+	return true, nil
 }

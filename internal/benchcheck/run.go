@@ -39,7 +39,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		return err
 	}
 	deadline := time.Now().Add(j.Budget - suite.Spent)
-	faults, err := check(ctx, j, v, suite, j.Budget/2)
+	faults, err := check(ctx, j, v, suite, j.Budget/2, j.Budget/2)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func measure(ctx context.Context, j *job.Job, suite *workload.Suite, deadline ti
 }
 
 func conclude(r *report.Report, suite *workload.Suite) {
-	var all, invalid, unmeasured []string
+	var all, invalid, left []string
 	add := func(list *[]string, name string) {
 		if !slices.Contains(*list, name) {
 			*list = append(*list, name)
@@ -107,7 +107,7 @@ func conclude(r *report.Report, suite *workload.Suite) {
 		if !b.Valid {
 			add(&invalid, name)
 		} else if b.Values == nil {
-			add(&unmeasured, name)
+			add(&left, name)
 		}
 	}
 	for _, f := range suite.Failures {
@@ -115,8 +115,8 @@ func conclude(r *report.Report, suite *workload.Suite) {
 			all, invalid = append(all, f.Name), append(invalid, f.Name)
 		}
 	}
-	if len(unmeasured) > 0 {
-		r.Warn("Time ran out, so %s not measured: %s. Raise -budget, or choose with -bench.", report.Were(len(unmeasured), "benchmark"), report.Some(unmeasured))
+	if len(left) > 0 {
+		r.Warn("Time ran out, so %s not measured: %s. Raise -budget, or choose with -bench.", report.Were(len(left), "benchmark"), report.Some(left))
 	}
 	r.Summary = "No fault makes any of " + report.Plural(len(all), "benchmark") + " invalid."
 	if len(all) == 1 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,32 +23,40 @@ import (
 const (
 	// leastSetup is a tenth of one of the referee's samples. Less than that bends no verdict.
 	leastSetup = 2 * time.Millisecond
+	// gravelySlow is a hundredth of a run of go test, and half a sample. Less is a finding, but leaves the benchmark valid.
+	gravelySlow = 10 * time.Millisecond
 	// profileTime gives about 30 samples, enough to see a line that takes most of the time.
 	profileTime = 300 * time.Millisecond
 	// leastSamples is the fewest that a share is worked out from.
 	leastSamples = 8
 )
 
-func (c *checker) hasTimedSetup(s subject) bool {
+func (s subject) hasTimedSetup() bool {
 	return len(s.loops) > 0 && len(s.timed) > 0 && s.PerOp >= leastSetup
 }
 
 // setupOnce shows that a run's time has a large part that does not depend on b.N.
 func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
+	// A slow benchmark is spared the longer runs if three operations take three times as long as one.
+	if s.PerOp > 50*time.Millisecond {
+		if three, err := s.at(ctx, 3, 1); err != nil || three.undisturbed().total() > 2.2*s.PerOp.Seconds() {
+			return nil, err
+		}
+	}
 	// Some of the time of a first run is lazy initialisation, which later ones do not repeat.
 	one, err := s.at(ctx, 1, 3)
-	if err != nil || one.total() < leastSetup.Seconds() {
+	if err != nil || one.total() < leastSetup.Seconds() || math.IsInf(one.perOp, 1) {
 		return nil, err
 	}
 	const few = 9
 	more, err := s.at(ctx, few, 2)
-	if err != nil || more.total() > 3*one.total() {
+	if err != nil || more.undisturbed().total() > 3*one.total() {
 		return nil, err
 	}
 	// Only a profile can tell set-up from a loop that works in large batches.
 	runs := int(min(50, max(1, profileTime.Seconds()/one.total())))
 	outside, inLoops, err := c.attribute(ctx, s, workload.BenchRun{N: 1, Count: runs}, s.timed)
-	if err != nil || inLoops > slices.Max(outside) {
+	if err != nil || 2*inLoops > slices.Max(outside) {
 		return nil, err
 	}
 	stmt := s.timed[slices.Index(outside, slices.Max(outside))]
@@ -58,6 +67,9 @@ func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
 			seconds(one.total()), seconds(more.total()), few),
 		remedy: "Call b.ResetTimer() just before the loop, or write the loop as for b.Loop(), which does that itself.",
 	}
+	if f.tolerable = one.total() < gravelySlow.Seconds(); f.tolerable {
+		f.evidence += "; so little only blunts a comparison, and the benchmark still counts as valid"
+	}
 	if stmt.Pos() > s.loops[0].stmt.End() && stmt.End() <= s.body.End() && s.loops[0].stmt.Pos() >= s.body.Pos() {
 		f.message = fmt.Sprintf("times %s of work after its loop", seconds(one.total()))
 		f.remedy = "Call b.StopTimer() just after the loop."
@@ -65,7 +77,7 @@ func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
 	return f, nil
 }
 
-func (c *checker) hasSizedSetup(s subject) bool { return len(s.loops) > 0 && len(s.sizedByN) > 0 }
+func (s subject) hasSizedSetup() bool { return len(s.loops) > 0 && len(s.sizedByN) > 0 }
 
 // setupSized looks for set-up that grows with b.N, and so never fades however long the run.
 func (c *checker) setupSized(ctx context.Context, s subject) (*fault, error) {
@@ -125,9 +137,7 @@ func isClerical(call *ast.CallExpr) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(name, word) || strings.Contains(name, "."+word) })
 }
 
-func (c *checker) hasSetupInLoop(s subject) bool {
-	return c.steady[s.leaf] < steadySiblings && len(s.handovers()) > 0
-}
+func (s subject) hasSetupInLoop() bool { return len(s.handovers()) > 0 }
 
 // setupInLoop shows that the loop spends its time making the input of the call that it is about.
 func (c *checker) setupInLoop(ctx context.Context, s subject) (*fault, error) {
@@ -159,6 +169,16 @@ func (c *checker) setupInLoop(ctx context.Context, s subject) (*fault, error) {
 
 // attribute profiles a run. It counts the samples under each of stmts, and those under the rest of the loops.
 func (c *checker) attribute(ctx context.Context, s subject, run workload.BenchRun, stmts []ast.Stmt) (each []int64, inLoops int64, err error) {
+	each, inLoops, err = c.sample(ctx, s, run, stmts)
+	// On a busy machine, a run of fixed length gets little of the CPU.
+	if err == nil && run.Time > 0 && slices.Max(each) > inLoops && slices.Max(each) < 2*leastSamples {
+		run.Time *= time.Duration(min(10, 1+3*leastSamples/slices.Max(each)))
+		return c.sample(ctx, s, run, stmts)
+	}
+	return each, inLoops, err
+}
+
+func (c *checker) sample(ctx context.Context, s subject, run workload.BenchRun, stmts []ast.Stmt) (each []int64, inLoops int64, err error) {
 	path := c.job.Scratch.Path("cpu.pprof")
 	run.Args = []string{"-test.cpuprofile=" + path}
 	if _, err := s.bin.Bench(ctx, s.Benchmark, run); err != nil {

@@ -2,6 +2,7 @@ package benchcheck
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -113,4 +114,31 @@ func (s *source) callsLibrary(n ast.Node) bool {
 	}
 	callee := typeutil.Callee(s.info, call)
 	return callee != nil && s.funcs[callee] == nil && (callee.Pkg() == nil || profile.IsStandard(callee.Pkg().Path()))
+}
+
+// readsOuterN reports whether fn reads the N of a benchmark around it, which is always 1.
+func (s *source) readsOuterN(fn *function) bool {
+	for c := range s.cursor(fn.body).Preorder((*ast.SelectorExpr)(nil)) {
+		sel := c.Node().(*ast.SelectorExpr)
+		if v := s.variable(sel.X); v != nil && s.isN(sel) && (v.Pos() < fn.typ.Pos() || v.Pos() > fn.body.End()) {
+			return true
+		}
+	}
+	return false
+}
+
+// exits reports whether a loop's body has a return or a break of its own.
+func exits(body *ast.BlockStmt) (found bool) {
+	ast.Inspect(body, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit, *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+			return false
+		case *ast.ReturnStmt:
+			found = true
+		case *ast.BranchStmt:
+			found = found || n.Tok == token.BREAK
+		}
+		return true
+	})
+	return found
 }

@@ -31,6 +31,8 @@ type leaf struct {
 	inputs []input
 	// opaque is set where b goes to code that was not followed.
 	opaque bool
+	// mayCutShort is set where a loop could end early, or counts to the N of another benchmark.
+	mayCutShort bool
 	// ownTime is set where the benchmark reports its ns/op by hand.
 	ownTime bool
 	// parallel is set where it calls b.RunParallel, whose first operation waits for goroutines to start.
@@ -77,7 +79,7 @@ func (w *walker) start(s *source, name namePattern, fn *function) {
 	l := &leaf{src: s, name: name, opaque: fn == nil}
 	*w.found = append(*w.found, l)
 	if fn != nil {
-		l.body = fn.body
+		l.body, l.mayCutShort = fn.body, s.readsOuterN(fn)
 		sub := walker{leaf: l, vars: w.vars, found: w.found, active: w.active}
 		sub.follow(fn, nil)
 	}
@@ -201,7 +203,7 @@ func (w *walker) loopStmt(stmt ast.Stmt, body *ast.BlockStmt, driven bool, bound
 			w.vars.set(counter, index)
 		}
 		l := &loop{stmt: stmt, body: body}
-		w.loop = l
+		w.loop, w.mayCutShort = l, w.mayCutShort || exits(body)
 		w.visit(body)
 		w.loop = nil
 		if len(l.steps) > 0 || !w.stopped {

@@ -30,6 +30,8 @@ type call struct {
 	args  []string
 	// program holds the arguments after --. It is nil where there is no --.
 	program []string
+	// unstored keeps this call of a stored command out of the store.
+	unstored bool
 	// style is how text is to be printed.
 	style text.Style
 	// render prints the report, unless -json was given. A command may replace it.
@@ -59,7 +61,7 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 	}
 	// A run that failed before it learnt anything leaves no trace in the user's tree.
 	learnt := len(r.Evidence)+len(r.Trials)+len(r.Comparisons) > 0
-	if cmd.stored && (learnt || err == nil && !interrupted) {
+	if cmd.stored && !c.unstored && (learnt || err == nil && !interrupted) {
 		c.store()
 	}
 	var printErr error

@@ -2,6 +2,7 @@ package styles
 
 import (
 	"fmt"
+	"math/bits"
 	"testing"
 )
 
@@ -95,7 +96,7 @@ func findAll(b *testing.B, sorted []uint64) {
 
 func BenchmarkSetUpThenHelper(b *testing.B) {
 	word = Sum(Values(10))
-	sorted := Sorted(1 << 18) // bench-setup-timed SetUpThenHelper
+	sorted := Sorted(1 << 19) // bench-setup-timed SetUpThenHelper
 	findAll(b, sorted)
 }
 
@@ -103,5 +104,27 @@ func BenchmarkFindAfterRebuilding(b *testing.B) {
 	for b.Loop() {
 		sorted := Sorted(1 << 12) // bench-setup-timed
 		Find(sorted, 1)
+	}
+}
+
+func BenchmarkIntrinsic(b *testing.B) {
+	for i := range b.N {
+		bits.OnesCount64(uint64(i)) // bench-dead-code Intrinsic
+	}
+}
+
+func BenchmarkOuterN(b *testing.B) {
+	b.Run("inner", func(*testing.B) {
+		for range b.N { // bench-no-loop OuterN/inner
+			place = Fib(10)
+		}
+	})
+}
+
+func BenchmarkLeavesEarly(b *testing.B) {
+	for range b.N { // bench-no-loop LeavesEarly
+		if place = Fib(10); place > 0 {
+			break
+		}
 	}
 }

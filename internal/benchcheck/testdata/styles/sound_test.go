@@ -71,3 +71,15 @@ func BenchmarkSortedThenChecked(b *testing.B) {
 	}
 	b.ReportMetric(float64(place)/float64(b.N), "places/op")
 }
+
+// Making its inputs takes far longer than the loop, and must not be taken for a loop that never ends.
+func BenchmarkDearInputs(b *testing.B) {
+	keys := make([]uint64, b.N)
+	for i := range keys {
+		keys[i] = uint64(Fib(18))
+	}
+	b.ResetTimer()
+	for i := range b.N {
+		word = Mix(keys[i] + uint64(i))
+	}
+}
