@@ -143,7 +143,7 @@ var fates = table[signature]{}.
 		encoding/csv.Reader. ReadAll`).
 	add(takes(Changed|Returned, 0), `bytes.Buffer. Next AvailableBuffer bufio.Scanner. Bytes bufio.Reader. Peek ReadSlice ReadLine`).
 	add(takes(Changed, Changed), `encoding/json.Decoder. Decode More`).
-	add(takes(0, 0), `bytes. Clone Join Repeat Replace* ToUpper ToLower
+	add(takes(0, 0), `hash/crc32. New hash/crc64. New bytes. Clone Join Repeat Replace* ToUpper ToLower
 		fmt. Sprint* Print* Errorf encoding/json. Marshal MarshalIndent Valid os. WriteFile reflect. DeepEqual crypto/hmac. Equal
 		encoding/hex. EncodeToString encoding/base64.Encoding. EncodeToString DecodeString hash.Hash. Size BlockSize hash.Hash32. Sum32 hash.Hash64. Sum64
 		math/big.Int. Cmp* Sign BitLen Bit Int64 Uint64 Is* String Text net.IPNet. Contains String time.Location. String

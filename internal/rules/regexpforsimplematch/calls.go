@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"regexp/syntax"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +22,11 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 	if s.method == "ReplaceAllString" && (!constant || strings.Contains(with, "$")) {
 		d.Refuse("the replacement may refer to a group")
 	}
+	if s.method == "ReplaceAll" {
+		if with, constant := s.StringValue(s.Converted(s.args[1])); !constant || strings.Contains(with, "$") {
+			d.Refuse("the replacement may refer to a group")
+		}
+	}
 	if limited {
 		if n, ok := s.IntValue(s.args[1]); !ok || n >= 0 {
 			d.Refuse("the number of matches is limited")
@@ -32,7 +36,7 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 	deletes := constant && with == ""
 	if flat && !sh.end && (s.isMatch() || deletes && !sh.begin && len(sh.pieces) == 1) {
 		// More of a last class makes no difference here, and saves counting characters.
-		if last := &sh.pieces[len(sh.pieces)-1]; last.literal == "" && last.class.high && last.min <= 1 {
+		if last := &sh.pieces[len(sh.pieces)-1]; last.literal == "" && last.group == nil && last.class.high && last.min <= 1 {
 			last.max = unbounded
 		}
 	}
@@ -84,7 +88,7 @@ func (s *site) matchCall(sh shape, flat bool) string {
 		return test
 	}
 	if flat && !sh.begin && !sh.end && len(sh.pieces) == 1 {
-		if p := sh.pieces[0]; p.literal == "" && p.min == 1 && !p.class.high && len(p.class.members()) <= 16 {
+		if p := sh.pieces[0]; p.literal == "" && p.group == nil && p.min == 1 && !p.class.high && len(p.class.members()) <= 16 {
 			return fmt.Sprintf("%s(%s, %q)", s.library("ContainsAny"), subject, p.class.members())
 		}
 	}
@@ -115,7 +119,7 @@ func (s *site) wordTest(subject, word string, begin, end bool) string {
 // trimCall returns one call that deletes what the pattern matches at the ends of a string, or "".
 func (s *site) trimCall(sh shape, flat bool) string {
 	isRun := func(sh shape) bool {
-		return len(sh.pieces) == 1 && sh.pieces[0].min <= 1 && sh.pieces[0].max == unbounded && !sh.pieces[0].class.high
+		return len(sh.pieces) == 1 && sh.pieces[0].group == nil && sh.pieces[0].min <= 1 && sh.pieces[0].max == unbounded && !sh.pieces[0].class.high
 	}
 	call := func(name, arg string) string {
 		return fmt.Sprintf("%s(%s, %q)", s.library(name), s.Text(s.args[0]), arg)
@@ -123,7 +127,7 @@ func (s *site) trimCall(sh shape, flat bool) string {
 	if s.tree.Op == syntax.OpAlternate && len(s.tree.Sub) == 2 {
 		left, leftOK := shapeOf(s.tree.Sub[0])
 		right, rightOK := shapeOf(s.tree.Sub[1])
-		if leftOK && rightOK && isRun(left) && left.pieces[0].min == 1 && slices.Equal(left.pieces, right.pieces) && left.begin && !left.end && right.end && !right.begin {
+		if leftOK && rightOK && isRun(left) && left.pieces[0].min == 1 && isRun(right) && right.pieces[0].min == 1 && left.pieces[0].class == right.pieces[0].class && left.begin && !left.end && right.end && !right.begin {
 			return call("Trim", left.pieces[0].class.members())
 		}
 	}

@@ -53,9 +53,55 @@ func NAME(s, with @.string) @.string {
 	return out.String()
 }`
 
+const replaceFunc = `// NAME replaces each match of PATTERN in s by what with makes of it.
+func NAME(s @.string, with func(@.string) @.string) @.string {
+	var out @strings.Builder
+	for start, end := FIND(s); start >= 0; start, end = FIND(s) {
+		out.WriteString(s[:start])
+		out.WriteString(with(s[start:end]))
+		s = s[end:]
+	}
+	return out.String() + s
+}`
+
+const replaceBytes = `// NAME returns a copy of s, or nil, with each match of PATTERN replaced.
+func NAME(s, with []@.byte) (out []@.byte) {
+	for start, end := FIND(s); start >= 0; start, end = FIND(s) {
+		out = @.append(@.append(out, s[:start]...), with...)
+		s = s[end:]
+	}
+	return @.append(out, s...)
+}`
+
+const findAllIndex = `// NAME returns the bounds of the matches of PATTERN in s, or nil.
+func NAME(s TEXT) (all [][]@.int) {
+	done := 0
+	for start, end := FIND(s); start >= 0; start, end = FIND(s[done:]) {
+		all = @.append(all, []@.int{done + start, done + end})
+		done += end
+	}
+	return all
+}`
+
+const findAllSubmatch = `// NAME returns each match of PATTERN in s with its groups, or nil.
+func NAME(s TEXT) (all [][]TEXT) {
+	for match, end := FIND(s); match != nil; match, end = FIND(s) {
+		all = @.append(all, match)
+		s = s[end:]
+	}
+	return all
+}`
+
 var drivers = map[string]driver{
 	"FindAll":                 {"findAll", findAll, 1},
 	"FindAllString":           {"findAll", findAll, 1},
+	"FindAllIndex":            {"locateAll", findAllIndex, 1},
+	"FindAllStringIndex":      {"locateAll", findAllIndex, 1},
+	"FindAllSubmatch":         {"parseAll", findAllSubmatch, 1},
+	"FindAllStringSubmatch":   {"parseAll", findAllSubmatch, 1},
+	"ReplaceAll":              {"replace", replaceBytes, 2},
+	"ReplaceAllLiteral":       {"replace", replaceBytes, 2},
+	"ReplaceAllStringFunc":    {"replace", replaceFunc, 2},
 	"Split":                   {"split", split, 1},
 	"ReplaceAllString":        {"replace", replace, 2},
 	"ReplaceAllLiteralString": {"replace", replace, 2},
@@ -70,23 +116,40 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 		}
 		return s.declare(d, "matches", "reports whether s matches", "@.bool", "return "+strings.Join(tests, " ||\n")) + s.arguments(1)
 	}
+	if s.isMatch() && !flat {
+		if text := s.branches(d); text != "" {
+			return text
+		}
+	}
 	if !flat || !sh.onePass() {
 		d.Refuse("the pattern needs more than one pass over ASCII classes and literals")
+	}
+	submatches := strings.HasSuffix(s.method, "Submatch")
+	if submatches && sh.hidden {
+		d.Refuse("a group is repeated or optional")
 	}
 	if d.Refused() {
 		return ""
 	}
-	w := writer{site: s, shape: sh}
+	w := writer{site: s, shape: sh, marks: submatches}
 	switch drive, drives := drivers[s.method]; {
 	case s.isMatch():
 		return s.declare(d, "matches", "reports whether s matches", "@.bool", w.body("true", "false")) + s.arguments(1)
 	case s.method == "FindString":
 		return s.declare(d, "find", "returns the first match in s of", "@.string", w.body("s[START:i]", `""`)) + s.arguments(1)
-	case s.method == "FindStringSubmatch":
-		w.marks = true
-		return s.declare(d, "parse", "returns nil, or the first match in s and the groups of", "[]@.string", w.body(w.submatches(), "nil")) + s.arguments(1)
+	case s.method == "Find":
+		return s.declare(d, "find", "returns nil, or the first match in s of", "[]@.byte", w.body(w.cut("START", "i"), "nil")) + s.arguments(1)
+	case s.method == "FindIndex" || s.method == "FindStringIndex":
+		return s.declare(d, "locate", "returns nil, or the bounds of the first match in s of", "[]@.int", w.body(rewrite.Code("[]@.int{START, i}"), "nil")) + s.arguments(1)
+	case s.method == "FindSubmatch" || s.method == "FindStringSubmatch":
+		return s.declare(d, "parse", "returns nil, or the first match in s and the groups of", "[]"+s.textType(), w.body(w.submatches(), "nil")) + s.arguments(1)
 	case drives && !sh.begin:
-		finder := s.declare(d, "index", "returns -1, or the bounds of the first match in s of", "(@.int, @.int)", w.body("START, i", "-1, -1"))
+		var finder string
+		if submatches {
+			finder = s.declare(d, "parse", "returns nil, or the groups and the end of the first match in s of", "([]"+s.textType()+", @.int)", w.body(w.submatches()+", i", "nil, 0"))
+		} else {
+			finder = s.declare(d, "index", "returns -1, or the bounds of the first match in s of", "(@.int, @.int)", w.body("START, i", "-1, -1"))
+		}
 		name, capacity := s.GlobalName(drive.verb+s.stem()), ""
 		if s.onBytes() {
 			capacity = ":end"
@@ -97,6 +160,27 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 	}
 	d.Refuse("there is no plain form of %s for this pattern", s.method)
 	return ""
+}
+
+// branches declares a test for each branch of the pattern, and returns a call that tries them all, or "".
+func (s *site) branches(d *rule.Draft) string {
+	trees := branchesOf(s.tree)
+	var shapes []shape
+	for _, tree := range trees {
+		sh, flat := shapeOf(tree)
+		if !flat || !sh.onePass() || len(trees) > mostBranches {
+			return ""
+		}
+		shapes = append(shapes, sh)
+	}
+	var tests, calls []string
+	for i, sh := range shapes {
+		w := writer{site: s, shape: sh}
+		name := fmt.Sprint("branch", i+1)
+		tests = append(tests, name+" := func() "+rewrite.Code("@.bool")+" {\n"+w.body("true", "false")+"\n}\n")
+		calls = append(calls, name+"()")
+	}
+	return s.declare(d, "matches", "reports whether s matches", "@.bool", strings.Join(tests, "")+"return "+strings.Join(calls, " || ")) + s.arguments(1)
 }
 
 func (s *site) textType() string {

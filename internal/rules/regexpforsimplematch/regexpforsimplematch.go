@@ -22,7 +22,7 @@ var Rule = rewrite.New(rule.Rule{
 	Before: "var header = regexp.MustCompile(`^X-`)\n\nif header.MatchString(name) {",
 	After:  `if strings.HasPrefix(name, "X-") {`,
 	HoldsBack: []string{
-		"A pattern that may need to back up, or that repeats a group, gets no edit.",
+		"A pattern that may need to back up, or that nests repeated groups, gets no edit.",
 		"Nor does one with line anchors, word boundaries, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
 		"A replacement with $ in it, or a limit on the number of matches, gets no edit.",
 		"A Regexp that other packages can replace, or that is handed to unknown code, is for review.",
@@ -44,12 +44,14 @@ type site struct {
 func find(p rewrite.Pass) {
 	for call := range rewrite.Nodes[*ast.CallExpr](p) {
 		s := siteOf(p, call)
-		if s == nil || p.RunsOnce(call) || !isSimple(s.tree) {
+		if s == nil || p.RunsOnce(call) {
 			continue
 		}
 		d := p.Draft(call, "use plain string code that accepts just what %s does", quote(s.pattern))
 		text, oneCall := s.plainCode(d)
 		switch {
+		case d.Refused() && !isSimple(s.tree):
+			continue
 		case d.Refused():
 		case s.regexp == nil:
 			p.Succeed(d, call, text)
@@ -91,6 +93,8 @@ func searches(method string) bool {
 func (s *site) patternOf(e ast.Expr) ast.Expr {
 	if v := s.Flow.Var(e); v != nil {
 		e, _ = s.Flow.Init(v)
+	} else if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		e = s.soleValue(s.TypesInfo.Uses[sel.Sel])
 	}
 	if call, name := s.Call(e); name == "regexp.MustCompile" || name == "regexp.Compile" {
 		return call.Args[0]
@@ -98,10 +102,30 @@ func (s *site) patternOf(e ast.Expr) ast.Expr {
 	return nil
 }
 
+// soleValue returns what a field is set to, if one literal sets it and all else only searches with it.
+func (s *site) soleValue(field types.Object) (value ast.Expr) {
+	for _, id := range s.Flow.Uses(field) {
+		outer := s.Flow.Parent(id)
+		if pair, ok := outer.(*ast.KeyValueExpr); ok && value == nil {
+			value = pair.Value
+		} else if method, ok := s.Flow.Parent(outer).(*ast.SelectorExpr); !ok || !searches(method.Sel.Name) {
+			return nil
+		}
+	}
+	return value
+}
+
 // retire checks that the Regexp is still the one that was compiled, and takes
 // it away if this was its only use.
 func (s *site) retire(d *rule.Draft) {
 	v := s.Flow.Var(s.regexp)
+	if field, ok := ast.Unparen(s.regexp).(*ast.SelectorExpr); ok && v == nil {
+		d.Review("check that %s always holds this pattern, also in tests and in values made elsewhere", field.Sel.Name)
+		if !s.Quiet(field) || s.Strands(field) {
+			d.Refuse("%s must still be evaluated", s.Text(field.X))
+		}
+		return
+	}
 	if v == nil {
 		s.Release(d, s.source)
 		return

@@ -25,6 +25,14 @@ func (c class) overlaps(other class) bool {
 	return c.high && other.high
 }
 
+func (c class) with(other class) class {
+	for b := range c.ascii {
+		c.ascii[b] = c.ascii[b] || other.ascii[b]
+	}
+	c.high = c.high || other.high
+	return c
+}
+
 // members returns the ASCII characters of c.
 func (c class) members() string {
 	var text []byte
@@ -38,10 +46,11 @@ func (c class) members() string {
 
 const unbounded = -1
 
-// A piece is a literal, or else a class that is repeated.
+// A piece is a literal, or else a class or a group that is repeated.
 type piece struct {
 	literal  string
-	class    class // of a literal, its first byte
+	group    []piece
+	class    class // of a literal or a group, its first byte
 	min, max int
 }
 
@@ -60,6 +69,7 @@ type shape struct {
 	begin, end bool // anchors
 	pieces     []piece
 	groups     [][2]int // for each capture, the range of its pieces
+	hidden     bool     // a capture is inside a repeat
 }
 
 // shapeOf returns the shape of a pattern, if it has one.
@@ -76,13 +86,17 @@ func (sh *shape) add(re *syntax.Regexp) bool {
 	case syntax.OpCapture:
 		from := len(sh.pieces)
 		ok := sh.add(re.Sub[0])
-		sh.groups[re.Cap-1] = [2]int{from, len(sh.pieces)}
+		if re.Cap <= len(sh.groups) {
+			sh.groups[re.Cap-1] = [2]int{from, len(sh.pieces)}
+		}
 		return ok
 	case syntax.OpBeginText:
 		sh.begin = true
 		return len(sh.pieces) == 0
 	case syntax.OpEndText:
 		sh.end = true
+		return true
+	case syntax.OpEmptyMatch:
 		return true
 	case syntax.OpLiteral:
 		return !sh.end && sh.addLiteral(re)
@@ -98,14 +112,20 @@ func (sh *shape) add(re *syntax.Regexp) bool {
 	case syntax.OpRepeat:
 		p.min, p.max = re.Min, re.Max
 	}
-	if len(re.Sub) == 1 {
+	repeated := len(re.Sub) == 1
+	if repeated {
 		if re.Flags&syntax.NonGreedy != 0 {
 			return false
 		}
 		re = re.Sub[0]
 	}
 	var ok bool
-	p.class, ok = classOf(re)
+	if p.class, ok = classOf(re); !ok && repeated {
+		var inner shape
+		ok = inner.add(re) && !inner.begin && !inner.end && slices.ContainsFunc(inner.pieces, isNeeded) &&
+			!slices.ContainsFunc(inner.pieces, func(p piece) bool { return p.group != nil })
+		p.group, p.class, sh.hidden = inner.pieces, firstOf(inner.pieces, class{}), sh.hidden || re.MaxCap() > 0
+	}
 	sh.pieces = append(sh.pieces, p)
 	return ok && !sh.end && p.max != 0
 }
@@ -160,132 +180,4 @@ func classOf(re *syntax.Regexp) (c class, ok bool) {
 		}
 	}
 	return c, len(ranges) > 0
-}
-
-// onePass reports whether taking as much as possible of each piece, byte by byte
-// and with no backing up, finds what the engine finds, in linear time.
-func (sh shape) onePass() bool {
-	if !sh.begin && !slices.ContainsFunc(sh.pieces, func(p piece) bool { return p.min > 0 }) {
-		return false // it matches the empty string everywhere
-	}
-	for i, p := range sh.pieces {
-		if p.literal == "" && p.class.high && (p.min > 1 || p.max != unbounded) {
-			return false // it counts characters, not bytes
-		}
-		if p.min != p.max && startsWith(sh.pieces[i+1:], p.class) {
-			return false
-		}
-		// A search that fails after a long run must not walk the run again from each of its bytes.
-		mayFail := i < len(sh.pieces)-1 || sh.end
-		if !sh.begin && i > 0 && p.max == unbounded && mayFail && sh.restartsIn(i) {
-			return false
-		}
-	}
-	return true
-}
-
-// startsWith reports whether what the pieces match may start with a member of c.
-func startsWith(pieces []piece, c class) bool {
-	for _, p := range pieces {
-		if p.class.overlaps(c) {
-			return true
-		}
-		if p.min > 0 {
-			break
-		}
-	}
-	return false
-}
-
-// restartsIn reports whether a new try could start inside piece i and get as far as it again.
-func (sh shape) restartsIn(i int) bool {
-	return !slices.ContainsFunc(sh.pieces[:i], func(p piece) bool { return p.min > 0 && !p.class.overlaps(sh.pieces[i].class) })
-}
-
-// mostWords bounds a pattern that is tested word by word.
-const mostWords = 16
-
-// wordsOf lists the strings that a pattern matches, if they are few and it has no anchor.
-func wordsOf(re *syntax.Regexp) ([]string, bool) {
-	switch re.Op {
-	case syntax.OpEmptyMatch:
-		return []string{""}, true
-	case syntax.OpLiteral:
-		text, ok := literalOf(re)
-		return []string{text}, ok
-	case syntax.OpCharClass:
-		c, ok := classOf(re)
-		return strings.Split(c.members(), ""), ok && !c.high && len(c.members()) <= 4
-	case syntax.OpCapture:
-		return wordsOf(re.Sub[0])
-	case syntax.OpQuest:
-		words, ok := wordsOf(re.Sub[0])
-		return append(words, ""), ok
-	case syntax.OpAlternate, syntax.OpConcat:
-		return combine(re)
-	}
-	return nil, false
-}
-
-func combine(re *syntax.Regexp) (all []string, ok bool) {
-	if re.Op == syntax.OpConcat {
-		all = []string{""}
-	}
-	for _, sub := range re.Sub {
-		words, ok := wordsOf(sub)
-		if !ok {
-			return nil, false
-		}
-		if re.Op == syntax.OpConcat {
-			var joined []string
-			for _, head := range all {
-				for _, tail := range words {
-					joined = append(joined, head+tail)
-				}
-			}
-			all, words = nil, joined
-		}
-		if all = append(all, words...); len(all) > mostWords {
-			return nil, false
-		}
-	}
-	return all, true
-}
-
-// anchoredWords is wordsOf for a pattern that may start with ^ and end with $.
-func anchoredWords(tree *syntax.Regexp) (words []string, begin, end, ok bool) {
-	subs := []*syntax.Regexp{tree}
-	if tree.Op == syntax.OpConcat {
-		subs = tree.Sub
-	}
-	if begin = subs[0].Op == syntax.OpBeginText; begin {
-		subs = subs[1:]
-	}
-	if end = len(subs) > 0 && subs[len(subs)-1].Op == syntax.OpEndText; end {
-		subs = subs[:len(subs)-1]
-	}
-	words, ok = combine(&syntax.Regexp{Op: syntax.OpConcat, Sub: subs})
-	return words, begin, end, ok && len(words) > 0
-}
-
-// isSimple reports whether a person could write the pattern as a few lines of
-// code, whether or not this rule can.
-func isSimple(tree *syntax.Regexp) bool {
-	if _, _, _, ok := anchoredWords(tree); ok {
-		return true
-	}
-	const mostAtoms = 12
-	atoms, nested := 0, false
-	var walk func(re *syntax.Regexp, repeated bool)
-	walk = func(re *syntax.Regexp, repeated bool) {
-		if len(re.Sub) == 0 && re.Op != syntax.OpBeginText && re.Op != syntax.OpEndText {
-			atoms++
-		}
-		nested = nested || repeated && re.Op == syntax.OpAlternate
-		for _, sub := range re.Sub {
-			walk(sub, repeated || re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat)
-		}
-	}
-	walk(tree, false)
-	return atoms <= mostAtoms && !nested
 }

@@ -18,6 +18,8 @@ type writer struct {
 	marks   bool // note where groups start and end
 	fail    string
 	counted bool // the variable from is declared
+	groups  int
+	sized   bool // the variable size is declared
 	lines   []string
 }
 
@@ -45,7 +47,7 @@ func (w *writer) body(found, missing string) string {
 	for n, p := range sh.pieces {
 		w.mark(n)
 		w.piece(p)
-		if n == 0 && !sh.begin && p.max == unbounded && (len(sh.pieces) > 1 || sh.end) {
+		if !sh.begin && sh.skipsRun(n) && (sh.end || slices.ContainsFunc(sh.pieces[n+1:], isNeeded)) {
 			w.line("if i > next {\nnext = i // a later start in this run would fare no better\n}")
 		}
 	}
@@ -76,16 +78,62 @@ func (w *writer) require(failure string) { w.line("if %s {\n%s\n}", failure, w.f
 
 func (w *writer) piece(p piece) {
 	switch {
+	case p.group != nil:
+		w.group(p)
 	case len(p.literal) > 1:
 		w.require("!" + w.library("HasPrefix") + "(s[i:], " + w.constant(p.literal) + ")")
 		w.line("i += %d", len(p.literal))
 	case p.min == 1 && p.max == 1:
 		w.require("i == " + length + " || " + test(p.class, false))
-		w.line("i++")
+		w.step(p.class)
 	case p.min == 0 && p.max == 1:
 		w.line("if i < %s && %s {\ni++\n}", length, test(p.class, true))
 	default:
 		w.run(p)
+	}
+}
+
+// step passes over one member of c.
+func (w *writer) step(c class) {
+	if !c.high {
+		w.line("i++")
+		return
+	}
+	decode, operator := "unicode/utf8.DecodeRune", ":="
+	if !w.onBytes() {
+		decode += "InString"
+	}
+	if w.sized {
+		operator = "="
+	}
+	w.sized = true
+	w.line("_, size %s %s(s[i:])\ni += size", operator, rewrite.Std(decode))
+}
+
+// group takes as many whole turns of a group as it can.
+func (w *writer) group(p piece) {
+	turns, limit := "turns", ""
+	if w.groups++; w.groups > 1 {
+		turns += strconv.Itoa(w.groups)
+	}
+	if p.max != unbounded {
+		limit = turns + " < " + strconv.Itoa(p.max)
+	}
+	switch {
+	case p.min > 0:
+		w.line("%s := 0\nfor ; %s; %[1]s++ {", turns, limit)
+	case limit != "":
+		w.line("for %s := 0; %s; %[1]s++ {", turns, limit)
+	default:
+		w.line("for {")
+	}
+	inner := writer{site: w.site, fail: "i = back\nbreak"}
+	for _, part := range p.group {
+		inner.piece(part)
+	}
+	w.line("back := i\n%s\n}", strings.Join(inner.lines, "\n"))
+	if p.min > 0 {
+		w.require(turns + " < " + strconv.Itoa(p.min))
 	}
 }
 
@@ -131,11 +179,19 @@ func (w *writer) markName(n int) string {
 }
 
 func (w *writer) submatches() string {
-	parts := []string{"s[START:i]"}
+	parts := []string{w.cut("START", "i")}
 	for _, g := range w.shape.groups {
-		parts = append(parts, "s["+w.markName(g[0])+":"+w.markName(g[1])+"]")
+		parts = append(parts, w.cut(w.markName(g[0]), w.markName(g[1])))
 	}
-	return rewrite.Code("[]@.string{") + strings.Join(parts, ", ") + "}"
+	return "[]" + w.textType() + "{" + strings.Join(parts, ", ") + "}"
+}
+
+// cut returns a part of s. A part of a byte slice has no room to append to.
+func (w *writer) cut(from, to string) string {
+	if w.onBytes() {
+		return "s[" + from + ":" + to + ":" + to + "]"
+	}
+	return "s[" + from + ":" + to + "]"
 }
 
 // test returns an operand of && or || that says whether s[i] is, or is not, in c.

@@ -53,6 +53,23 @@ func (f *finder) isTaken(n ast.Node) bool {
 	return slices.ContainsFunc(f.taken, func(run ast.Node) bool { return flow.Within(n, run) })
 }
 
+// seldom is RunsOnce, also for the work of a command that nothing is seen to repeat.
+func (f *finder) seldom(n ast.Node) bool {
+	decl, ok := f.Flow.Func(n).(*ast.FuncDecl)
+	if f.RunsOnce(n) || !ok || f.Pkg.Name() != "main" || decl.Recv != nil || f.Repeated(n) {
+		return f.RunsOnce(n)
+	}
+	fn := f.TypesInfo.Defs[decl.Name].(*types.Func)
+	uses := f.Flow.Uses(fn)
+	if f.Flow.MentionedElsewhere(fn) || len(uses) != 1 || flow.Within(uses[0], decl) {
+		return false
+	}
+	if call := f.Flow.CallOf(uses[0]); call != nil {
+		return f.RunsOnce(call)
+	}
+	return fn.Signature().Params().Len() == 0 // one with parameters may be a handler
+}
+
 // visit matches the largest expressions that build a constant value.
 func (f *finder) visit(n ast.Node) bool {
 	switch n.(type) {
@@ -61,7 +78,7 @@ func (f *finder) visit(n ast.Node) bool {
 		return true
 	}
 	e := n.(ast.Expr)
-	if f.isTaken(e) || f.RunsOnce(e) || f.TypesInfo.Types[e].IsVoid() || f.IsConstant(e) {
+	if f.isTaken(e) || f.seldom(e) || f.TypesInfo.Types[e].IsVoid() || f.IsConstant(e) {
 		return !f.IsConstant(e)
 	}
 	if f.weigh(e) == slight {
@@ -81,6 +98,9 @@ func (f *finder) visit(n ast.Node) bool {
 func (f *finder) constant(e ast.Expr) {
 	typ := f.TypesInfo.TypeOf(e)
 	fate := f.Flow.Fate(e)
+	if v, stmt := f.Declares(e); v != nil && rule.Is[*types.Tuple](typ) && flow.IsError(f.TypesInfo.TypeOf(f.Flow.Targets(e)[1])) {
+		fate = f.fateAfter(&run{value: v, span: rewrite.Span{To: stmt.End()}}) // the error may go anywhere
+	}
 	if f.fillsVariable(e) {
 		return
 	}

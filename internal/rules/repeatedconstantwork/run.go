@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/flow"
@@ -27,7 +28,7 @@ type run struct {
 
 // findRuns matches the longest runs in a list of statements.
 func (f *finder) findRuns(list []ast.Stmt) {
-	if len(list) < 2 || f.isTaken(list[0]) || f.RunsOnce(list[0]) {
+	if len(list) < 2 || f.isTaken(list[0]) || f.seldom(list[0]) {
 		return
 	}
 	for i := 0; i < len(list); i++ {
@@ -50,7 +51,7 @@ func (f *finder) findRuns(list []ast.Stmt) {
 
 // movable reports whether stmt only computes, and would do the same in a function of its own.
 func (f *finder) movable(stmt ast.Stmt) bool {
-	if rule.Is[*ast.LabeledStmt](stmt) || rule.Is[*ast.ReturnStmt](stmt) || !f.Flow.Repeatable(stmt) {
+	if rule.Is[*ast.LabeledStmt](stmt) || rule.Is[*ast.ReturnStmt](stmt) || f.Flow.Effects(stmt)&^(flow.Writes|flow.Varies) != 0 || f.samples(stmt) {
 		return false
 	}
 	return !rewrite.Any(stmt, func(n ast.Stmt) bool {
@@ -63,6 +64,15 @@ func (f *finder) movable(stmt ast.Stmt) bool {
 			return fn == nil || fn.Name() != "Close" || fn.Pkg() == f.Pkg
 		}
 		return false
+	})
+}
+
+// samples reports whether n varies for another reason than the order of a map.
+func (f *finder) samples(n ast.Node) bool {
+	return rewrite.Any(n, func(call *ast.CallExpr) bool {
+		name := f.Called(call)
+		ordersOnly := strings.HasPrefix(name, "maps.") || strings.HasPrefix(name, "slices.")
+		return !ordersOnly && f.Flow.Effects(call)&flow.Varies != 0
 	})
 }
 
@@ -201,7 +211,7 @@ func (f *finder) report(r *run) bool {
 		}
 	}
 	fate := f.fateAfter(r)
-	dearest := f.dearest(nodes...)
+	dearest := f.dearest(append([]ast.Node{f.Line(f.Flow.Def(r.value))}, nodes...)...)
 	if r.key == nil && (working < 2 || f.oneExpression(r)) || r.key != nil && (w < looped || !f.fewKeys(r, w)) || fate&flow.Changed != 0 ||
 		!slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.worthKeeping(n, r.value.Type(), fate) && f.weigh(n) > slight }) {
 		return false
@@ -210,6 +220,9 @@ func (f *finder) report(r *run) bool {
 	f.judge(d, r.value.Type(), fate)
 	for _, stmt := range r.stmts {
 		f.refuseState(d, stmt)
+		if f.Flow.Effects(stmt)&flow.Varies != 0 {
+			d.Review("the order of a map is now drawn once; check that %s is not meant to differ between calls", r.value.Name())
+		}
 	}
 	if !d.Refused() {
 		f.extract(d, r)
