@@ -137,7 +137,7 @@ var fates = table[signature]{}.
 	add(takes(0, 0, Changed), `encoding/json. Unmarshal encoding/xml. Unmarshal strings.Replacer. WriteString`).
 	add(takes(0, 0, 0, Changed), `encoding/binary. Decode`).
 	add(takes(Changed, 0), `bytes.Buffer. Write* Read* Unread* Reset Truncate Grow strings.Builder. Write* Reset Grow
-		hash.Hash. Reset io.Writer. Write io.Closer. Close bufio.Writer. Write* Flush bufio.Scanner. Scan Text Err
+		hash.Hash. Reset io.Writer. Write io.Closer. Close bufio.Writer. Write* Flush bufio.Scanner. Scan Text Err Split
 		compress/gzip.Reader. Read Close Multistream compress/gzip.Writer. Write Flush Close compress/zlib.Writer. Write Flush Close
 		compress/flate.Writer. Write Flush Close encoding/json.Encoder. Encode SetIndent SetEscapeHTML encoding/csv.Writer. Write* Flush Error
 		encoding/csv.Reader. ReadAll`).

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/types"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -153,4 +154,18 @@ func (p Pass) Outermost(n ast.Node, ok func(loop ast.Stmt) bool) ast.Stmt {
 		outermost = loop
 	}
 	return outermost
+}
+
+// AlwaysConstant reports whether key is a parameter that is only ever given constants.
+func (p Pass) AlwaysConstant(key *types.Var) bool {
+	decl, ok := p.Flow.Func(p.Flow.Def(key)).(*ast.FuncDecl)
+	if !ok || key.Kind() != types.ParamVar || decl.Recv != nil || decl.Name.IsExported() || p.Flow.Reassigned(key) {
+		return false
+	}
+	fn := p.TypesInfo.Defs[decl.Name].(*types.Func)
+	i := slices.Index(slices.Collect(fn.Signature().Params().Variables()), key)
+	calls := p.Flow.Calls(fn)
+	return i >= 0 && len(calls) > 0 && len(calls) == len(p.Flow.Uses(fn)) && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
+		return i >= len(call.Args) || !p.IsConstant(call.Args[i])
+	})
 }

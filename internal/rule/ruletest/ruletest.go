@@ -60,16 +60,33 @@ func Run(t *testing.T, r *rule.Rule) {
 func testProgram(t *testing.T, r *rule.Rule, path string) {
 	src, err := os.ReadFile(path)
 	check(t, err)
+	dir := module(t, src)
+	matches := Matches(t, dir, r)
+	checkWants(t, path, string(src), matches)
+	checkGolden(t, strings.TrimSuffix(path, ".go")+".golden", tryFixes(t, dir, src, matches))
+}
+
+// Agree checks that a generated program prints the same with r's fixes, and returns how many places got one.
+func Agree(t *testing.T, r *rule.Rule, src string) int {
+	dir := module(t, []byte(src))
+	matches := slices.DeleteFunc(Matches(t, dir, r), func(m rule.Match) bool { return len(m.Fixes) == 0 })
+	tryFixes(t, dir, []byte(src), matches)
+	return len(matches)
+}
+
+func module(t *testing.T, src []byte) (dir string) {
 	version := "1.24"
 	if m := goLine.FindSubmatch(src); m != nil {
 		version = string(m[1])
 	}
-	dir := t.TempDir()
+	dir = t.TempDir()
 	write(t, filepath.Join(dir, "go.mod"), []byte("module example.com/m\n\ngo "+version+"\n"))
 	write(t, filepath.Join(dir, "original", "main.go"), src)
-	matches := Matches(t, dir, r)
-	checkWants(t, path, string(src), matches)
+	return dir
+}
 
+// tryFixes runs the edited programs against the original, and returns their diffs.
+func tryFixes(t *testing.T, dir string, src []byte, matches []rule.Match) string {
 	var diffs strings.Builder
 	var edited []string
 	for i, batch := range batches(matches) {
@@ -82,10 +99,10 @@ func testProgram(t *testing.T, r *rule.Rule, path string) {
 			edited = append(edited, name)
 		}
 	}
-	checkGolden(t, strings.TrimSuffix(path, ".go")+".golden", diffs.String())
 	if len(edited) > 0 {
 		checkSameOutput(t, dir, edited)
 	}
+	return diffs.String()
 }
 
 // Matches loads the module in dir, with its tests, and runs the rules on it.

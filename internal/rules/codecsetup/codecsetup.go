@@ -62,6 +62,8 @@ func keptAlready(p rewrite.Pass, call *ast.CallExpr) bool {
 
 func costs(p rewrite.Pass, call *ast.CallExpr, name string) []rule.Cost {
 	switch {
+	case strings.HasPrefix(name, "encoding/gob."):
+		return []rule.Cost{p.Cost(p.Rest(p.Line(call)), name, "encoding/gob.(*Encoder).sendActualType", "encoding/gob.(*Decoder).compileDec", "encoding/gob.(*Decoder).recvType")}
 	case strings.HasPrefix(name, "image/png."):
 		return []rule.Cost{p.Cost(call, "compress/flate.NewWriter")}
 	case strings.HasPrefix(name, "compress/") && strings.Contains(name, "Writer"):
@@ -98,6 +100,12 @@ func adviceFor(name string) (rule.Site, bool) {
 	switch name {
 	case "compress/flate.NewWriterDict", "compress/flate.NewReaderDict", "compress/zlib.NewWriterLevelDict", "compress/zlib.NewReaderDict",
 		"compress/lzw.NewWriter", "compress/lzw.NewReader":
+		return site, true
+	case "encoding/gob.NewEncoder", "encoding/gob.NewDecoder":
+		site.Title = "setting up a new gob encoder or decoder on every call"
+		site.Why = "Each one sends or compiles the description of every type again, which costs far more than a small value."
+		site.Remedy = "Use one for the whole stream, or a format that carries no type descriptions."
+		site.Withheld = "sharing one would change the bytes on the wire"
 		return site, true
 	case "image/png.Encode":
 		site.Remedy = "Use a png.Encoder with a BufferPool, which keeps the compressor between images."

@@ -1,6 +1,9 @@
 package regexpcompile
 
 import (
+	"go/ast"
+	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -61,7 +64,9 @@ func (s site) cache() *rule.Draft {
 		d.Refuse("the pattern is only known at run time")
 		return d
 	}
-	d.Review("the pattern is only known at run time; check that the same few come again, since the first 256 stay in memory")
+	if !s.fromFixedSet(s.call.Args[0]) {
+		d.Review("the pattern is only known at run time; check that the same few come again, since the first 256 stay in memory")
+	}
 	s.reviewSharing(d)
 	s.GuardOrder(d, s.call)
 	helper := s.Helper(d, "compileCached", rewrite.Code(cachedCompile))
@@ -73,4 +78,18 @@ func (s site) cache() *rule.Draft {
 	}
 	d.Replace(s.call.Fun, helper)
 	return d
+}
+
+// fromFixedSet reports whether the program's own text settles all the values of e.
+func (s site) fromFixedSet(e ast.Expr) bool {
+	return s.Flow.Repeatable(e) && !slices.ContainsFunc(s.Flow.Free(e), func(v *types.Var) bool {
+		if s.Flow.Reassigned(v) || s.Flow.Def(v) == nil {
+			return true
+		}
+		if loop, ok := s.Flow.Parent(s.Flow.Def(v)).(*ast.RangeStmt); ok {
+			return !s.Flow.Constant(loop.X)
+		}
+		init, _ := s.Flow.Init(v)
+		return !s.AlwaysConstant(v) && (init == nil || !s.fromFixedSet(init))
+	})
 }

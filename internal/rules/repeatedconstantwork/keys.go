@@ -15,7 +15,7 @@ import (
 // program, and not like data.
 func (f *finder) fewKeys(r *run, w weight) bool {
 	if w < heavy {
-		return f.alwaysConstant(r.key) && flow.Shares(r.value.Type())
+		return f.AlwaysConstant(r.key) && flow.Shares(r.value.Type())
 	}
 	return f.fixedKeys(r) || kindOf(r.value.Type()) == "Template" || slices.ContainsFunc(r.stmts, func(stmt ast.Stmt) bool {
 		return f.picks(stmt, r.key, 0)
@@ -51,25 +51,11 @@ func (f *finder) passedAs(call *ast.CallExpr, key *types.Var) (*ast.FuncDecl, *t
 // fixedKeys reports whether a run can succeed for only a fixed set of keys.
 func (f *finder) fixedKeys(r *run) bool {
 	basic := r.key.Type().Underlying().(*types.Basic)
-	if basic.Kind() == types.Bool || basic.Kind() == types.Uint8 || f.alwaysConstant(r.key) {
+	if basic.Kind() == types.Bool || basic.Kind() == types.Uint8 || f.AlwaysConstant(r.key) {
 		return true
 	}
 	list, i := f.Siblings(r.stmts[0])
 	return !f.Flow.Reassigned(r.key) && f.rejectsOthers(list[:i+len(r.stmts)], r.key, 0)
-}
-
-// alwaysConstant reports whether key is a parameter that is only ever given constants.
-func (f *finder) alwaysConstant(key *types.Var) bool {
-	decl, ok := f.Flow.Func(f.Flow.Def(key)).(*ast.FuncDecl)
-	if !ok || key.Kind() != types.ParamVar || decl.Recv != nil || decl.Name.IsExported() || f.Flow.Reassigned(key) {
-		return false
-	}
-	fn := f.TypesInfo.Defs[decl.Name].(*types.Func)
-	i := slices.Index(slices.Collect(fn.Signature().Params().Variables()), key)
-	calls := f.Flow.Calls(fn)
-	return i >= 0 && len(calls) > 0 && len(calls) == len(f.Flow.Uses(fn)) && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
-		return i >= len(call.Args) || !f.IsConstant(call.Args[i])
-	})
 }
 
 // rejectsOthers reports whether the statements give up with an error unless key is in a fixed map:

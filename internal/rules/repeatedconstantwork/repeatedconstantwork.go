@@ -85,6 +85,9 @@ func (f *finder) visit(n ast.Node) bool {
 		return true
 	}
 	if f.Flow.Constant(e) {
+		if call, _ := f.Call(e); call != nil && f.weighItself(call) == slight && f.weigh(call.Fun) == slight && f.Flow.Fate(e)&flow.Changed != 0 {
+			return true // only an argument is dear, and that may stay as it is
+		}
 		if address, ok := f.Flow.Parent(e).(*ast.UnaryExpr); ok {
 			e = address
 		}

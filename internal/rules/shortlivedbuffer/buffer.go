@@ -58,10 +58,24 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 	// The memory is allocated where the Buffer grows, unless it is made with room.
 	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{d}, Doubtful: true}
 	site.Costs = []rule.Cost{p.Cost(rewrite.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
+	site.Costs[0].Except = otherOwners(p, stmt)
 	if rewrite.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
 		site.Node, site.Costs = init, append(site.Costs, p.Cost(init, "runtime.makeslice"))
 	}
 	p.Found(site)
+}
+
+// otherOwners names, as a profile does, the package's other functions that grow a Buffer of their own.
+func otherOwners(p rewrite.Pass, stmt ast.Stmt) (names []string) {
+	pkg := p.Pkg.Path()
+	for id, obj := range p.TypesInfo.Defs {
+		v, ok := obj.(*types.Var)
+		if ok && v.Kind() == types.LocalVar && flow.TypeName(v.Type()) == "bytes.Buffer" && p.Top(id) != p.Top(stmt) {
+			names = append(names, pkg+"."+p.FuncName(id), "main."+p.FuncName(id))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // startsEmpty reports whether e makes an empty Buffer and does nothing else.

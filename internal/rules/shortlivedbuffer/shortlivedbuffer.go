@@ -39,8 +39,10 @@ func find(p rewrite.Pass) {
 			findMake(p, call)
 		case "io.Copy":
 			findCopy(p, call)
-		case "bufio.NewReader", "bufio.NewWriter":
-			findBufio(p, call, strings.TrimPrefix(name, "bufio.New"))
+		case "bufio.NewReader", "bufio.NewWriter", "bufio.NewReaderSize", "bufio.NewWriterSize":
+			findBufio(p, call, strings.TrimSuffix(strings.TrimPrefix(name, "bufio.New"), "Size"))
+		case "bufio.NewScanner":
+			findScanner(p, call)
 		}
 	}
 	for id := range rewrite.Nodes[*ast.Ident](p) {

@@ -1,8 +1,10 @@
 package shortlivedbuffer
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -22,13 +24,65 @@ func NAME(stream @io.KIND) *@bufio.KIND {
 	return buffered
 }`
 
+const pooledSizedBufio = `var NAMEs @sync.Pool
+
+// NAME is bufio.NewKINDSize, but takes a KIND of that size from NAMEs if there is one.
+func NAME(stream @io.KIND, size @.int) *@bufio.KIND {
+	buffered, _ := NAMEs.Get().(*@bufio.KIND)
+	if buffered == nil || buffered.Size() != size {
+		buffered = @bufio.NewKINDSize(nil, size)
+	}
+	buffered.Reset(stream)
+	return buffered
+}`
+
+// findScanner matches a Scanner that lasts for one call, and allocates its buffer at the first Scan.
+func findScanner(p rewrite.Pass, call *ast.CallExpr) {
+	v, stmt := p.Declares(call)
+	if v == nil || p.Flow.Reassigned(v) {
+		return
+	}
+	lease := p.Lease(v, stmt)
+	if lease.Escapes() || slices.ContainsFunc(lease.Exprs, func(e ast.Expr) bool {
+		method, ok := p.Flow.Parent(e).(*ast.SelectorExpr)
+		return ok && method.Sel.Name == "Buffer"
+	}) {
+		return
+	}
+	d := p.Draft(stmt, "give the Scanner its first 4 kB from a pool; no token's bytes are kept afterwards")
+	lease.Guard(d)
+	for _, e := range lease.Exprs {
+		if split, name := p.Call(p.Flow.Parent(p.Flow.Parent(e))); name == "bufio.Scanner.Split" && !strings.HasPrefix(flow.Name(p.Flow.Callee(&ast.CallExpr{Fun: split.Args[0]})), "bufio.") {
+			d.Review("the split function sees memory that is now used again; check that it keeps none of it")
+		}
+	}
+	pool := declarePool(p, d, stmt, v, rewrite.Code("@.new([4096]@.byte)"))
+	space := p.LocalName(stmt, "space", "scanSpace")
+	d.AddBelow(stmt, fmt.Sprintf("%s := %s.Get().(*[4096]%s)\n%s.Buffer(%[1]s[:], %[5]s)", space, pool, d.Builtin("byte"), v.Name(), d.Qualify("bufio", "MaxScanTokenSize")))
+	lease.Return(d, stmt, pool+".Put("+space+")")
+	var costs []rule.Cost
+	for _, id := range p.Flow.Uses(v) {
+		if scan := p.Flow.Parent(p.Flow.Parent(id)); p.Called(scan) == "bufio.Scanner.Scan" {
+			costs = append(costs, p.Cost(scan, "runtime.makeslice"))
+		}
+	}
+	if costs == nil {
+		return
+	}
+	p.Found(rule.Site{Node: call, Costs: costs, Fixes: []*rule.Draft{d}, Doubtful: true})
+}
+
 // findBufio matches a bufio.Reader or Writer that lasts for one call.
 func findBufio(p rewrite.Pass, call *ast.CallExpr, kind string) {
 	v, stmt := p.Declares(call)
 	if v == nil || p.Lease(v, stmt).Escapes() {
 		return
 	}
-	d := p.Recycle(call, rewrite.Recycler{Stem: kind, Source: strings.ReplaceAll(pooledBufio, "KIND", kind)}, nil)
+	stem, source := kind, pooledBufio
+	if len(call.Args) == 2 {
+		stem, source = "Sized"+kind, pooledSizedBufio
+	}
+	d := p.Recycle(call, rewrite.Recycler{Stem: stem, Source: strings.ReplaceAll(source, "KIND", kind)}, nil)
 	switch stream := p.TypesInfo.TypeOf(call.Args[0]); {
 	case flow.TypeName(stream) == "bufio."+kind:
 		return

@@ -39,7 +39,7 @@ func kind(s string) string {
 
 func grep(pattern string, lines []string) (n int, err error) {
 	for _, line := range lines {
-		re, err := re2.Compile(pattern) // want safe
+		re, err := re2.Compile(pattern) // want review: same few
 		if err != nil {
 			return n, err
 		}
@@ -52,7 +52,7 @@ func grep(pattern string, lines []string) (n int, err error) {
 
 func count(pattern string, lines []string) (n int) {
 	for _, line := range lines {
-		if ok, _ := re2.MatchString("^"+pattern, line); ok { // want safe
+		if ok, _ := re2.MatchString("^"+pattern, line); ok { // want review: same few
 			n++
 		}
 	}
@@ -61,7 +61,7 @@ func count(pattern string, lines []string) (n int) {
 
 func highlight(term string, lines []string) (all []string) {
 	for _, line := range lines {
-		all = append(all, re2.MustCompile("(?i)"+re2.QuoteMeta(term)).ReplaceAllString(line, "<$0>")) // want safe
+		all = append(all, re2.MustCompile("(?i)"+re2.QuoteMeta(term)).ReplaceAllString(line, "<$0>")) // want review: same few
 	}
 	return all
 }
@@ -76,7 +76,7 @@ func anyOf(s string) bool {
 	return ok
 }
 
-func wordPattern() *re2.Regexp { return re2.MustCompile(word) } // want safe
+func wordPattern() *re2.Regexp { return re2.MustCompile(word) } // want review: leaves
 
 func words(s string) []string { return wordPattern().FindAllString(s, -1) }
 

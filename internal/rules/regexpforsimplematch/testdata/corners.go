@@ -36,7 +36,7 @@ func matches(s string) []bool {
 		regexp.MustCompile(`(?m)^a$`).MatchString(s),          // want advice: one pass
 		regexp.MustCompile(`^.{2}$`).MatchString(s),           // want advice: one pass
 		regexp.MustCompile(`^[a-z]+b$`).MatchString(s),        // want advice: one pass
-		regexp.MustCompile(`a[a-z]*1`).MatchString(s),         // want advice: one pass
+		regexp.MustCompile(`a[a-z]*1`).MatchString(s),         // want safe
 		regexp.MustCompile(`\x{FFFD}`).MatchString(s),         // want advice: one pass
 		regexp.MustCompile(`^(a|b\d+)*(-|=)$`).MatchString(s), // miss: a regexp earns its keep
 		replaced.MatchString(s),                               // want advice: replaced
@@ -54,7 +54,7 @@ func rewrites(s string) []string {
 		regexp.MustCompile(`-*$`).ReplaceAllString(s, ""),         // want safe
 		regexp.MustCompile(`^a`).ReplaceAllString(s, ""),          // want safe
 		regexp.MustCompile(`\d{1,2}`).FindString(s),               // want safe
-		regexp.MustCompile(`[^a-z]`).ReplaceAllString(s, "_"),     // want advice: one pass
+		regexp.MustCompile(`[^a-z]`).ReplaceAllString(s, "_"),     // want safe
 		regexp.MustCompile(`a*`).ReplaceAllString(s, "_"),         // want advice: one pass
 		regexp.MustCompile(`(a)`).ReplaceAllString(s, "$1$1"),     // want advice: group
 	}

@@ -75,6 +75,26 @@ func firstLine(text string) string {
 	return line
 }
 
+func peeked(text string, size int) string {
+	r := bufio.NewReaderSize(strings.NewReader(text), size) // want safe
+	head, err := r.Peek(20)
+	return fmt.Sprint(string(head), err)
+}
+
+func longest(text string) (n int, err error) {
+	lines := bufio.NewScanner(strings.NewReader(text)) // want safe
+	for lines.Scan() {
+		n = max(n, len(lines.Bytes()))
+	}
+	return n, lines.Err()
+}
+
+func firstToken(text string) []byte {
+	lines := bufio.NewScanner(strings.NewReader(text)) // miss: the token is returned
+	lines.Scan()
+	return lines.Bytes()
+}
+
 func greet(w io.Writer) error {
 	bw := bufio.NewWriter(w) // want review: passes one
 	bw.WriteString("hello\n")
@@ -86,6 +106,8 @@ func main() {
 		fmt.Println(label(len(text), text == ""))
 		send(os.Stdout, map[string]int{text: 1})
 		fmt.Printf("%q %q %q %q\n", lines(strings.Fields(text)), frames(strings.Fields(text)), copied(text), firstLine(text))
+		fmt.Println(longest(strings.Repeat(text, 70000)))
+		fmt.Println(peeked(text, 16+len(text)), firstToken(text))
 		fmt.Println(later(text)(), restarted(text), seeded([]byte(text)), greet(os.Stdout))
 	}
 }
