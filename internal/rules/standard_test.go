@@ -74,7 +74,9 @@ func applySafeEdits(t *testing.T, v variant.Variant) (edited variant.Variant, ch
 	pkgs, err := v.Load(t.Context(), variant.Syntax, false, project.ImportPaths(v.Project.Named)...)
 	check(t, err)
 	matches, err := rule.Run(pkgs, v.ReadFile, All)
-	check(t, err)
+	if err != nil {
+		t.Error(err)
+	}
 	var changes []edit.Change
 	counts := map[string]int{}
 	for _, m := range matches {

@@ -30,7 +30,7 @@ func (s *staying) fix() bool {
 	to := s.Flow.Targets(top)
 	if len(to) != 1 {
 		s.unwrap()
-		return s.consume(top, "") && s.kept == nil
+		return !(s.inBytes && s.changesLater(top)) && s.consume(top, "") && s.kept == nil
 	}
 	v := s.Flow.Var(to[0])
 	if v == nil || v.Kind() != types.LocalVar || s.Flow.Def(v) != to[0] || s.Flow.Reassigned(v) || s.Captured(v) || rule.HasGoto(s.Flow.Func(top)) {
@@ -103,6 +103,19 @@ func (s *staying) changesBefore(use *ast.Ident, init ast.Expr) (changes bool) {
 		return false
 	})
 	return changes
+}
+
+// changesLater reports whether the rest of e's statement may change any bytes before e's value is used.
+func (s *staying) changesLater(e ast.Expr) bool {
+	stmt := flow.Enclosing[ast.Stmt](s.Flow, e)
+	for call := range rule.Inside[*ast.CallExpr](stmt) {
+		owner := flow.Enclosing[ast.Stmt](s.Flow, call)
+		isCase := rule.Is[*ast.CaseClause](owner) && s.Flow.Parent(s.Flow.Parent(owner)) == stmt
+		if call.Pos() > e.End() && (owner == stmt || isCase) && s.MayChange(call, types.Typ[types.Byte]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *staying) twinPackage() string {

@@ -3,6 +3,7 @@ package fmtformatting
 
 import (
 	"go/ast"
+	"go/token"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -35,7 +36,7 @@ func find(p *rule.Pass) {
 		_, name := p.Call(call)
 		name, ok := strings.CutPrefix(name, "fmt.")
 		switch lower := strings.ToLower(name); {
-		case !ok || strings.Contains(name, "."):
+		case !ok || strings.Contains(name, ".") || !token.IsExported(name):
 		case strings.Contains(lower, "scan"):
 			p.Found(rule.Site{
 				Node: call, Costs: []rule.Cost{p.Cost(call, "fmt.Sscan", "fmt.(*ss).doScan")},

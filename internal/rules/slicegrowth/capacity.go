@@ -61,6 +61,9 @@ func (t *target) mayHold(e ast.Expr) bool {
 	if !ok || !types.Identical(slice, t.Under(t.expr)) || strings.HasSuffix(t.Fset.Position(e.Pos()).Filename, "_test.go") {
 		return false
 	}
+	if t.OnlyGrows(e) {
+		return false // its array is its own, and the target's own mentions have been looked at
+	}
 	source := t.AppendBase(t.Flow.Source(e))
 	if cut, ok := source.(*ast.SliceExpr); ok && (cut.Slice3 || !rule.Is[*types.Slice](t.Under(cut.X))) {
 		return false

@@ -152,3 +152,9 @@ func byPosition(s string) (sum rune) {
 func init() {
 	fmt.Println(matching([][]byte{nil, []byte("a\xffb")}, "\xff"), byPosition("é\xff"))
 }
+
+func init() {
+	b := []byte("a")
+	overwrite := func() string { b[0] = 'q'; return "q" }
+	fmt.Println(strings.TrimSpace(string(b)) == overwrite()) // want advice
+}
