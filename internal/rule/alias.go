@@ -98,7 +98,7 @@ func (a *aliases) overlaps(place ast.Expr) bool {
 	t := a.TypesInfo.TypeOf(place)
 	switch place := ast.Unparen(place).(type) {
 	case *ast.Ident:
-		return place.Name != "_" && t != nil && holds(t, a.watched)
+		return place.Name != "_" && a.TypesInfo.Defs[place] == nil && t != nil && holds(t, a.watched)
 	case *ast.IndexExpr:
 		return !Is[*types.Map](a.Under(place.X)) && a.elementOverlaps(t)
 	case *ast.SelectorExpr:

@@ -64,10 +64,7 @@ func (x *index) checkRegion(region ast.Stmt) {
 	if x.isSetElsewhere(region) || rewrite.Any(region, x.rearranges) {
 		x.d.Refuse("the loop changes %s other than by appending to it", x.listText())
 	}
-	if x.answer == positions && !x.Unchanged(x.wanted, x.at.Pos(), x.at.End()) &&
-		(x.MayAffect(rule.Body(x.at), x.wanted) || slices.ContainsFunc(x.Flow.Free(x.wanted), func(v *types.Var) bool { return x.SetBetween(v, x.at.Pos(), x.at.End()) })) {
-		x.d.Refuse("a match may change what is looked for")
-	}
+	x.checkWanted()
 	if x.ownedAlone(region) {
 		return
 	}
@@ -75,6 +72,14 @@ func (x *index) checkRegion(region ast.Stmt) {
 		if w.Except = except; x.MayDisturb(region, w) {
 			x.d.Review("nothing else may change %s or its keys while the loop runs, since the map would not follow", x.listText())
 		}
+	}
+}
+
+// checkWanted refuses a loop that goes on after a match, and may then look for something else.
+func (x *index) checkWanted() {
+	isSet := func(v *types.Var) bool { return x.SetBetween(v, x.at.Pos(), x.at.End()) }
+	if x.answer == positions && (x.MayAffect(rule.Body(x.at), x.wanted) || slices.ContainsFunc(x.Flow.Free(x.wanted), isSet)) {
+		x.d.Refuse("a match may change what is looked for")
 	}
 }
 
@@ -187,9 +192,7 @@ func (x *index) startsEmpty(region ast.Stmt) bool {
 		return false
 	}
 	init, _ := x.Flow.Init(v)
-	call, name := x.Call(init)
-	empty := init == nil || x.IsEmptyMake(init) || name == "make" && x.is(call.Args[1], "0")
-	return empty && !x.SetBetween(v, v.Pos(), region.Pos()) && x.Flow.Func(x.Flow.Def(v)) == x.Flow.Func(region)
+	return (init == nil || x.isEmpty(init)) && !x.SetBetween(v, v.Pos(), region.Pos()) && x.Flow.Func(x.Flow.Def(v)) == x.Flow.Func(region)
 }
 
 // readBefore reports whether the region's header already reads a field through the list's pointer.

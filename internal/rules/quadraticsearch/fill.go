@@ -12,17 +12,17 @@ import (
 )
 
 // about returns the source of the key or the result for the given element.
-func (x *index) about(e ast.Expr, elem string) string {
+func (s *search) about(e ast.Expr, elem string) string {
 	if e == nil {
 		return elem
 	}
 	swaps := map[ast.Node]string{}
 	for part := range rule.Inside[ast.Expr](e) {
-		if x.isElement(part) {
+		if s.isElement(part) {
 			swaps[part] = elem
 		}
 	}
-	return x.Spliced(e, swaps)
+	return s.Spliced(e, swaps)
 }
 
 // fill returns a make of the map, and on further lines the loop that fills it.

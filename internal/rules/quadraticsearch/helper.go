@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
 	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
@@ -39,6 +40,9 @@ func readHelper(p rewrite.Pass, call *ast.CallExpr) *search {
 	if base == nil || wanted == nil || operands != 2 || p.TypesInfo.Types[base].IsNil() {
 		return nil
 	}
+	if s.answer == start && (s.list.field != nil || decl.Recv != nil || len(p.Flow.Uses(p.Flow.Var(s.list.base))) != s.listUses()) {
+		return nil
+	}
 	if s.list.base = base; s.list.field == nil {
 		s.list = listOf(p, base)
 	}
@@ -66,11 +70,11 @@ func readBody(p rewrite.Pass, body []ast.Stmt) *search {
 		return nil
 	}
 	hit, ok := s.walk.hit[0].(*ast.ReturnStmt)
-	if !ok || len(hit.Results) != len(miss.Results) || len(hit.Results) > 2 {
+	if !ok || len(hit.Results) != len(miss.Results) {
 		return nil
 	}
 	last := len(hit.Results) - 1
-	flags := s.is(hit.Results[last], "true") && s.is(miss.Results[last], "false")
+	flags := last <= 1 && s.is(hit.Results[last], "true") && s.is(miss.Results[last], "false")
 	found, none := hit.Results[0], miss.Results[0]
 	switch {
 	case last == 0 && flags:
@@ -79,10 +83,30 @@ func readBody(p rewrite.Pass, body []ast.Stmt) *search {
 		s.answer = ordinal
 	case (last == 0 || flags) && s.isZero(none) && s.ofElement(found) && s.isPart(found):
 		s.answer, s.result = value, found
+	case s.ignoresPosition():
+		s.answer = start
 	default:
 		return nil
 	}
 	return s
+}
+
+// ignoresPosition reports whether the loop uses its index only to name the element.
+func (s *search) ignoresPosition() bool {
+	return s.element.index == nil || !slices.ContainsFunc(s.Flow.Uses(s.element.index), func(id *ast.Ident) bool {
+		outer, _ := s.Flow.Parent(id).(ast.Expr)
+		return flow.Within(id, rule.Body(s.at)) && !s.isElement(outer)
+	})
+}
+
+// listUses counts the mentions of the list that only walk it.
+func (s *search) listUses() (n int) {
+	for e := range rule.Inside[ast.Expr](s.at) {
+		if s.isElement(e) && rule.Is[*ast.IndexExpr](e) || s.names(e) && !flow.Within(e, rule.Body(s.at)) {
+			n++
+		}
+	}
+	return n
 }
 
 func (s *search) is(e ast.Expr, constant string) bool {

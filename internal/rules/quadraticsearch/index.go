@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -105,6 +106,7 @@ func (s *search) indexFor(region ast.Stmt, names map[mapKey]string) *index {
 // identical edits, so that they share a map.
 type mapKey struct {
 	region     ast.Stmt
+	field      *types.Var // for a map that a struct keeps
 	answer     answer
 	hasHost    bool
 	definition string
@@ -112,7 +114,7 @@ type mapKey struct {
 
 func (x *index) chooseName(region ast.Stmt, names map[mapKey]string) {
 	v := x.elemName()
-	key := mapKey{region, x.answer, x.host() != nil, x.listText() + " " + v + " " + x.about(x.key, v) + " " + x.about(x.result, v)}
+	key := mapKey{region, nil, x.answer, x.host() != nil, x.listText() + " " + v + " " + x.about(x.key, v) + " " + x.about(x.result, v)}
 	switch {
 	case names[key] != "":
 	case x.appends != nil && x.answer == whether:
@@ -181,6 +183,10 @@ func (x *index) lookUp(source string) {
 	}
 	call := x.at.(*ast.CallExpr)
 	outer := x.Flow.Parent(call)
+	if x.answer == start {
+		x.skipAhead(call, text)
+		return
+	}
 	if x.answer == ordinal {
 		if text += " - 1"; !x.bindsLoosely(outer) {
 			text = "(" + text + ")"
@@ -200,6 +206,16 @@ func (x *index) lookUp(source string) {
 	if fn := x.Flow.Callee(call); x.inner != nil && fn.Signature().Recv() == nil && len(x.Flow.Uses(fn)) == 1 && !x.Flow.MentionedElsewhere(fn) {
 		x.d.Retire(x.Flow.Decl(fn))
 	}
+}
+
+// skipAhead hands a helper the list from its first match on. With none, the helper walks it all, as before.
+func (x *index) skipAhead(call *ast.CallExpr, first string) {
+	x.d.Summarize("start each search at its first match, which a map gives")
+	if !x.Quiet(x.wanted) || x.MayPanic(x.wanted) && x.MayPanic(x.list.base) {
+		x.d.Refuse("what is looked for cannot be evaluated twice")
+	}
+	list := call.Args[slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Unparen(arg) != x.wanted })]
+	x.d.Replace(list, x.Operand(list)+"["+first+":]")
 }
 
 // bindsLoosely reports whether a difference needs no parentheses in outer.

@@ -22,7 +22,8 @@ var Rule = rewrite.New(rule.Rule{
 	After:  "seen := map[string]bool{}\nfor _, tag := range tags {\n\tif !seen[tag] {\n\t\tunique = append(unique, tag)\n\t\tseen[tag] = true\n\t}\n}",
 	HoldsBack: []string{
 		"No edit unless the test is ==; strings.EqualFold has no exact key. The first of several equal elements still wins.",
-		"No edit where the loop changes the slice other than by appending to it, or the map would have to outlive the call.",
+		"No edit where the loop changes the slice other than by appending to it, or where the search is in another package.",
+		"A map that must outlive the call goes in the struct beside the slice, graded review, since a copy of the struct would share it.",
 		"Graded review where the loop may change the elements by another name, an element may be nil, or the key is an interface, whose value may not be hashable.",
 	},
 }, find)
@@ -67,6 +68,9 @@ func (s *search) report(names map[mapKey]string) {
 	default:
 		x := s.indexFor(region, names)
 		site.Fixes, site.Doubtful = []*rule.Draft{x.d}, x.appends == nil
+	}
+	if s.inexact == "" && (site.Fixes == nil || site.Fixes[0].Refused()) {
+		site.Fixes, site.Doubtful = append(site.Fixes, s.indexInField(names)), true
 	}
 	s.Found(site)
 }

@@ -20,6 +20,7 @@ const (
 	position                // map[K]int: where the first is
 	ordinal                 // map[K]int: that plus one, for a call that gives -1 for none
 	positions               // map[K][]int: where all are
+	start                   // map[K]int: where a helper need only begin, or else 0
 	value                   // map[K]V: something of the first, or else zero
 )
 

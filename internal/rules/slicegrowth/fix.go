@@ -51,12 +51,27 @@ func (t *target) loopOf(stmt ast.Stmt) (largest ast.Stmt) {
 	return largest
 }
 
-// sized reports whether the function already gives the target room.
-func (t *target) sized() bool {
-	return slices.ContainsFunc(t.values(), func(e ast.Expr) bool {
+// sized reports whether the function already gives the target room, and
+// whether that is only a constant guess.
+func (t *target) sized() (sized, guessed bool) {
+	for _, e := range t.values() {
+		cut, _ := e.(*ast.SliceExpr)
 		call, name := t.Call(e)
-		return name == "make" && len(call.Args) == 3 || name == "slices.Grow" || rule.Is[*ast.SliceExpr](e)
-	})
+		switch {
+		case cut != nil && t.Same(cut.X, t.expr) && !t.empties(cut):
+		case name == "make" && len(call.Args) == 3 && t.IsConstant(call.Args[2]):
+			guessed = true
+		case name == "make" && len(call.Args) == 3 || name == "slices.Grow" || cut != nil:
+			return true, false
+		}
+	}
+	return guessed, guessed
+}
+
+// empties recognises x[:0], which keeps the room for another use.
+func (t *target) empties(cut *ast.SliceExpr) bool {
+	n, known := t.IntValue(cut.High)
+	return known && n == 0
 }
 
 // values returns what the function assigns to the target, in composite literals too.

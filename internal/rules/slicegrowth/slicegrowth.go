@@ -98,10 +98,13 @@ func (t *target) report() {
 	if i >= 0 {
 		site.Node = t.adds[i].Stmt
 	}
-	switch sized := t.sized(); {
+	switch sized, guessed := t.sized(); {
 	case (sized || i < 0) && slices.ContainsFunc(t.adds, t.allocatesElements):
 		// A memory profile could not tell growth from the elements' own memory.
 		return
+	case guessed && i >= 0 && t.local() != nil:
+		t.offer(&site, t.loopOf(t.adds[i].Stmt))
+		site.Doubtful = true
 	case sized:
 		site.Withheld = "the slice is given a capacity, which turns out too small"
 	case i >= 0:

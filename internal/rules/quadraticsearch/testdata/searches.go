@@ -199,7 +199,7 @@ func (s *shop) tag(tag string) { s.tags = append(s.tags, tag) }
 
 func (s *shop) tagAll(tags []string) {
 	for _, tag := range tags {
-		if !slices.Contains(s.tags, tag) { // want advice: other than by appending
+		if !slices.Contains(s.tags, tag) { // want review: copied
 			s.tag(tag)
 		}
 	}
@@ -260,7 +260,7 @@ func main() {
 	s.visit([]string{"bo", "zed", "bo"})
 	(*shop)(nil).visit(nil)
 	s.tagAll([]string{"x", "x"})
-	fmt.Println(*s)
+	fmt.Println(s.users, s.tags)
 	words := []string{"c", "z", "a", "b"}
 	ranked(words, []string{"b", "a", "b", "c"})
 	fmt.Println(words, pointers([]*user{&users[0], &users[2]}, []int{1, 2}), anything([]any{1, "a"}, []any{"a", 2}))
@@ -268,4 +268,48 @@ func main() {
 	aliased([]int{0}, list)
 	consumed(list, []int{2, 2})
 	fmt.Println(removed(list, []int{-1}), folded([]string{"K"}, []string{"\u212a"}), chain(1, []tally{{1, 2}, {2, 3}}), repeats(list), vowels(words))
+}
+
+func byName(users []user, name string) (*user, error) {
+	for _, u := range users {
+		if u.name == name {
+			return &u, nil
+		}
+	}
+	return nil, fmt.Errorf("no %s", name)
+}
+
+func ids(users []user, names []string) (out []any) {
+	for _, name := range names {
+		if u, err := byName(users, name); err != nil { // want safe
+			out = append(out, err)
+		} else {
+			out = append(out, u.id)
+		}
+	}
+	return out
+}
+
+type interner struct {
+	words []string
+}
+
+func (t *interner) id(word string) int {
+	for i, known := range t.words { // want review: copied
+		if known == word {
+			return i
+		}
+	}
+	t.words = append(t.words, word)
+	return len(t.words) - 1
+}
+
+func (t *interner) reset() { t.words = t.words[:0] }
+
+func init() {
+	fmt.Println(ids([]user{{1, 0, "a"}, {2, 0, "b"}, {3, 0, "b"}}, []string{"b", "z", "a"}), ids(nil, []string{""}))
+	var t interner
+	fmt.Println(t.id("a"), t.id("b"), t.id("a"))
+	t.reset()
+	fmt.Println(t.id("b"))
 }

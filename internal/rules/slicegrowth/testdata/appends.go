@@ -225,3 +225,24 @@ func packed(values []uint16) []byte {
 func init() {
 	fmt.Printf("%#v\n", []any{kept(sort.IntSlice{1}, 1), kept(sort.IntSlice{1, 2}, 1), packed(nil), packed([]uint16{258})})
 }
+
+func guessed(text string) []rune {
+	out := make([]rune, 0, 2)
+	for _, r := range text {
+		out = append(out, r) // want safe
+	}
+	return out
+}
+
+func queued(text string) (n uint) {
+	var queue []uint
+	for i := range text {
+		queue = append(queue, uint(i)) // want safe
+	}
+	for len(queue) > 0 {
+		n, queue = n+queue[0], queue[1:]
+	}
+	return n
+}
+
+func init() { fmt.Println(guessed("abc"), guessed(""), queued("abc")) }
