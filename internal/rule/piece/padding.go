@@ -53,8 +53,8 @@ func (w Writer) padded(dst string, c Piece) string {
 	c.width = 0
 	if c.Kind != Int || c.upper {
 		if c.zeros && c.upper {
-			c.width, c.upper = padding, false
-			return fmt.Sprintf("append(%s, %s...)", dst, w.call("strings", "ToUpper", w.str(c)))
+			c.width = padding
+			return fmt.Sprintf("append(%s, %s...)", dst, w.str(c))
 		}
 		helper := w.D.Helper("appendPadded", func(name string, qualify func(string, string) string) string {
 			return strings.NewReplacer("NAME", name, "COUNT", qualify("unicode/utf8", "RuneCountInString")).Replace(paddedText)

@@ -28,7 +28,7 @@ func (w Writer) Concat(l List) string {
 }
 
 func (w Writer) str(c Piece) string {
-	if c.width != 0 {
+	if c.width != 0 && !(c.upper && c.zeros) {
 		return fmt.Sprintf("%s(%s)", w.D.Builtin("string"), w.appended(fmt.Sprintf("%s([]byte, 0, 32)", w.D.Builtin("make")), c))
 	}
 	if c.upper {

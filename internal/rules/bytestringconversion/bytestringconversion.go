@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/rule"
 )
@@ -53,6 +54,8 @@ func report(h hoister, call *ast.CallExpr, toString bool, under string) {
 		site.Fixes = []*rule.Draft{s.d}
 	} else if d := h.hoist(call); d != nil {
 		site.Fixes, site.Doubtful = []*rule.Draft{d}, true
+	} else if declaresResult(p, call) {
+		return
 	} else {
 		site.Withheld = "the copy is handed to code that needs this type, or is kept"
 	}
@@ -89,6 +92,21 @@ func isResult(p *rule.Pass, e ast.Expr) bool {
 		return len(to) == 1 && !rule.Is[*ast.Ident](to[0])
 	}
 	return p.Flow.Func(e) == nil
+}
+
+// declaresResult reports whether the copy goes to a variable that is, or is cut into, a result.
+func declaresResult(p *rule.Pass, call *ast.CallExpr) bool {
+	to := p.Flow.Targets(call)
+	if len(to) != 1 || p.Flow.Var(to[0]) == nil {
+		return false
+	}
+	return slices.ContainsFunc(p.Flow.Uses(p.Flow.Var(to[0])), func(id *ast.Ident) bool {
+		var e ast.Expr = id
+		if part, ok := p.Flow.Parent(e).(*ast.SliceExpr); ok {
+			e = part
+		}
+		return !rule.Is[*ast.IndexExpr](p.Flow.Parent(e)) && isResult(p, e)
+	})
 }
 
 func reportRunes(h hoister, call *ast.CallExpr, from ast.Expr) {

@@ -136,6 +136,8 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 	}
 	if isSink && sink.Type != piece.Slice {
 		w.D.Replace(f.call, sink.Name+".WriteString("+w.Concat(f.text)+")")
+	} else if flow.TypeName(f.TypesInfo.TypeOf(to)) == "os.File" {
+		w.D.Replace(f.call, f.Operand(to)+".WriteString("+w.Concat(f.text)+")")
 	} else {
 		w.D.Replace(f.call, f.Operand(to)+".Write([]byte("+w.Concat(f.text)+"))")
 	}

@@ -58,7 +58,9 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Costs = []rule.Cost{p.Cost(call, "fmt.(*pp).doPrint", "fmt.newPrinter", "fmt.(*pp).free", boxing)}
 	}
 	text, err := piece.Printed(p, call)
-	switch {
+	switch _, user := p.Call(p.Flow.Parent(call)); {
+	case user == "panic":
+		site.Withheld = "the panic would still cost far more than its text"
 	case err != nil:
 		site.Withheld = err.Error()
 	case !text.OrderFree(p):
@@ -67,9 +69,6 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Withheld = "the arguments are formatted later than they are evaluated"
 	default:
 		printing{p, call, text}.offer(&site, name)
-	}
-	if _, outer := p.Call(p.Flow.Parent(call)); outer == "panic" {
-		site.Doubtful = true
 	}
 	p.Found(site)
 }

@@ -158,3 +158,8 @@ func init() {
 	overwrite := func() string { b[0] = 'q'; return "q" }
 	fmt.Println(strings.TrimSpace(string(b)) == overwrite()) // want advice
 }
+
+func halves(b []byte) []string {
+	text := string(b) // miss: the parts of the one copy are the result
+	return []string{text[:1], text[1:]}
+}
