@@ -132,6 +132,18 @@ type trial struct {
 	Page *page
 }
 
+// Figures is the trial's proof. For a setting it always has the memory, which is its price.
+func (t trial) Figures() []report.Comparison {
+	rows := t.Proof()
+	for _, c := range t.Comparisons {
+		moved := c.Verdict == report.Better || c.Verdict == report.Worse
+		if first := rows[0]; t.Setting != "" && c.Unit == report.UnitPeakMemory && !moved && c.Name == first.Name && c.Unit != first.Unit {
+			return append(rows, c)
+		}
+	}
+	return rows
+}
+
 // An excerptLine is a line of source, in which Marked is the cause.
 type excerptLine struct {
 	Number                int

@@ -144,10 +144,18 @@ func (p *page) knobPanels() []panel {
 			return []string{pt.label, report.Change(pt.time / now.time), report.Change(pt.memory / now.memory), pt.outcome}
 		})
 		slices.SortStableFunc(list, func(a, b point) int { return cmp.Compare(a.memory, b.memory) })
+		times := func(inconclusive bool) numbers {
+			return column(list, func(pt point) float64 {
+				if (pt.outcome == string(report.Undecided)) != inconclusive {
+					return gap
+				}
+				return pt.time
+			})
+		}
 		ch := chart{
 			Title: "Time against peak memory: lower and further left is better", YUnit: report.UnitTime, Floating: true,
 			axis:   axis{XLabel: "peak memory", XUnit: "B", X: column(list, func(pt point) float64 { return pt.memory })},
-			Series: []series{{"time", "dots", "blue", column(list, func(pt point) float64 { return pt.time })}},
+			Series: []series{{"decided", "dots", "blue", times(false)}, {"inconclusive", "rings", "muted", times(true)}},
 		}
 		for _, pt := range list {
 			ch.Labels = append(ch.Labels, pt.label)
