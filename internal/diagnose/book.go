@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -120,9 +121,14 @@ func (b *book) open(m measure) {
 }
 
 // repeats reports whether two heap profiles are of one moment, as a program's heap and allocs files are.
+// Writing the first allocates a little, which the second may show.
 func (t *table) repeats(other *table) bool {
-	return t.Kind == profile.Heap && other.Kind == profile.Heap && t.Started.Sub(other.Started).Abs() < time.Second &&
-		t.Top(t.Column(profile.AllocBytes)) == other.Top(other.Column(profile.AllocBytes))
+	if t.Kind != profile.Heap || other.Kind != profile.Heap {
+		return false
+	}
+	ours, theirs := t.Column(profile.AllocBytes), other.Column(profile.AllocBytes)
+	isClose := math.Abs(float64(t.Total(ours)-other.Total(theirs))) <= 0.05*float64(t.Total(ours))
+	return (isClose || t.Started.Sub(other.Started).Abs() < time.Second) && t.Top(ours) == other.Top(theirs)
 }
 
 func (a *account) post(t *table, column int) {

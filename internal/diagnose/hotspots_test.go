@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -106,6 +107,15 @@ func TestStaleSourceIsNotAnnotated(t *testing.T) {
 		if len(out.Lines) != 1 || out.Lines[0].File != "table.go" || out.Sources["shop.go"] != "" || out.Sources["table.go"] == "" {
 			t.Errorf("%s: lines are %+v", frame, out.Lines)
 		}
+	}
+}
+
+func TestHeapAndAllocsFilesCountOnce(t *testing.T) {
+	const line = "main.f /src/main.go:1"
+	heap, allocs := heapProfile(t, "", stacks{line: 100}), heapProfile(t, "", stacks{line: 101})
+	allocs.Started = heap.Started.Add(time.Minute)
+	if got := Join(variant.Variant{}, saved(heap, allocs), nil, Options{}).Hotspots[0].Amount; got != 100*heapPeriod {
+		t.Errorf("%v bytes were allocated, want %v", got, 100*heapPeriod)
 	}
 }
 

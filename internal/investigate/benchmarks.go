@@ -23,6 +23,9 @@ const (
 	longest  = 1500 * time.Millisecond
 )
 
+// mostLonger bounds a second run for more samples: a benchmark that only waits never has enough.
+const mostLonger = 4
+
 // previewAfter is how long after the first build a long run says what it has found so far.
 const previewAfter = 25 * time.Second
 
@@ -159,7 +162,6 @@ func (s *survey) sampleMore(ctx context.Context) error {
 	slices.SortStableFunc(s.done, func(a, b profiled) int { return cmp.Compare(a.CPUSamples(), b.CPUSamples()) })
 	for i := range s.done {
 		b := &s.done[i]
-		const mostLonger = 4 // a benchmark that only waits never has enough
 		longer := min(float64(record.AmpleSamples)/float64(max(b.CPUSamples(), 1)), mostLonger)
 		if longer < 2 || time.Duration(longer*float64(b.took)) > s.spare() {
 			continue

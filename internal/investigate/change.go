@@ -79,21 +79,29 @@ func profileSide(ctx context.Context, j *job.Job, v variant.Variant, change Chan
 		}
 		j.Progress.Step("profiling the %s %s", side, bm.Name)
 		run, err := recorder.Benchmark(ctx, bm, record.Cost, sideTime)
+		if err == nil && run.CPUSamples() < record.AmpleSamples/mostLonger {
+			run, err = recorder.Benchmark(ctx, bm, record.Cost, mostLonger*sideTime)
+		}
 		if err != nil {
 			return nil, err
 		}
-		useMedians(j.Report.Comparisons, bm, side, run.PerOp)
+		isOurs := func(c report.Comparison) bool {
+			return c.Pkg == bm.Pkg.ImportPath && c.Name == bm.ShortName() && c.Procs == bm.Procs
+		}
+		useMedians(j.Report.Comparisons, isOurs, side, run.PerOp)
 		recordings = append(recordings, &run.Recording)
 	}
 	return diagnose.Join(v, recordings, nil, diagnose.Options{}), nil
 }
 
-func useMedians(rows []report.Comparison, bm workload.Benchmark, side string, perOp map[string]float64) {
+// useMedians sets a recording's costs to those of its rows. Where a row did not move, both
+// sides get the same, so that no line is blamed for a difference that the referee did not find.
+func useMedians(rows []report.Comparison, isOurs func(report.Comparison) bool, side string, perOp map[string]float64) {
 	for _, c := range rows {
-		if c.Pkg != bm.Pkg.ImportPath || c.Name != bm.ShortName() || c.Procs != bm.Procs {
+		if !isOurs(c) {
 			continue
 		}
-		if perOp[c.Unit] = c.New; side == "old" {
+		if perOp[c.Unit] = c.New; side == "old" && (c.Verdict == report.Better || c.Verdict == report.Worse) {
 			perOp[c.Unit] = c.Old
 		}
 	}

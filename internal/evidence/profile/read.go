@@ -83,8 +83,8 @@ func (p *Profile) Usable(name string) error {
 		return problem.New("%s has no samples: the program was waiting or ran too briefly", name).
 			Advise("Profile it for a second or more while it is busy. To see what it waits for, record an execution trace or a block profile.")
 	case Block, Mutex:
-		return problem.New("%s has no samples: contention profiling is off unless SetMutexProfileFraction or SetBlockProfileRate is called", name).
-			Advise("Call runtime.SetMutexProfileFraction(1) and runtime.SetBlockProfileRate(1) as the program starts, and record again. If it does, nothing waited.")
+		return problem.New("%s has no samples: contention profiling is off unless SetMutexProfileFraction or SetBlockProfileRate is called (or nothing waited)", name).
+			Advise("Call runtime.SetMutexProfileFraction(1) and runtime.SetBlockProfileRate(1) as the program starts, and record again.")
 	case Heap:
 		return problem.New("%s has no samples: the program allocated very little, or no collection had run yet", name).
 			Advise("Call runtime.GC() just before writing the profile, or lower runtime.MemProfileRate.")
