@@ -104,6 +104,9 @@ func (c *checker) growth(ctx context.Context, s subject) (*fault, error) {
 	if f.message = fmt.Sprintf("hands the loop's index to %s, so an operation costs more the longer it runs", brief(in.node)); in.whole {
 		f.message = fmt.Sprintf("lets b.N size the work of %s, so an operation costs more the longer it runs", brief(in.node))
 	}
+	if in.grows {
+		f.message = fmt.Sprintf("lengthens %s in every operation, so an operation costs more the longer it runs", brief(in.node))
+	}
 	if endsSteeply(points) {
 		last := points[len(points)-1]
 		again, err := s.at(ctx, last.n, 3)
@@ -135,7 +138,7 @@ func (s subject) perElement(in input, top point) *fault {
 	return &fault{
 		rule: benchnasinput.Rule, node: call, tolerable: true,
 		message:  fmt.Sprintf("makes one call, %s, on b.N elements, so it reports the time of an element and not of a call", brief(call)),
-		evidence: fmt.Sprintf("measured: %v; that did not rise with N, so the benchmark still counts as valid", top),
+		evidence: fmt.Sprintf("measured: %v; no clear rise with N was seen, so the benchmark still counts as valid", top),
 	}
 }
 

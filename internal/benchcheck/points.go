@@ -17,8 +17,9 @@ const (
 	mostN = 1 << 24
 	// mostUntimed bounds the CPU time that a ramp's process may add outside the timer, as in making b.N inputs.
 	mostUntimed = 300 * time.Millisecond
-	// steep is a rise in the cost of an operation, in one step of a ramp, that no cache explains.
-	steep = 30
+	// A cost that is exponential in N rises more than steep times in one step below smallN.
+	// Further up, such a step may only be a buffer that has filled.
+	steep, smallN = 30, 64
 )
 
 // A point is the least time per operation that was seen at one b.N. It is infinite if the run did not finish.
@@ -86,7 +87,7 @@ func (s subject) ramp(ctx context.Context, enough float64, stopIfFlat bool) ([]p
 		step := 32.0
 		if n < 16 {
 			step = 4
-		} else if n < 64 {
+		} else if n < smallN {
 			step = 2
 		}
 		step = min(step, 1.5*enough/max(extra, 1e-9), 2*mostUntimed.Seconds()/max(extraCPU.Seconds(), 1e-9))
@@ -105,5 +106,5 @@ func endsFlat(points []point) bool {
 // endsSteeply reports whether an operation of the last run cost far more than in the one before.
 func endsSteeply(points []point) bool {
 	n := len(points)
-	return n > 2 && points[n-1].total() > sampleTime/40 && points[n-1].perOp > steep*points[n-2].perOp
+	return n > 2 && points[n-1].n <= smallN && points[n-1].total() > sampleTime/40 && points[n-1].perOp > steep*points[n-2].perOp
 }

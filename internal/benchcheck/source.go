@@ -171,3 +171,27 @@ func brief(n ast.Node) string {
 	}
 	return text
 }
+
+// sides returns what a simple statement sets, and what it evaluates.
+func sides(stmt ast.Stmt) (lhs, rhs []ast.Expr) {
+	switch s := stmt.(type) {
+	case *ast.AssignStmt:
+		return s.Lhs, s.Rhs
+	case *ast.ExprStmt:
+		return nil, []ast.Expr{s.X}
+	case *ast.IncDecStmt:
+		return []ast.Expr{s.X}, nil
+	case *ast.DeclStmt:
+		if decl := s.Decl.(*ast.GenDecl); decl.Tok == token.VAR {
+			for _, spec := range decl.Specs {
+				if spec := spec.(*ast.ValueSpec); len(spec.Values) > 0 {
+					for _, name := range spec.Names {
+						lhs = append(lhs, name)
+					}
+					rhs = append(rhs, spec.Values...)
+				}
+			}
+		}
+	}
+	return lhs, rhs
+}

@@ -142,3 +142,13 @@ func exits(body *ast.BlockStmt) (found bool) {
 	})
 	return found
 }
+
+// lengthens reports whether stmt adds to a string that was declared before the loop.
+func (s *source) lengthens(stmt, loop ast.Stmt) bool {
+	assign, ok := stmt.(*ast.AssignStmt)
+	if !ok || assign.Tok != token.ADD_ASSIGN {
+		return false
+	}
+	v := s.variable(assign.Lhs[0])
+	return v != nil && isCollection(v.Type()) && (v.Pos() < loop.Pos() || v.Pos() > loop.End())
+}

@@ -2,7 +2,6 @@ package benchcheck
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -50,6 +49,8 @@ type input struct {
 	node ast.Node
 	// whole is set where b.N itself, or a whole collection of that size, is the argument.
 	whole bool
+	// grows is set where node is a string that each operation adds to.
+	grows bool
 }
 
 // maxDepth bounds how far helpers are followed.
@@ -145,6 +146,9 @@ func (w *walker) simple(stmt ast.Stmt) {
 	case w.stopped:
 	case w.loop != nil:
 		w.loop.steps = append(w.loop.steps, stmt)
+		if w.src.lengthens(stmt, w.loop.stmt) {
+			w.inputs = append(w.inputs, input{node: lhs[0], grows: true})
+		}
 	case len(w.loops) == loops && len(w.timed) == timed && len(*w.found) == leaves:
 		w.outside(stmt, rhs...)
 	}
@@ -268,7 +272,7 @@ func (w *walker) noteInput(call *ast.CallExpr, args []ast.Expr) {
 		all |= w.vars.taint(sel.X)
 	}
 	if all != 0 {
-		w.inputs = append(w.inputs, input{call, whole && all&index == 0})
+		w.inputs = append(w.inputs, input{node: call, whole: whole && all&index == 0})
 	}
 }
 
@@ -296,28 +300,4 @@ func (w *walker) testingCall(method string, call *ast.CallExpr) {
 	case "ReportMetric":
 		w.ownTime = w.ownTime || strings.Contains(types.ExprString(call), `"ns/op"`)
 	}
-}
-
-// sides returns what a simple statement sets, and what it evaluates.
-func sides(stmt ast.Stmt) (lhs, rhs []ast.Expr) {
-	switch s := stmt.(type) {
-	case *ast.AssignStmt:
-		return s.Lhs, s.Rhs
-	case *ast.ExprStmt:
-		return nil, []ast.Expr{s.X}
-	case *ast.IncDecStmt:
-		return []ast.Expr{s.X}, nil
-	case *ast.DeclStmt:
-		if decl := s.Decl.(*ast.GenDecl); decl.Tok == token.VAR {
-			for _, spec := range decl.Specs {
-				if spec := spec.(*ast.ValueSpec); len(spec.Values) > 0 {
-					for _, name := range spec.Names {
-						lhs = append(lhs, name)
-					}
-					rhs = append(rhs, spec.Values...)
-				}
-			}
-		}
-	}
-	return lhs, rhs
 }

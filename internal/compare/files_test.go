@@ -157,18 +157,20 @@ func BenchmarkFilesAgainstBenchstat(b *testing.B) {
 		b.Run(fmt.Sprint(count, "runs"), func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 2))
 			old, new := saveResults(b, noisyResults(random, 50000/count, count, 1, 0.03), noisyResults(random, 50000/count, count, 0.97, 0.03))
-			spent := map[string]time.Duration{}
+			spent, cpu := map[string]time.Duration{}, map[string]time.Duration{}
 			for b.Loop() {
 				for name, args := range map[string][]string{"pitstop": {pitstop, "compare", "-fail-on=none", "-o", b.TempDir(), old, new}, "benchstat": {benchstat, old, new}} {
-					started := time.Now()
-					if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil || !bytes.Contains(out, []byte("Case499")) {
+					cmd, started := exec.Command(args[0], args[1:]...), time.Now()
+					if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("Case499")) {
 						b.Fatalf("%s: %v: %.200s", name, err, out) // benchstat exits 0 on errors
 					}
 					spent[name] += time.Since(started)
+					cpu[name] += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 				}
 			}
 			for name, d := range spent {
 				b.ReportMetric(d.Seconds()/float64(b.N), name+"-sec/op")
+				b.ReportMetric(cpu[name].Seconds()/float64(b.N), name+"-cpu-sec/op")
 			}
 		})
 	}

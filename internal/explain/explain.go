@@ -93,9 +93,14 @@ func (s *subject) publish(opts Options) error {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, rank(a)-rank(b))
 	})
 	for _, d := range s.notes {
-		r.Decisions = append(r.Decisions, report.Decision{Kind: string(d.Kind), File: file, Line: d.Line, Column: d.Column, Detail: d.Detail})
+		// The instances of a generic function mostly agree, and are then said once.
+		if rest, ok := strings.CutPrefix(d.Detail, d.Subject+" can"); ok && strings.Contains(d.Subject, "[") {
+			d.Detail = d.Func + " can" + rest
+		}
+		if decision := (report.Decision{Kind: string(d.Kind), File: file, Line: d.Line, Column: d.Column, Detail: d.Detail}); !slices.Contains(r.Decisions, decision) {
+			r.Decisions = append(r.Decisions, decision)
+		}
 	}
-	r.Decisions = slices.Compact(r.Decisions)
 	listing := report.Listing{Place: report.Place{Pkg: s.Pkg.ImportPath, Func: s.Name, File: file, Line: s.Line}, EndLine: s.EndLine}
 	if opts.Assembly {
 		listing.Assembly = s.assembly(opts.AllInstances)

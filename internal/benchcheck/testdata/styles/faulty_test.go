@@ -128,3 +128,11 @@ func BenchmarkLeavesEarly(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkEverLonger(b *testing.B) {
+	text := ""
+	for range b.N {
+		text += "a few more words" // bench-n-as-input EverLonger
+	}
+	place = len(text)
+}
