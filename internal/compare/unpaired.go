@@ -14,6 +14,9 @@ import (
 	"github.com/pitstop/pitstop/internal/stats"
 )
 
+// mostPlotted is the most benchmarks whose samples are copied into the report. Beyond it they would be most of the command's time.
+const mostPlotted = 500
+
 // An unpairedJudge gives verdicts on samples that were not taken in pairs.
 type unpairedJudge struct {
 	old, new  *resultFile
@@ -41,7 +44,9 @@ func judgeMatches(matches []match, old, new *resultFile, threshold float64) []re
 				Pkg: cmp.Or(id.pkg, before.pkg), Name: id.name, Procs: id.procs, Unit: unit, Verdict: report.Inconclusive,
 				OldSamples: before.values[unit], NewSamples: after.values[unit], NOld: len(before.values[unit]), NNew: len(after.values[unit]),
 			}
-			j.judge(&row)
+			if j.judge(&row); len(matches) > mostPlotted {
+				row.OldSamples, row.NewSamples = nil, nil
+			}
 			rows = append(rows, row)
 		}
 	}
@@ -86,7 +91,7 @@ func (j *unpairedJudge) judge(row *report.Comparison) {
 		row.Note = "too few samples"
 	case in.Judge(j.threshold) == stats.Level:
 		row.Verdict = report.Same
-	case beyond && (exact || j.differ(before, after)):
+	case beyond && (exact || (in.Low >= 0 || in.High <= 0) && j.differ(before, after)):
 		if row.Verdict = report.Worse; (row.New > row.Old) == j.higherIsBetter(row.Unit) {
 			row.Verdict = report.Better
 		}

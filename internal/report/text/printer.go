@@ -35,6 +35,9 @@ type printer struct {
 
 // Clean makes control characters visible, so that a name or a program's output cannot drive the terminal.
 func Clean(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' && r != 'µ' }) {
+		return s
+	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
@@ -100,23 +103,34 @@ func (p *printer) table(align string, rows [][]any) {
 	widths := make([]int, len(align))
 	for i, row := range rows {
 		for j, cell := range row {
-			text := sprintf("%v", cell)
+			text := cellText(cell)
 			cells[i] = append(cells[i], text)
 			widths[j] = max(widths[j], width(text))
 		}
 	}
 	for _, row := range cells {
-		var line painted
+		line := make([]byte, 0, 128)
 		for j, cell := range row {
-			padding := painted(strings.Repeat(" ", widths[j]-width(cell)))
-			if align[j] == 'r' {
-				line += "  " + padding + cell
+			padding := strings.Repeat(" ", widths[j]-width(cell))
+			if line = append(line, "  "...); align[j] == 'r' {
+				line = append(append(line, padding...), cell...)
 			} else {
-				line += "  " + cell + padding
+				line = append(append(line, cell...), padding...)
 			}
 		}
-		p.line("%s", line)
+		p.line("%s", painted(line))
 	}
+}
+
+// cellText is sprintf("%v", cell), and quick enough for tables of many thousand rows.
+func cellText(cell any) painted {
+	switch cell := cell.(type) {
+	case painted:
+		return cell
+	case string:
+		return painted(Clean(cell))
+	}
+	return sprintf("%v", cell)
 }
 
 // heading makes a table's first row.
