@@ -26,6 +26,8 @@ type baseline struct {
 	binary *workload.Binary
 	broken bool              // its tests do not build
 	runs   []*testrun.Result // whole passes over the tests
+	// inPlace is set once tests have failed in a copy of the tree, which may be why.
+	inPlace bool
 
 	races    map[string]bool
 	raceRuns int
@@ -48,7 +50,7 @@ func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
 	}
 	if base.binary == nil {
 		var err error
-		base.binary, err = workload.BuildTests(ctx, p.old, pkg, workload.BuildOptions{Strip: true})
+		base.binary, err = workload.BuildTests(ctx, p.old.Variant, pkg, workload.BuildOptions{Strip: true})
 		if base.broken = isBuildError(err); base.broken {
 			return nil
 		}
@@ -57,7 +59,7 @@ func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
 		}
 	}
 	for len(base.runs) < n {
-		run := p.testRun(base.binary)
+		run := p.testRun(p.old, base.binary)
 		run.Patience = max(run.Patience, oldPatience, p.flags.Timeout)
 		result, err := run.Do(ctx)
 		if err != nil {
@@ -69,9 +71,13 @@ func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
 }
 
 // testRun describes a pass over a binary's tests, less those that are known to hang.
-func (p *Prover) testRun(bin *workload.Binary) testrun.Run {
+func (p *Prover) testRun(s *side, bin *workload.Binary) testrun.Run {
 	run := testrun.Run{Binary: bin.Path, Dir: bin.Pkg.Dir, Env: bin.Variant.Environ(), Flags: p.flags, Patience: firstPatience}
-	for _, result := range p.baseline(bin.Pkg).runs {
+	base := p.baseline(bin.Pkg)
+	if !base.inPlace {
+		run.Dir = s.dir(bin.Pkg)
+	}
+	for _, result := range base.runs {
 		run.Patience = max(run.Patience, slowdown*result.Slowest)
 		run.Skip = append(run.Skip, result.Names(hung)...)
 	}

@@ -20,7 +20,7 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 	if len(c.reached) == 0 {
 		return passed("the change reaches no package"), nil
 	}
-	broken, err := compile(ctx, c.new, c.reached)
+	broken, err := compile(ctx, c.new.Variant, c.reached)
 	if err != nil {
 		return report.Gate{}, err
 	}
@@ -28,7 +28,7 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 		return passed("%s", counted(len(c.reached), "package", "builds", "build")), nil
 	}
 	known := slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return c.old.Project.Package(pkg.ImportPath) == nil })
-	before, err := compile(ctx, c.old, known)
+	before, err := compile(ctx, c.old.Variant, known)
 	if err != nil {
 		return report.Gate{}, err
 	}

@@ -118,7 +118,7 @@ func (c *change) probeTests(ctx context.Context, v variant.Variant, pkg *gotool.
 		return err
 	}
 	defer bin.Remove()
-	run := c.testRun(bin)
+	run := c.testRun(c.new, bin)
 	run.Patience, run.StopAtHang = max(run.Patience, oldPatience), true
 	_, err = run.Do(ctx)
 	return err

@@ -45,13 +45,13 @@ func (c *change) search(ctx context.Context) (*equiv.Result, error) {
 	if c.searched != nil {
 		return c.searched, nil
 	}
-	changed := equiv.Change{New: c.new, Packages: c.changedPackages()}
+	changed := equiv.Change{New: c.new.Variant, Packages: c.changedPackages()}
 	paths := slices.Sorted(maps.Keys(changed.Packages))
 	var err error
-	if c.blocks, err = blocks.Find(c.new, c.old, paths); err != nil {
+	if c.blocks, err = blocks.Find(c.new.Variant, c.old.Variant, paths); err != nil {
 		return nil, err
 	}
-	if changed.OldBlocks, err = blocks.Find(c.old, c.new, paths); err != nil {
+	if changed.OldBlocks, err = blocks.Find(c.old.Variant, c.new.Variant, paths); err != nil {
 		return nil, err
 	}
 	changed.NewBlocks = c.blocks

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,21 +15,29 @@ import (
 	"github.com/pitstop/pitstop/internal/variant"
 )
 
-// A fixture is a module from testdata, on disk.
+// A fixture is a module from testdata, with CRLF line ends, behind a symlink and a path with spaces.
 type fixture struct {
-	*testing.T
+	testing.TB
 	job *job.Job
 	old variant.Variant
 }
 
-func open(t *testing.T, name string) fixture {
+func open(t testing.TB, name string) fixture {
 	t.Helper()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
 	must(t, err)
+	for i, file := range archive.Files {
+		if strings.HasSuffix(file.Name, ".go") {
+			archive.Files[i].Data = bytes.ReplaceAll(file.Data, []byte("\n"), []byte("\r\n"))
+		}
+	}
 	files, err := txtar.FS(archive)
 	must(t, err)
-	dir := t.TempDir()
+	dir := filepath.Join(t.TempDir(), "my code")
 	must(t, os.CopyFS(dir, files))
+	if link := dir + " linked"; os.Symlink(dir, link) == nil {
+		dir = link
+	}
 	tmp, err := scratch.New()
 	must(t, err)
 	t.Cleanup(func() { tmp.Remove() })
@@ -43,13 +52,13 @@ func (f fixture) expect(p *Prover, file, from, to string, gates []string, status
 	f.Helper()
 	path := f.old.Project.Abs(file)
 	src, err := os.ReadFile(path)
-	must(f.T, err)
+	must(f.TB, err)
 	if !strings.Contains(string(src), from) {
 		f.Fatalf("%s lacks %q", file, from)
 	}
 	next := f.old.With(map[string][]byte{path: []byte(strings.Replace(string(src), from, to, 1))})
 	results, err := p.Run(f.Context(), next, []string{file}, gates...)
-	must(f.T, err)
+	must(f.TB, err)
 	last := results[len(results)-1]
 	f.Logf("%+v", results)
 	if last.Status != status {
@@ -63,7 +72,7 @@ func (f fixture) expect(p *Prover, file, from, to string, gates []string, status
 	return last
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -38,7 +38,7 @@ func (p *Prover) mainPackage(v variant.Variant) *gotool.Package {
 func (p *Prover) runOldProgram(ctx context.Context) (err error) {
 	old := &p.oldProgram
 	if old.binary == nil {
-		if old.binary, err = workload.BuildProgram(ctx, p.old, p.mainPackage(p.old), workload.BuildOptions{Strip: true}); err != nil {
+		if old.binary, err = workload.BuildProgram(ctx, p.old.Variant, p.mainPackage(p.old.Variant), workload.BuildOptions{Strip: true}); err != nil {
 			return err
 		}
 	}
@@ -68,7 +68,7 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 	if old.runs[0].TimedOut {
 		return skipped("the program did not end before the change"), nil
 	}
-	bin, err := workload.BuildProgram(ctx, c.new, c.mainPackage(c.new), workload.BuildOptions{Strip: true})
+	bin, err := workload.BuildProgram(ctx, c.new.Variant, c.mainPackage(c.new.Variant), workload.BuildOptions{Strip: true})
 	if err != nil {
 		return report.Gate{}, err
 	}

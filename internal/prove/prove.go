@@ -57,7 +57,7 @@ type Options struct {
 // of that side. It serves one call of Run at a time.
 type Prover struct {
 	job     *job.Job
-	old     variant.Variant
+	old     *side
 	opts    Options
 	flags   testrun.Flags
 	checker *equiv.Checker
@@ -72,13 +72,13 @@ type Prover struct {
 func New(j *job.Job, old variant.Variant, opts Options) *Prover {
 	flags := testrun.ParseFlags(opts.TestFlags)
 	old = old.WithFlags(flags.Build...)
-	return &Prover{job: j, old: old, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
+	return &Prover{job: j, old: &side{Variant: old}, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
 }
 
 // A change is one new variant before the gates.
 type change struct {
 	*Prover
-	new   variant.Variant
+	new   *side
 	files []string // relative to the root
 	// reached holds the user's packages that the change can affect, as the new side has them.
 	reached []*gotool.Package
@@ -91,7 +91,9 @@ type change struct {
 // that fails. Changed names the files that differ, relative to the project's
 // root. An error means that ctx ended or that the machine is at fault.
 func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string, names ...string) ([]report.Gate, error) {
-	c := &change{Prover: p, new: next.WithFlags(p.flags.Build...), files: changed}
+	c := &change{Prover: p, new: &side{Variant: next.WithFlags(p.flags.Build...)}, files: changed}
+	defer c.new.discard()
+	defer c.old.discard()
 	c.reached = c.reach()
 	var results []report.Gate
 	for _, gate := range gates {

@@ -3,6 +3,9 @@ package prove
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,6 +50,7 @@ func TestProgram(t *testing.T) {
 	f.expect(p, "main.go", "6*7", "42", tests, report.Passed, "no tests ran", "same output", "varies by itself in: its standard error")
 	f.expect(p, "main.go", "6*7", "43", tests, report.Failed, "standard error differs at line 1")
 	f.expect(p, "main.go", "done", "gone", tests, report.Failed, "out.txt has other contents")
+	f.expect(p, "main.go", "6*7", "42", []string{Coverage}, report.Passed, "1 changed block ran")
 }
 
 func TestCompareText(t *testing.T) {
@@ -72,5 +76,33 @@ func TestCompareText(t *testing.T) {
 		if difference, _ := compareText(tc.olds, tc.now); (difference == "") != tc.same {
 			t.Errorf("%s: difference %q, want same = %v", tc.name, difference, tc.same)
 		}
+	}
+}
+
+func TestAwkwardTree(t *testing.T) {
+	t.Setenv("GOFLAGS", "-tags=extra")
+	f := open(t, "awkward")
+	p := New(f.job, f.old, Options{})
+	const file = "notes.go"
+	gate := f.expect(p, file, "line[:20]", "tidy.Line(line[:20])", []string{Tests, Coverage, Equivalence}, report.Failed, "the result of Title(")
+	if !strings.Contains(gate.Witness, "func TestWitness(") {
+		t.Errorf("the witness is %q", gate.Witness)
+	}
+	f.expect(p, file, "return len(data), nil", "return 0 + len(data), nil", []string{Tests}, report.Passed, "ran in a copy: litter.txt")
+	f.expect(p, file, "return len(data), nil", "return 0 + len(data), nil", []string{Coverage}, report.Passed, "1 changed block ran")
+	f.expect(p, file, "return -1, nil", "return -2, nil", []string{Coverage}, report.Failed, "nothing executed notes.go:24", "Size can reach os.ReadFile")
+	f.expect(p, file, "return 0, err", "return -1, err", []string{Coverage}, report.Passed, "only return an error: notes.go:21")
+	if _, err := os.Stat(f.old.Project.Abs("litter.txt")); err == nil {
+		t.Error("a test wrote into the tree")
+	}
+}
+
+// BenchmarkGates times all five gates on a small package. Each edit is new to the build cache.
+func BenchmarkGates(b *testing.B) {
+	b.Setenv("GOFLAGS", "-tags=extra")
+	f := open(b, "awkward")
+	for b.Loop() {
+		edit := fmt.Sprintf("line[:20+%[1]d-%[1]d]", time.Now().UnixNano())
+		f.expect(New(f.job, f.old, Options{}), "notes.go", "line[:20]", edit, nil, report.Passed, "same results")
 	}
 }

@@ -46,8 +46,8 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 		return skipped("%s", c.noRace), nil
 	}
 	pkgs := c.tested()
-	if c.opts.Program != nil && !slices.Contains(pkgs, c.mainPackage(c.new)) {
-		pkgs = append(pkgs, c.mainPackage(c.new))
+	if c.opts.Program != nil && !slices.Contains(pkgs, c.mainPackage(c.new.Variant)) {
+		pkgs = append(pkgs, c.mainPackage(c.new.Variant))
 	}
 	runs, err := eachPackage(ctx, pkgs, c.racePackage)
 	if err != nil {
@@ -107,16 +107,17 @@ func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun,
 }
 
 // detect runs all that a package has under the race detector.
-func (p *Prover) detect(ctx context.Context, v variant.Variant, pkg *gotool.Package) (run raceRun, err error) {
+func (p *Prover) detect(ctx context.Context, s *side, pkg *gotool.Package) (run raceRun, err error) {
 	logs, err := p.job.Scratch.Mkdir("races")
 	if err != nil {
 		return run, err
 	}
 	defer os.RemoveAll(logs)
 	// Reports go to files, where no flood of output can bury them.
+	v := s.Variant
 	v.RunEnv = append(slices.Clip(v.RunEnv), fmt.Sprintf(`GORACE=log_path="%s" atexit_sleep_ms=0 exitcode=0`, filepath.Join(logs, "race")))
 	if pkg.HasTests() {
-		err = p.raceTests(ctx, v, pkg, &run)
+		err = p.raceTests(ctx, s, v, pkg, &run)
 	}
 	if err == nil && p.opts.Program != nil && pkg.ImportPath == p.opts.Program.Main.ImportPath {
 		err = p.raceProgram(ctx, v, pkg, &run)
@@ -146,13 +147,13 @@ func readHead(path string) string {
 	return string(data)
 }
 
-func (p *Prover) raceTests(ctx context.Context, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
+func (p *Prover) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
 	bin, err := workload.BuildTests(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
 	if err != nil {
 		return err
 	}
 	defer bin.Remove()
-	tests := p.testRun(bin)
+	tests := p.testRun(s, bin)
 	tests.Patience, tests.StopAtHang = tests.Patience*raceSlowdown, true
 	result, err := tests.Do(ctx)
 	if err != nil {
@@ -172,7 +173,7 @@ func (p *Prover) raceTests(ctx context.Context, v variant.Variant, pkg *gotool.P
 	}
 	each := min(max(benchmarksTime/time.Duration(len(patterns)), shortest), longest)
 	res, err := proc.Run(ctx, proc.Cmd{
-		Path: bin.Path, Dir: pkg.Dir, Env: append(v.Environ(), fmt.Sprint("GOMAXPROCS=", raceProcs)),
+		Path: bin.Path, Dir: tests.Dir, Env: append(v.Environ(), fmt.Sprint("GOMAXPROCS=", raceProcs)),
 		Args:    []string{"-test.run=^$", "-test.bench=" + strings.Join(patterns, "|"), "-test.benchtime=" + each.String()},
 		Timeout: 2*firstPatience + 3*raceSlowdown*expected,
 	})
@@ -193,7 +194,7 @@ func (p *Prover) raceProgram(ctx context.Context, v variant.Variant, pkg *gotool
 }
 
 // culprit returns the place in the user's code of one side of a race.
-func culprit(v variant.Variant, a race.Access) (race.Frame, bool) {
+func culprit(v *side, a race.Access) (race.Frame, bool) {
 	own := func(file string) bool {
 		// With -trimpath, files go by their import path.
 		return v.Project.PackageOf(file) != nil || v.Project.Package(filepath.ToSlash(filepath.Dir(file))) != nil
@@ -207,7 +208,7 @@ func culprit(v variant.Variant, a race.Access) (race.Frame, bool) {
 var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)+$`)
 
 // raceKey names a race by its two functions, since an edit moves lines and renumbers closures.
-func raceKey(v variant.Variant, r race.Race) string {
+func raceKey(v *side, r race.Race) string {
 	var names []string
 	for _, access := range []race.Access{r.Current, r.Previous} {
 		frame, _ := culprit(v, access)
@@ -217,7 +218,7 @@ func raceKey(v variant.Variant, r race.Race) string {
 	return strings.Join(names, " ")
 }
 
-func describeRace(v variant.Variant, r race.Race) string {
+func describeRace(v *side, r race.Race) string {
 	var sides []string
 	for _, access := range []race.Access{r.Current, r.Previous} {
 		if frame, ok := culprit(v, access); ok {

@@ -33,6 +33,7 @@ type tally struct {
 
 // tests checks that no test fails that passed before, and that a program does what it did.
 func (c *change) tests(ctx context.Context) (report.Gate, error) {
+	touched := c.watch()
 	tallies, err := eachPackage(ctx, c.tested(), c.testPackage)
 	if err != nil {
 		return report.Gate{}, err
@@ -69,7 +70,8 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 	}
 	gate.Detail = sentence(gate.Detail, listing("failing before the change too", sum.failedBefore), listing("flaky", sum.flaky),
 		listing("flooding the output", sum.flooding), listing("leaving processes behind, which were stopped", sum.leaky),
-		listing("not run to the end", sum.unfinished))
+		listing("not run to the end", sum.unfinished), listing("the tests write into the tree, and ran in a copy", c.new.written()),
+		listing("changed in your tree while the tests ran", touched()))
 	return gate, nil
 }
 
@@ -84,7 +86,7 @@ type packageTrial struct {
 func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, error) {
 	t := &packageTrial{change: c, pkg: pkg, base: c.baseline(pkg)}
 	var buildErr error
-	if t.binary, buildErr = workload.BuildTests(ctx, c.new, pkg, workload.BuildOptions{Strip: true}); isBuildError(buildErr) {
+	if t.binary, buildErr = workload.BuildTests(ctx, c.new.Variant, pkg, workload.BuildOptions{Strip: true}); isBuildError(buildErr) {
 		if err := c.runOld(ctx, pkg, 0); err != nil || t.base.broken {
 			return tally{failedBefore: []string{"the build of " + pkg.ImportPath + ".test"}}, err
 		}
@@ -93,6 +95,18 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 		return tally{}, buildErr
 	}
 	defer t.binary.Remove()
+	sum, err := t.run(ctx)
+	// Tests that need git or their own address fail in a copy. They get their real folder, unless they would write to it.
+	if err == nil && len(sum.failedBefore) > 0 && len(sum.broken) == 0 && !t.base.inPlace && c.new.dir(pkg) != pkg.Dir &&
+		len(c.new.written()) == 0 && len(t.testRun(c.new, t.binary).Skip) == 0 {
+		t.base.inPlace, t.base.runs = true, nil
+		return t.run(ctx)
+	}
+	return sum, err
+}
+
+func (t *packageTrial) run(ctx context.Context) (tally, error) {
+	pkg := t.pkg
 	result, err := t.firstPass(ctx)
 	if err != nil {
 		return tally{}, err
@@ -107,7 +121,7 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 	}
 	if len(result.Tests) == 0 {
 		// The change may end the process before any test begins.
-		if err := c.runOld(ctx, pkg, 1); err != nil {
+		if err := t.runOld(ctx, pkg, 1); err != nil {
 			return sum, err
 		}
 		if len(t.base.runs) > 0 && t.base.runs[0].Count(testrun.Passed) > 0 {
@@ -118,14 +132,14 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 }
 
 func (t *packageTrial) runNew(ctx context.Context) (*testrun.Result, error) {
-	run := t.testRun(t.binary)
+	run := t.testRun(t.new, t.binary)
 	run.StopAtHang = true
 	return run.Do(ctx)
 }
 
 // firstPass runs the new side, and again if what looked like a hang is a test that was always slow.
 func (t *packageTrial) firstPass(ctx context.Context) (*testrun.Result, error) {
-	before := t.testRun(t.binary)
+	before := t.testRun(t.new, t.binary)
 	result, err := t.runNew(ctx)
 	if err != nil || len(result.Names(hung)) == 0 {
 		return result, err
@@ -133,7 +147,7 @@ func (t *packageTrial) firstPass(ctx context.Context) (*testrun.Result, error) {
 	if err := t.runOld(ctx, t.pkg, 1); err != nil {
 		return nil, err
 	}
-	if now := t.testRun(t.binary); now.Patience > before.Patience || len(now.Skip) > len(before.Skip) {
+	if now := t.testRun(t.new, t.binary); now.Patience > before.Patience || len(now.Skip) > len(before.Skip) {
 		return t.runNew(ctx)
 	}
 	return result, nil
@@ -190,7 +204,7 @@ func (t *packageTrial) listOld(result *testrun.Result, sum *tally) {
 			names[name] = true
 		}
 	}
-	for _, name := range t.testRun(t.binary).Skip {
+	for _, name := range t.testRun(t.new, t.binary).Skip {
 		names[name+" (hangs)"] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
@@ -208,20 +222,20 @@ func (t *packageTrial) newlyFlaky(ctx context.Context, name string, failures int
 	if name == testrun.Outside || t.base.binary == nil {
 		return failures > 1, nil
 	}
-	fails := func(bin *workload.Binary) (bool, error) {
-		run := t.testRun(bin)
+	fails := func(s *side, bin *workload.Binary) (bool, error) {
+		run := t.testRun(s, bin)
 		run.Flags = run.Flags.Repeating(name, max(1, min(repeats, int(repeatTime/(elapsed+1)))))
 		run.StopAtHang = true
 		result, err := run.Do(ctx)
 		return err == nil && result.Tests[name].Outcome.Bad(), err
 	}
-	if before, err := fails(t.base.binary); before || err != nil {
+	if before, err := fails(t.old, t.base.binary); before || err != nil {
 		return false, err
 	}
 	if failures > 1 {
 		return true, nil
 	}
-	return fails(t.binary)
+	return fails(t.new, t.binary)
 }
 
 // qualify names the package too where the change reaches several.

@@ -6,6 +6,9 @@ package variant
 import (
 	"context"
 	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"maps"
 	"os"
@@ -70,23 +73,29 @@ func (v Variant) Environ() []string {
 // Cmd returns the process for "go VERB [v's flags] ARGS". The go command does
 // not overlay what it compiles for -cover.
 func (v Variant) Cmd(verb string, args ...string) (proc.Cmd, error) {
-	flags := slices.Concat([]string{verb}, v.Project.Flags, v.Flags)
-	if len(v.Files) > 0 {
-		backing, err := v.writeBacking()
-		if err != nil {
-			return proc.Cmd{}, err
-		}
-		data, err := json.Marshal(map[string]any{"Replace": backing})
-		if err != nil {
-			return proc.Cmd{}, err
-		}
-		overlay, err := v.Project.Go.Scratch.Write("overlay.json", data)
-		if err != nil {
-			return proc.Cmd{}, err
-		}
-		flags = append(flags, "-overlay="+overlay)
+	flags, err := v.buildFlags()
+	if err != nil {
+		return proc.Cmd{}, err
 	}
-	return v.Project.Go.Cmd(gotool.Call{Args: append(flags, args...), Env: v.Env}), nil
+	return v.Project.Go.Cmd(gotool.Call{Args: slices.Concat([]string{verb}, flags, args), Env: v.Env}), nil
+}
+
+// buildFlags writes the overlay, if there is one, and returns all the flags.
+func (v Variant) buildFlags() ([]string, error) {
+	flags := slices.Concat(v.Project.Flags, v.Flags)
+	if len(v.Files) == 0 {
+		return flags, nil
+	}
+	backing, err := v.writeBacking()
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(map[string]any{"Replace": backing})
+	if err != nil {
+		return nil, err
+	}
+	overlay, err := v.Project.Go.Scratch.Write("overlay.json", data)
+	return append(flags, "-overlay="+overlay), err
 }
 
 // backingMark ends the name of a folder of backing files. Below it, each has its original path.
@@ -135,17 +144,40 @@ const Syntax = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest
 
 // Load parses and type-checks packages as this variant has them.
 func (v Variant) Load(ctx context.Context, mode packages.LoadMode, tests bool, patterns ...string) ([]*packages.Package, error) {
-	overlay := maps.Clone(v.Files)
-	for path, data := range overlay {
-		if data == nil {
-			// go/packages cannot delete a file, but it honours build constraints.
-			overlay[path] = []byte("//go:build ignore\n\npackage ignored\n")
-		}
-	}
 	tool := *v.Project.Go
 	tool.Env = slices.Concat(tool.Env, v.Env)
-	cfg := packages.Config{Mode: mode, Tests: tests, Overlay: overlay, BuildFlags: slices.Concat(v.Project.Flags, v.Flags)}
+	cfg := packages.Config{Mode: mode, Tests: tests, BuildFlags: slices.Concat(v.Project.Flags, v.Flags)}
+	if v.addsFiles() {
+		cfg.Overlay = maps.Clone(v.Files)
+		for path, data := range cfg.Overlay {
+			if data == nil {
+				// go/packages cannot delete a file, but it honours build constraints.
+				cfg.Overlay[path] = []byte("//go:build ignore\n\npackage ignored\n")
+			}
+		}
+		return tool.Load(ctx, cfg, patterns...)
+	}
+	// Given an Overlay, go/packages checks every dependency from source, which takes seconds.
+	var err error
+	if cfg.BuildFlags, err = v.buildFlags(); err != nil {
+		return nil, err
+	}
+	cfg.ParseFile = func(fset *token.FileSet, path string, src []byte) (*ast.File, error) {
+		if data := v.Files[path]; data != nil {
+			src = data
+		}
+		return parser.ParseFile(fset, path, src, parser.AllErrors|parser.ParseComments)
+	}
 	return tool.Load(ctx, cfg, patterns...)
+}
+
+func (v Variant) addsFiles() bool {
+	for path := range v.Files {
+		if _, err := os.Stat(path); err != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // WriteFile writes a scratch file, and the folders above it.

@@ -107,7 +107,7 @@ func (g *Generator) value(s *shape, names []string, depth int) harness.Value {
 	}
 	if earlier := g.earlier[s]; len(earlier) > 0 && g.room > 0 && g.oneIn(5) {
 		v := clone(pick(g.rng, earlier))
-		if g.room -= size(v) / 8; g.oneIn(3) {
+		if g.room -= size(v) / 16; g.oneIn(3) {
 			g.mutate(slot{&v, s, names, depth})
 		}
 		return v
@@ -118,6 +118,7 @@ func (g *Generator) value(s *shape, names []string, depth int) harness.Value {
 			v.Then = g.appendCall(v.Then, s.methods, depth+2)
 		}
 	}
+	g.room -= len(v.Str) / 32
 	g.earlier[s] = append(g.earlier[s], v)
 	return v
 }
@@ -136,7 +137,7 @@ func (g *Generator) fresh(s *shape, names []string, depth int) harness.Value {
 			if len(own) == 0 {
 				own = names
 			}
-			v.Elems = append(v.Elems, g.value(param, own, depth+1))
+			v.Elems = append(v.Elems, g.value(param, own, depth+3))
 		}
 		return v
 	case len(s.makers) > 0 && (!s.plain && len(s.options) == 0 || !cramped && g.oneIn(2)):
@@ -209,8 +210,8 @@ func (s *shape) isBytes() bool {
 // length is mostly short. Sorts are stable by chance up to 12 elements, and batches begin later still.
 func (g *Generator) length(depth int) int {
 	switch {
-	case depth <= 2 && g.oneIn(60):
-		return g.pool.Size()
+	case depth <= 2 && g.oneIn(100):
+		return min(g.pool.Size(), g.pool.Size())
 	case depth <= 2 && g.oneIn(12):
 		return 13 + g.rng.IntN(40)
 	}

@@ -14,8 +14,9 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 )
 
-// mostTargets bounds the public targets of one package, and the private ones. Those nearest to the change come first.
-const mostTargets = 16
+// mostCallers bounds the unchanged functions that are called in one package: so
+// many public ones and so many private, the nearest to the change first.
+const mostCallers = 12
 
 // A Plan says what to call in one package. Cases refer to its lists by index.
 type Plan struct {
@@ -104,7 +105,7 @@ func (p *planner) findTargets() {
 			continue
 		}
 		fn, ok := d.Obj.(*types.Func)
-		if !ok || slices.Contains([]string{"init", "main", "_"}, fn.Name()) || count[isPrivate(fn)] >= mostTargets {
+		if !ok || slices.Contains([]string{"init", "main", "_"}, fn.Name()) || count[isPrivate(fn)] >= mostCallers {
 			continue
 		}
 		before := len(p.Targets)
@@ -113,13 +114,15 @@ func (p *planner) findTargets() {
 		} else {
 			p.addFunction(fn, done)
 		}
-		count[isPrivate(fn)] += len(p.Targets) - before
+		if !p.changed[key] && len(p.Targets) > before {
+			count[isPrivate(fn)]++
+		}
 	}
 }
 
 func isPrivate(fn *types.Func) bool {
 	recv := fn.Signature().Recv()
-	return !fn.Exported() || recv != nil && !codegraph.NamedOf(recv.Type()).Obj().Exported()
+	return !fn.Exported() || recv != nil && !types.IsInterface(recv.Type()) && !codegraph.NamedOf(recv.Type()).Obj().Exported()
 }
 
 // leadsToChange reports whether a call can run changed code on either side.
@@ -152,7 +155,7 @@ func (p *planner) addFunction(fn *types.Func, done map[subjectKey]bool) {
 	for _, typeArgs := range instances {
 		r := p.function(fn, typeArgs)
 		if r.unfit != "" {
-			p.skip(r.Name, r.unfit)
+			p.skipRoutine(r)
 			return
 		}
 		p.add(&Target{Focus: []*Routine{r}, Private: isPrivate(fn)})
@@ -185,6 +188,13 @@ func (p *planner) add(t *Target) {
 
 func (p *planner) skip(name, why string) { p.Skipped = append(p.Skipped, name+" "+why) }
 
+// skipRoutine passes over in silence a private one that the change removed or reshaped. Its callers answer for it.
+func (p *planner) skipRoutine(r *Routine) {
+	if !isPrivate(r.fn) || p.difference(r) == "" {
+		p.skip(r.Name, r.unfit)
+	}
+}
+
 // addMixed calls in turn the public functions that share package variables
 // with the change: one may leave a cache stale or a pool dirty for another.
 func (p *planner) addMixed() {
@@ -197,7 +207,7 @@ func (p *planner) addMixed() {
 	for _, key := range p.variablesOfChange() {
 		p.Stateful = true
 		for _, user := range p.users[key] {
-			if d := p.old.Decls[user]; d != nil && d.Pkg.Types == p.host && len(mixed.others) < mostTargets {
+			if d := p.old.Decls[user]; d != nil && d.Pkg.Types == p.host && len(mixed.others) < mostCallers {
 				if fn, ok := d.Obj.(*types.Func); ok && fn.Exported() && fn.Signature().Recv() == nil && fn.Signature().TypeParams() == nil {
 					if r := p.function(fn, nil); r.unfit == "" && !slices.Contains(mixed.all(), r) {
 						mixed.others = append(mixed.others, r)

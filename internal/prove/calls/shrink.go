@@ -11,8 +11,8 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 )
 
-// mostShrinks bounds the values in all the candidates of one round.
-const mostShrinks = 200_000
+// The candidates of one round are bounded in their number and in their total Size.
+const mostCandidates, mostShrinks = 2000, 2_000_000
 
 // Size measures how much there is to read in a case.
 func Size(c harness.Case) int {
@@ -59,9 +59,24 @@ func (p *Plan) Smaller(c harness.Case) []harness.Case {
 		edit(func(c *harness.Case) { c.Calls = slices.Delete(c.Calls, from, to) })
 	}
 	slots := p.slots(&c)
+	// Strings may matter only in that they are equal.
+	counts := map[string]int{}
+	for _, at := range slots {
+		if counts[at.Str]++; at.isText() && counts[at.Str] == 2 && len(at.Str) > 1 {
+			edit(func(c *harness.Case) {
+				for _, other := range p.slots(c) {
+					if other.isText() && other.Str == at.Str {
+						other.Str = at.Str[:1]
+					}
+				}
+			})
+		}
+	}
+	// Outer values come first, so a large case is first cut in large pieces.
+	most := min(mostCandidates, max(8, mostShrinks/Size(c)))
 	for i, at := range slots {
 		for _, simpler := range p.simpler(at) {
-			if len(found)*(len(slots)+len(at.Str)/100) < mostShrinks {
+			if len(found) < most || len(slots) < 20 && len(found) < 8*most {
 				edit(func(c *harness.Case) { *p.slots(c)[i].Value = clone(simpler) })
 			}
 		}

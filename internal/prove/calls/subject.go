@@ -76,7 +76,7 @@ func (p *planner) addMethods(subject *shape, private bool) {
 		switch {
 		case r.unfit != "":
 			if changed {
-				p.skip(r.Name, r.unfit)
+				p.skipRoutine(r)
 			}
 		case isRead(r):
 			t.drain = true // how much one Read returns is not behaviour

@@ -5,6 +5,7 @@ import (
 	"go/format"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,6 +91,9 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 	switch key.Kind {
 	case harness.Subject:
 		root, about = subject, harness.Root
+		if strings.Contains(witness.Leaf.Expr, harness.Root+".") {
+			root = strings.TrimPrefix(root, "*")
+		}
 	case harness.Watched:
 		made := w.made[key.Call]
 		root, about = w.recipeText(made.dish, made.dish.parts[key.Index], made.name), harness.Root
@@ -97,7 +101,7 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 		root = w.made[key.Index].name + ".Len()"
 		about = "the number of bytes left in the reader"
 	case harness.Callback:
-		root, about = "calls", "what the callback is given"
+		root, about = "calls", "the log of callbacks ("+harness.Root+")"
 	case harness.Printed:
 		w.line("printed, _ := %s(os.Stdout.Name())", w.using("os.ReadFile", "os"))
 		root, about = "string(printed)", "what is printed"
@@ -113,11 +117,15 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 	if witness.Leaf.Expr != "" && key.Kind != harness.Panic {
 		w.check(root, witness)
 	}
+	expr := lookup.ReplaceAllString(bare(witness.Leaf.Expr), "has $1")
 	if about == harness.Root {
-		return rooted(bare(witness.Leaf.Expr), root)
+		return rooted(expr, root)
 	}
-	return strings.ReplaceAll(about, harness.Root, strings.ReplaceAll(bare(witness.Leaf.Expr), harness.Root, "it"))
+	return strings.ReplaceAll(about, harness.Root, strings.ReplaceAll(expr, harness.Root, "it"))
 }
+
+// lookup matches the harness's test for a key in a map.
+var lookup = regexp.MustCompile(`^func\(\) bool { _, ok := (.*); return ok }\(\)$`)
 
 // bare drops the conversion that is there only to print a value plainly.
 func bare(expr string) string {
@@ -162,7 +170,7 @@ func (w *speller) step(n int, call harness.Call, subject string, witness Witness
 		if len(results) > 1 {
 			which = fmt.Sprint("result ", key.Index+1)
 		}
-		if bare(witness.Leaf.Expr) != harness.Root && kind != harness.Drained {
+		if bare(witness.Leaf.Expr) != harness.Root {
 			shown += " (" + harness.Root + ")"
 		}
 		switch kind {
@@ -173,7 +181,7 @@ func (w *speller) step(n int, call harness.Call, subject string, witness Witness
 		case harness.Kept:
 			p.root, p.about = result(key.Index), "afterwards, "+which+" of "+shown
 		case harness.Drained:
-			p.root, p.about = result(key.Index), "what comes out of "+which+" of "+shown
+			p.root, p.about = result(key.Index), "the list of what comes out of "+which+" of "+shown
 		case harness.Argument:
 			p.root, p.about = argument(key.Index), fmt.Sprintf("argument %d after %s", key.Index+1, shown)
 		case harness.Overrun:

@@ -57,7 +57,7 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 	before, oldEnded := ending(old)
 	if after, ended := ending(next); ended || oldEnded {
 		key := harness.Key{Kind: harness.Ended}
-		return key, (ended != oldEnded || before != after) && after != harness.ExitMemory && !t.ignored[s.aspect(c, key)]
+		return key, (ended != oldEnded || before != after) && after != harness.ExitMemory && !(t.slower && after >= harness.ExitSteps)
 	}
 	tripped := harness.Key{Kind: harness.Tripped}
 	if find(old, tripped) != nil || find(next, tripped) != nil {

@@ -15,9 +15,11 @@ const (
 	freshRuns, doubtfulRuns = 5, 40
 	repeats                 = 400
 	repeatTime              = 300 * time.Millisecond
-	shrinkTime              = 10 * time.Second
-	// lastPatience is how long the new side gets before it is said to hang.
-	lastPatience = 10 * time.Second
+	shrinkTime              = 3 * time.Second
+	// The new side gets this long, and this many steps, before it is said to hang.
+	lastPatience, lastSteps = 10 * time.Second, 500_000_000
+	// mostSurprises is how often the old side may be caught varying in one aspect before that is ignored.
+	mostSurprises = 4
 )
 
 // A finding is cases in a row, of which the last differs.
@@ -54,14 +56,20 @@ func (s *search) investigate(t *target, cases []harness.Case, key harness.Key) (
 	if err != nil {
 		return nil, err
 	}
+	if found == nil && key.Kind == harness.Ended {
+		return nil, nil // the machine was slow
+	}
 	if found == nil {
 		found = &finding{target: t, cases: last, key: key} // one side varies
 	}
-	if real, err := s.confirm(found); !real || err != nil {
-		return nil, err
+	// A hang is slow to confirm, and on a large input may be just slow.
+	if found.key.Kind != harness.Ended {
+		if real, err := s.confirm(found); !real || err != nil {
+			return nil, err
+		}
 	}
 	small, err := s.shrink(found)
-	if err != nil || small == found {
+	if err != nil || small == found && found.key.Kind != harness.Ended {
 		return small, err
 	}
 	// Where a small input only happens to agree with itself, the large one is in doubt too.
@@ -91,21 +99,23 @@ func (s *search) confirm(f *finding) (bool, error) {
 	if err := sample(freshRuns); err != nil {
 		return false, err
 	}
+	var byChance bool
 	if len(seen[0]) == 1 {
 		varies, err := s.variesInOneProcess(f)
-		if err == nil && (varies || len(seen[1]) > 1) {
+		// Either the old side keeps a count, or only the new side varies. Both need more runs.
+		if err == nil && !maps.Equal(seen[0], seen[1]) && varies != (len(seen[1]) > 1) {
 			err = sample(doubtfulRuns)
 		}
 		if err != nil {
 			return false, err
 		}
-		// Chance on both sides may have different odds. Only the new side's is the change's doing.
-		if varies && len(seen[1]) > 1 || varies && maps.Equal(seen[0], seen[1]) {
-			seen[0][0], seen[0][1] = true, true
-		}
+		// With chance on both sides, the old may just have had a run of luck.
+		byChance = varies && (len(seen[1]) > 1 || maps.Equal(seen[0], seen[1]))
 	}
-	if len(seen[0]) > 1 {
-		t.ignored[s.aspect(f.last(), f.key)], t.unsteady = true, true
+	if len(seen[0]) > 1 || byChance {
+		a := s.aspect(f.last(), f.key)
+		t.surprises[a]++
+		t.ignored[a], t.unsteady = t.surprises[a] >= mostSurprises, true
 		return false, nil
 	}
 	if maps.Equal(seen[0], seen[1]) {
@@ -148,15 +158,16 @@ func (s *search) oldKeepsCopies(f *finding) (bool, error) {
 // confirmEnding checks a crash, an exit or a hang, with more patience than the search has.
 func (s *search) confirmEnding(f *finding) (bool, error) {
 	for range freshRuns {
-		old, next, err := s.both(f.target, harness.Batch{Cases: f.cases, Shake: true, Patience: lastPatience})
+		old, next, err := s.both(f.target, harness.Batch{Cases: f.cases, Shake: true, Patience: lastPatience, Steps: lastSteps})
 		if err != nil || len(next.outcomes) < len(f.cases) {
 			return false, err
 		}
 		n := len(f.cases) - 1
 		if key, differs := s.difference(f.target, f.last(), old.outcomes[n], next.outcomes[n]); !differs || key != f.key {
+			f.target.slower = true
 			return false, nil
 		}
-		if status, _ := ending(next.outcomes[n]); status == harness.ExitTime {
+		if status, _ := ending(next.outcomes[n]); status >= harness.ExitSteps {
 			break
 		}
 	}
@@ -165,10 +176,11 @@ func (s *search) confirmEnding(f *finding) (bool, error) {
 
 // shrink drops the cases that are not needed, and then makes each of the rest smaller.
 func (s *search) shrink(f *finding) (*finding, error) {
-	deadline := time.Now().Add(shrinkTime)
+	deadline, spent := time.Now().Add(longestSearch/3), s.spent
+	late := func() bool { return time.Now().After(deadline) || s.spent-spent > shrinkTime }
 	var err error
 	try := func(cases []harness.Case) bool {
-		if err != nil || time.Now().After(deadline) {
+		if err != nil || late() {
 			return false
 		}
 		var smaller *finding
@@ -186,14 +198,14 @@ func (s *search) shrink(f *finding) (*finding, error) {
 		}
 	}
 	for i := len(f.cases) - 1; i >= 0; i-- {
-		for progress := true; progress && err == nil && time.Now().Before(deadline); {
+		for progress := true; progress && err == nil && !late(); {
 			candidates := s.plan.Smaller(f.cases[i])
 			var likely []harness.Case
 			if len(f.cases) == 1 {
 				likely, err = s.sift(f.target, candidates)
 			}
 			// In a batch, state left by one candidate can hide the next one's difference.
-			if len(f.cases) > 1 || len(likely) == 0 && s.stateful {
+			if len(f.cases) > 1 || len(likely) == 0 && s.plan.Stateful {
 				likely = candidates[:min(len(candidates), 60)]
 			}
 			progress = slices.ContainsFunc(likely, func(c harness.Case) bool {

@@ -96,7 +96,7 @@ func leaves(o *harness.Observation, key harness.Key) []harness.Leaf {
 	case o == nil && key.Kind == harness.Callback:
 		return []harness.Leaf{{Expr: "len(" + harness.Root + ")", Text: "0"}}
 	case o == nil && key.Kind == harness.Printed:
-		return []harness.Leaf{{Expr: harness.Root}}
+		return []harness.Leaf{{Expr: harness.Root, IsString: true}}
 	case o == nil:
 		return nil
 	case key.Kind == harness.Unread:
@@ -117,27 +117,23 @@ func firstChange(before, after []harness.Leaf) (leaf harness.Leaf, absent bool, 
 	was, now := texts(before), texts(after)
 	for _, l := range before {
 		if text, ok := now[l.Expr]; ok && text != was[l.Expr] {
-			return l, false, "was " + shown(l.Text, text) + " and is now " + shown(text, l.Text)
+			return l, false, "was " + shown(l, text) + " and is now " + shown(harness.Leaf{Text: text, IsString: l.IsString}, l.Text)
 		} else if !ok {
-			return l, false, "is no longer " + shown(l.Text, "")
+			return l, false, "is no longer " + shown(l, "")
 		}
 	}
 	for _, l := range after {
 		if _, ok := was[l.Expr]; !ok {
-			return l, true, "is now " + shown(l.Text, "")
+			return l, true, "is now " + shown(l, "")
 		}
 	}
 	return harness.Leaf{}, false, "has changed"
 }
 
-// shown quotes text, unless it and the other are both numbers or truth values.
-func shown(text, other string) string {
-	plain := func(s string) bool {
-		_, err := strconv.ParseFloat(s, 64)
-		return err == nil && len(s) < 30 || s == "true" || s == "false"
+// shown quotes the part of a string that differs from the other side's.
+func shown(l harness.Leaf, other string) string {
+	if l.IsString {
+		return report.Excerpt(l.Text, other)
 	}
-	if plain(text) && (plain(other) || other == "") {
-		return text
-	}
-	return report.Excerpt(text, other)
+	return l.Text
 }

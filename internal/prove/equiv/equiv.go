@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -84,54 +83,27 @@ func (c *Checker) Check(ctx context.Context, change Change) (*Result, error) {
 }
 
 func (c *Checker) checkPackage(ctx context.Context, change Change, host string, plan *calls.Plan, graphs [2]*codegraph.Graph, result *Result) error {
-	rng := rand.New(rand.NewPCG(1, 2))
-	s := &search{
-		ctx: ctx, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, graphs, change.New, host)),
-		executed: result.Executed, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{}, stateful: plan.Stateful,
-	}
-	var err error
-	if s.old, s.next, err = c.build(ctx, change, host, plan); err != nil {
+	s, err := c.newSearch(ctx, change, host, plan, graphs)
+	if err != nil {
 		return err
 	}
 	defer s.next.binary.Remove()
-	for i, set := range []*blocks.Set{change.OldBlocks, change.NewBlocks} {
-		for _, block := range set.Blocks {
-			s.changed[i] = append(s.changed[i], block.Changed)
-		}
-	}
-	for _, t := range plan.Targets {
-		s.targets = append(s.targets, &target{Target: t, features: map[uint64]bool{}, ignored: map[aspect]bool{}, batch: 4 * smallestBatch})
-	}
-	reachable := plan.Reach(graphs[1])
-	unreached := func() bool {
-		for id, block := range change.NewBlocks.Blocks {
-			if _, ok := reachable[block.Decl]; ok && block.Changed && !block.OnlyFails && !s.executed[id] {
-				return true
-			}
-		}
-		return false
-	}
-	if err := s.conclude(unreached, result); err != nil {
-		return err
-	}
-	// A change to a constant or a variable alone has no blocks to go by.
-	byBlocks := slices.ContainsFunc(change.NewBlocks.Blocks, func(b blocks.Block) bool { _, ok := reachable[b.Decl]; return ok && b.Changed })
-	s.tally(byBlocks, result)
-	return nil
+	s.executed = result.Executed
+	return s.conclude(result)
 }
 
 // conclude searches, and decides what each finding means.
-func (s *search) conclude(unreached func() bool, result *Result) error {
+func (s *search) conclude(result *Result) error {
 	var private *finding
 	for {
 		found, err := s.explore(func() int {
-			if private != nil || unreached() {
+			if private != nil || slices.ContainsFunc(s.wanted, func(id int) bool { return !s.executed[id] }) {
 				return overtime
 			}
 			return 1
 		})
 		for _, t := range s.targets {
-			if found == nil && err == nil && s.stateful && !t.retired {
+			if found == nil && err == nil && s.plan.Stateful && !t.retired {
 				found, err = s.tryTogether(t)
 			}
 		}
@@ -151,7 +123,7 @@ func (s *search) conclude(unreached func() bool, result *Result) error {
 			private = found
 		}
 	}
-	if private == nil || private.weight() == 0 {
+	if s.tally(result); private == nil || private.weight() == 0 {
 		return nil
 	}
 	difference, err := s.describe(private)
@@ -176,11 +148,12 @@ func (f *finding) weight() int {
 }
 
 // tally adds what was compared, and what was not, to the result.
-func (s *search) tally(byBlocks bool, result *Result) {
+func (s *search) tally(result *Result) {
 	compared := map[string]bool{}
 	for _, t := range s.targets {
 		inputs, name := t.compared, t.Focus[0].Name
-		if byBlocks {
+		// A change to a constant or a variable alone has no blocks to go by.
+		if len(s.wanted) > 0 {
 			inputs = t.onChange
 		}
 		switch {

@@ -34,7 +34,7 @@ const (
 	oldSteps    = 1_000_000
 	oldMemory   = 256 << 20
 	oldPatience = 500 * time.Millisecond
-	leeway      = 200
+	leeway      = 20
 )
 
 // read returns the two sides' declarations, and the packages to call into.
@@ -75,6 +75,31 @@ func (c *Checker) load(ctx context.Context, v variant.Variant, paths []string) (
 		c.graphs[key] = old
 	}
 	return old, next, err
+}
+
+func (c *Checker) newSearch(ctx context.Context, change Change, host string, plan *calls.Plan, graphs [2]*codegraph.Graph) (*search, error) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	s := &search{
+		ctx: ctx, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, graphs, change.New, host)),
+		executed: map[int]bool{}, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
+	}
+	for i, set := range []*blocks.Set{change.OldBlocks, change.NewBlocks} {
+		for _, block := range set.Blocks {
+			s.changed[i] = append(s.changed[i], block.Changed)
+		}
+	}
+	reachable := plan.Reach(graphs[1])
+	for id, block := range change.NewBlocks.Blocks {
+		if _, ok := reachable[block.Decl]; ok && block.Changed && !block.OnlyFails {
+			s.wanted = append(s.wanted, id)
+		}
+	}
+	for _, t := range plan.Targets {
+		s.targets = append(s.targets, &target{Target: t, features: map[uint64]bool{}, ignored: map[aspect]bool{}, surprises: map[aspect]int{}, batch: 4 * smallestBatch})
+	}
+	var err error
+	s.old, s.next, err = c.build(ctx, change, host, plan)
+	return s, err
 }
 
 // build links the harness into the host package on both sides, in place of its tests.

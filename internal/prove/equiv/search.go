@@ -38,21 +38,25 @@ type search struct {
 	// changed says which blocks of the old side and of the new are changed; executed, which of the new have run.
 	changed  [2][]bool
 	executed map[int]bool
+	// wanted holds the changed blocks that the targets may reach, less those that only fail.
+	wanted []int
 
-	stateful bool
-	cases    int
-	spent    time.Duration
-	hangs    map[*calls.Routine]int
-	works    map[*calls.Routine]bool
+	cases int
+	spent time.Duration
+	hangs map[*calls.Routine]int
+	works map[*calls.Routine]bool
 }
 
 // A target is what has been learnt of one of the plan's.
 type target struct {
 	*calls.Target
 	// corpus holds the cases that did something new; nearChange, those of them that executed changed blocks.
-	corpus, nearChange []harness.Case
+	corpus, nearChange []parent
 	features           map[uint64]bool
 	ignored            map[aspect]bool
+	surprises          map[aspect]int
+	// slower is set once the new side has seemed to hang, and was only slow.
+	slower bool
 	// sharesMemory is set if the old side is disturbed too when the caller clears its memory.
 	sharesMemory bool
 	unsteady     bool // the old side disagrees with itself in something
@@ -62,6 +66,12 @@ type target struct {
 	spent                  time.Duration
 	// compared counts the cases that both sides carried out; onChange, those that executed changed blocks.
 	compared, onChange int
+}
+
+// A parent is a case to mutate.
+type parent struct {
+	harness.Case
+	cost int
 }
 
 // explore goes on until it has a difference, or has used up the given number of budgets.
@@ -91,17 +101,29 @@ func (s *search) generate(t *target) []harness.Case {
 	s.generator.Tame = t.deaths >= 2 && (t.deaths >= 6 || s.rng.IntN(4) > 0)
 	cases := make([]harness.Case, t.batch)
 	for i := range cases {
-		parents := [][]harness.Case{nil, nil, t.corpus, t.corpus, t.nearChange, t.nearChange}[s.rng.IntN(6)]
+		parents := [][]parent{nil, nil, t.corpus, t.corpus, t.nearChange, t.nearChange}[s.rng.IntN(6)]
 		if len(parents) == 0 || t.deaths >= 6 && s.rng.IntN(4) > 0 {
 			parents = t.corpus[:len(t.corpus)*s.rng.IntN(2)]
 		}
 		if len(parents) == 0 {
 			cases[i] = s.generator.Case(t.Target)
 		} else {
-			cases[i] = s.generator.Mutate(t.Target, parents[max(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))])
+			cases[i] = s.generator.Mutate(t.Target, s.choose(parents))
 		}
 	}
 	return cases
+}
+
+// choose favours late finds, and cases that are quick to run.
+func (s *search) choose(parents []parent) harness.Case {
+	const small, tries = 1500, 8
+	var p parent
+	for range tries {
+		if p = parents[max(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))]; s.rng.IntN(p.cost+1) <= small {
+			break
+		}
+	}
+	return p.Case
 }
 
 func (s *search) run(side *side, batch harness.Batch) (*pass, error) {
@@ -151,6 +173,11 @@ func (s *search) round(t *target) (*finding, error) {
 	if !old.clean {
 		s.noteDeath(t, cases[len(old.outcomes)-1], old.outcomes[len(old.outcomes)-1])
 	}
+	if t.unsteady {
+		if err := s.dropUnsteady(cases, old, next); err != nil {
+			return nil, err
+		}
+	}
 	// Each false alarm is soon ignored, but costs some runs.
 	const mostAlarms = 4
 	for i, alarms := 0, 0; i < len(next.outcomes) && alarms < mostAlarms; i++ {
@@ -162,6 +189,23 @@ func (s *search) round(t *target) (*finding, error) {
 		}
 	}
 	return nil, nil
+}
+
+// dropUnsteady runs a batch again on the old side. Where that gives another
+// outcome, the new side's is made to agree, so that the rest can still be compared.
+func (s *search) dropUnsteady(cases []harness.Case, old, next *pass) error {
+	for range 2 {
+		again, err := s.run(s.old, harness.Batch{Cases: cases[:len(next.outcomes)]})
+		if err != nil {
+			return err
+		}
+		for i := range min(len(again.outcomes), len(next.outcomes)) {
+			if !slices.EqualFunc(again.outcomes[i].Seen, old.outcomes[i].Seen, func(a, b harness.Observation) bool { return a.Sum == b.Sum }) {
+				next.outcomes[i] = old.outcomes[i]
+			}
+		}
+	}
+	return nil
 }
 
 // learn keeps a case that executed a block, or ended in a way, that none did before.
@@ -191,8 +235,9 @@ func (s *search) learn(t *target, c harness.Case, old, next harness.Outcome) {
 	}
 	if _, ended := ending(old); novel && !ended && len(t.corpus) < largestCorpus {
 		s.generator.Learn(c)
-		if t.corpus = append(t.corpus, c); onChange && fair {
-			t.nearChange = append(t.nearChange, c)
+		p := parent{c, calls.Size(c) + old.Steps}
+		if t.corpus = append(t.corpus, p); onChange && fair {
+			t.nearChange = append(t.nearChange, p)
 		}
 	}
 }

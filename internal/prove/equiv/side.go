@@ -58,7 +58,7 @@ func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
 		return nil, err
 	}
 	defer scratch.RemoveAll(dir)
-	batch.Blocks, batch.Steps, batch.Memory, batch.Patience = s.blocks, s.steps, s.memory, max(batch.Patience, s.patience)
+	batch.Blocks, batch.Steps, batch.Memory, batch.Patience = s.blocks, max(batch.Steps, s.steps), s.memory, max(batch.Patience, s.patience)
 	if batch.Together {
 		batch.Steps *= len(batch.Cases)
 	}

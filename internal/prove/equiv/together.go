@@ -9,6 +9,7 @@ import (
 
 const (
 	crowdCases, crowdRepeats = 24, 8
+	crowdCost                = 10_000
 	// crowdRuns is how often the new side must be disturbed, and the old side not.
 	crowdRuns = 3
 )
@@ -16,7 +17,12 @@ const (
 // tryTogether looks for calls that disturb each other only on the new side, as
 // through a buffer that moved to a package variable. They share no argument and no subject.
 func (s *search) tryTogether(t *target) (*finding, error) {
-	cases := slices.DeleteFunc(slices.Clone(t.corpus), func(c harness.Case) bool { return calls.Size(c) > 10_000 })
+	var cases []harness.Case
+	for _, p := range t.corpus {
+		if p.cost < crowdCost {
+			cases = append(cases, p.Case)
+		}
+	}
 	if cases = cases[max(0, len(cases)-crowdCases):]; len(cases) == 0 || t.unsteady || t.Shielded {
 		return nil, nil
 	}

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/gob"
 	"math/bits"
 	"math/rand/v2"
@@ -18,6 +19,7 @@ import (
 )
 
 const (
+	grace     = 3 * time.Second
 	mostStack = 128 << 20
 	// mostPrinted is how much of one case's standard output is looked at.
 	mostPrinted = 1 << 20
@@ -57,6 +59,7 @@ func Run(registry Registry) {
 	check(err)
 	printed := tail{file: stdout}
 	printed.next()
+	scatter()
 
 	var began atomic.Int64
 	start := time.Now()
@@ -142,13 +145,31 @@ func confine(batch *Batch, elapsed func() time.Duration) {
 			if metrics.Read(memory); memory[0].Value.Uint64() > batch.Memory {
 				os.Exit(ExitMemory)
 			}
-			if elapsed() > batch.Patience {
+			// On a crowded machine, code that is not waiting gets longer.
+			if over := elapsed() - batch.Patience; over > grace || over > 0 && allWait() {
 				os.Exit(ExitTime)
 			}
 		}
 	}()
 	_ = time.Now().String() // reads the time zone while that is still allowed
 	forbidOpening()
+}
+
+// allWait reports whether every goroutine but the caller's is blocked.
+func allWait() bool {
+	stacks := make([]byte, 1<<16)
+	return !bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte(" [runnable"))
+}
+
+var ballast []any
+
+// scatter moves the heap's next addresses, so that code that prints one disagrees with itself.
+func scatter() {
+	for words := 1; words <= 32; words++ {
+		for range rand.IntN(16) {
+			ballast = append(ballast, make([]uintptr, words), make([]*int, words))
+		}
+	}
 }
 
 func takeHits(blocks int) []uint32 {

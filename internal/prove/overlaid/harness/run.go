@@ -66,9 +66,6 @@ func (r *run) all() {
 		}
 	}
 	r.lookAgain()
-	if subject.IsValid() {
-		r.look(Key{Kind: Subject}, subject)
-	}
 	if r.Drain {
 		r.drain(Key{Drained, -1, 0}, adapt(subject, reflect.TypeFor[io.Reader]()))
 	}
@@ -78,6 +75,9 @@ func (r *run) all() {
 				r.observe(Key{Watched, w.made, i}, part)
 			}
 		}
+	}
+	if subject.IsValid() {
+		r.look(Key{Kind: Subject}, subject)
 	}
 	r.callbackMu.Lock()
 	defer r.callbackMu.Unlock()

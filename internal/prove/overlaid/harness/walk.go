@@ -68,7 +68,8 @@ func (w *walker) leaf(format, expr string, value any) {
 		}
 	}
 	if w.verbose && len(w.leaves) < mostLeaves {
-		w.leaves = append(w.leaves, Leaf{strings.ReplaceAll(format, "$", expr), fmt.Sprint(value), slices.Clone(w.imports)})
+		_, isString := value.(string)
+		w.leaves = append(w.leaves, Leaf{strings.ReplaceAll(format, "$", expr), fmt.Sprint(value), slices.Clone(w.imports), isString})
 	}
 }
 
@@ -177,7 +178,7 @@ func (w *walker) entries(v reflect.Value, expr string, depth int) {
 		entry := ""
 		if verbose {
 			entry = fmt.Sprintf("%s[%s]", expr, w.unqualified(fmt.Sprintf("%#v", key)))
-			w.leaves = append(w.leaves, Leaf{"func() bool { _, ok := " + entry + "; return ok }()", "true", slices.Clone(w.imports)})
+			w.leaves = append(w.leaves, Leaf{"func() bool { _, ok := " + entry + "; return ok }()", "true", slices.Clone(w.imports), false})
 		}
 		w.walk(value, entry, depth+1)
 		total, spent = total+w.sum, spent+w.values-start
@@ -287,7 +288,7 @@ func (w *walker) failure(err error, expr string, depth int) {
 // relabel rewrites the last leaf.
 func (w *walker) relabel(expr, text string) {
 	if n := len(w.leaves); n > 0 && n < mostLeaves {
-		w.leaves[n-1].Expr, w.leaves[n-1].Text = expr, text
+		w.leaves[n-1].Expr, w.leaves[n-1].Text, w.leaves[n-1].IsString = expr, text, false
 	}
 }
 

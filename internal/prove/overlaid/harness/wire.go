@@ -173,6 +173,7 @@ const Root = "\x00"
 type Leaf struct {
 	Expr, Text string
 	Imports    []string
+	IsString   bool
 }
 
 // The Faults: what error a call returned.
