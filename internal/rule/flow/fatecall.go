@@ -52,6 +52,8 @@ func (t *tracker) call(call *ast.CallExpr, e ast.Expr) {
 	case i < 0 && spawned:
 		t.fate |= Kept
 	case i < 0:
+	case t.info.Types[call.Fun].IsType() && is[*types.Basic](t.info.TypeOf(call)) && Shares(t.info.TypeOf(call)):
+		t.fate |= Changed | Kept // past unsafe.Pointer, even a string may refer to it
 	case t.info.Types[call.Fun].IsType():
 		t.value(call)
 	case t.Builtin(call) != "":

@@ -77,6 +77,7 @@ type Package struct {
 	params  map[*types.Var]Fate
 	effects map[*types.Func]Effect
 	fixed   map[*types.Var]bool
+	trusts  bool   // other packages are taken to leave exported variables alone
 	trail   *Trail // set while one is being followed
 }
 
@@ -89,6 +90,14 @@ func Of(pass *analysis.Pass) *Package {
 		params:  map[*types.Var]Fate{},
 		effects: map[*types.Func]Effect{},
 		fixed:   map[*types.Var]bool{},
+	}
+}
+
+// Trusting returns answers that take other packages to leave this one's variables alone.
+func (p *Package) Trusting() *Package {
+	return &Package{
+		index: p.index, info: p.info, pkg: p.pkg, trusts: true,
+		params: map[*types.Var]Fate{}, effects: map[*types.Func]Effect{}, fixed: map[*types.Var]bool{},
 	}
 }
 

@@ -57,7 +57,7 @@ func (p *Package) Root(place ast.Expr) (v *types.Var, hops int) {
 // after its declaration. Taking its address counts; writing to what it points
 // to does not.
 func (p *Package) Reassigned(v *types.Var) bool {
-	if Global(v) && (p.visible(v) || p.unseen().mention(v.Name(), false)) {
+	if Global(v) && (p.exposed(v) || p.unseen().mention(v.Name(), false)) {
 		return true
 	}
 	return slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.Sets(id) })
@@ -67,6 +67,9 @@ func (p *Package) Reassigned(v *types.Var) bool {
 func (p *Package) visible(obj types.Object) bool {
 	return obj.Pkg() != p.pkg || obj.Exported() && p.pkg.Name() != "main"
 }
+
+// exposed reports whether other packages may change v.
+func (p *Package) exposed(v *types.Var) bool { return p.visible(v) && !(p.trusts && v.Pkg() == p.pkg) }
 
 // Sets reports whether this mention of a place assigns to it or to a part of
 // it, or takes its address.
@@ -197,7 +200,7 @@ func (p *Package) isFixed(v *types.Var) bool {
 	case Global(v) && IsError(v.Type()):
 		// A sentinel is exported to be compared with, not to be replaced.
 		return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.Sets(id) })
-	case Global(v) && (p.visible(v) || p.unseen().mention(v.Name(), false)):
+	case Global(v) && (p.exposed(v) || p.unseen().mention(v.Name(), false)):
 		return false
 	case !Shares(v.Type()):
 		return !p.Reassigned(v)

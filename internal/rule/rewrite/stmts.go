@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/flow"
@@ -232,4 +233,22 @@ func (p Pass) Terminates(stmt ast.Stmt) bool {
 	}
 	loop, ok := stmt.(*ast.ForStmt)
 	return ok && loop.Cond == nil && p.Exits(loop.Body, loop)&rule.Breaks == 0
+}
+
+// Waits reports whether n itself sleeps, uses a channel, starts a goroutine or waits for one or for a process.
+func (p Pass) Waits(n ast.Node) bool {
+	return Any(n, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.GoStmt, *ast.SelectStmt, *ast.SendStmt:
+			return true
+		case *ast.UnaryExpr:
+			return n.Op == token.ARROW
+		case *ast.RangeStmt:
+			return rule.Is[*types.Chan](p.Under(n.X))
+		case *ast.CallExpr:
+			name := p.Called(n)
+			return name == "time.Sleep" || strings.HasPrefix(name, "os/exec.") || strings.HasSuffix(name, ".Wait")
+		}
+		return false
+	})
 }

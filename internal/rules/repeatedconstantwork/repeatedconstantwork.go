@@ -21,7 +21,7 @@ var Rule = rewrite.New(rule.Rule{
 	Before: "func escape(s string) string {\n\treturn strings.NewReplacer(\"<\", \"&lt;\").Replace(s)\n}",
 	After:  "var escapeReplacer = strings.NewReplacer(\"<\", \"&lt;\")\n\nfunc escape(s string) string {\n\treturn escapeReplacer.Replace(s)\n}",
 	HoldsBack: []string{
-		"A value that is changed afterwards, or that depends on a package variable that can change, gets no edit.",
+		"A value that is changed afterwards, or that depends on a package variable that can change, gets no edit. One that depends on an exported variable is for review.",
 		"A map or slice that is returned or stored gets no edit. One that is handed to unknown code is for review.",
 		"Work that can fail, panic or take long is done at its first use, not at start-up.",
 		"Work that depends on a key is kept for each key that succeeds. That is for review unless the keys come from a fixed set.",
@@ -29,6 +29,7 @@ var Rule = rewrite.New(rule.Rule{
 }, find)
 
 func find(p rewrite.Pass) {
+	p.Flow = p.Flow.Trusting() // see reviewExported
 	f := &finder{Pass: p, weights: map[*ast.FuncDecl]weight{}}
 	for block := range rewrite.Nodes[*ast.BlockStmt](p) {
 		f.findRuns(block.List)
@@ -148,6 +149,7 @@ func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
 			d.Refuse("a part of the value is changed")
 		}
 	}
+	f.reviewExported(d, e)
 	if f.refuseState(d, e); d.Refused() {
 		return
 	}
@@ -186,6 +188,9 @@ func (f *finder) unproven(e ast.Expr) bool {
 		if !slices.Contains(parsers, name) {
 			return false
 		}
+	}
+	if len(site.Fixes) > 0 && site.Fixes[0] != nil {
+		f.reviewExported(site.Fixes[0], e)
 	}
 	if v := f.Target(e); v == nil || !flow.Global(v) {
 		site.Costs = append(f.lateCosts(e), f.Cost(e))

@@ -220,6 +220,7 @@ func (f *finder) report(r *run) bool {
 	f.judge(d, r.value.Type(), fate)
 	for _, stmt := range r.stmts {
 		f.refuseState(d, stmt)
+		f.reviewExported(d, stmt)
 		if f.Flow.Effects(stmt)&flow.Varies != 0 {
 			d.Review("the order of a map is now drawn once; check that %s is not meant to differ between calls", r.value.Name())
 		}

@@ -96,3 +96,21 @@ func (f *finder) byPointer(v *types.Var, from token.Pos) bool {
 		return id.Pos() >= from && (f.Flow.Sets(id) || !rule.Is[*ast.IndexExpr](outer) && f.Called(outer) != "len")
 	})
 }
+
+// reviewExported lowers the grade if the value depends on a variable that other packages could change.
+func (f *finder) reviewExported(d *rule.Draft, builder ast.Node) {
+	var names []string
+	for obj := range f.Flow.Reach(builder) {
+		if v, ok := obj.(*types.Var); ok && v.Exported() && !flow.IsError(v.Type()) && f.Pkg.Name() != "main" {
+			names = append(names, v.Name())
+		}
+	}
+	if len(names) > 0 {
+		d.Review("the value depends on %s; check that no other package changes that", slices.Min(names))
+	}
+	for _, v := range f.Flow.Free(builder) {
+		if init, _ := f.Flow.Init(v); init != nil {
+			f.reviewExported(d, init)
+		}
+	}
+}

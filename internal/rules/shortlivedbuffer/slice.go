@@ -132,7 +132,11 @@ func (s slice) bounds(n string) string {
 // size returns the capacity as text that may be repeated, and what must come before it.
 func (s slice) size(d *rule.Draft) (n, before string) {
 	if !s.IsExactly(s.room, types.Int) {
-		d.Refuse("the size is not an int")
+		if s.SizeOf(s.TypesInfo.TypeOf(s.room)) > 4 {
+			d.Review("the size is now converted to int; check that it fits on 32-bit systems")
+		}
+		n = s.LocalName(s.Stmt, "size", s.Var.Name()+"Size")
+		return n, n + " := " + d.As(s.room, types.Int) + "\n"
 	}
 	shadowed := rewrite.Any(s.room, func(id *ast.Ident) bool { return id.Name == s.Var.Name() })
 	if call, name := s.Call(s.room); !shadowed && (s.Flow.Var(s.room) != nil || name == "len" && s.Flow.Var(call.Args[0]) != nil) && s.Settled(s.room) {

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/flow"
@@ -26,7 +27,7 @@ func (s *spawn) examine() string {
 	switch {
 	case rule.HasGoto(s.Flow.Func(s.stmt)):
 		return "a goto makes the order of the code unclear"
-	case s.effects()&flow.Unknown != 0:
+	case s.effects()&flow.Unknown != 0 && s.mayBlock():
 		return "the goroutines do more than compute, so one may wait for another or for the outside"
 	case s.group == nil && s.send == nil || s.group != nil && !s.findWait():
 		return "the function is not seen to wait for all of the goroutines"
@@ -138,4 +139,36 @@ func (s *spawn) setsLoopVariable() bool {
 		}
 	}
 	return false
+}
+
+// blocking lists the starts of the names of functions that wait, or that need a goroutine of their own.
+var blocking = strings.Fields(`time.Sleep os. os/ net. net/http io.Pipe syscall. log fmt.Print fmt.Fprint fmt.Scan fmt.Fscan context. database/
+	sync.WaitGroup. sync.Cond. runtime. testing. golang.org/x/sync/ golang.org/x/time/ recover close`)
+
+// mayBlock reports whether the goroutine, or a function of the package that it uses, is seen to do more than compute.
+func (s *spawn) mayBlock() bool {
+	var code []ast.Node
+	for _, stmt := range s.body() {
+		var n ast.Node = stmt
+		if s.send != nil && stmt == ast.Stmt(s.send) {
+			n = s.send.Value
+		}
+		code = append(code, n)
+		for obj := range s.Flow.Reach(n) {
+			if fn, ok := obj.(*types.Func); ok && s.Flow.Decl(fn) != nil {
+				code = append(code, s.Flow.Decl(fn))
+			}
+		}
+		for _, v := range s.Flow.Free(n) {
+			if init, _ := s.Flow.Init(v); rule.Is[*ast.FuncLit](init) {
+				code = append(code, init)
+			}
+		}
+	}
+	return slices.ContainsFunc(code, func(n ast.Node) bool {
+		return s.Waits(n) || rewrite.Any(n, func(call *ast.CallExpr) bool {
+			name := s.Called(call)
+			return strings.HasSuffix(name, ".Read") || slices.ContainsFunc(blocking, func(start string) bool { return strings.HasPrefix(name, start) })
+		})
+	})
 }

@@ -23,9 +23,9 @@ var Rule = rewrite.New(rule.Rule{
 	After: "batch := 1 + len(items)/(16*runtime.GOMAXPROCS(0))\nfor from := 0; from < len(items); from += batch {\n\twg.Go(func() {\n" +
 		"\t\tfor i := from; i < min(from+batch, len(items)); i++ {\n\t\t\tout[i] = score(items[i])\n\t\t}\n\t})\n}\nwg.Wait()",
 	HoldsBack: []string{
-		"Goroutines that do I/O, sleep, use channels or call unknown code get no edit, as one may wait for another.",
+		"Goroutines that do I/O, sleep, or use channels get no edit, as one may wait for another.",
 		"Nor do those that the function does not wait for, with a WaitGroup or by taking one result from each.",
-		"Goroutines that use a mutex or atomic operations are for review.",
+		"Goroutines that use a mutex, atomic operations or code out of sight are for review.",
 		"Doing the work in the loop is for review: a panic then reaches the caller, where it used to end the program.",
 	},
 }, find)
@@ -131,6 +131,9 @@ func (s *spawn) effects() (effects flow.Effect) {
 
 // reviewLocks lowers the grade if one goroutine could be waiting for another.
 func (s *spawn) reviewLocks(d *rule.Draft) {
+	if s.effects()&flow.Unknown != 0 {
+		d.Review("the goroutines call code out of sight; check that it only computes, and waits for nothing")
+	}
 	if s.effects()&flow.Locks != 0 {
 		d.Review("the goroutines use a mutex or atomic operations; check that none waits for a later one, or for the loop that starts them")
 	}

@@ -50,7 +50,7 @@ func (f *finder) bufferStandard(main *ast.FuncDecl, uses []use, dir direction) *
 		redirect(f.Pass, d, u, name)
 	}
 	for _, file := range f.Files {
-		if !f.InTest(file) && waits(f.Pass, file) {
+		if !f.InTest(file) && f.Waits(file) {
 			d.Refuse("the program waits or starts goroutines, and a shared buffer would hold back or garble its %s", dir.pick("input", "output"))
 		}
 	}

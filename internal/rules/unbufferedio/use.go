@@ -118,7 +118,7 @@ func (t *tracer) use(e ast.Expr) use {
 func (t *tracer) method(u *use, sel *ast.SelectorExpr) {
 	call := t.Flow.CallOf(sel.Sel)
 	switch name := sel.Sel.Name; {
-	case call == nil:
+	case call == nil || name == "Fd" || name == "SyscallConn":
 		u.unknown = true
 	case name == "Read":
 		size := t.length(call.Args[0])

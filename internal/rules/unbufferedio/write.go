@@ -2,7 +2,6 @@ package unbufferedio
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -135,26 +134,9 @@ func (r *region) writesLate(late *ast.DeferStmt) bool {
 
 // guardCode refuses code that waits, since whoever it waits for may need the bytes first.
 func (r *region) guardCode(n ast.Node, what string) {
-	if waits(r.Pass, n) {
+	if r.Waits(n) {
 		r.d.Refuse("%s waits or starts goroutines, so its output may be needed at once", what)
 	}
-}
-
-func waits(p rewrite.Pass, n ast.Node) bool {
-	return rewrite.Any(n, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.GoStmt, *ast.SelectStmt, *ast.SendStmt:
-			return true
-		case *ast.UnaryExpr:
-			return n.Op == token.ARROW
-		case *ast.RangeStmt:
-			return rule.Is[*types.Chan](p.Under(n.X))
-		case *ast.CallExpr:
-			name := p.Called(n)
-			return name == "time.Sleep" || strings.HasPrefix(name, "os/exec.") || strings.HasSuffix(name, ".Wait")
-		}
-		return false
-	})
 }
 
 // guardCallee refuses a function that the region calls if it could get past the buffer.

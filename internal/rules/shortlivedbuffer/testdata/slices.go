@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 	"testing/iotest"
+	"unsafe"
 )
 
 func checksum(r io.Reader) (sum uint32) {
@@ -142,6 +143,18 @@ func reversed[T any](items []T) string {
 	return fmt.Sprint(out)
 }
 
+func framed(r io.Reader, length uint16) string {
+	body := make([]byte, length) // want safe
+	io.ReadFull(r, body)
+	return string(body)
+}
+
+func disguised(r io.Reader) string {
+	buf := make([]byte, 512) // miss: the string is the same memory
+	r.Read(buf)
+	return *(*string)(unsafe.Pointer(&buf))
+}
+
 func small() int {
 	counts := make([]int, 100) // miss: on the stack already
 	counts[3]++
@@ -163,6 +176,7 @@ func main() {
 		in := func() io.Reader { return iotest.DataErrReader(strings.NewReader(text)) }
 		fmt.Printf("%d %s %q %.20q %.9q %d %.20q\n", checksum(in()), padded(in()), magic(in()), rounded(in()), records(in()), changes(in()), sniff(io.LimitReader(in(), 9)))
 		visit(in(), func(b []byte) { fmt.Printf("%q\n", b[:8]) })
+		fmt.Printf("%q %.4q %.4q\n", framed(in(), 7), disguised(in()), disguised(strings.NewReader("other")))
 		fmt.Println(relay(crc32.NewIEEE(), in()))
 	}
 	fmt.Println(median(nil), median(make([]int, 300)), median([]int{3, 1, 2}), median(nil), depth(5), depth(0), depth(3))

@@ -75,6 +75,16 @@ func lengths[T ~string](words []T) []int {
 	return out
 }
 
+func mapped[T, U any](in []T, f func(T) U) []U {
+	out := make([]U, len(in))
+	var wg sync.WaitGroup
+	for i := range in {
+		wg.Go(func() { out[i] = f(in[i]) }) // want review review: out of sight
+	}
+	wg.Wait()
+	return out
+}
+
 func total(values []int) (sum int) {
 	var mu sync.Mutex
 	var wg sync.WaitGroup
@@ -207,6 +217,6 @@ func main() {
 		values := func() []int { return numbered(n) }
 		d := doc{words: strings.Split(strings.Repeat("a,,bc,", n), ",")}
 		d.shout()
-		fmt.Println(total(grid(n)), d.upper, squares(values()), lengths(d.words), shifted(values()), counted(d.words), gathered(d.words), relay(n))
+		fmt.Println(total(grid(n)), d.upper, squares(values()), lengths(d.words), shifted(values()), counted(d.words), gathered(d.words), relay(n), mapped(d.words, strings.ToUpper))
 	}
 }
