@@ -21,7 +21,7 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 		return
 	}
 	lease := p.Lease(v, stmt)
-	if lease.Escapes() {
+	if lasts(lease) {
 		return
 	}
 	d := p.Draft(stmt, "use one Buffer again and again; nothing refers to its bytes afterwards")

@@ -4,6 +4,7 @@ package shortlivedbuffer
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -30,6 +31,9 @@ var Rule = rewrite.New(rule.Rule{
 }, find)
 
 func find(p rewrite.Pass) {
+	if p.Pkg.Path() == "runtime" {
+		return // it may not allocate or grow its stack at will
+	}
 	for call := range rewrite.Nodes[*ast.CallExpr](p) {
 		if p.RunsOnce(call) {
 			continue
@@ -56,6 +60,22 @@ func find(p rewrite.Pass) {
 			findArray(p, v, p.Declaration(id))
 		}
 	}
+}
+
+// keepers start the names of functions that usually hold on to their arguments.
+var keepers = []string{"Set", "Add", "Put", "Push", "Store", "Append", "Insert", "Register"}
+
+// lasts reports whether the memory outlives its block, or unknown code probably makes it do so.
+func lasts(l *rewrite.Lease) bool {
+	return l.Escapes() || l.Fate&flow.Lost != 0 && slices.ContainsFunc(l.Exprs, func(e ast.Expr) bool {
+		call, ok := l.Flow.Parent(e).(*ast.CallExpr)
+		if !ok || l.Flow.Callee(call) == nil || l.Flow.Decl(l.Flow.Callee(call)) != nil || l.Flow.Fate(e)&flow.Lost == 0 {
+			return false
+		}
+		name := l.Flow.Callee(call).Name()
+		return slices.ContainsFunc(keepers, func(start string) bool { return strings.HasPrefix(name, start) }) ||
+			strings.HasPrefix(name, "New") && l.Flow.Follow(call, l.Rest(l.Stmt)).Fate&(flow.Returned|flow.Kept) != 0
+	})
 }
 
 // declarePool adds a pool whose new values come from an expression, and returns its name.

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/flow"
@@ -39,7 +40,7 @@ func findMake(p rewrite.Pass, call *ast.CallExpr) {
 	// A fixed size stays on the stack, unless it is large or the slice meets an interface.
 	mayEscape := s.Fate&(flow.Lent|flow.Lost) != 0 || bytes > largestOnStack
 	loop := outerLoop(p, stmt)
-	if s.Escapes() || fixed && (!mayEscape || bytes < smallestPooled && loop == nil) || p.SizeOf(s.elem) == 0 {
+	if lasts(s.Lease) || fixed && (!mayEscape || bytes < smallestPooled && loop == nil) || p.SizeOf(s.elem) == 0 {
 		return
 	}
 	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.makeslice", "runtime.newobject")}, Doubtful: !fixed || bytes < 4<<10}
@@ -186,7 +187,7 @@ func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
 // onStack needs no proof of lifetime, as the compiler moves the array to the heap if it must.
 func (s slice) onStack() *rule.Draft {
 	count := min(stackRoom/s.SizeOf(s.elem), 256)
-	if count < 8 {
+	if top, ok := s.Top(s.Stmt).(*ast.FuncDecl); count < 8 || ok && top.Doc != nil && strings.Contains(s.Text(top.Doc), "//go:nosplit") {
 		return nil
 	}
 	name := s.Var.Name()
@@ -216,7 +217,7 @@ func findArray(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 		return
 	}
 	lease := p.Lease(v, stmt)
-	if lease.Escapes() || lease.Fate&(flow.Lent|flow.Lost) == 0 && p.SizeOf(v.Type()) <= 2*largestOnStack {
+	if lasts(lease) || lease.Fate&(flow.Lent|flow.Lost) == 0 && p.SizeOf(v.Type()) <= 2*largestOnStack {
 		return
 	}
 	d := p.Draft(p.Top(stmt), "take the array from a pool; nothing refers to it afterwards")

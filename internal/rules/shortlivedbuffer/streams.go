@@ -43,7 +43,7 @@ func findScanner(p rewrite.Pass, call *ast.CallExpr) {
 		return
 	}
 	lease := p.Lease(v, stmt)
-	if lease.Escapes() || slices.ContainsFunc(lease.Exprs, func(e ast.Expr) bool {
+	if lasts(lease) || slices.ContainsFunc(lease.Exprs, func(e ast.Expr) bool {
 		method, ok := p.Flow.Parent(e).(*ast.SelectorExpr)
 		return ok && method.Sel.Name == "Buffer"
 	}) {
@@ -75,7 +75,7 @@ func findScanner(p rewrite.Pass, call *ast.CallExpr) {
 // findBufio matches a bufio.Reader or Writer that lasts for one call.
 func findBufio(p rewrite.Pass, call *ast.CallExpr, kind string) {
 	v, stmt := p.Declares(call)
-	if v == nil || p.Lease(v, stmt).Escapes() {
+	if v == nil || lasts(p.Lease(v, stmt)) {
 		return
 	}
 	stem, source := kind, pooledBufio

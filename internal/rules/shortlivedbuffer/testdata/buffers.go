@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"strings"
 )
@@ -48,6 +49,12 @@ func copied(text string) []byte {
 	var buf bytes.Buffer
 	buf.WriteString("<" + text) // want review: nil
 	return bytes.Clone(buf.Bytes())
+}
+
+func logger(prefix string) *log.Logger {
+	var buf bytes.Buffer
+	buf.WriteString(prefix) // miss: what is built on it is returned
+	return log.New(&buf, "", 0)
 }
 
 func later(text string) func() string {
