@@ -74,7 +74,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		in.openQuietly(ctx, targets.patterns)
 		err = in.files(ctx, targets.files)
 	default:
-		if err = in.code(ctx, targets.patterns); err == nil && !opts.Race {
+		if err = in.code(ctx, targets.patterns); err == nil {
 			err = in.sawSomething()
 		}
 	}
@@ -120,7 +120,7 @@ func (in *inquiry) code(ctx context.Context, patterns []string) error {
 
 // sawSomething returns an error if the workloads ran, and nothing can be said of them.
 func (in *inquiry) sawSomething() error {
-	if len(in.Report.Hotspots)+len(in.Report.Findings) > 0 {
+	if len(in.Report.Hotspots)+len(in.Report.Findings)+len(in.Report.Gates) > 0 {
 		return nil
 	}
 	return problem.New("the profiles have no samples in your code: it was waiting, or ran too briefly").
