@@ -112,5 +112,5 @@ func gain(speedup float64, b *book) string {
 	if speedup > beyondSamples {
 		return fmt.Sprintf("it is nearly all of %s, so removing it could gain %dx or more", subject, beyondSamples)
 	}
-	return fmt.Sprintf("removing it could make %s at most %.2fx as fast", subject, speedup)
+	return fmt.Sprintf("going by that share, removing all of it would make %s about %.2fx as fast", subject, speedup)
 }
