@@ -134,5 +134,5 @@ func calleeName(call *ast.CallExpr) string {
 	if _, isLiteral := ast.Unparen(call.Fun).(*ast.FuncLit); isLiteral {
 		return "the closure"
 	}
-	return compiler.Tidy(types.ExprString(call.Fun))
+	return compiler.Tidy(strings.Replace(types.ExprString(ast.Unparen(call.Fun)), "_Cfunc_", "C.", 1))
 }

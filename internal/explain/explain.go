@@ -107,7 +107,9 @@ func (s *subject) publish(opts Options) error {
 	}
 	addCosts(r, &listing, store.For(s.job.Dir).List())
 	r.Listings = []report.Listing{listing}
-	r.Summary = summary(s.Name, r.Decisions)
+	if r.Summary = summary(s.Name, r.Decisions); len(r.Decisions) == 0 {
+		r.Summary = "The compiler reports no decision in " + s.Name + "."
+	}
 	return nil
 }
 

@@ -59,7 +59,8 @@ func isInternal(d Decision) bool {
 	isValue := d.Kind == Escape || d.Kind == NoEscape
 	// What an inlined call returns has no name, but is allocated all the same.
 	return madeUp.MatchString(d.Subject) && !(d.Kind == Escape && strings.HasPrefix(d.Subject, "~")) ||
-		isValue && literal.MatchString(d.Subject) || d.Kind == NoEscape && d.Subject == "... argument"
+		isValue && literal.MatchString(d.Subject) || d.Kind == NoEscape && d.Subject == "... argument" ||
+		d.Kind == Intrinsic && d.Subject == "KeepAlive" // b.Loop adds these
 }
 
 // isWrapper reports whether a decision is in the stub that the compiler writes
