@@ -71,7 +71,7 @@ func isTime(unit string) bool { return unit == report.UnitTime || unit == report
 func newBook(src *source, w *profile.Recording) *book {
 	b := &book{Recording: w}
 	for _, p := range w.Profiles {
-		b.tables = append(b.tables, src.table(p, w.Saved))
+		b.tables = append(b.tables, src.table(p, w))
 	}
 	for _, m := range measures {
 		b.open(m)

@@ -123,7 +123,7 @@ func comparePlaces(a, b report.Place) int {
 // that is not theirs. saved is as in a profile.Recording.
 func Places(v variant.Variant, frames []profile.Frame, saved bool) []report.Place {
 	places := make([]report.Place, len(frames))
-	for i, at := range newSource(v).table(&profile.Profile{Frames: frames}, saved).sites {
+	for i, at := range newSource(v).table(&profile.Profile{Frames: frames}, &profile.Recording{Saved: saved}).sites {
 		places[i] = at.Place
 	}
 	return places

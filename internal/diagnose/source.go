@@ -46,7 +46,7 @@ func newSource(v variant.Variant) *source {
 	return &source{Variant: v, outlines: map[string]*outline{}}
 }
 
-func (s *source) table(p *profile.Profile, saved bool) *table {
+func (s *source) table(p *profile.Profile, of *profile.Recording) *table {
 	t := &table{Profile: p, sites: make([]site, len(p.Frames))}
 	packages := s.packagesByDir(p)
 	for i := range p.Frames {
@@ -58,9 +58,9 @@ func (s *source) table(p *profile.Profile, saved bool) *table {
 			at.claim(pkg.ImportPath, s.Project.Rel(at.path), f)
 		}
 	}
-	if saved {
+	if of.Saved {
 		s.markStale(t)
-		t.guessOwn(len(packages) > 0)
+		t.guessOwn(len(packages) > 0, of.Live)
 	}
 	return t
 }
@@ -134,7 +134,7 @@ func (s *source) packageBuiltElsewhere(importPath, dir, base string) *gotool.Pac
 // guessOwn picks the user's frames where the source cannot. Package main is
 // always theirs. With nothing else known, so is all that is neither standard
 // nor in the module cache; failing that, the dependencies; failing that, everything.
-func (t *table) guessOwn(someKnown bool) {
+func (t *table) guessOwn(someKnown, live bool) {
 	isMain := func(f *profile.Frame) bool { return f.Pkg == "main" && !strings.HasSuffix(f.File, "_testmain.go") }
 	isOutside := func(f *profile.Frame) bool {
 		return f.Pkg != "" && !profile.IsStandard(f.Pkg) && (f.Pkg != "main" || isMain(f))
@@ -144,13 +144,14 @@ func (t *table) guessOwn(someKnown bool) {
 		return
 	}
 	module := t.mainModule()
-	for _, guess := range []func(*profile.Frame) bool{
+	const outsideStandard = 2 // the guesses that a service gets
+	for i, guess := range []func(*profile.Frame) bool{
 		func(f *profile.Frame) bool { return isMain(f) || isOutside(f) && !isDependency(f.File, module) },
 		isOutside,
 		func(f *profile.Frame) bool { return !f.InRuntime() && f.Pkg != "testing" && f.Pkg != "main" },
 		func(*profile.Frame) bool { return true },
 	} {
-		if t.claimWhere(guess) {
+		if live && i == outsideStandard || t.claimWhere(guess) {
 			return
 		}
 	}

@@ -117,6 +117,7 @@ func (w *watch) conclude(ctx context.Context, loads []report.Evidence) error {
 	}
 	if ctx.Err() == nil {
 		w.judgeLoad(loads)
+		w.judgeWatch(facts)
 	}
 	return nil
 }
@@ -169,6 +170,18 @@ func (w *watch) facts() (facts *report.ServiceFacts, latest *goroutines.Dump) {
 		}
 	}
 	return facts, latest
+}
+
+// judgeWatch warns where finding nothing would mean little.
+func (w *watch) judgeWatch(facts *report.ServiceFacts) {
+	const fewest = 4 // three and the rested one
+	if n := len(facts.Snapshots); n < fewest && w.lost == nil {
+		w.job.Report.Warn("Only %s taken, too few to tell whether anything grows. Give a longer -duration.", report.Were(n, "snapshot"))
+	}
+	const idle = 0.05 // of a core
+	if cpu := w.Find(profile.CPU); cpu != nil && len(w.requests) == 0 && float64(cpu.Total(cpu.Column(profile.CPUTime))) < idle*float64(cpu.Duration) {
+		w.job.Report.Warn("%s was nearly idle. Watch it while it is in use, or add -load 'GET /PATH'.", w.name)
+	}
 }
 
 // judgeLoad warns where the load did not exercise what the user meant it to.

@@ -67,7 +67,7 @@ func (p *Plan) Watch(ctx context.Context, j *job.Job, name string) (*Observation
 		return nil, err
 	}
 	w := &watch{endpoint: e, job: j, started: time.Now(), failed: map[string]*failure{}}
-	w.Observation.Name = name
+	w.Recording = profile.Recording{Name: name, Live: true}
 	j.Progress.Step("watching %s for %v", name, p.duration)
 	w.load = p.startLoad(ctx)
 	if len(p.requests) > 0 {

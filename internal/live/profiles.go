@@ -74,7 +74,7 @@ func subtract(p *pprof.Profile, earlier *profile.Profile) (*pprof.Profile, error
 	return pprof.Merge([]*pprof.Profile{p, base})
 }
 
-var profilers = []string{"runtime/pprof.write", "runtime/pprof.profileWriter", "runtime/pprof.(*Profile)", "runtime/pprof.(*profileBuilder)", "runtime/pprof.St", "net/http/pprof.", "net/http/pitstop."}
+var profilers = []string{"runtime/pprof.write", "runtime/pprof.profileWriter", "runtime/pprof.(*Profile)", "runtime/pprof.(*profileBuilder)", "runtime/pprof.St", "net/http/pprof.", "net/http/cgi.pitstop"}
 
 func servesProfiles(loc *pprof.Location) bool {
 	return slices.ContainsFunc(loc.Line, func(line pprof.Line) bool {

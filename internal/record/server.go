@@ -17,7 +17,9 @@ import (
 //go:embed agent/server.go.txt
 var serverSource string
 
-const serverAgent = "net/http/pitstop"
+// serverAgent is the package that takes the agent in. Go 1.24 cannot add a
+// package to the standard library through an overlay, and few servers use this one.
+const serverAgent = "net/http/cgi"
 
 // A Server is a running program that serves its profiles as net/http/pprof would, whether or not it imports that.
 type Server struct {
@@ -29,7 +31,7 @@ type Server struct {
 // StartServer builds and starts a program, which may run for limit. The caller must call Close.
 func (r *Recorder) StartServer(ctx context.Context, prog *workload.Program, limit time.Duration) (*Server, error) {
 	r.job.Progress.Step("building %s for profiling", prog.Main.ImportPath)
-	v, err := patched(r.variant, []patch{{serverAgent + "/agent.go", "", serverSource}})
+	v, err := patched(r.variant, []patch{{serverAgent + "/pitstop_server.go", "", serverSource}})
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,8 @@ type Recording struct {
 	PerOp map[string]float64
 	// Saved is set where the profiles may come from other source than the project's.
 	Saved bool
+	// Live is set for a service's. One that shows none of the user's code is idle, not a profile of the standard library.
+	Live bool
 }
 
 // Find returns the first profile of a kind, or nil.

@@ -10,7 +10,7 @@ import (
 func (p *printer) profiles() {
 	var rows [][]any
 	for _, e := range p.r.Evidence {
-		if e.ProfileFacts == nil || !e.Saved && !p.style.Verbose {
+		if e.ProfileFacts == nil || (!e.Saved || p.isService()) && !p.style.Verbose {
 			continue
 		}
 		var tops []string

@@ -15,7 +15,7 @@ const shownRows = 6
 // runtime prints the evidence that is not a profile.
 func (p *printer) runtime() {
 	const crowd = 5 // a service's goroutines are worth a table if so many stand at one line
-	watched := slices.ContainsFunc(p.r.Evidence, func(e report.Evidence) bool { return e.ServiceFacts != nil })
+	watched := p.isService()
 	p.loads()
 	p.services()
 	var brief [][]any
@@ -81,7 +81,11 @@ func (p *printer) goroutines(source string, dump *report.GoroutineFacts) {
 		if g.Creator != "" {
 			creator = "started by " + shortPaths(g.Creator)
 		}
-		rows = append(rows, []any{report.Count(g.Count), state, shortPaths(fmt.Sprintf("%s (%s:%d)", g.Function, g.File, g.Line)), p.paint(dim, creator)})
+		at := "(no stack)"
+		if g.Function != "" {
+			at = shortPaths(fmt.Sprintf("%s (%s:%d)", g.Function, g.File, g.Line))
+		}
+		rows = append(rows, []any{report.Count(g.Count), state, at, p.paint(dim, creator)})
 	}
 	p.table("rlll", rows)
 	noteRest()

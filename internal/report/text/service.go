@@ -9,6 +9,10 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 )
 
+func (p *printer) isService() bool {
+	return slices.ContainsFunc(p.r.Evidence, func(e report.Evidence) bool { return e.ServiceFacts != nil })
+}
+
 func (p *printer) loads() {
 	for _, e := range p.r.Evidence {
 		load := e.LoadFacts
