@@ -26,10 +26,10 @@ type analysis struct {
 	procs       int
 
 	goroutines map[exptrace.GoID]*goroutine
+	recent     [64]*goroutine // a cache of goroutines, by the low bits of the id
 	spare      []*goroutine
 	sites      map[siteKey]*Site
 	lines      map[*Point]*Line
-	handoffs   map[Handoff]*Handoff // the key has no Count
 	chains     map[string]*Chain
 
 	// wanting counts the program's goroutines that are running or runnable.
@@ -50,7 +50,6 @@ func newAnalysis(own func(*profile.Frame) bool) *analysis {
 		goroutines: map[exptrace.GoID]*goroutine{},
 		sites:      map[siteKey]*Site{},
 		lines:      map[*Point]*Line{},
-		handoffs:   map[Handoff]*Handoff{},
 		chains:     map[string]*Chain{},
 		timeline:   timeline{step: firstStep},
 		collector:  collector{open: map[exptrace.Range]time.Duration{}},
@@ -61,8 +60,7 @@ func newAnalysis(own func(*profile.Frame) bool) *analysis {
 func (a *analysis) add(e *exptrace.Event) {
 	kind := e.Kind()
 	if kind == exptrace.EventSync {
-		// The old ids would keep the last generation's tables alive.
-		clear(a.stacks.byID)
+		a.stacks.forget()
 		return
 	}
 	if !a.started {

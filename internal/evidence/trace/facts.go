@@ -103,8 +103,8 @@ func (s *Site) waitFacts() []report.WaitLine {
 	var list []report.WaitLine
 	for p, w := range s.waits {
 		wakers := map[string]int{}
-		for by, n := range w.wakers {
-			wakers[by.where()] += n
+		for _, waking := range w.wakers {
+			wakers[waking.by.where()] += waking.count
 		}
 		list = append(list, report.WaitLine{
 			At: p.where(), Reason: cmp.Or(w.reason, "since before the trace"), Count: w.count, Seconds: w.time.Seconds(), WokenBy: largest(wakers),

@@ -12,6 +12,7 @@ import (
 const bulk = 8
 
 type goroutine struct {
+	id    exptrace.GoID
 	site  *Site
 	state exptrace.GoState
 	since time.Duration
@@ -72,7 +73,7 @@ func (a *analysis) transition(e *exptrace.Event, t *exptrace.StateTransition) {
 	a.transitions++
 	id := t.Resource.Goroutine()
 	from, to := t.Goroutine()
-	g := a.goroutines[id]
+	g := a.goroutine(id)
 	if g == nil {
 		g = a.newGoroutine(id)
 	}
@@ -106,8 +107,22 @@ func (a *analysis) transition(e *exptrace.Event, t *exptrace.StateTransition) {
 		}
 		a.retire(g)
 		delete(a.goroutines, id)
+		*a.slot(id) = nil
 		a.spare = append(a.spare, g)
 	}
+}
+
+func (a *analysis) slot(id exptrace.GoID) **goroutine {
+	return &a.recent[uint64(id)%uint64(len(a.recent))]
+}
+
+// goroutine returns nil for an id that is not alive.
+func (a *analysis) goroutine(id exptrace.GoID) *goroutine {
+	slot := a.slot(id)
+	if *slot == nil || (*slot).id != id {
+		*slot = a.goroutines[id]
+	}
+	return *slot
 }
 
 func (a *analysis) newGoroutine(id exptrace.GoID) *goroutine {
@@ -117,7 +132,7 @@ func (a *analysis) newGoroutine(id exptrace.GoID) *goroutine {
 	} else {
 		g = new(goroutine)
 	}
-	*g = goroutine{state: exptrace.GoUndetermined, since: a.now}
+	*g = goroutine{id: id, state: exptrace.GoUndetermined, since: a.now}
 	a.goroutines[id] = g
 	return g
 }
@@ -133,7 +148,7 @@ func (a *analysis) created(g *goroutine, e *exptrace.Event, t *exptrace.StateTra
 		at = p
 	}
 	g.site = a.site(root, at)
-	creator := a.goroutines[e.Goroutine()]
+	creator := a.goroutine(e.Goroutine())
 	switch {
 	case creator == nil || at == nil:
 	case at.Op == Go:
@@ -215,105 +230,4 @@ func (a *analysis) retire(g *goroutine) {
 	s.Runnable += g.runnable
 	s.Blocked += g.blocked
 	s.Syscall += g.syscall
-}
-
-func (a *analysis) block(g *goroutine, t *exptrace.StateTransition) {
-	if g.site == nil || t.Stack == exptrace.NoStack {
-		return
-	}
-	p := a.stacks.digest(t.Stack).point
-	w := g.site.waits[p]
-	if w == nil {
-		w = &wait{line: a.line(p), wakers: map[*Point]int{}}
-		g.site.waits[p] = w
-	}
-	if w.reason == "" && t.Reason != "" {
-		w.reason = t.Reason
-		w.sync = strings.HasPrefix(t.Reason, "chan ") || strings.HasPrefix(t.Reason, "sync") || t.Reason == "select"
-	}
-	g.wait = w
-	w.count++
-	l := w.line
-	l.Waits++
-	if l.waiting++; l.waiting == 1 {
-		l.since = a.now
-	}
-	switch {
-	case p.Op == Lock:
-		a.locked++
-	case p.Op == Call && t.Reason != "":
-		l.Trips++
-	case p.Op == netRead:
-		g.answered()
-	}
-}
-
-func (a *analysis) endWait(w *wait, spent time.Duration) {
-	w.time += spent
-	l := w.line
-	l.Waited += spent
-	if l.waiting--; l.waiting == 0 {
-		l.Occupied += a.now - l.since
-	}
-	if l.Op == Lock {
-		a.locked--
-	}
-}
-
-// woken notes what ended g's wait.
-func (a *analysis) woken(g *goroutine, e *exptrace.Event) {
-	at := g.wait.line.Point
-	waker := a.goroutines[e.Goroutine()]
-	by := a.stacks.digest(e.Stack()).point
-	if waker == nil || waker == g || by.Named.Name == "" || by.Named.InRuntime() || !g.wait.sync {
-		// The poller, a timer or the collector woke it.
-		if g.wait.sync || g.wait.reason == "network" || g.wait.reason == "sleep" {
-			g.streak, g.inBulk = 0, false
-		}
-		return
-	}
-	g.wait.wakers[by]++
-	switch {
-	case isChannel(at.Op) && isChannel(by.Op):
-		if g.streak++; max(g.streak, waker.streak) >= bulk {
-			a.countHandoff(Handoff{Waiter: at, Waker: by, Between: [2]*Site{g.site, waker.site}})
-		}
-	case at.Op == OtherOp || at.Op == Call:
-		g.streak, g.inBulk = 0, false // a library waited on its behalf
-	}
-}
-
-func isChannel(op Op) bool { return op == Send || op == Receive || op == Select }
-
-func (a *analysis) countHandoff(key Handoff) {
-	h := a.handoffs[key]
-	if h == nil {
-		h = new(key)
-		a.handoffs[key] = h
-		a.Handoffs = append(a.Handoffs, h)
-	}
-	h.Count++
-}
-
-func (a *analysis) enterSyscall(g *goroutine, stack exptrace.Stack) {
-	if stack == exptrace.NoStack {
-		return
-	}
-	g.call = a.line(a.stacks.digest(stack).point)
-	switch g.call.Op {
-	case Open:
-		g.call.Trips++
-	case netWrite:
-		g.request = g.call
-	case netRead:
-		g.answered()
-	}
-}
-
-// answered counts a round trip, if g wrote to the network before this read.
-func (g *goroutine) answered() {
-	if g.request != nil {
-		g.request.Trips++
-		g.request = nil
-	}
 }

@@ -51,6 +51,11 @@ type stackFacts struct {
 	point *Point
 	root  string // the function that its goroutine began in
 	chain *Chain // made when a CPU sample first needs it
+	// wakes is set where it is the program, and not the runtime, that wakes a goroutine from here.
+	wakes bool
+	// wait is the latest begun here, by a goroutine of site.
+	wait *wait
+	site *Site
 }
 
 // stacks digests the stacks of a trace. Their ids last for one generation.
@@ -60,6 +65,18 @@ type stacks struct {
 	frames map[exptrace.StackFrame]profile.Frame
 	points map[Point]*Point
 	buffer profile.Stack
+	// recent spares most events the hashing of their stack's id: a busy program repeats a few.
+	recent [8]struct {
+		id    exptrace.Stack
+		facts *stackFacts
+	}
+	oldest int
+}
+
+// forget drops the ids, which would keep their generation's tables alive.
+func (s *stacks) forget() {
+	clear(s.byID)
+	clear(s.recent[:])
 }
 
 func (s *stacks) spell(stack exptrace.Stack) profile.Stack {
@@ -76,9 +93,22 @@ func (s *stacks) spell(stack exptrace.Stack) profile.Stack {
 }
 
 func (s *stacks) digest(id exptrace.Stack) *stackFacts {
-	if facts := s.byID[id]; facts != nil {
-		return facts
+	for i := range s.recent {
+		if r := &s.recent[i]; r.id == id && r.facts != nil {
+			return r.facts
+		}
 	}
+	facts := s.byID[id]
+	if facts == nil {
+		facts = s.examine(id)
+		s.byID[id] = facts
+	}
+	s.recent[s.oldest].id, s.recent[s.oldest].facts = id, facts
+	s.oldest = (s.oldest + 1) % len(s.recent)
+	return facts
+}
+
+func (s *stacks) examine(id exptrace.Stack) *stackFacts {
 	stack := s.spell(id)
 	p := Point{Op: OpOf(stack), Named: stack.Naming()}
 	if i := stack.Index(s.own); i >= 0 {
@@ -89,14 +119,13 @@ func (s *stacks) digest(id exptrace.Stack) *stackFacts {
 	if s.points[p] == nil {
 		s.points[p] = &p
 	}
-	facts := &stackFacts{point: s.points[p]}
+	facts := &stackFacts{point: s.points[p], wakes: p.Named.Name != "" && !p.Named.InRuntime()}
 	for _, f := range slices.Backward(stack) {
 		if f.Name != "runtime.goexit" && f.Name != "runtime.main" && !strings.Contains(f.Func, ".gowrap") {
 			facts.root = f.Name
 			break
 		}
 	}
-	s.byID[id] = facts
 	return facts
 }
 

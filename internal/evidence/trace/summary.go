@@ -51,7 +51,26 @@ type wait struct {
 	sync   bool // on a channel or in package sync
 	count  int
 	time   time.Duration
-	wakers map[*Point]int
+	wakers []*waking
+}
+
+// A waking counts the times that one line of one site ended a wait.
+type waking struct {
+	by      *Point
+	site    *Site
+	count   int
+	handoff *Handoff // nil until there is one
+}
+
+// wokenBy searches a list, since few lines wake any one wait.
+func (w *wait) wokenBy(by *Point, site *Site) *waking {
+	for _, known := range w.wakers {
+		if known.by == by && known.site == site {
+			return known
+		}
+	}
+	w.wakers = append(w.wakers, &waking{by: by, site: site})
+	return w.wakers[len(w.wakers)-1]
 }
 
 // A Line is what all goroutines did at one Point.
