@@ -78,7 +78,7 @@ func (p *Pass) Found(s Site) {
 		Rule: p.rule, Pkg: p.Pkg.Path(), Func: p.FuncName(s.Node),
 		File: start.Filename, Line: start.Line, Column: start.Column, EndColumn: end.Column,
 		Title: cmp.Or(s.Title, p.rule.Title), Why: cmp.Or(s.Why, p.rule.Why), Remedy: cmp.Or(s.Remedy, p.rule.Remedy),
-		Costs: s.Costs, Doubtful: s.Doubtful,
+		Costs: s.Costs, Doubtful: s.Doubtful, pos: s.Node.Pos(), end: s.Node.End(),
 	}
 	for _, d := range s.Fixes {
 		if d == nil {
@@ -93,9 +93,6 @@ func (p *Pass) Found(s Site) {
 		m.Withheld = s.Withheld
 	}
 	p.matches = append(p.matches, m)
-	if !p.src.quiet {
-		p.diagnose(s.Node, m)
-	}
 }
 
 // Cost selects the samples under n's lines; see Cost.Under.

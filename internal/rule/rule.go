@@ -3,6 +3,8 @@
 package rule
 
 import (
+	"go/token"
+
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/pitstop/pitstop/internal/edit"
@@ -45,6 +47,8 @@ type Match struct {
 	Withheld string
 	// Doubtful marks an edit that pays only in hot code, or only for some inputs.
 	Doubtful bool
+
+	pos, end token.Pos
 }
 
 // StandsAlone reports whether m is worth a person's time with no measurement behind it.

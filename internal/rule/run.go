@@ -76,7 +76,7 @@ func (r *runner) run(a *analysis.Analyzer) (result any, err error) {
 		return nil, err
 	}
 	if src, ok := result.(*source); ok {
-		src.read, src.quiet = r.read, true
+		src.read = r.read
 	}
 	r.results[a] = result
 	return result, nil

@@ -17,9 +17,8 @@ import (
 
 // A source is what the rules share about one package. A vet driver runs them at the same time.
 type source struct {
-	root  inspector.Cursor
-	read  func(path string) ([]byte, error)
-	quiet bool // nobody reads diagnostics
+	root inspector.Cursor
+	read func(path string) ([]byte, error)
 
 	names names
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/project"
@@ -40,7 +41,8 @@ func TestStandardLibrary(t *testing.T) {
 	check(t, err)
 	old := variant.Of(p)
 	edited, changed := applySafeEdits(t, old)
-	result, err := edited.Go(t.Context(), "build", project.ImportPaths(p.Named)...)
+	buildable := slices.DeleteFunc(slices.Clone(p.Named), func(pkg *gotool.Package) bool { return len(pkg.GoFiles) == 0 })
+	result, err := edited.Go(t.Context(), "build", project.ImportPaths(buildable)...)
 	check(t, err)
 	if !result.OK() {
 		t.Fatalf("the edited library does not build:\n%s", edited.Readable(result.Output()))

@@ -23,12 +23,22 @@ func TestOwnCommandsAreNotTheGoCommand(t *testing.T) {
 	}
 }
 
+// colliding has two fixes for one loop.
+const colliding = `
+func Sizes(s string) (sizes []int) {
+	for _, word := range strings.Fields(s) {
+		sizes = append(sizes, len(word))
+	}
+	return sizes
+}
+`
+
 func TestAsVetTool(t *testing.T) {
 	dir := t.TempDir()
 	source := filepath.Join(dir, "m.go")
 	for path, text := range map[string]string{
 		filepath.Join(dir, "go.mod"): "module example.com/m\n\ngo 1.22\n",
-		source:                       "package m\n\nimport \"strings\"\n\nfunc User(s string) string {\n\tuser := strings.Split(s, \"@\")[0]\n\treturn user\n}\n",
+		source:                       "package m\n\nimport \"strings\"\n\nfunc User(s string) string {\n\tuser := strings.Split(s, \"@\")[0]\n\treturn user\n}\n" + colliding,
 	} {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
