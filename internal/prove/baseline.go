@@ -26,8 +26,8 @@ type baseline struct {
 	binary *workload.Binary
 	broken bool              // its tests do not build
 	runs   []*testrun.Result // whole passes over the tests
-	// inPlace is set once tests have failed in a copy of the tree, which may be why.
-	inPlace bool
+	// inPlace is set if some tests pass only in the real tree.
+	inPlace, triedInPlace bool
 
 	races    map[string]bool
 	raceRuns int

@@ -1,12 +1,14 @@
 package prove
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/scratch"
 	"github.com/pitstop/pitstop/internal/tree"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -132,4 +134,30 @@ func (c *change) watch() func() []string {
 		slices.Sort(names)
 		return slices.Compact(names)
 	}
+}
+
+// moveInPlace gives a package its real folder if the copy is why old tests fail,
+// as when they need git. Tests that write are not given the chance.
+func (t *packageTrial) moveInPlace(ctx context.Context) (bool, error) {
+	base := t.base
+	if base.triedInPlace || base.binary == nil || t.new.dir(t.pkg) == t.pkg.Dir || len(t.new.written()) > 0 {
+		return false, nil
+	}
+	// A second run in the copy tells the flaky tests from those that always fail there.
+	if err := t.runOld(ctx, t.pkg, 2); err != nil {
+		return false, err
+	}
+	run := t.testRun(t.old, base.binary)
+	run.Dir, run.StopAtHang, base.triedInPlace = base.binary.Pkg.Dir, true, true
+	result, err := run.Do(ctx)
+	if err != nil {
+		return false, err
+	}
+	mended := result.Names(func(name string, test testrun.Test) bool {
+		return test.Outcome == testrun.Passed && !slices.ContainsFunc(base.runs, func(r *testrun.Result) bool { return !r.Tests[name].Outcome.Bad() })
+	})
+	if base.inPlace = len(mended) > 0; base.inPlace {
+		base.runs = []*testrun.Result{result}
+	}
+	return base.inPlace, nil
 }

@@ -96,13 +96,13 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 	}
 	defer t.binary.Remove()
 	sum, err := t.run(ctx)
-	// Tests that need git or their own address fail in a copy. They get their real folder, unless they would write to it.
-	if err == nil && len(sum.failedBefore) > 0 && len(sum.broken) == 0 && !t.base.inPlace && c.new.dir(pkg) != pkg.Dir &&
-		len(c.new.written()) == 0 && len(t.testRun(c.new, t.binary).Skip) == 0 {
-		t.base.inPlace, t.base.runs = true, nil
-		return t.run(ctx)
+	if err != nil || len(sum.failedBefore) == 0 || len(sum.broken) > 0 {
+		return sum, err
 	}
-	return sum, err
+	if moved, err := t.moveInPlace(ctx); !moved || err != nil {
+		return sum, err
+	}
+	return t.run(ctx)
 }
 
 func (t *packageTrial) run(ctx context.Context) (tally, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -71,7 +72,7 @@ func open(t *testing.T, name string) sample {
 func (sample sample) check(t *testing.T, name string, cases int) *Result {
 	about := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(name)) }
 	s := *sample.search
-	s.cases, s.spent, s.wanted = enoughCases-cases, 0, nil
+	s.cases, s.spent, s.wanted = enoughCases-cases, -time.Hour, nil // only the count decides
 	s.targets = slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool {
 		return slices.ContainsFunc(t.Focus, func(r *calls.Routine) bool { return !about(r.Name) })
 	})
@@ -84,21 +85,24 @@ func TestWrongChangesHaveWitnesses(t *testing.T) {
 	t.Parallel()
 	sample := open(t, "wrong.diff")
 	files := map[string][]byte{}
+	var witnessed []string
 	for _, want := range sample.wants {
-		name, cases := want[1], enoughCases
-		if name == "Shared" {
-			cases = 500 // calls at the same time come last
-		}
-		found := sample.check(t, name, cases).Difference
-		if found == nil {
-			t.Errorf("%s: no difference was found", name)
-			continue
-		}
-		if !regexp.MustCompile(strings.ReplaceAll(want[2], `\u`, `\\u`)).MatchString(found.Summary+found.Test) || len(found.Test) > 1500 {
-			t.Errorf("%s: want a small witness that matches %q, got %s\n%s", name, want[2], found.Summary, found.Test)
-		}
-		test := strings.NewReplacer("TestWitness", "Test"+name, "witness", "witness"+name).Replace(found.Test)
-		files[sample.sides[0].Project.Abs(name+"_test.go")] = []byte(test)
+		t.Run(want[1], func(t *testing.T) {
+			name, cases := want[1], enoughCases
+			if name == "Shared" {
+				cases = 500 // calls at the same time come last
+			}
+			result := sample.check(t, name, cases)
+			found := result.Difference
+			if found == nil {
+				t.Fatalf("no difference was found: %+v", result)
+			}
+			if !regexp.MustCompile(strings.ReplaceAll(want[2], `\u`, `\\u`)).MatchString(found.Summary+found.Test) || len(found.Test) > 1500 {
+				t.Errorf("want a small witness that matches %q, got %s\n%s", want[2], found.Summary, found.Test)
+			}
+			test := strings.NewReplacer("TestWitness", "Test"+name, "witness", "witness"+name).Replace(found.Test)
+			files[sample.sides[0].Project.Abs(name+"_test.go")], witnessed = []byte(test), append(witnessed, name)
+		})
 	}
 	var outputs [2]string
 	for i, side := range sample.sides {
@@ -107,8 +111,8 @@ func TestWrongChangesHaveWitnesses(t *testing.T) {
 		must(t, err)
 		outputs[i] = res.Output()
 	}
-	for _, want := range sample.wants {
-		if name := want[1]; !strings.Contains(outputs[0], "--- PASS: Test"+name+" ") {
+	for _, name := range witnessed {
+		if !strings.Contains(outputs[0], "--- PASS: Test"+name+" ") {
 			t.Fatalf("the witness of %s does not pass on the old side:\n%s", name, outputs[0])
 		} else if !strings.Contains("Spin Count Shared Unique", name) && !strings.Contains(outputs[1], "--- FAIL: Test"+name+" ") {
 			t.Errorf("the witness of %s does not fail on the new side", name)

@@ -65,6 +65,8 @@ func (p *Pool) Text(names []string) string {
 	switch roll := p.rng.IntN(20); {
 	case roll < 10 && len(known) > 0:
 		return pick(p.rng, known)
+	case roll < 3 && len(p.patterns) > 0:
+		return string(appendMatch(nil, pick(p.rng, p.patterns[0]), p.rng))
 	case roll < 8:
 		return p.word()
 	case roll < 13:

@@ -60,6 +60,7 @@ func Run(registry Registry) {
 	printed := tail{file: stdout}
 	printed.next()
 	scatter()
+	os.Args = []string{"program"} // each side has a path of its own
 
 	var began atomic.Int64
 	start := time.Now()

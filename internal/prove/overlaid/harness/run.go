@@ -265,22 +265,3 @@ func (r *run) look(key Key, v reflect.Value) *Observation {
 	r.outcome.Seen = append(r.outcome.Seen, Observation{Key: key, Sum: w.sum, Leaves: w.leaves})
 	return &r.outcome.Seen[len(r.outcome.Seen)-1]
 }
-
-func (r *run) wipe(key Key, values []reflect.Value) {
-	for i, v := range values {
-		w := r.walker(r.batch.Verbose)
-		w.wipe(v, Root, 0)
-		if key.Index = i; len(w.wiped) > 0 {
-			r.outcome.Cleared = append(r.outcome.Cleared, Cleared{key, w.wiped})
-		}
-	}
-}
-
-// mutable reports whether a value of type t can be changed through a copy of it.
-func mutable(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface, reflect.Struct, reflect.Array:
-		return true
-	}
-	return false
-}

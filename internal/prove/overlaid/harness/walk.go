@@ -20,6 +20,9 @@ const (
 	mostLeaves  = 50_000
 )
 
+// sourceLine matches a place in a stack trace, which any edit moves.
+var sourceLine = regexp.MustCompile(`\.go:\d+( \+0x[0-9a-f]+)?`)
+
 // A walker reduces a value to leaves: what a caller can learn of it, without
 // addresses, capacities, the order of maps or private representation.
 type walker struct {
@@ -49,6 +52,9 @@ func (w *walker) mix(n uint64) {
 func (w *walker) leaf(format, expr string, value any) {
 	switch value := value.(type) {
 	case string:
+		if strings.Contains(value, ".go:") {
+			value = sourceLine.ReplaceAllString(value, ".go")
+		}
 		for i := range len(value) {
 			w.mix(uint64(value[i]))
 		}
@@ -313,30 +319,4 @@ func (w *walker) unqualified(source string) string {
 		return source
 	}
 	return regexp.MustCompile(`\b`+w.Name+`\.`).ReplaceAllString(source, "")
-}
-
-// wipe clears the slices and maps that a caller can reach in v.
-func (w *walker) wipe(v reflect.Value, expr string, depth int) {
-	view, viewed := w.view(v.Type())
-	switch kind := v.Kind(); {
-	case depth > 4 || viewed && kind != reflect.Struct:
-	case kind == reflect.Pointer && !v.IsNil() && v.Elem().Kind() == reflect.Struct:
-		w.wipe(v.Elem(), expr, depth+1)
-	case kind == reflect.Struct && (viewed || v.Type().PkgPath() == ""):
-		v = addressable(v)
-		fields, _ := w.fields(v, view, viewed)
-		for _, name := range fields {
-			if name != "_" {
-				w.wipe(exposed(v.FieldByName(name)), w.sub(expr, ".%s", name), depth+1)
-			}
-		}
-	case (kind == reflect.Slice || kind == reflect.Map) && v.Len() > 0:
-		for i := 0; kind == reflect.Slice && mutable(v.Type().Elem()) && i < v.Len(); i++ {
-			w.wipe(v.Index(i), w.sub(expr, "[%d]", i), depth+1)
-		}
-		v.Clear()
-		if w.verbose {
-			w.wiped = append(w.wiped, expr)
-		}
-	}
 }
