@@ -173,14 +173,16 @@ func (s *search) round(t *target) (*finding, error) {
 	if !old.clean {
 		s.noteDeath(t, cases[len(old.outcomes)-1], old.outcomes[len(old.outcomes)-1])
 	}
-	if t.unsteady {
-		if err := s.dropUnsteady(cases, old, next); err != nil {
-			return nil, err
-		}
-	}
 	// Each false alarm is soon ignored, but costs some runs.
 	const mostAlarms = 4
+	var sifted bool
 	for i, alarms := 0, 0; i < len(next.outcomes) && alarms < mostAlarms; i++ {
+		if t.unsteady && !sifted {
+			if err := s.dropUnsteady(cases, old, next); err != nil {
+				return nil, err
+			}
+			sifted = true
+		}
 		if key, differs := s.difference(t, cases[i], old.outcomes[i], next.outcomes[i]); differs {
 			alarms++
 			if found, err := s.investigate(t, cases[:i+1], key); found != nil || err != nil {
