@@ -39,13 +39,19 @@ func TestMain(m *testing.M) {
 // KEY=VALUE[,KEY=VALUE] those that match: comparisons.name=Key,unit=sec/op.verdict.
 // A dot in a value is written \.
 func TestScripts(t *testing.T) {
+	t.Parallel()
+	params := scriptParams(t)
+	params.Dir = "testdata/script"
+	testscript.Run(t, params)
+}
+
+func scriptParams(t *testing.T) testscript.Params {
 	shared, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	caches := strings.Split(strings.ReplaceAll(string(shared), "\r", ""), "\n")
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+	return testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			home := t.TempDir()
 			env.Vars = append(env.Vars, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOTOOLCHAIN=local", "GOPROXY=off", "GOFLAGS=-buildvcs=false",
@@ -61,7 +67,7 @@ func TestScripts(t *testing.T) {
 			"status": cmdStatus, "json": cmdJSON, "snapshot": cmdSnapshot, "unchanged": cmdUnchanged, "await": cmdAwait, "freeport": cmdFreePort,
 			"example": cmdCopyFrom("../../examples"), "module": cmdCopyFrom("testdata/modules"), "gone": cmdGone,
 		},
-	})
+	}
 }
 
 func cmdCopyFrom(dir string) func(*testscript.TestScript, bool, []string) {
