@@ -13,6 +13,7 @@ func appendPadded() {}
 func main() {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "%d %x %4s\n", len(os.Args), "hi", "é") // want safe
+
 	fmt.Fprintf(&b, "%d\n", // want advice: comment
 		3)
 	os.Stdout.Write(b.Bytes())
