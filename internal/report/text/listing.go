@@ -28,6 +28,8 @@ func (p *printer) listings() {
 // listing prints a function's source. Its cost is left of each line, and the compiler's decisions point up at it.
 func (p *printer) listing(l report.Listing) {
 	p.section(fmt.Sprintf("%s:%d: %s", l.File, l.Line, l.Func))
+	// A damaged run may give any extent.
+	l.Line, l.EndLine = max(l.Line, 1), min(l.EndLine, strings.Count(p.r.Sources[l.File], "\n")+1)
 	costs, heading := p.costMargin(l)
 	if heading != "" {
 		p.line("%s", p.paint(dim, fmt.Sprintf("own cost in %s, from run %s", p.r.Lines[0].Workload, l.CostRun)))
@@ -38,7 +40,7 @@ func (p *printer) listing(l report.Listing) {
 	digits := len(strconv.Itoa(l.EndLine)) + 2
 	blank := p.paint(dim, strings.Repeat(" ", width(painted(heading))+digits)+" |")
 	source := strings.Split(strings.ReplaceAll(p.r.Sources[l.File], "\r\n", "\n"), "\n")
-	for n := max(l.Line, 1); n <= min(l.EndLine, len(source)); n++ {
+	for n := l.Line; n <= l.EndLine; n++ {
 		text := source[n-1]
 		p.line("%*s%s %s", width(painted(heading)), costs[n], p.paint(dim, fmt.Sprintf("%*d |", digits, n)), clip(expandTabs(text)))
 		indent := expandTabs(text[:len(text)-len(strings.TrimLeft(text, " \t"))])
