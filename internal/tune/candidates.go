@@ -39,6 +39,8 @@ func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
 		// An allocation also costs time in the collector, which a CPU profile does not show at its line.
 		timeOfAllocation = 0.1
 		doubt            = 2 // samples
+		// A workload that uses every core feels every neighbour, so it is slower to give a verdict.
+		concurrent = 0.6
 	)
 	unit, best := r.profiledUnit(), 0.0
 	for _, share := range f.Shares {
@@ -53,6 +55,9 @@ func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
 		}
 		// Shares that rest on few samples are the likeliest to be too high, and long operations make slow trials.
 		score := stake * share.Samples / (share.Samples + doubt) / (1 + y.PerOp.Seconds())
+		if r.result.IsConcurrent(y.recording) {
+			score *= concurrent
+		}
 		if y.unfit != "" {
 			score /= 1e6
 		}

@@ -81,6 +81,8 @@ func summary(r *report.Report, goal string) string {
 		sentences = append(sentences, fmt.Sprintf("Nothing to change: %s tried, and none was proven both the same and better. The patch is empty.", report.Were(tried, "fix")))
 	case counts[report.Untried] > 0:
 		sentences = append(sentences, "No fix could be tried, so the patch is empty.")
+	case len(r.Findings) > 0 && r.Options != nil && r.Options.Rules != "":
+		sentences = append(sentences, "No rule that -rules chose has an edit for what was found, so the patch is empty.")
 	case len(r.Findings) > 0:
 		sentences = append(sentences, "No rule has an edit for what was found, so the patch is empty. Follow a remedy, then check it with pitstop compare -prove.")
 	default:

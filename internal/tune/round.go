@@ -87,10 +87,12 @@ func (r *round) isPressed(rest []*trial) bool {
 	return r.leftForTrials() <= 0 || solos > len(leads) && r.leftForTrials() < time.Duration(len(leads)+spare)*r.trialTime
 }
 
-// inDoubt returns the round's undecided trials that leaned to a gain.
+// inDoubt returns the round's undecided trials that leaned to a gain, or that allocate less and did not lean to a loss.
 func (r *round) inDoubt() []*trial {
 	return slices.DeleteFunc(slices.Clone(r.candidates), func(t *trial) bool {
-		return t.Outcome != report.Undecided || t.bettered || t.ratio == 0 || t.ratio > 1-r.Threshold/2
+		allocatesLess := slices.ContainsFunc(t.Comparisons, func(c report.Comparison) bool { return c.Unit == report.UnitAllocs && c.Verdict == report.Better })
+		promising := t.ratio < 1-r.Threshold/2 || allocatesLess && t.ratio < 1+r.Threshold
+		return t.Outcome != report.Undecided || t.bettered || t.ratio == 0 || !promising
 	})
 }
 
@@ -111,7 +113,7 @@ func (r *round) putOff(t *trial) {
 	case r.leftForTrials() <= 0:
 		r.skip(t, "the budget was spent")
 	case len(r.winners) > 0:
-		r.skip(t, "after the other fixes, it had too little at stake or no time was left")
+		r.skip(t, "after the other fixes, it was gone or had too little at stake")
 	default:
 		r.skip(t, "it has too little at stake to be measured")
 	}
