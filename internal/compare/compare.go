@@ -62,7 +62,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		c.change, err = c.openBinaries(ctx, files)
 	default:
 		j.Report.Options.Old, j.Report.Options.New = opts.Args[0], opts.Args[1]
-		if err := Files(j, files[0], files[1], opts.Threshold); err != nil {
+		if err := compareFiles(j, files[0], files[1], opts.Threshold); err != nil {
 			return err
 		}
 		return conclude(j.Report)
@@ -100,9 +100,11 @@ func (c *comparison) checkUsage(files, revisions, patterns []string) error {
 	case len(files) == 0:
 		return nil
 	case len(files) == 1 && len(others) == 1:
-		return problem.New("there is no file %s to compare with %s", others[0], files[0]).Advise("Give two result files or two test binaries.")
+		return problem.New("there is no file %s to compare with %s", others[0], files[0]).
+			Advise("Give two result files or two test binaries. For a revision that has the name of a file, write NAME^0.")
 	case len(files) != 2 || len(others) > 0:
-		return problem.New("compare takes exactly two files, and was given: %s", strings.Join(c.Args, " ")).Advise("For a patch, use -patch FILE.").Try("pitstop compare old.txt new.txt")
+		return problem.New("compare takes exactly two files, and was given: %s", strings.Join(c.Args, " ")).
+			Advise("For a patch, use -patch FILE. For a revision that has the name of a file, write NAME^0.").Try("pitstop compare old.txt new.txt")
 	case c.altersTree() || c.Prove:
 		return problem.New("-patch, -env, -flags and -prove need source, and two files were given").Advise("Leave out the flag, or the files.")
 	}

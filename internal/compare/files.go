@@ -22,8 +22,8 @@ type resultFile struct {
 	series     []*series
 }
 
-// Files compares two files of benchmark results. The path - is standard input.
-func Files(j *job.Job, oldPath, newPath string, threshold float64) error {
+// compareFiles compares two files of benchmark results. The path - is standard input.
+func compareFiles(j *job.Job, oldPath, newPath string, threshold float64) error {
 	if oldPath == "-" && newPath == "-" {
 		return problem.New("both files are standard input").Advise("Save one side to a file.").Try("go test -run '^$' -bench . -count 10 | pitstop compare old.txt -")
 	}

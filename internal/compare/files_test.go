@@ -31,7 +31,7 @@ func saveResults(t testing.TB, old, new string) (oldPath, newPath string) {
 func compareTexts(t testing.TB, old, new string) (*report.Report, error) {
 	j := &job.Job{Report: report.New("compare")}
 	oldPath, newPath := saveResults(t, old, new)
-	return j.Report, Files(j, oldPath, newPath, 0.03)
+	return j.Report, compareFiles(j, oldPath, newPath, 0.03)
 }
 
 // resultLines writes n results whose times lie within 0.5% above ns.

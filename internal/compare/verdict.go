@@ -12,13 +12,14 @@ import (
 // conclude applies -fail-on to the rows, and sums them up.
 func conclude(r *report.Report) error {
 	failOn := strings.Split(r.Options.FailOn, ",")
-	watched := false
+	unmeasured := slices.Clone(failOn)
 	for _, table := range report.Tables(r.Comparisons) {
 		for i, c := range table.Rows {
 			if !slices.Contains(failOn, c.Unit) {
 				continue
 			}
-			if watched = true; c.Verdict == report.Worse {
+			unmeasured = slices.DeleteFunc(unmeasured, func(unit string) bool { return unit == c.Unit })
+			if c.Verdict == report.Worse {
 				r.Fail("%s is worse in %s: %s.", table.Names[i], report.UnitName(c.Unit), strings.TrimSpace(c.Movement()+" "+c.Change()))
 			}
 		}
@@ -34,7 +35,11 @@ func conclude(r *report.Report) error {
 		return nil
 	}
 	r.Summary = summary(r)
-	if !watched && r.Options.FailOn != "" && r.Options.FailOn != report.UnitTime && r.Options.Shard == "" && len(r.Against) == 0 {
+	switch {
+	case len(unmeasured) == 0 || r.Options.FailOn == "" || r.Options.FailOn == report.UnitTime || r.Options.Shard != "":
+	case len(unmeasured) < len(failOn) || len(r.Against) > 0:
+		r.Warn("-fail-on names %s, and nothing was measured in that unit.", strings.Join(unmeasured, ","))
+	default:
 		return problem.New("-fail-on names %s, and nothing was measured in that unit", r.Options.FailOn).
 			Advise("Name units as the report does, such as sec/op, B/op or allocs/op.")
 	}

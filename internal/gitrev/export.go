@@ -52,7 +52,7 @@ func (r *Repo) exportSubmodule(ctx context.Context, name, commit, dir string) ([
 }
 
 // addUntracked brings in test data and what git ignores, such as generated code,
-// a vendor folder or go.work. New source files stay out: they are the change.
+// a vendor folder or go.work. What is new and is built from stays out: it is the change.
 func (r *Repo) addUntracked(ctx context.Context, dir string) error {
 	untracked, err := r.names(ctx, nil, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
@@ -62,12 +62,25 @@ func (r *Repo) addUntracked(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range append(slices.DeleteFunc(untracked, IsSource), ignored...) {
+	ignored = slices.DeleteFunc(ignored, func(name string) bool { return r.vendorsOtherModules(name, dir) })
+	for _, name := range append(slices.DeleteFunc(untracked, isBuiltFrom), ignored...) {
 		if err := r.bringIn(strings.TrimSuffix(name, "/"), dir); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func isBuiltFrom(name string) bool {
+	inVendor := strings.Contains("/"+name, "/vendor/") && !strings.Contains("/"+name, "/testdata/")
+	return IsSource(name) || inVendor || path.Base(name) == "default.pgo"
+}
+
+// vendorsOtherModules reports whether name is a vendor folder that was made
+// for other requirements than the tree in dir has. The go command would refuse it.
+func (r *Repo) vendorsOtherModules(name, dir string) bool {
+	goMod := filepath.Join(name, "..", "go.mod")
+	return path.Base(name) == "vendor" && tree.Digest(filepath.Join(r.Root, goMod)) != tree.Digest(filepath.Join(dir, goMod))
 }
 
 // IsSource reports whether the go command compiles a file of this name.

@@ -32,7 +32,7 @@ func ReadPatch(ctx context.Context, name, dir string, tmp *scratch.Dir) (*Patch,
 	if err := p.spell(tmp); err != nil {
 		return nil, problem.New("cannot read the patch: %v", err).Advise("Give -patch a unified diff, such as git diff writes.")
 	}
-	found, complaint := -1, ""
+	best, complaint := -1, ""
 	for _, strip := range []string{"-p1", "-p0"} {
 		res, err := run(ctx, tmp.Temp(), outsideRepository(tmp.Temp()), "apply", "--numstat", "-z", strip, p.spellings[1])
 		if err != nil {
@@ -49,8 +49,8 @@ func ReadPatch(ctx context.Context, name, dir string, tmp *scratch.Dir) (*Patch,
 			}
 		}
 		for base, last := dir, ""; base != last; base, last = filepath.Dir(base), base {
-			if n := countExisting(base, files); n > found {
-				found, p.Base, p.Files, p.strip = n, base, files, strip
+			if n := fit(base, files); n > best {
+				best, p.Base, p.Files, p.strip = n, base, files, strip
 			}
 		}
 	}
@@ -88,14 +88,20 @@ func (p *Patch) spell(tmp *scratch.Dir) error {
 	return nil
 }
 
-func countExisting(base string, files []string) int {
-	n := 0
+// fit scores a folder as the one that files start from. A file that is there
+// outweighs any that would be new, which count by the depth of their folder if that is there.
+func fit(base string, files []string) int {
+	const present = 1 << 16
+	score := 0
 	for _, file := range files {
-		if _, err := os.Stat(filepath.Join(base, file)); err == nil {
-			n++
+		path := filepath.Join(base, file)
+		if _, err := os.Stat(path); err == nil {
+			score += present
+		} else if _, err := os.Stat(filepath.Dir(path)); err == nil {
+			score += 1 + strings.Count(file, "/")
 		}
 	}
-	return n
+	return score
 }
 
 func outsideRepository(dir string) []string {

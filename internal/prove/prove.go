@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pitstop/pitstop/internal/gitrev"
 	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -135,6 +136,8 @@ func (c *change) reach() []*gotool.Package {
 		}
 		if pkg := c.old.Project.PackageOf(c.old.Project.Abs(file)); pkg != nil {
 			changed[pkg.ImportPath] = true // it may be gone from the new side
+		} else if gitrev.IsSource(file) && proj.PackageOf(proj.Abs(file)) == nil {
+			global = true // a replace line may bring it in
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(proj.Own), func(pkg *gotool.Package) bool {
@@ -145,7 +148,7 @@ func (c *change) reach() []*gotool.Package {
 // owner returns a file's package. Embedded files and test data belong to the nearest above them.
 func (c *change) owner(file string) *gotool.Package {
 	proj := c.new.Project
-	for path := proj.Abs(file); gotool.Within(proj.Root, path) && path != proj.Root; path = filepath.Dir(path) {
+	for path := proj.Abs(file); path != filepath.Dir(path); path = filepath.Dir(path) {
 		if pkg := proj.PackageOf(path); pkg != nil {
 			return pkg
 		}
