@@ -118,9 +118,9 @@ func conclude(r *report.Report, suite *workload.Suite) {
 	if len(left) > 0 {
 		r.Warn("Time ran out, so %s not measured: %s. Raise -budget, or choose with -bench.", report.Were(len(left), "benchmark"), report.Some(left))
 	}
-	r.Summary = "No fault makes any of " + report.Plural(len(all), "benchmark") + " invalid."
+	r.Summary = "All " + report.Plural(len(all), "benchmark") + " are valid."
 	if len(all) == 1 {
-		r.Summary = "No fault makes " + all[0] + " invalid."
+		r.Summary = all[0] + " is valid."
 	}
 	if len(invalid) > 0 {
 		r.Summary = report.Count(len(invalid)) + " of " + report.Plural(len(all), "benchmark") + " cannot be trusted."

@@ -53,7 +53,7 @@ func markdownFlag() cli.Flag {
 func programFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "stdin", Usage: "give the program `FILE` as its standard input, on every run", TakesFile: true},
-		&cli.BoolFlag{Name: "in-place", Usage: "run the program in the working directory, not in a scratch copy of it"},
+		&cli.BoolFlag{Name: "in-place", Usage: "run the program in the working directory, not in a scratch copy; tune and compare run it many times"},
 	}
 }
 

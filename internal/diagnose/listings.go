@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
@@ -49,12 +48,10 @@ func (r *Result) listAssembly(decided *compiler.Output) {
 		if i < 0 || len(decided.Funcs[i].Instructions) > mostInstructions || slices.Contains(stale, h.File) || slices.ContainsFunc(r.Listings, isKnown) {
 			continue
 		}
-		l := report.Listing{Place: h.Place}
+		l := report.Listing{Place: h.Place, Assembly: decided.Funcs[i].Listed()}
 		l.Line = decided.Funcs[i].Line
-		for _, in := range decided.Funcs[i].Instructions {
-			if l.EndLine = max(l.EndLine, in.Line); !in.IsPadding() {
-				l.Assembly = append(l.Assembly, report.Instruction{Line: in.Line, Text: strings.TrimSpace(in.Op + " " + in.Args)})
-			}
+		for _, in := range l.Assembly {
+			l.EndLine = max(l.EndLine, in.Line)
 		}
 		r.Listings = append(r.Listings, l)
 	}

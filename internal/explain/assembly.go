@@ -42,14 +42,11 @@ func (s *subject) assembly(allInstances bool) []report.Instruction {
 		if instance != shapes[0] && !allInstances {
 			continue
 		}
-		for _, in := range f.Instructions {
-			if in.IsPadding() {
-				continue
-			}
+		for _, in := range f.Listed() {
 			if in.Line < s.Line || in.Line > s.EndLine {
 				in.Line = f.Line
 			}
-			listed = append(listed, report.Instruction{Line: in.Line, Symbol: f.Name, Offset: in.Offset, Text: strings.TrimSpace(in.Op + " " + in.Args)})
+			listed = append(listed, in)
 		}
 	}
 	if len(shapes) > 1 && !allInstances {

@@ -11,7 +11,6 @@ import (
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/waiting"
 )
 
@@ -100,7 +99,7 @@ func together(profiles []*profile.Profile) *profile.Recording {
 	for i, p := range profiles {
 		names[i] = p.Name
 	}
-	return &profile.Recording{Name: report.Some(names), Profiles: profiles, Saved: true}
+	return &profile.Recording{Name: profile.NameAll(names), Profiles: profiles, Saved: true}
 }
 
 // withFile calls read with a file from the command line, and the name to call it by.

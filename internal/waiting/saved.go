@@ -123,5 +123,5 @@ func (s *Saved) overTime(rec *profile.Recording) (name string, service *Service)
 	if snapshots == nil {
 		return "", nil
 	}
-	return report.Some(slices.Compact(sources)), &Service{Snapshots: snapshots}
+	return profile.NameAll(slices.Compact(sources)), &Service{Snapshots: snapshots}
 }

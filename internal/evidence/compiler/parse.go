@@ -198,11 +198,6 @@ func (p *logParser) instruction(line string) {
 	}
 }
 
-// IsPadding reports whether the instruction does nothing: it aligns code or marks an inlined call.
-func (in Instruction) IsPadding() bool {
-	return strings.HasPrefix(in.Op, "NOP") || in.Op == "NOOP" || in.Op == "XCHGL" && in.Args == "AX, AX" || in.Op == "HINT" || in.Op == "PCALIGN" || in.Op == "PCALIGNMAX"
-}
-
 func atoi(s string) int {
 	n, _ := strconv.Atoi(s)
 	return n

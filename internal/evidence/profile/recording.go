@@ -2,7 +2,9 @@ package profile
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A Recording is the profiles of one workload: a benchmark, one run of a program, or a set of saved files.
@@ -45,4 +47,17 @@ func opsIn(comments []string) (ops int64) {
 		fmt.Sscanf(comment, opsFormat, &ops)
 	}
 	return max(ops, 0)
+}
+
+// NameAll names the workload that several files are of, briefly enough for a
+// heading: by their folder if they share one.
+func NameAll(files []string) string {
+	if len(files) <= 2 {
+		return strings.Join(files, ", ")
+	}
+	dir := filepath.Dir(files[0])
+	if dir != "." && !slices.ContainsFunc(files, func(file string) bool { return filepath.Dir(file) != dir }) {
+		return dir
+	}
+	return fmt.Sprintf("%s and %d more files", files[0], len(files)-1)
 }

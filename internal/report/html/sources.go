@@ -2,6 +2,7 @@ package html
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -170,7 +171,7 @@ func (p *page) addAssembly(room int) {
 	for i, listing := range p.Listings {
 		byLine := map[int][]string{}
 		for _, instruction := range listing.Assembly {
-			byLine[instruction.Line] = append(byLine[instruction.Line], instruction.Text)
+			byLine[instruction.Line] = append(byLine[instruction.Line], fmt.Sprintf("%5d  %s", instruction.Offset, instruction.Text))
 			room -= len(instruction.Text)
 		}
 		if room < 0 {

@@ -28,6 +28,7 @@ func Write(w io.Writer, r *report.Report) error {
 	d.shifts(r.Shifts)
 	d.gates(r.Gates)
 	d.findings(r.Findings)
+	d.hotspots(r.Hotspots)
 	d.trials(r.Trials)
 	if r.Patch != "" {
 		d.fenced("diff", r.Patch)
@@ -126,6 +127,17 @@ func (d *document) findings(findings []report.Finding) {
 		rows = append(rows, []string{escape(f.Position()), escape(f.Message + " [" + f.Cause + "]"), escape(f.Remedy)})
 	}
 	d.table("|---|---|---|", []string{"line", "finding", "remedy"}, rows)
+}
+
+func (d *document) hotspots(hotspots []report.Hotspot) {
+	const most = 10
+	var rows [][]string
+	for _, h := range hotspots {
+		if h.Share != nil && len(rows) < most {
+			rows = append(rows, []string{escape(h.Func), escape(fmt.Sprintf("%s:%d", h.File, h.Line)), escape(report.OfTotal(h.Cost)), escape(h.Workload)})
+		}
+	}
+	d.table("|---|---|---|---|", []string{"hotspot", "line", "own cost", "in"}, rows)
 }
 
 func (d *document) trials(trials []report.Trial) {
