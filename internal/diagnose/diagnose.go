@@ -53,13 +53,6 @@ type Share struct {
 	Samples  float64 // about how many it rests on
 }
 
-// Reach is the user's code that a workload was seen in. Profiles are samples,
-// so code that ran only briefly may be missing.
-type Reach struct {
-	Files map[string]bool // as in a report.Place
-	Funcs map[string]bool // the import path, a dot, and a Place's Func
-}
-
 // Join charges the workloads' cost to the source of v, and makes findings of
 // the matches that have enough of it. v.Project is nil where there is no source.
 func Join(v variant.Variant, workloads []*profile.Recording, matches []rule.Match, opts Options) *Result {
@@ -80,24 +73,6 @@ func charge(v variant.Variant, workloads []*profile.Recording) *Result {
 	return r
 }
 
-// Reached returns the user's code that was seen in one of the workloads given.
-func (r *Result) Reached(w *profile.Recording) Reach {
-	reach := Reach{Files: map[string]bool{}, Funcs: map[string]bool{}}
-	for _, b := range r.books {
-		if b.Recording != w {
-			continue
-		}
-		for _, t := range b.tables {
-			for _, s := range t.sites {
-				if s.role != foreign {
-					reach.Files[s.File], reach.Funcs[s.Pkg+"."+s.Func] = true, true
-				}
-			}
-		}
-	}
-	return reach
-}
-
 // Sort puts findings in the report's order: those that cost time before those
 // that cost something else, each by share.
 func Sort(findings []report.Finding) {
@@ -105,14 +80,7 @@ func Sort(findings []report.Finding) {
 }
 
 func compareCosts(a, b report.Cost) int {
-	return cmp.Or(cmp.Compare(unitRank(a.Unit), unitRank(b.Unit)), cmp.Compare(shareOf(b), shareOf(a)))
-}
-
-func shareOf(c report.Cost) float64 {
-	if c.Share == nil {
-		return 0
-	}
-	return *c.Share
+	return cmp.Or(cmp.Compare(unitRank(a.Unit), unitRank(b.Unit)), cmp.Compare(b.ShareOrZero(), a.ShareOrZero()))
 }
 
 func comparePlaces(a, b report.Place) int {

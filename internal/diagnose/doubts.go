@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/report"
 )
@@ -54,12 +53,6 @@ func (a *account) shareOf(role role) float64 {
 	return value / a.total
 }
 
-// FirstLine returns the cause of an error, without its evidence and advice.
-func FirstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
-}
-
 func (r *Result) staleFiles() []string {
 	var stale []string
 	for _, b := range r.books {
@@ -100,7 +93,7 @@ func Summary(r *report.Report) string {
 		return ""
 	}
 	top := r.Hotspots[0]
-	if shareOf(top.Cost) < standsOut {
+	if top.ShareOrZero() < standsOut {
 		return fmt.Sprintf("Nothing stands out: the cost is spread thin, and the costliest function, %s, has %s.", top.Func, report.OfTotal(top.Cost))
 	}
 	return fmt.Sprintf("No known cause was found. The place to look is %s (%s:%d), with %s.", top.Func, top.File, top.Line, report.OfTotal(top.Cost))

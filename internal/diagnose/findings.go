@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/order"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 )
@@ -34,20 +35,9 @@ func (r *Result) judge(matches []rule.Match, opts Options) {
 
 func (r *Result) sortFindings(opts Options) {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		return cmp.Or(compareBools(a.Small, b.Small), compareBools(a.Unit != opts.Goal, b.Unit != opts.Goal),
+		return cmp.Or(order.FalseFirst(a.Small, b.Small), order.FalseFirst(a.Unit != opts.Goal, b.Unit != opts.Goal),
 			compareCosts(a.Cost, b.Cost), comparePlaces(a.Place, b.Place))
 	})
-}
-
-// compareBools puts false first.
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
 
 // counts reports whether a portion is large and sure enough to be reported.
@@ -74,8 +64,8 @@ func (r *Result) finding(m *rule.Match, portions []portion, goal string) (Findin
 		return Finding{}, false
 	}
 	lead := slices.MinFunc(portions, func(a, b portion) int {
-		return cmp.Or(compareBools(!a.counts(goal), !b.counts(goal)), compareBools(a.account.unit != goal, b.account.unit != goal),
-			compareBools(a.share() < minSmall, b.share() < minSmall), compareCosts(a.cost(), b.cost()))
+		return cmp.Or(order.FalseFirst(!a.counts(goal), !b.counts(goal)), order.FalseFirst(a.account.unit != goal, b.account.unit != goal),
+			order.FalseFirst(a.share() < minSmall, b.share() < minSmall), compareCosts(a.cost(), b.cost()))
 	})
 	f := Finding{Match: m, Small: !lead.counts(goal), Finding: report.Finding{
 		Cause:  m.Rule.ID,

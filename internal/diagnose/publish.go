@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/order"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -56,7 +57,7 @@ func (r *Result) booksByInterest() []*book {
 	for _, f := range r.Findings {
 		named[f.Workload] = named[f.Workload] || !f.Small
 	}
-	return slices.SortedStableFunc(slices.Values(r.books), func(a, b *book) int { return compareBools(!named[a.Name], !named[b.Name]) })
+	return slices.SortedStableFunc(slices.Values(r.books), func(a, b *book) int { return order.FalseFirst(!named[a.Name], !named[b.Name]) })
 }
 
 // addSources keeps the text that a profile's lines count in. A side has its

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rules/escape"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -75,10 +76,10 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 		return matches
 	}
 	if err != nil {
-		r.warnOf([]string{FirstLine(err)}, "Some causes could not be looked for: %s.")
+		r.warnOf([]string{problem.FirstLine(err)}, "Some causes could not be looked for: %s.")
 	}
 	if decided.err != nil {
-		r.warnOf([]string{FirstLine(decided.err)}, "The compiler's decisions are missing, and causes may be: %s.")
+		r.warnOf([]string{problem.FirstLine(decided.err)}, "The compiler's decisions are missing, and causes may be: %s.")
 		return matches
 	}
 	r.listDecisions(decided.Output)

@@ -53,7 +53,7 @@ func (in *inquiry) benchmarks(ctx context.Context, q queue) error {
 		return cmp.Or(err, ctx.Err(), s.noneRan())
 	}
 	for _, f := range s.failures {
-		in.Report.Warn("%s is left out: it %s.", f.Name, strings.TrimPrefix(f.Error(), f.Name+" "))
+		in.Report.Warn("%s", f.LeftOut())
 	}
 	if names := s.queue.names(); len(names) > 0 && err == nil {
 		in.Report.Warn("The budget is spent, so %s not reached: %s. Raise -budget, or choose with -bench.", report.Were(len(names), "benchmark"), report.Some(names))
@@ -81,17 +81,12 @@ func (s *survey) recordings() []*profile.Recording {
 }
 
 func (s *survey) noneRan() error {
-	var list []string
-	for _, f := range s.failures {
-		list = append(list, f.Error())
+	if len(s.failures) > 0 {
+		return workload.AllFailed(s.variant, s.failures)
 	}
 	where := strings.Join(s.Project.Patterns, " ")
-	if len(list) == 0 {
-		return problem.New("no benchmark matches -bench %s in %s", problem.Quote(s.opts.Bench), where).
-			Advise("Nothing was measured, and your files are unchanged. See the names of the sub-benchmarks.").Try("go test -run '^$' -bench . -benchtime 1x %s", where)
-	}
-	return problem.New("no benchmark in %s gives a result", where).Showing(strings.Join(list, "\n")).
-		Advise("Nothing was measured, and your files are unchanged. Mend them first.").Try("go test -run '^$' -bench . %s", where)
+	return problem.New("no benchmark matches -bench %s in %s", problem.Quote(s.opts.Bench), where).
+		Advise("Nothing was measured, and your files are unchanged. See the names of the sub-benchmarks.").Try("go test -run '^$' -bench . -benchtime 1x %s", where)
 }
 
 // spare is what is left of the budget for CPU profiles. A fifth is kept for traces.

@@ -8,6 +8,7 @@ import (
 	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -48,7 +49,7 @@ func ExplainChange(ctx context.Context, j *job.Job, old, new variant.Variant, ch
 	j.Report.Shifts = append(j.Report.Shifts, decisions...)
 	if err != nil && ctx.Err() == nil {
 		// The verdicts stand without their explanation.
-		j.Report.Warn("The change could not be traced to lines: %s.", diagnose.FirstLine(err))
+		j.Report.Warn("The change could not be traced to lines: %s.", problem.FirstLine(err))
 	}
 	return ctx.Err()
 }

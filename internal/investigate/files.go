@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/evidence"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/job"
@@ -39,7 +38,7 @@ func (in *inquiry) files(ctx context.Context, names []string) error {
 		return errors.Join(failures...)
 	}
 	for _, err := range failures {
-		in.Report.Warn("Left out: %s.", diagnose.FirstLine(err))
+		in.Report.Warn("Left out: %s.", problem.FirstLine(err))
 	}
 	saved := together(profiles)
 	if len(profiles) > 0 {

@@ -87,7 +87,7 @@ func (in *inquiry) openQuietly(ctx context.Context, patterns []string) {
 	if p, err := in.Open(ctx, patterns); err == nil {
 		in.variant = variant.Of(p)
 	} else if len(patterns) > 0 {
-		in.Report.Warn("The source is left out: %s.", diagnose.FirstLine(err))
+		in.Report.Warn("The source is left out: %s.", problem.FirstLine(err))
 	}
 }
 

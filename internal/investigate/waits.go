@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
+	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/waiting"
 )
 
@@ -37,7 +37,7 @@ func (in *inquiry) readTrace(ctx context.Context, workload, file string) *trace.
 	if err == nil {
 		summary.Facts.Recorded = true
 	} else if ctx.Err() == nil {
-		in.Report.Warn("Left out: %s.", diagnose.FirstLine(err))
+		in.Report.Warn("Left out: %s.", problem.FirstLine(err))
 	}
 	return summary
 }

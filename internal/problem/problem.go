@@ -95,3 +95,9 @@ func NoRoom(err error) string {
 	}
 	return strings.TrimSpace(noRoom.FindString(err.Error()))
 }
+
+// FirstLine returns the cause of an error, without its evidence and advice.
+func FirstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}

@@ -7,11 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/evidence/race"
 	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/proc"
@@ -205,14 +205,12 @@ func culprit(v *side, a race.Access) (race.Frame, bool) {
 	return a.First(func(string) bool { return true })
 }
 
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)+$`)
-
 // raceKey names a race by its two functions, since an edit moves lines and renumbers closures.
 func raceKey(v *side, r race.Race) string {
 	var names []string
 	for _, access := range []race.Access{r.Current, r.Previous} {
 		frame, _ := culprit(v, access)
-		names = append(names, closureSuffix.ReplaceAllString(frame.Func, ""))
+		names = append(names, profile.Enclosing(frame.Func))
 	}
 	slices.Sort(names)
 	return strings.Join(names, " ")

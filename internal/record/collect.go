@@ -20,13 +20,7 @@ var filesOf = map[Mode][]string{Cost: {"cpu", "allocs"}, Waits: {"block", "mutex
 
 // shortGenerations keeps the memory that reading a trace takes small, and the user's own GODEBUG.
 func shortGenerations(v variant.Variant) string {
-	theirs := os.Getenv("GODEBUG")
-	for _, entry := range v.Environ() {
-		if value, ok := strings.CutPrefix(entry, "GODEBUG="); ok {
-			theirs = value
-		}
-	}
-	return strings.TrimSuffix("GODEBUG=traceadvanceperiod=100000000,"+theirs, ",")
+	return strings.TrimSuffix("GODEBUG=traceadvanceperiod=100000000,"+v.Getenv("GODEBUG"), ",")
 }
 
 // collect reads what a process wrote into run. cpu is the process's CPU time,

@@ -126,11 +126,7 @@ func (r *Recorder) isUsersFault(err error) bool {
 
 func brief(err error) string {
 	if failed, ok := errors.AsType[*workload.BuildError](err); ok {
-		for line := range strings.Lines(failed.Output) {
-			if !strings.HasPrefix(line, "#") {
-				return strings.TrimSpace(problem.Excerpt(line, 1))
-			}
-		}
+		return problem.Excerpt(failed.First(), 1)
 	}
 	return err.Error()
 }

@@ -17,30 +17,44 @@ type DiffLine struct {
 // DiffLines numbers the lines of a unified diff.
 func DiffLines(unified string) []DiffLine {
 	var lines []DiffLine
-	var oldLine, newLine int
+	var old, new hunkRange
 	for line := range strings.Lines(unified) {
 		line = strings.TrimRight(line, "\r\n")
+		// Within a hunk, source can look like a header.
+		inHunk := old.left > 0 || new.left > 0
 		switch {
-		case strings.HasPrefix(line, "--- a/") || line == "":
-		case strings.HasPrefix(line, "+++ b/"):
+		case line == "" || !inHunk && strings.HasPrefix(line, "--- a/"):
+		case !inHunk && strings.HasPrefix(line, "+++ b/"):
 			lines = append(lines, DiffLine{Op: "file", Text: strings.TrimPrefix(line, "+++ b/")})
 		case line[0] == '@':
-			oldRange, newRange, _ := strings.Cut(line, " +")
-			fmt.Sscanf(oldRange, "@@ -%d", &oldLine)
-			fmt.Sscanf(newRange, "%d", &newLine)
+			oldRange, newRange, _ := strings.Cut(strings.TrimPrefix(line, "@@ -"), " +")
+			old, new = parseRange(oldRange), parseRange(newRange)
 			if len(lines) > 0 && lines[len(lines)-1].Op != "file" {
 				lines = append(lines, DiffLine{Op: "gap"})
 			}
 		case line[0] == '+':
-			lines = append(lines, DiffLine{"+", newLine, line[1:]})
-			newLine++
+			lines = append(lines, DiffLine{"+", new.take(), line[1:]})
 		case line[0] == '-':
-			lines = append(lines, DiffLine{"-", oldLine, line[1:]})
-			oldLine++
+			lines = append(lines, DiffLine{"-", old.take(), line[1:]})
 		case line[0] == ' ':
-			lines = append(lines, DiffLine{" ", oldLine, line[1:]})
-			oldLine, newLine = oldLine+1, newLine+1
+			lines = append(lines, DiffLine{" ", old.take(), line[1:]})
+			new.take()
 		}
 	}
 	return lines
+}
+
+// A hunkRange is the lines of one side that a hunk has yet to give.
+type hunkRange struct{ next, left int }
+
+// parseRange reads "12,3", or "12" for one line.
+func parseRange(text string) hunkRange {
+	r := hunkRange{left: 1}
+	fmt.Sscanf(text, "%d,%d", &r.next, &r.left)
+	return r
+}
+
+func (r *hunkRange) take() int {
+	r.next, r.left = r.next+1, r.left-1
+	return r.next - 1
 }

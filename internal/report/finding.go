@@ -42,6 +42,14 @@ type Cost struct {
 	Amount float64 `json:"amount,omitempty"`
 }
 
+// ShareOrZero is the share, or 0 where nothing was measured.
+func (c Cost) ShareOrZero() float64 {
+	if c.Share == nil {
+		return 0
+	}
+	return *c.Share
+}
+
 // A Hotspot is a function's own cost: its code and all that it calls outside
 // the user's module. Line is its costliest line.
 type Hotspot struct {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/stacks"
@@ -27,7 +26,7 @@ func choose(r *report.Report, label, sampleType string) ([]pick, error) {
 		return nil, errors.Join(errs...)
 	}
 	for _, err := range errs {
-		r.Warn("Left out: %s.", diagnose.FirstLine(err))
+		r.Warn("Left out: %s.", problem.FirstLine(err))
 	}
 	if len(profiles) == 0 {
 		return nil, noProfile(r)

@@ -6,10 +6,10 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/stacks"
@@ -42,14 +42,12 @@ func list(r *report.Report, picks []pick, opts Options) ([]report.Breakdown, err
 
 func anyFunc(stacks.Func) bool { return true }
 
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)(\.(func)?\d+|-range\d+)*$`)
-
 // funcMatcher takes a whole name to mean that function and its closures, the
 // user's before a library's. Anything else matches wherever it occurs.
 func funcMatcher(pattern string, sets []*stacks.Set) func(stacks.Func) bool {
 	whole := strings.ReplaceAll(pattern, "[...]", "")
 	named := func(f stacks.Func) bool {
-		name := strings.ReplaceAll(closureSuffix.ReplaceAllString(f.Name, ""), "[...]", "")
+		name := strings.ReplaceAll(profile.Enclosing(f.Name), "[...]", "")
 		return name == whole || strings.HasSuffix(name, "."+whole) || strings.HasSuffix(name, "/"+whole)
 	}
 	own := func(f stacks.Func) bool { return f.Kind == stacks.Own && named(f) }

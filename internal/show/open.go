@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/compare"
-	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/evidence"
 	"github.com/pitstop/pitstop/internal/investigate"
 	"github.com/pitstop/pitstop/internal/job"
@@ -160,7 +159,7 @@ func Runs(dir string) []report.StoredRun {
 		r, err := store.ReadReport(filepath.Join(folder, store.ReportFile))
 		switch {
 		case err != nil:
-			row.Summary = "Unreadable: " + diagnose.FirstLine(err)
+			row.Summary = "Unreadable: " + problem.FirstLine(err)
 		case r.Error != "":
 			row.Summary = "Failed: " + strings.SplitN(r.Error, "\n", 2)[0]
 		default:

@@ -30,9 +30,9 @@ type Variant struct {
 	Files map[string][]byte
 	// Flags are build flags beyond the project's.
 	Flags []string
-	// Env is set when building and running. RunEnv is set only when running,
-	// so that a GOGC does not slow the compiler.
-	Env, RunEnv []string
+	// RunEnv is set only when running, so that a GOGC does not slow the compiler.
+	// What the build needs is in the project's Go.Env.
+	RunEnv []string
 }
 
 // Of returns the project as it is on disk.
@@ -67,7 +67,17 @@ func (v Variant) ReadFile(path string) ([]byte, error) {
 
 // Environ is what a binary built from v gets added to its environment.
 func (v Variant) Environ() []string {
-	return slices.Concat(v.Project.Go.Scratch.Env(), v.Project.Go.Env, v.Env, v.RunEnv)
+	return slices.Concat(v.Project.Go.Scratch.Env(), v.Project.Go.Env, v.RunEnv)
+}
+
+// Getenv returns the value that a binary built from v finds in its environment.
+func (v Variant) Getenv(key string) string {
+	for _, entry := range slices.Backward(v.Environ()) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return os.Getenv(key)
 }
 
 // Cmd returns the process for "go VERB [v's flags] ARGS". The go command does
@@ -77,7 +87,7 @@ func (v Variant) Cmd(verb string, args ...string) (proc.Cmd, error) {
 	if err != nil {
 		return proc.Cmd{}, err
 	}
-	return v.Project.Go.Cmd(gotool.Call{Args: slices.Concat([]string{verb}, flags, args), Env: v.Env}), nil
+	return v.Project.Go.Cmd(gotool.Call{Args: slices.Concat([]string{verb}, flags, args)}), nil
 }
 
 // buildFlags writes the overlay, if there is one, and returns all the flags.
@@ -144,8 +154,7 @@ const Syntax = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest
 
 // Load parses and type-checks packages as this variant has them.
 func (v Variant) Load(ctx context.Context, mode packages.LoadMode, tests bool, patterns ...string) ([]*packages.Package, error) {
-	tool := *v.Project.Go
-	tool.Env = slices.Concat(tool.Env, v.Env)
+	tool := v.Project.Go
 	cfg := packages.Config{Mode: mode, Tests: tests, BuildFlags: slices.Concat(v.Project.Flags, v.Flags)}
 	if v.addsFiles() {
 		cfg.Overlay = maps.Clone(v.Files)

@@ -93,7 +93,7 @@ func match(ctx context.Context, r *report.Report, p *project.Project, chosen []*
 	}
 	matches, err := rule.Run(pkgs, v.ReadFile, chosen)
 	if err != nil {
-		r.Warn("Some causes could not be looked for: %s.", diagnose.FirstLine(err))
+		r.Warn("Some causes could not be looked for: %s.", problem.FirstLine(err))
 	}
 	return matches, nil
 }

@@ -71,7 +71,7 @@ func (s *study) addSerialWork(loop *serialwork.Loop, share float64) {
 func (s *study) explained() (share float64) {
 	for _, f := range s.job.Report.Findings {
 		if f.Workload == s.workload && (f.Unit == report.UnitTime || f.Unit == report.UnitTotalCPU) {
-			share += shareOf(f.Cost)
+			share += f.ShareOrZero()
 		}
 	}
 	return share

@@ -132,7 +132,7 @@ func (s *study) add(f report.Finding) {
 		return
 	}
 	old := &(*findings)[i]
-	if old.Workload != f.Workload && shareOf(old.Cost) >= shareOf(f.Cost) {
+	if old.Workload != f.Workload && old.ShareOrZero() >= f.ShareOrZero() {
 		return
 	}
 	if old.Column > 0 {
@@ -150,13 +150,6 @@ func (s *study) found(r *rule.Rule, passes func(report.Finding) bool) bool {
 	return slices.ContainsFunc(s.job.Report.Findings, func(f report.Finding) bool {
 		return f.Cause == r.ID && f.Workload == s.workload && passes(f)
 	})
-}
-
-func shareOf(c report.Cost) float64 {
-	if c.Share == nil {
-		return 0
-	}
-	return *c.Share
 }
 
 func seconds(d time.Duration) string { return report.Quantity(d.Seconds(), "sec") }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -41,8 +40,11 @@ func (b Benchmark) Func() string {
 }
 
 // Pattern is the -test.bench that selects it.
-func (b Benchmark) Pattern() string {
-	levels := strings.Split(b.Name, "/")
+func (b Benchmark) Pattern() string { return Pattern(b.Name) }
+
+// Pattern returns the -run or -bench pattern that matches just the named test or benchmark.
+func Pattern(name string) string {
+	levels := strings.Split(name, "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
@@ -81,6 +83,11 @@ func (f *Failure) Error() string {
 		return f.Name + " " + f.How
 	}
 	return f.Name + " " + f.How + ": " + f.Output
+}
+
+// LeftOut is the warning for a run that goes on without the workload.
+func (f *Failure) LeftOut() string {
+	return f.Name + " is left out: it" + strings.TrimPrefix(f.Error(), f.Name) + "."
 }
 
 // Patience is the least time after which a benchmark is taken to hang.
@@ -146,7 +153,7 @@ func resultsOf(bm Benchmark, all []Result) []Result {
 	var results []Result
 	for _, r := range all {
 		if r.Name != bm.ShortName() {
-			if r.Name, r.Procs = cutProcs(r.Name); r.Name != bm.ShortName() {
+			if r.Name, r.Procs = benchfile.CutProcs(r.Name); r.Name != bm.ShortName() {
 				continue
 			}
 		}
@@ -154,15 +161,6 @@ func resultsOf(bm Benchmark, all []Result) []Result {
 		results = append(results, r)
 	}
 	return results
-}
-
-func cutProcs(name string) (string, int) {
-	if i := strings.LastIndexByte(name, '-'); i >= 0 {
-		if procs, err := strconv.Atoi(name[i+1:]); err == nil && procs > 0 {
-			return name[:i], procs
-		}
-	}
-	return name, 1
 }
 
 var crashLine = regexp.MustCompile(`(?m)\b(?:panic|fatal error): .*`)

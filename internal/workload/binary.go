@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/variant"
 )
 
@@ -28,18 +27,6 @@ type BuildOptions struct {
 	Race   bool
 	// Strip leaves out debug information, which links sooner. Profiles still have names and lines.
 	Strip bool
-}
-
-// A BuildError is code that does not compile or link.
-type BuildError struct {
-	Pkg    string
-	Output string
-}
-
-func (e *BuildError) Error() string {
-	return problem.New("%s does not build", e.Pkg).Showing(e.Output).
-		Advise("Nothing was measured, and your files are unchanged. Mend the errors above.").
-		Try("go test -run '^$' %s", problem.Quote(e.Pkg)).Error()
 }
 
 // BuildTests builds the test binary of a package that has test files.

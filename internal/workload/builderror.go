@@ -1,6 +1,22 @@
 package workload
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/problem"
+)
+
+// A BuildError is code that does not compile or link.
+type BuildError struct {
+	Pkg    string
+	Output string
+}
+
+func (e *BuildError) Error() string {
+	return problem.New("%s does not build", e.Pkg).Showing(e.Output).
+		Advise("Nothing was measured, and your files are unchanged. Mend the errors above.").
+		Try("go test -run '^$' %s", problem.Quote(e.Pkg)).Error()
+}
 
 // First picks the first message from the go command's output.
 func (e *BuildError) First() string {

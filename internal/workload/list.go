@@ -131,7 +131,7 @@ func (l *listing) warnOfManners(res proc.Result) {
 func (l *listing) launch(ctx context.Context) (proc.Result, []string, error) {
 	var skip []string
 	for _, f := range l.failures {
-		skip = append(skip, Benchmark{Name: f.Name}.Pattern())
+		skip = append(skip, Pattern(f.Name))
 	}
 	cmd := l.bin.benchCmd(l.pattern, "1x", l.job.ProcsList()[0], "-test.v", "-test.skip="+strings.Join(skip, "|"))
 	patience := max(Patience/4, l.job.Budget/10)
@@ -176,7 +176,7 @@ func benchmarksIn(bin *Binary, results []Result, started []string, launch time.D
 	var found []Benchmark
 	for _, r := range results {
 		if suffixed {
-			r.Name, r.Procs = cutProcs(r.Name)
+			r.Name, r.Procs = benchfile.CutProcs(r.Name)
 		}
 		// Output of the code under test can look like a result.
 		if slices.Contains(started, "Benchmark"+r.Name) {

@@ -79,7 +79,7 @@ func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string
 		return nil, s.whyEmpty(ctx, j, v, filter, declared)
 	}
 	for _, f := range s.Failures {
-		j.Report.Warn("%s is left out: it %s.", f.Name, strings.TrimPrefix(f.Error(), f.Name+" "))
+		j.Report.Warn("%s", f.LeftOut())
 	}
 	return s, nil
 }
@@ -102,15 +102,9 @@ func (s *Suite) add(ctx context.Context, j *job.Job, v variant.Variant, pkg *got
 }
 
 func (s *Suite) whyEmpty(ctx context.Context, j *job.Job, v variant.Variant, filter Filter, declared []Decl) error {
-	where := strings.Join(v.Project.Patterns, " ")
 	switch {
 	case len(s.Failures) > 0:
-		var list strings.Builder
-		for _, f := range s.Failures {
-			fmt.Fprintln(&list, f)
-		}
-		return problem.New("no benchmark in %s gives a result", where).Showing(list.String()).
-			Advise("Nothing was measured, and your files are unchanged. Mend them first.").Try("go test -run '^$' -bench . %s", where)
+		return AllFailed(v, s.Failures)
 	case len(declared) > 0:
 		return filter.NoMatch(v, j.Report.Command, declared)
 	}
@@ -128,6 +122,17 @@ func Compiles(ctx context.Context, v variant.Variant) error {
 		err = &BuildError{Pkg: strings.Join(v.Project.Patterns, " "), Output: v.Readable(string(res.Stderr))}
 	}
 	return err
+}
+
+// AllFailed is the error for named packages in which every benchmark that was tried failed.
+func AllFailed(v variant.Variant, failures []*Failure) error {
+	var list strings.Builder
+	for _, f := range failures {
+		fmt.Fprintln(&list, f)
+	}
+	where := strings.Join(v.Project.Patterns, " ")
+	return problem.New("no benchmark in %s gives a result", where).Showing(list.String()).
+		Advise("Nothing was measured, and your files are unchanged. Mend them first.").Try("go test -run '^$' -bench . %s", where)
 }
 
 // NoBenchmarks is the error for named packages that declare none.

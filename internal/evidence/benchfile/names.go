@@ -15,7 +15,7 @@ const mostListed = 64
 // so an ending such as -8 may be the name's own.
 func splitNames(f *File, procs int) {
 	split := func(name string) (string, int) {
-		if base, n := cutNumber(name); n == procs && n > 1 {
+		if base, n := CutProcs(name); n == procs && n > 1 {
 			return base, n
 		}
 		return name, procs
@@ -32,7 +32,7 @@ func splitNames(f *File, procs int) {
 		seen[r.Procs] = true
 	}
 	plain := func(name string) string {
-		if base, n := cutNumber(name); n > 1 && (seen[n] || !strings.Contains(name, "/")) {
+		if base, n := CutProcs(name); n > 1 && (seen[n] || !strings.Contains(name, "/")) {
 			return base
 		}
 		return name
@@ -65,8 +65,8 @@ func distinct(failures []Failure) []Failure {
 	})
 }
 
-// cutNumber splits off an ending that go test could have added. n is 1 if there is none.
-func cutNumber(name string) (base string, n int) {
+// CutProcs splits off an ending that go test could have added. n is 1 if there is none.
+func CutProcs(name string) (base string, n int) {
 	i := strings.LastIndexByte(name, '-')
 	if i < 0 || i+1 == len(name) || name[i+1] < '1' {
 		return name, 1
@@ -88,7 +88,7 @@ func guessSplit(results []Result) func(string) (string, int) {
 	certain, endings := map[int]bool{}, map[int]int{}
 	ranAtOne := false
 	for name := range names {
-		base, n := cutNumber(name)
+		base, n := CutProcs(name)
 		ranAtOne = ranAtOne || names[base]
 		endings[n]++
 		if !strings.Contains(name, "/") {
@@ -98,7 +98,7 @@ func guessSplit(results []Result) func(string) (string, int) {
 	counts := slices.Collect(maps.Values(endings))
 	isList := len(endings) > 0 && slices.Min(counts) == slices.Max(counts) && slices.Max(slices.Collect(maps.Keys(endings))) <= mostListed
 	return func(name string) (string, int) {
-		base, n := cutNumber(name)
+		base, n := CutProcs(name)
 		switch {
 		case !strings.Contains(name, "/"):
 		case len(certain) > 0 && !certain[n]:

@@ -2,11 +2,12 @@ package profile
 
 import (
 	"net/url"
+	"regexp"
 	"strings"
 )
 
-// CleanName writes a symbol's type arguments as [...], as tracebacks do.
-func CleanName(symbol string) string {
+// cleanName writes a symbol's type arguments as [...], as tracebacks do.
+func cleanName(symbol string) string {
 	// Type arguments may hold any text, in struct tags, so only the outermost brackets are sure.
 	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); 0 <= open && open < end {
 		return symbol[:open] + "[...]" + symbol[end+1:]
@@ -33,6 +34,11 @@ func SplitName(symbol string) (pkg, fn string) {
 	}
 	return pkg, fn
 }
+
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)+$`)
+
+// Enclosing returns the name of the declared function that a closure stands in, and any other name as it is.
+func Enclosing(name string) string { return closureSuffix.ReplaceAllString(name, "") }
 
 // standardRoots holds the first element of every import path in the standard
 // library. A missing dot is not enough: "module shop" is a valid go.mod.

@@ -115,7 +115,7 @@ func TestNames(t *testing.T) {
 		`a.(*T[struct { X []int "k:\"]\"" }]).M`: {"a", "(*T[...]).M"},
 		"memcpy":                                 {"", "memcpy"},
 	} {
-		if pkg, fn := SplitName(CleanName(symbol)); [2]string{pkg, fn} != want {
+		if pkg, fn := SplitName(cleanName(symbol)); [2]string{pkg, fn} != want {
 			t.Errorf("%s: got %q and %q, want %q", symbol, pkg, fn, want)
 		}
 	}

@@ -25,7 +25,7 @@ import (
 type Block struct {
 	File string // absolute
 	Line int    // its first changed line, or else its first
-	// Decl is the import path, a dot, and DeclName of the declaration that holds it.
+	// Decl is the import path, a dot, and declName of the declaration that holds it.
 	Decl string
 	// Changed is set if the other side lacks some of its code, or has more there.
 	Changed bool
@@ -66,7 +66,7 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 		before := map[string][]line{}
 		for _, f := range others {
 			for _, decl := range declarations(f.syntax) {
-				before[DeclName(decl)] = append(before[DeclName(decl)], f.tokenLines(decl)...)
+				before[declName(decl)] = append(before[declName(decl)], f.tokenLines(decl)...)
 			}
 		}
 		for _, f := range files {
@@ -74,10 +74,10 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 			for _, decl := range declarations(f.syntax) {
 				found := split(decl)
 				for i := range found {
-					found[i].File, found[i].Decl = f.path, path+"."+DeclName(decl)
+					found[i].File, found[i].Decl = f.path, path+"."+declName(decl)
 					found[i].Line = f.line(found[i].from)
 				}
-				f.markChanges(found, before[DeclName(decl)], f.tokenLines(decl))
+				f.markChanges(found, before[declName(decl)], f.tokenLines(decl))
 				set.Blocks = append(set.Blocks, found...)
 			}
 		}
@@ -98,7 +98,7 @@ func parse(v variant.Variant, pkg *gotool.Package) ([]*file, error) {
 		paths[filepath.Join(pkg.Dir, name)] = true
 	}
 	for path := range v.Files {
-		if filepath.Dir(path) == pkg.Dir && IsSource(path) {
+		if filepath.Dir(path) == pkg.Dir && isSource(path) {
 			paths[path] = true
 		}
 	}
@@ -120,8 +120,8 @@ func parse(v variant.Variant, pkg *gotool.Package) ([]*file, error) {
 	return files, nil
 }
 
-// IsSource reports whether path names Go code that is not a test.
-func IsSource(path string) bool {
+// isSource reports whether path names Go code that is not a test.
+func isSource(path string) bool {
 	return strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
 }
 
@@ -146,8 +146,8 @@ func declarations(f *ast.File) []ast.Node {
 	return nodes
 }
 
-// DeclName names a function "F", a method "T.M", and variables by the first.
-func DeclName(decl ast.Node) string {
+// declName names a function "F", a method "T.M", and variables by the first.
+func declName(decl ast.Node) string {
 	fn, ok := decl.(*ast.FuncDecl)
 	if !ok {
 		return decl.(*ast.ValueSpec).Names[0].Name

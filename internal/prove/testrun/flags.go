@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // Flags are go test's flags, sorted by who takes them.
@@ -69,6 +71,6 @@ func (f Flags) Repeating(name string, count int) Flags {
 	others := slices.DeleteFunc(slices.Clone(f.args), func(arg string) bool {
 		return strings.HasPrefix(arg, "-test.run=") || strings.HasPrefix(arg, "-test.count=")
 	})
-	f.args = append([]string{"-test.run=" + Pattern(name), "-test.count=" + strconv.Itoa(count)}, others...)
+	f.args = append([]string{"-test.run=" + workload.Pattern(name), "-test.count=" + strconv.Itoa(count)}, others...)
 	return f
 }

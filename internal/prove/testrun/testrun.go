@@ -5,12 +5,12 @@ package testrun
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -143,7 +143,7 @@ func (r Run) once(ctx context.Context, skip []string) (*log, proc.Result, error)
 		patterns = append(patterns, r.Flags.skip)
 	}
 	for _, name := range skip {
-		patterns = append(patterns, Pattern(name))
+		patterns = append(patterns, workload.Pattern(name))
 	}
 	if len(patterns) > 0 {
 		args = append(args, "-test.skip="+strings.Join(patterns, "|"))
@@ -156,13 +156,4 @@ func (r Run) once(ctx context.Context, skip []string) (*log, proc.Result, error)
 		ended.TimedOut, err = !log.complete || !ended.OK(), nil
 	}
 	return log, ended, err
-}
-
-// Pattern returns the -run or -bench pattern that matches just the named test or benchmark.
-func Pattern(name string) string {
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
-	}
-	return strings.Join(parts, "/")
 }

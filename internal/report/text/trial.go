@@ -33,28 +33,14 @@ func (p *printer) fix(t report.Trial) {
 
 // diff prints the changed lines of a unified diff, with their numbers.
 func (p *printer) diff(unified string) {
-	var oldLine, newLine int
-	several := strings.Count("\n"+unified, "\n+++ b/") > 1
-	for line := range strings.Lines(unified) {
-		line = strings.TrimRight(line, "\r\n")
-		switch {
-		case strings.HasPrefix(line, "--- a/") || line == "":
-		case strings.HasPrefix(line, "+++ b/"):
-			if several {
-				p.line("         %s", p.paint(dim, strings.TrimPrefix(line, "+++ b/")))
-			}
-		case line[0] == '@':
-			oldRange, newRange, _ := strings.Cut(line, " +")
-			fmt.Sscanf(oldRange, "@@ -%d", &oldLine)
-			fmt.Sscanf(newRange, "%d", &newLine)
-		case line[0] == '-':
-			p.line("%s", p.paint(red, fmt.Sprintf("%6d -  %s", oldLine, clip(expandTabs(line[1:])))))
-			oldLine++
-		case line[0] == '+':
-			p.line("%s", p.paint(green, fmt.Sprintf("%6d +  %s", newLine, clip(expandTabs(line[1:])))))
-			newLine++
-		case line[0] == ' ':
-			oldLine, newLine = oldLine+1, newLine+1
+	lines := report.DiffLines(unified)
+	several := len(lines) > 0 && slices.ContainsFunc(lines[1:], func(l report.DiffLine) bool { return l.Op == "file" })
+	colours := map[string]colour{"-": red, "+": green}
+	for _, l := range lines {
+		if c, changed := colours[l.Op]; changed {
+			p.line("%s", p.paint(c, fmt.Sprintf("%6d %s  %s", l.Number, l.Op, clip(expandTabs(l.Text)))))
+		} else if l.Op == "file" && several {
+			p.line("         %s", p.paint(dim, l.Text))
 		}
 	}
 }
