@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io/fs"
 	"net"
@@ -18,6 +19,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+var update = flag.Bool("update", false, "rewrite the files that scenarios compare output with")
+
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"pitstop": main})
 }
@@ -30,6 +33,7 @@ func TestMain(m *testing.M) {
 //	json PATH REGEXP           some value at PATH in the last stdout matches the whole of REGEXP
 //	example NAME DIR           copy examples/NAME to DIR
 //	module NAME DIR            copy testdata/modules/NAME to DIR
+//	stored NAME DIR            copy the run testdata/runs/NAME to DIR
 //	gone FILE                  wait until the process whose id is in FILE has ended
 //	snapshot, unchanged        note the files below the current folder; check that only .pitstop differs
 //	await FILE                 wait until FILE exists
@@ -41,7 +45,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	params := scriptParams(t)
-	params.Dir = "testdata/script"
+	params.Dir, params.UpdateScripts = "testdata/script", *update
 	testscript.Run(t, params)
 }
 
@@ -65,7 +69,7 @@ func scriptParams(t *testing.T) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "json": cmdJSON, "snapshot": cmdSnapshot, "unchanged": cmdUnchanged, "await": cmdAwait, "freeport": cmdFreePort,
-			"example": cmdCopyFrom("../../examples"), "module": cmdCopyFrom("testdata/modules"), "gone": cmdGone,
+			"example": cmdCopyFrom("../../examples"), "module": cmdCopyFrom("testdata/modules"), "stored": cmdCopyFrom("testdata/runs"), "gone": cmdGone,
 		},
 	}
 }

@@ -118,10 +118,7 @@ func conclude(r *report.Report, suite *workload.Suite) {
 	if len(left) > 0 {
 		r.Warn("Time ran out, so %s not measured: %s. Raise -budget, or choose with -bench.", report.Were(len(left), "benchmark"), report.Some(left))
 	}
-	r.Summary = "All " + report.Plural(len(all), "benchmark") + " are valid."
-	if len(all) == 1 {
-		r.Summary = all[0] + " is valid."
-	}
+	r.Summary = "Checked " + report.Plural(len(all), "benchmark") + ", and found none invalid."
 	if len(invalid) > 0 {
 		r.Summary = report.Count(len(invalid)) + " of " + report.Plural(len(all), "benchmark") + " cannot be trusted."
 		r.Fail("invalid: %s", report.Some(invalid))

@@ -164,6 +164,28 @@ func TestStacksSurviveReading(t *testing.T) {
 	}
 }
 
+func TestAnySymbolSplitsAsItWasJoined(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(list ...string) string { return list[random.IntN(len(list))] }
+	for range 500 {
+		pkg, receiver := pick("main", "example.com/a/b", "gopkg.in/yaml.v3"), pick("", "T.", "(*T).")
+		args, closure := pick("[int]", "[go.shape.[]example.com/c.T]", `[struct { A int "x:\"]/.\"" }]`), pick("", ".func1", ".func2.1", "-range1", ".gowrap1")
+		f := NewFrame(strings.Replace(pkg, ".v3", "%2ev3", 1)+"."+receiver+"F"+args+closure, "", 0)
+		if want := receiver + "F[...]"; f.Pkg != pkg || f.Func != want+closure || Enclosing(f.Func) != want {
+			t.Fatalf("%+v, want %s and %s", f, pkg, want+closure)
+		}
+	}
+}
+
+func FuzzSymbol(f *testing.F) {
+	f.Add("gopkg.in/yaml%2ev3.(*T[a/b.C]).F.func1")
+	f.Fuzz(func(t *testing.T, symbol string) {
+		if frame := NewFrame(symbol, "", 0); !strings.HasSuffix(frame.Name, frame.Func) || !strings.HasPrefix(frame.Func, Enclosing(frame.Func)) {
+			t.Errorf("%q gives %+v", symbol, frame)
+		}
+	})
+}
+
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"cpu", "heap", "mutex-off", "header-only", "http-error"} {
 		plain, _ := textfile.ReadAll(bytes.NewReader(saved(f, name)))

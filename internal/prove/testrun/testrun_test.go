@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +59,30 @@ func TestParseFlags(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
+}
+
+// keepsItsMeaning checks that the flags for the build are all for the build, and whole.
+func keepsItsMeaning(t *testing.T, line string) {
+	f := ParseFlags(strings.Fields(line))
+	if again := ParseFlags(f.Build); !slices.Equal(again.Build, f.Build) || again.args != nil {
+		t.Errorf("%q gives the build %q, then %+v", line, f.Build, again)
+	}
+}
+
+func TestSortedFlagsStaySorted(t *testing.T) {
+	random, words := rand.New(rand.NewPCG(1, 2)), strings.Fields("-short --run -tags -tags=a -race -test.count=2 -v -skip -args -own x - =")
+	for range 1000 {
+		line := ""
+		for range random.IntN(6) {
+			line += " " + words[random.IntN(len(words))]
+		}
+		keepsItsMeaning(t, line)
+	}
+}
+
+func FuzzParseFlags(f *testing.F) {
+	f.Add("-short -tags a,b -timeout=1m -args -x")
+	f.Fuzz(keepsItsMeaning)
 }
 
 const transcript = "\x16=== RUN   TestA\nsaid\x16--- PASS: TestA (0.00s)\r\n\x16=== RUN   TestB\n    b_test.go:3: no\n\x16--- FAIL: TestB (0.00s)\npanic: x\n"
