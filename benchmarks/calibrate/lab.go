@@ -18,31 +18,27 @@ import (
 	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/scratch"
+	"github.com/pitstop/pitstop/internal/stats"
 )
 
-const (
-	subjectDir = "benchmarks/calibrate/testdata/subject"
-	editedFile = "work.go"
-)
+const subjectDir = "benchmarks/calibrate/testdata/subject"
 
 // A lab is a copy of the subject, and a pitstop to judge it.
 type lab struct {
 	scratch      *scratch.Dir
 	dir, pitstop string
-	source       []byte
 	random       *rand.Rand
 }
 
 func newLab(ctx context.Context) (*lab, error) {
-	source, err := os.ReadFile(filepath.Join(subjectDir, editedFile))
-	if err != nil {
+	if _, err := os.Stat(subjectDir); err != nil {
 		return nil, fmt.Errorf("run this from the repository's root: %w", err)
 	}
 	tmp, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{scratch: tmp, dir: tmp.Path("subject"), pitstop: tmp.Path("pitstop.exe"), source: source, random: rand.New(rand.NewPCG(*seed, 0))}
+	l := &lab{scratch: tmp, dir: tmp.Path("subject"), pitstop: tmp.Path("pitstop.exe"), random: rand.New(rand.NewPCG(*seed, 0))}
 	if err := os.CopyFS(l.dir, os.DirFS(subjectDir)); err != nil {
 		return nil, err
 	}
@@ -50,7 +46,7 @@ func newLab(ctx context.Context) (*lab, error) {
 		return nil, err
 	}
 	// Neither method pays for a cold build cache.
-	_, err = run(ctx, l.dir, "go", "test", "-run=^$")
+	_, err = run(ctx, l.dir, "go", "test", "-run=^$", "./...")
 	return l, err
 }
 
@@ -63,58 +59,72 @@ func run(ctx context.Context, dir, path string, args ...string) ([]byte, error) 
 	return res.Stdout, err
 }
 
-// edit returns the subject with that much more work, and with new code that never runs.
-func (l *lab) edit(percent int) ([]byte, error) {
+// A change is an edit to the file behind one kind of benchmark.
+type change struct {
+	kind, file string
+	old, new   []byte
+}
+
+// edit gives an operation that much more work, and adds code that never runs.
+func (l *lab) edit(kind string, percent int) (change, error) {
+	c := change{kind: kind, file: "work.go"}
+	if kind == "Handler" {
+		c.file = "web/work.go"
+	}
 	var dead strings.Builder
 	for range 1 + l.random.IntN(200) {
 		fmt.Fprintf(&dead, "x = x*%d ^ x>>%d\n\t", 3+2*l.random.IntN(1000), 1+l.random.IntN(20))
 	}
-	edited := strings.NewReplacer("// statements", dead.String()+"// end", "rounds = 100", fmt.Sprint("rounds = ", 100+percent)).Replace(string(l.source))
-	if !strings.Contains(edited, "// end") {
-		return nil, fmt.Errorf("%s has no place for the edit", editedFile)
+	var err error
+	c.old, err = os.ReadFile(filepath.Join(l.dir, c.file))
+	c.new = []byte(strings.NewReplacer("// statements", dead.String(), "rounds = 100", fmt.Sprint("rounds = ", 100+percent)).Replace(string(c.old)))
+	if err == nil && bytes.Equal(c.old, c.new) {
+		err = fmt.Errorf("%s has no place for the edit", c.file)
 	}
-	return []byte(edited), nil
+	return c, err
 }
 
+// A method returns a row with at least its verdict, its count and its lower bound, if it got as far as one.
 var methods = []struct {
 	name  string
-	judge func(l *lab, ctx context.Context, kind string, edited []byte) (report.Verdict, error)
+	judge func(*lab, context.Context, change) (report.Comparison, error)
 }{{"pitstop", (*lab).compare}, {"ten-and-ten", (*lab).tenAndTen}}
 
-func (l *lab) compare(ctx context.Context, kind string, edited []byte) (report.Verdict, error) {
-	patch, err := l.scratch.Write("edit.patch", []byte(edit.Diff(editedFile, l.source, edited)))
+func (l *lab) compare(ctx context.Context, c change) (report.Comparison, error) {
+	patch, err := l.scratch.Write("edit.patch", []byte(edit.Diff(c.file, c.old, c.new)))
 	if err != nil {
-		return "", err
+		return report.Comparison{}, err
 	}
 	out, err := run(ctx, l.dir, l.pitstop, "compare", "-json", "-explain=false", "-o", filepath.Join(l.scratch.Temp(), "run"),
-		"-budget", budget.String(), "-patch", patch, "-bench", kind)
+		"-budget", budget.String(), "-patch", patch, "-bench", c.kind)
 	var r report.Report
 	if err == nil {
 		err = json.Unmarshal(out, &r)
 	}
-	for _, c := range r.Comparisons {
-		if c.Unit == report.UnitTime {
-			return c.Verdict, nil
+	for _, row := range r.Comparisons {
+		if row.Unit == report.UnitTime {
+			return row, nil
 		}
 	}
-	return "", fmt.Errorf("pitstop gave no verdict: %w", err)
+	return report.Comparison{}, fmt.Errorf("pitstop gave no verdict: %w", err)
 }
 
-func (l *lab) tenAndTen(ctx context.Context, kind string, edited []byte) (report.Verdict, error) {
-	path := filepath.Join(l.dir, editedFile)
-	defer os.WriteFile(path, l.source, 0o666)
+func (l *lab) tenAndTen(ctx context.Context, c change) (report.Comparison, error) {
+	row := report.Comparison{NOld: 10, Low: new(0.0), Verdict: report.Same}
+	path := filepath.Join(l.dir, c.file)
+	defer os.WriteFile(path, c.old, 0o666)
 	var samples [2]*benchmath.Sample
-	for side, text := range [][]byte{l.source, edited} {
+	for side, text := range [][]byte{c.old, c.new} {
 		if err := os.WriteFile(path, text, 0o666); err != nil {
-			return "", err
+			return row, err
 		}
-		out, err := run(ctx, l.dir, "go", "test", "-run=^$", "-bench="+kind, "-count=10")
+		out, err := run(ctx, filepath.Dir(path), "go", "test", "-run=^$", "-bench="+c.kind, "-count=10")
 		if err != nil {
-			return "", err
+			return row, err
 		}
 		file, err := benchfile.ReadAt(bytes.NewReader(out), 0)
 		if err != nil {
-			return "", err
+			return row, err
 		}
 		var times []float64
 		for _, r := range file.Results {
@@ -122,12 +132,10 @@ func (l *lab) tenAndTen(ctx context.Context, kind string, edited []byte) (report
 		}
 		samples[side] = benchmath.NewSample(times, &benchmath.DefaultThresholds)
 	}
-	median := func(s *benchmath.Sample) float64 { return benchmath.AssumeNothing.Summary(s, 0.95).Center }
-	switch c := benchmath.AssumeNothing.Compare(samples[0], samples[1]); {
-	case c.P > c.Alpha:
-		return report.Same, nil
-	case median(samples[1]) > median(samples[0]):
-		return report.Worse, nil
+	if test := benchmath.AssumeNothing.Compare(samples[0], samples[1]); test.P <= test.Alpha {
+		if row.Verdict = report.Better; stats.Median(samples[1].Values) > stats.Median(samples[0].Values) {
+			row.Verdict = report.Worse
+		}
 	}
-	return report.Better, nil
+	return row, nil
 }

@@ -30,7 +30,7 @@ func main() {
 	defer stop()
 	var results []outcome
 	err := calibrate(ctx, func(o outcome) {
-		log.Printf("%s %+d%% %s %s: %s in %.1fs", o.load, o.percent, o.kind, o.method, o.verdict, o.took.Seconds())
+		log.Printf("%s %+d%% %s %s: %s after %d pairs in %.1fs, interval %t", o.load, o.percent, o.kind, o.method, o.row.Verdict, o.row.NOld, o.took.Seconds(), o.row.Low != nil)
 		results = append(results, o)
 	})
 	printTable(os.Stdout, results)
@@ -66,7 +66,7 @@ func (l *lab) runEdits(ctx context.Context, load string, record func(outcome)) e
 			return fmt.Errorf("-edits has %q, which is not PERCENT=COUNT", plan)
 		}
 		for i := range count {
-			edited, err := l.edit(percent)
+			edited, err := l.edit(names[i%len(names)], percent)
 			if err != nil {
 				return err
 			}
@@ -74,9 +74,9 @@ func (l *lab) runEdits(ctx context.Context, load string, record func(outcome)) e
 				if m.name != "pitstop" && i >= *tenOf {
 					continue
 				}
-				o := outcome{load: load, percent: percent, kind: names[i%len(names)], method: m.name}
+				o := outcome{load: load, percent: percent, kind: edited.kind, method: m.name}
 				started := time.Now()
-				if o.verdict, err = m.judge(l, ctx, o.kind, edited); err != nil {
+				if o.row, err = m.judge(l, ctx, edited); err != nil {
 					return err
 				}
 				o.took = time.Since(started)

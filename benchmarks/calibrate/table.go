@@ -15,7 +15,7 @@ import (
 type outcome struct {
 	load, kind, method string
 	percent            int
-	verdict            report.Verdict
+	row                report.Comparison
 	took               time.Duration // the whole command, its builds included
 }
 
@@ -25,22 +25,25 @@ const promptly = 30 * time.Second
 func printTable(w io.Writer, outcomes []outcome) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	defer table.Flush()
-	fmt.Fprintln(table, "load\tchange\tmethod\tedits\tworse\twithin 30s\tbetter\tsame\tinconclusive\tmedian time")
+	fmt.Fprintln(table, "load\tchange\tmethod\tedits\twith an interval\tworse\twithin 30s\tbetter\tsame\tinconclusive\tmedian pairs\tmedian time")
 	for len(outcomes) > 0 {
 		first := outcomes[0]
-		counts, prompt := map[report.Verdict]int{}, 0
-		var seconds []float64
+		counts, prompt, bounded := map[report.Verdict]int{}, 0, 0
+		var seconds, pairs []float64
 		outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool {
 			if o.load != first.load || o.percent != first.percent || o.method != first.method {
 				return false
 			}
-			if counts[o.verdict]++; o.verdict == report.Worse && o.took <= promptly {
+			if counts[o.row.Verdict]++; o.row.Verdict == report.Worse && o.took <= promptly {
 				prompt++
 			}
-			seconds = append(seconds, o.took.Seconds())
+			if o.row.Low != nil { // only these could have raised an alarm
+				bounded++
+			}
+			seconds, pairs = append(seconds, o.took.Seconds()), append(pairs, float64(o.row.NOld))
 			return true
 		})
-		fmt.Fprintf(table, "%s\t%+d%%\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%.1fs\n", first.load, first.percent, first.method, len(seconds),
-			counts[report.Worse], prompt, counts[report.Better], counts[report.Same], counts[report.Inconclusive], stats.Median(seconds))
+		fmt.Fprintf(table, "%s\t%+d%%\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%.0f\t%.1fs\n", first.load, first.percent, first.method, len(seconds), bounded,
+			counts[report.Worse], prompt, counts[report.Better], counts[report.Same], counts[report.Inconclusive], stats.Median(pairs), stats.Median(seconds))
 	}
 }

@@ -116,6 +116,7 @@ func (t *tuner) findLimit(ctx context.Context) error {
 	}
 	const headroom = 128 << 20
 	if t.limit = float64(t.MaxMemory); t.peak == 0 {
+		t.limit = 0
 		t.Report.Warn("Peak memory cannot be measured here, so the settings are judged by time alone.")
 	} else if t.limit == 0 {
 		t.limit = max(2*t.peak, t.peak+headroom)

@@ -18,6 +18,8 @@ type Set struct {
 	Original Files  `json:"original"`
 	Patched  Files  `json:"patched"`
 	Steps    []Step `json:"steps"` // of the trials that won, withheld ones too
+	// Diff is the patch that the run showed.
+	Diff string `json:"diff"`
 }
 
 // Encode returns the set as it is stored.

@@ -1,8 +1,10 @@
 package tune
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +35,7 @@ func Apply(ctx context.Context, j *job.Job, name string, only []string) error {
 		return nil
 	}
 	set, err := patch.Decode(run.Files[patch.FileName])
-	if err != nil || patch.Diff(set.Original, set.Patched) != run.Patch {
+	if err != nil || set.Diff != run.Patch {
 		return problem.New("the run's %s is missing or damaged, so the files cannot be checked against what was measured", patch.FileName).
 			Advise("No file was written. Name the run's folder, or apply its fix.patch with git apply.")
 	}
@@ -47,7 +49,8 @@ func Apply(ctx context.Context, j *job.Job, name string, only []string) error {
 			return err
 		}
 	}
-	if j.Report.Patch = patch.Diff(set.Original, files); j.Report.Patch != run.Patch {
+	if j.Report.Patch = run.Patch; !maps.EqualFunc(files, set.Patched, bytes.Equal) {
+		j.Report.Patch = patch.Diff(set.Original, files)
 		if err := checkBuilds(ctx, j, root, files); err != nil {
 			j.Report.Patch = ""
 			return err

@@ -3,6 +3,7 @@ package tune
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/diagnose"
@@ -16,6 +17,12 @@ import (
 func (r *round) findCandidates() error {
 	for _, f := range r.result.Findings {
 		if !r.selection.Allows(f.Cause) || f.Match == nil {
+			continue
+		}
+		if len(f.Match.Fixes) > 0 && !filepath.IsLocal(f.File) {
+			if !f.Small {
+				r.Report.Warn("%s is in another module of the workspace, so its fixes are not tried. Run tune in the workspace's root.", f.File)
+			}
 			continue
 		}
 		lead, gain := r.leadOf(f)

@@ -45,6 +45,7 @@ func (s *session) confirm(ctx context.Context) error {
 		if len(dropped) == 0 {
 			s.Report.Comparisons = referee.Comparisons()
 			referee.Attach(s.Report)
+			s.warnOfDoubt(referee)
 			s.profileAfter(ctx, leads, side)
 			return nil
 		}
@@ -72,6 +73,20 @@ func (s *session) measurePatch(ctx context.Context, referee *measure.Referee, le
 	}
 	rest := min(max(s.left(), briefly), briefly*time.Duration(1+len(referee.Contests)))
 	return referee.Run(ctx, rest, nil)
+}
+
+// warnOfDoubt names the workloads that run changed code, and in which no slowdown could be ruled out.
+func (s *session) warnOfDoubt(referee *measure.Referee) {
+	var names []string
+	for _, c := range referee.Contests {
+		if !c.Interval(report.UnitTime).Bounded {
+			names = append(names, c.Name)
+		}
+	}
+	if len(names) > 0 {
+		s.Report.Warn("The budget left too few samples to rule out a slowdown in %s: %s. Raise -budget, or check the patch with pitstop compare.",
+			report.Plural(len(names), "workload"), report.Some(names))
+	}
 }
 
 // findCulprits settles and returns the kept trials that the confirmation speaks against.
@@ -108,7 +123,7 @@ func (s *session) findCulprits(ctx context.Context, reached []*yardstick, contes
 
 // blame finds the trial whose removal from the patch helps y. If there is none, it blames all that reach y.
 func (s *session) blame(ctx context.Context, y *yardstick, whole *measure.Side) ([]*trial, error) {
-	suspects := slices.DeleteFunc(slices.Clone(s.kept), func(t *trial) bool { return !slices.Contains(t.reached, y) })
+	suspects := slices.DeleteFunc(slices.Clone(s.kept), func(t *trial) bool { return t.lead != y && !slices.Contains(t.reached, y) })
 	for _, t := range slices.Backward(suspects) {
 		rest, err := s.sideWith(without(s.kept, t))
 		if len(suspects) == 1 || err != nil || s.left() <= 0 {

@@ -39,19 +39,14 @@ func (r *round) try(ctx context.Context, group ...*trial) error {
 	} else {
 		r.Progress.Step("%s, together", named(group))
 	}
-	side, err := r.sideWith(slices.Concat(r.applied, group))
-	if err != nil {
-		first.fail([]report.Gate{{Gate: prove.Build, Status: report.Failed, Detail: err.Error()}})
-		return nil
-	}
-	defer side.Release()
 	started := time.Now()
-	verdict, err := r.judge(ctx, group, lead, side)
+	verdict, err := r.judge(ctx, group, lead)
 	r.trialTime = max(time.Since(started), (r.trialTime+time.Since(started))/2)
 	if err != nil {
 		return err
 	}
-	if verdict.Outcome == report.Rejected && len(group) > 1 {
+	// One bad edit must not cost the rest.
+	if len(group) > 1 && (verdict.Outcome == report.Rejected || verdict.Outcome == report.Slower && r.leftForTrials() > 0) {
 		return errors.Join(r.try(ctx, group[:len(group)/2]...), r.try(ctx, group[len(group)/2:]...))
 	}
 	for _, t := range group {
@@ -64,9 +59,15 @@ func (r *round) try(ctx context.Context, group ...*trial) error {
 	return nil
 }
 
-// judge returns a trial that holds only the verdict on side.
-func (r *round) judge(ctx context.Context, group []*trial, lead *yardstick, side *measure.Side) (*trial, error) {
+// judge returns a trial that holds only the verdict on the group.
+func (r *round) judge(ctx context.Context, group []*trial, lead *yardstick) (*trial, error) {
 	verdict := new(trial)
+	side, err := r.sideWith(slices.Concat(r.applied, group))
+	if err != nil {
+		verdict.fail([]report.Gate{{Gate: prove.Build, Status: report.Failed, Detail: err.Error()}})
+		return verdict, nil
+	}
+	defer side.Release()
 	referee := r.newReferee([]*yardstick{lead}, r.base, side, true)
 	contest := referee.Contests[0]
 	if err := r.hear(ctx, referee); err != nil {

@@ -37,7 +37,8 @@ func (s *session) publish(stopped error) {
 	}
 	// They have passed the gates together, so they compose.
 	set.Patched, _ = s.compose(s.kept)
-	r.Patch = patch.Diff(set.Original, set.Patched)
+	set.Diff = patch.Diff(set.Original, set.Patched)
+	r.Patch = set.Diff
 	for name, text := range s.originals {
 		if _, named := r.Sources[name]; named || set.Original[name] != nil {
 			r.Sources[name] = string(text)

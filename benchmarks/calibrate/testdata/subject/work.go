@@ -3,10 +3,7 @@
 package subject
 
 import (
-	"fmt"
-	"net/http"
 	"os"
-	"regexp"
 	"sort"
 	"strconv"
 )
@@ -35,21 +32,6 @@ func Checksum(data []byte) (sum uint32) {
 		}
 	}
 	return sum
-}
-
-var handle = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
-
-// Greet is an HTTP handler.
-func Greet(w http.ResponseWriter, r *http.Request) {
-	for i := range rounds {
-		name := r.URL.Query().Get("name")
-		if !handle.MatchString(name) {
-			http.Error(w, "bad name", http.StatusBadRequest)
-			return
-		}
-		w.Header().Set("Content-Type", "text/html")
-		fmt.Fprintf(w, "<p>Hello, %s. Your ticket is %d.</p>", name, 1000+i)
-	}
 }
 
 // Index allocates many small objects.
