@@ -106,8 +106,8 @@ func (t *tuner) findLimit(ctx context.Context) error {
 	for _, w := range t.chosen {
 		subject := t.subject(w, t.Original, 0)
 		var sample measure.Sample
-		if err = subject.Prepare(ctx, 0); err == nil {
-			sample, err = subject.Sample(ctx, measure.Old, 0)
+		if subject.Prepare(ctx, 0) == nil {
+			sample, _ = subject.Sample(ctx, measure.Old, 0) // a failure shows again in each trial
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
