@@ -53,7 +53,7 @@ type invocation struct {
 // Main runs a command line and returns its exit status.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	in := &invocation{args: args, stdin: stdin, stdout: stdout, stderr: stderr}
-	if i := slices.Index(args, "--"); i >= 0 && args[len(args)-1] != "--generate-shell-completion" {
+	if i := slices.Index(args, "--"); i >= 0 && args[len(args)-1] != completionFlag {
 		in.args, in.program = args[:i], append([]string{}, args[i+1:]...)
 	}
 	if err := in.root().Run(ctx, append([]string{"pitstop"}, in.args...)); err != nil {
@@ -89,6 +89,7 @@ func (in *invocation) root() *cli.Command {
 		root.Commands = append(root.Commands, &cli.Command{
 			Name: c.name, Usage: c.summary, Description: c.help, Flags: flags,
 			UsageText:                 fmt.Sprintf("pitstop %s [flags] %s", c.name, c.args),
+			ShellComplete:             in.completeFlag,
 			HideHelpCommand:           true,
 			DisableSliceFlagSeparator: true,
 			OnUsageError:              in.usageError,
