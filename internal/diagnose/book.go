@@ -82,6 +82,7 @@ func newBook(src *source, w *profile.Recording) *book {
 		}
 	}
 	if cpu := b.account(report.UnitTime, report.UnitTotalCPU); cpu != nil {
+		cpu.claimSweepersYields()
 		cpu.chargeCollector(b.account(report.UnitBytes, report.UnitTotalBytes))
 		cpu.chargeScheduler()
 	}
@@ -184,6 +185,27 @@ func (e *entry) site() *site {
 		return nil
 	}
 	return &e.table.sites[e.stack[e.owner]]
+}
+
+// claimSweepersYields counts as collection the time that the background sweeper
+// spends giving way on a busy machine. A yield's stack does not say who
+// yielded, so they are left alone where there are too many for the sweeping.
+func (a *account) claimSweepersYields() {
+	const mostPerSweep = 3
+	under := func(name string) func(*entry) bool {
+		return func(e *entry) bool {
+			return e.owner < 0 && slices.ContainsFunc(e.stack, func(frame int32) bool { return e.table.Frames[frame].Name == name })
+		}
+	}
+	isYield := under("runtime.gosched_m")
+	if sum(a.selected(isYield)) > mostPerSweep*sum(a.selected(under("runtime.bgsweep"))) {
+		return
+	}
+	for i := range a.entries {
+		if e := &a.entries[i]; isYield(e) {
+			e.phase = inCollection
+		}
+	}
 }
 
 // chargeCollector hands the collector's background time to the stacks that

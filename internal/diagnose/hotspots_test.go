@@ -44,6 +44,17 @@ func TestCostGoesToTheNearestOwnLine(t *testing.T) {
 	}
 }
 
+func TestTheSweepersYieldsAreCollection(t *testing.T) {
+	v := openShop(t)
+	for sweeping, want := range map[int64]string{15: "label shop.go:15 100%", 5: "label shop.go:15 70%"} {
+		wantHotspots(t, Join(v, benchmark(cpuProfile(t, v.Project.Root, stacks{
+			"runtime.mallocgc < " + inLabel:                        70 - sweeping,
+			"runtime.bgsweep":                                      sweeping,
+			"runtime.schedule < runtime.gosched_m < runtime.mcall": 30,
+		})), nil, Options{}), want)
+	}
+}
+
 func TestDoubtsAreSaid(t *testing.T) {
 	v := openShop(t)
 	for want, s := range map[string]stacks{

@@ -30,7 +30,7 @@ func TestQuantities(t *testing.T) {
 	for want, got := range map[string]string{
 		"200µs": Quantity(200e-6, UnitTime), "1.00s": Quantity(0.9999, UnitTime), "4.00KiB": Quantity(4096, UnitBytes), "2,003": Quantity(2003, UnitAllocs),
 		"-22%": Change(0.78), "+3.1%": Change(1.031), "0.0%": Change(0.9999), "-99.9%": Change(0.00001),
-		"4.0x faster": Comparison{Ratio: new(0.25)}.Speed(), "12% slower": Comparison{Ratio: new(1.12)}.Speed(),
+		"4.0x faster": Comparison{Ratio: new(0.25)}.Speed(), "31x slower": Comparison{Ratio: new(30.7)}.Speed(), "12% slower": Comparison{Ratio: new(1.12)}.Speed(),
 	} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -129,13 +129,21 @@ func (c Comparison) Speed() string {
 	case c.Ratio == nil || *c.Ratio == 0:
 		return string(c.Verdict)
 	case *c.Ratio <= 1/1.5:
-		return fmt.Sprintf("%.1fx faster", 1 / *c.Ratio)
+		return times(1 / *c.Ratio) + " faster"
 	case *c.Ratio < 1:
 		return Percent(1-*c.Ratio) + " faster"
 	case *c.Ratio < 1.5:
 		return Percent(*c.Ratio-1) + " slower"
 	}
-	return fmt.Sprintf("%.1fx slower", *c.Ratio)
+	return times(*c.Ratio) + " slower"
+}
+
+// times writes a factor with no more digits than a measurement has.
+func times(factor float64) string {
+	if factor >= 9.95 {
+		return fmt.Sprintf("%.0fx", factor)
+	}
+	return fmt.Sprintf("%.1fx", factor)
 }
 
 // Spread is the interval and what it rests on: "(-26% to -18%, 31 pairs)".
