@@ -36,7 +36,6 @@ type Tool struct {
 // Settings are the parts of go env that pitstop needs.
 type Settings struct {
 	GOVERSION, GOROOT, GOMOD, GOWORK, GOMODCACHE, GOFLAGS, GOOS, GOARCH, GOEXE string
-	CGOEnabled                                                                 string `json:"CGO_ENABLED"`
 }
 
 // Find locates the go command and asks it about dir. A PATH or GOROOT in env chooses the toolchain.
@@ -53,7 +52,7 @@ func Find(ctx context.Context, dir string, env []string, tmp *scratch.Dir) (*Too
 	if err != nil {
 		return nil, problem.New("cannot work in %s: %v", dir, err).Advise("Give -C a folder that exists.")
 	}
-	res, err := t.Run(ctx, Call{Args: []string{"env", "-json", "GOVERSION", "GOROOT", "GOMOD", "GOWORK", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH", "GOEXE", "CGO_ENABLED"}})
+	res, err := t.Run(ctx, Call{Args: []string{"env", "-json", "GOVERSION", "GOROOT", "GOMOD", "GOWORK", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH", "GOEXE"}})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/build"
 	"os"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ func TestRaceOnlyInBenchmark(t *testing.T) {
 	pkg := f.old.Project.Package("example.com/shop/price")
 	f.old.Project.Own = append(f.old.Project.Own[:0], pkg) // the importer only costs time here
 	p := New(f.job, f.old, Options{TestFlags: []string{"-short"}, Benchmarks: []workload.Benchmark{{Pkg: pkg, Name: "BenchmarkVisit"}}})
-	if f.old.Project.Go.CGOEnabled == "1" {
+	if build.Default.CgoEnabled {
 		f.expect(p, "price/price.go", "atomic.AddInt64(&visits, 1)", "visits++; _ = atomic.AddInt64", []string{Race}, report.Failed,
 			"new data race", "write at price/price.go:13")
 	}

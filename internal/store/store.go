@@ -12,7 +12,6 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/report"
 )
 
 // Folder is the name of the store in a module's root.
@@ -120,15 +119,6 @@ func (s *Store) Find(name string) (string, error) {
 		}
 	}
 	return "", problem.New("%s is neither a stored run nor a file", name).Advise("See which runs there are.").Try("pitstop show -runs")
-}
-
-// Open is Find, then Load.
-func (s *Store) Open(name string) (*report.Report, error) {
-	path, err := s.Find(name)
-	if err != nil {
-		return nil, err
-	}
-	return Load(path)
 }
 
 // Display shortens a path for people: relative to the working directory if it is near.

@@ -36,7 +36,8 @@ func TestARunOpensAsItWasSaved(t *testing.T) {
 	}
 	s.Save(sample("diagnose"), blankPage)
 	last, _ := s.Last("tune")
-	if opened, err := s.Open(saved.Run.ID); err != nil || last != folder || !reflect.DeepEqual(opened, saved) {
+	found, _ := s.Find(saved.Run.ID)
+	if opened, err := Load(found); err != nil || last != folder || !reflect.DeepEqual(opened, saved) {
 		t.Errorf("got %+v and %v from %s, want %+v", opened, err, last, saved)
 	}
 	if ignore, _ := os.ReadFile(filepath.Join(folder, "..", ".gitignore")); string(ignore) != "*\n" {

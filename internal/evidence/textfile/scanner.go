@@ -65,9 +65,6 @@ func (s *Scanner) Text() string { return s.queue[s.at].text }
 // Origin names the container, process or tested package that wrote the line, where the log says.
 func (s *Scanner) Origin() string { return s.queue[s.at].origin }
 
-// Line returns the number of the file's line that held the text, from 1.
-func (s *Scanner) Line() int { return s.number }
-
 // Err returns the error that ended the scan early, if any.
 func (s *Scanner) Err() error { return s.err }
 

@@ -115,7 +115,7 @@ func TestOrigin(t *testing.T) {
 	s := NewScanner(strings.NewReader("web-1 | a\rweb-2 | b\rc\r"))
 	var got []string
 	for s.Scan() {
-		got = append(got, s.Origin()+":"+s.Text()+":"+strconv.Itoa(s.Line()))
+		got = append(got, s.Origin()+":"+s.Text()+":"+strconv.Itoa(s.number))
 	}
 	if want := []string{"web-1:a:1", "web-2:b:2", ":c:3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
