@@ -53,7 +53,7 @@ func (in *inquiry) benchmarks(ctx context.Context, q queue) error {
 		return cmp.Or(err, ctx.Err(), s.noneRan())
 	}
 	for _, f := range s.failures {
-		in.Report.Warn("%s", f.LeftOut())
+		in.Report.Warn("%s", workload.LeftOut(f.Name, f))
 	}
 	if names := s.queue.names(); len(names) > 0 && err == nil {
 		in.Report.Warn("The budget is spent, so %s not reached: %s. Raise -budget, or choose with -bench.", report.Were(len(names), "benchmark"), report.Some(names))

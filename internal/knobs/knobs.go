@@ -12,6 +12,7 @@ import (
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/order"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -173,7 +174,7 @@ func (r *result) judge(referee *measure.Referee) {
 	}
 	// The row that the outcome rests on goes first.
 	slices.SortStableFunc(r.Comparisons, func(a, b report.Comparison) int {
-		return map[bool]int{true: 1}[b.Name == telling.Name] - map[bool]int{true: 1}[a.Name == telling.Name]
+		return order.FalseFirst(a.Name != telling.Name, b.Name != telling.Name)
 	})
 	switch r.Reason = telling.Name + " is " + telling.Speed(); telling.Verdict {
 	case report.Worse:

@@ -3,10 +3,8 @@ package measure
 import (
 	"context"
 	"math"
-	"os"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/report"
@@ -101,12 +99,7 @@ func (b *Benchmark) probe(ctx context.Context, side, layout int) (probe, error) 
 	if err != nil {
 		return probe{}, err
 	}
-	debug := "GODEBUG=" + os.Getenv("GODEBUG")
-	for _, entry := range bin.Variant.Environ() {
-		if strings.HasPrefix(entry, "GODEBUG=") {
-			debug = entry
-		}
-	}
+	debug := "GODEBUG=" + bin.Variant.Getenv("GODEBUG")
 	results, res, err := bin.BenchOutput(ctx, b.Benchmark, workload.BenchRun{Time: sampleTime, Env: []string{debug + ",gctrace=1"}, SplitOutput: true})
 	if err != nil {
 		return probe{}, err

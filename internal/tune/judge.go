@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/evidence/benchfile"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/order"
 	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/prove"
 	"github.com/pitstop/pitstop/internal/report"
@@ -208,7 +209,7 @@ func (s *session) loss(c *measure.Contest, unit string) loss {
 }
 
 func (s *session) goalFirst(rows []report.Comparison) []report.Comparison {
-	slices.SortStableFunc(rows, func(a, b report.Comparison) int { return compareBools(a.Unit != s.Goal, b.Unit != s.Goal) })
+	slices.SortStableFunc(rows, func(a, b report.Comparison) int { return order.FalseFirst(a.Unit != s.Goal, b.Unit != s.Goal) })
 	return rows
 }
 

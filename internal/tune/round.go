@@ -8,6 +8,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/diagnose"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/order"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -129,7 +130,7 @@ func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
 		}
 	}
 	// A fix that can go in the patch comes first, and if one wins the others are moot.
-	slices.SortStableFunc(rivals, func(a, b *trial) int { return compareBools(r.needsRisky(a), r.needsRisky(b)) })
+	slices.SortStableFunc(rivals, func(a, b *trial) int { return order.FalseFirst(r.needsRisky(a), r.needsRisky(b)) })
 	for i, t := range rivals {
 		if i > 0 && r.leftForTrials() <= 0 || r.needsRisky(t) && len(won) > 0 {
 			break
@@ -158,10 +159,6 @@ func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
 		t.settle(report.NoGain, "%s, but trial %s gains more at the same lines", t.Reason, best.ID)
 	}
 	return r.accept(ctx, best)
-}
-
-func compareBools(a, b bool) int {
-	return map[bool]int{true: 1}[a] - map[bool]int{true: 1}[b]
 }
 
 // tryTogether tries the fixes that are too small to show alone, and those left in doubt, in a group for each lead.

@@ -13,6 +13,7 @@ import (
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rules"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -146,7 +147,7 @@ func (y *yardstick) record(ctx context.Context, recorder *record.Recorder, d, li
 // leaveOut drops a yardstick that fails on the user's own code.
 func (s *session) leaveOut(y *yardstick, failure error) {
 	y.unfit = "fails when it runs for longer"
-	s.Report.Warn("%s is left out: it %s.", y.Name, strings.TrimPrefix(failure.Error(), y.Name+" "))
+	s.Report.Warn("%s", workload.LeftOut(y.Name, failure))
 }
 
 func (s *session) checkGoal(recordings []*profile.Recording) error {

@@ -85,9 +85,9 @@ func (f *Failure) Error() string {
 	return f.Name + " " + f.How + ": " + f.Output
 }
 
-// LeftOut is the warning for a run that goes on without the workload.
-func (f *Failure) LeftOut() string {
-	return f.Name + " is left out: it" + strings.TrimPrefix(f.Error(), f.Name) + "."
+// LeftOut is the warning for a run that goes on without a workload that failed.
+func LeftOut(name string, failure error) string {
+	return name + " is left out: it " + strings.TrimPrefix(failure.Error(), name+" ") + "."
 }
 
 // Patience is the least time after which a benchmark is taken to hang.

@@ -79,7 +79,7 @@ func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string
 		return nil, s.whyEmpty(ctx, j, v, filter, declared)
 	}
 	for _, f := range s.Failures {
-		j.Report.Warn("%s", f.LeftOut())
+		j.Report.Warn("%s", LeftOut(f.Name, f))
 	}
 	return s, nil
 }
