@@ -26,12 +26,9 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/tools/go/packages"
-
 	"github.com/pitstop/pitstop/internal/edit"
 	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/variant"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -108,12 +105,7 @@ func tryFixes(t *testing.T, dir string, src []byte, matches []rule.Match) string
 // Matches loads the module in dir, with its tests, and runs the rules on it.
 func Matches(t *testing.T, dir string, rules ...*rule.Rule) []rule.Match {
 	t.Helper()
-	pkgs, err := packages.Load(&packages.Config{Mode: variant.Syntax, Tests: true, Dir: dir, Env: append(os.Environ(), env...)}, "./...")
-	check(t, err)
-	if packages.PrintErrors(pkgs) > 0 {
-		t.Fatal("the program does not compile")
-	}
-	matches, err := rule.Run(pkgs, os.ReadFile, rules)
+	matches, err := rule.Run(load(t, dir, true), os.ReadFile, rules)
 	check(t, err)
 	return matches
 }
