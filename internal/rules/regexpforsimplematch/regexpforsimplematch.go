@@ -174,6 +174,11 @@ func (s *site) stem() string {
 	} else if v := s.Flow.Var(s.args[0]); v != nil && len(v.Name()) > 3 {
 		name = v.Name()
 	}
+	for _, prefix := range []string{"regexp", "regex", "re", "rx"} {
+		if short, ok := strings.CutPrefix(name, prefix); ok && short != "" && short != rewrite.Lower(short) {
+			return short
+		}
+	}
 	for _, suffix := range []string{"Pattern", "Regexp", "Regex", "Re", "RE", "Rx"} {
 		if short, ok := strings.CutSuffix(name, suffix); ok && short != "" {
 			return rewrite.Upper(short)

@@ -1,6 +1,7 @@
 package regexpforsimplematch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,7 +18,8 @@ type writer struct {
 	shape   shape
 	marks   bool // note where groups start and end
 	fail    string
-	counted bool // the variable from is declared
+	start   string // a variable that equals i and is within s, until i moves
+	counted bool   // the variable from is declared
 	groups  int
 	sized   bool // the variable size is declared
 	lines   []string
@@ -36,18 +38,12 @@ func (w *writer) body(found, missing string) string {
 		w.line("i := 0")
 	} else {
 		w.fail = "continue"
-		w.line("for next := 0; next < %s; {", length)
-		if strings.Contains(found, "START") {
-			w.line("start, i := next, next")
-		} else {
-			w.line("i := next")
-		}
-		w.line("next++")
+		w.openSearch(strings.Contains(found, "START"))
 	}
 	for n, p := range sh.pieces {
 		w.mark(n)
 		w.piece(p)
-		if !sh.begin && sh.skipsRun(n) && (sh.end || slices.ContainsFunc(sh.pieces[n+1:], isNeeded)) {
+		if w.start = ""; w.skips(n) {
 			w.line("if i > next {\nnext = i // a later start in this run would fare no better\n}")
 		}
 	}
@@ -67,6 +63,26 @@ func (w *writer) body(found, missing string) string {
 	return strings.Join(w.lines, "\n")
 }
 
+// skips reports whether a try that fails after piece n can go on from that piece's end.
+func (w *writer) skips(n int) bool {
+	sh := w.shape
+	return !sh.begin && sh.skipsRun(n) && (sh.end || slices.ContainsFunc(sh.pieces[n+1:], isNeeded))
+}
+
+// openSearch starts the loop that tries each place in s.
+func (w *writer) openSearch(needsStart bool) {
+	switch {
+	case !w.skips(0) && (len(w.shape.pieces) == 1 || !w.skips(1)):
+		w.line("for start := 0; start < %s; start++ {\ni := start", length)
+		w.start = "start"
+	case needsStart:
+		w.line("for next := 0; next < %s; {\nstart, i := next, next\nnext++", length)
+		w.start = "start"
+	default:
+		w.line("for next := 0; next < %s; {\ni := next\nnext++", length)
+	}
+}
+
 // dropLastStep takes away a step that nothing would look at.
 func (w *writer) dropLastStep() {
 	if last := len(w.lines) - 1; w.lines[last] == "i++" || strings.HasPrefix(w.lines[last], "i += ") {
@@ -74,7 +90,15 @@ func (w *writer) dropLastStep() {
 	}
 }
 
-func (w *writer) require(failure string) { w.line("if %s {\n%s\n}", failure, w.fail) }
+// require adds a way to fail. Two in a row share one if.
+func (w *writer) require(failure string) {
+	ending := " {\n" + w.fail + "\n}"
+	if last := len(w.lines) - 1; last >= 0 && strings.HasSuffix(w.lines[last], ending) {
+		w.lines[last] = strings.TrimSuffix(w.lines[last], ending) + " || " + failure + ending
+		return
+	}
+	w.line("if %s%s", failure, ending)
+}
 
 func (w *writer) piece(p piece) {
 	switch {
@@ -83,6 +107,9 @@ func (w *writer) piece(p piece) {
 	case len(p.literal) > 1:
 		w.require("!" + w.library("HasPrefix") + "(s[i:], " + w.constant(p.literal) + ")")
 		w.line("i += %d", len(p.literal))
+	case p.min == 1 && p.max == 1 && w.start != "":
+		w.require(test(p.class, false))
+		w.step(p.class)
 	case p.min == 1 && p.max == 1:
 		w.require("i == " + length + " || " + test(p.class, false))
 		w.step(p.class)
@@ -138,7 +165,8 @@ func (w *writer) group(p piece) {
 }
 
 func (w *writer) run(p piece) {
-	if p.min > 0 || p.max != unbounded {
+	from := cmp.Or(w.start, "from")
+	if w.start == "" && (p.min > 0 || p.max != unbounded) {
 		if w.counted {
 			w.line("from = i")
 		} else {
@@ -148,16 +176,16 @@ func (w *writer) run(p piece) {
 	}
 	conditions := []string{"i < " + length}
 	if p.max != unbounded {
-		conditions = append(conditions, "i-from < "+strconv.Itoa(p.max))
+		conditions = append(conditions, "i-"+from+" < "+strconv.Itoa(p.max))
 	}
 	if member := test(p.class, true); member != "true" {
 		conditions = append(conditions, member)
 	}
 	w.line("for %s {\ni++\n}", strings.Join(conditions, " && "))
 	if p.min == 1 {
-		w.require("i == from")
+		w.require("i == " + from)
 	} else if p.min > 1 {
-		w.require("i-from < " + strconv.Itoa(p.min))
+		w.require("i-" + from + " < " + strconv.Itoa(p.min))
 	}
 }
 
