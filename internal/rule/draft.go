@@ -61,8 +61,16 @@ func (d *Draft) NeedGo(want string) {
 	}
 }
 
-// Replace puts text in the place of n.
-func (d *Draft) Replace(n ast.Node, text string) { d.ReplaceRange(n.Pos(), n.End(), text) }
+// Replace puts text in the place of n. Where one line becomes several, the
+// comment that ended it stays on the first.
+func (d *Draft) Replace(n ast.Node, text string) {
+	end := n.End()
+	first, others, several := strings.Cut(text, "\n")
+	if comment := d.trailingComment(end); several && comment != "" && Is[ast.Stmt](n) && d.line(n.Pos()) == d.line(end) {
+		text, end = first+comment+"\n"+others, end+token.Pos(len(comment))
+	}
+	d.ReplaceRange(n.Pos(), end, text)
+}
 
 // ReplaceOnce is Replace for a node that several parts of one fix may want replaced.
 func (d *Draft) ReplaceOnce(n ast.Node, text string) {
@@ -101,10 +109,7 @@ func (d *Draft) AddAbove(stmt ast.Node, text string) {
 // AddBelow puts statements on lines of their own below stmt and the comment that ends its line.
 func (d *Draft) AddBelow(stmt ast.Node, text string) {
 	d.CheckJumps(stmt)
-	pos := stmt.End()
-	if rest := d.restOfLine(pos); strings.HasPrefix(strings.TrimSpace(rest), "//") {
-		pos += token.Pos(len(strings.TrimRight(rest, "\r\n")))
-	}
+	pos := stmt.End() + token.Pos(len(d.trailingComment(stmt.End())))
 	d.ReplaceRange(pos, pos, "\n"+text)
 }
 
@@ -143,26 +148,15 @@ func (d *Draft) Retire(decl *ast.FuncDecl) {
 	d.dropped = dropped
 }
 
-// Declare adds package-level declarations above the one being edited and its doc comment.
-func (d *Draft) Declare(text string) {
-	for _, decl := range d.p.File(d.at.Pos()).Decls {
-		if decl.End() < d.at.End() {
-			continue
-		}
-		var doc *ast.CommentGroup
-		switch decl := decl.(type) {
-		case *ast.FuncDecl:
-			doc = decl.Doc
-		case *ast.GenDecl:
-			doc = decl.Doc
-		}
-		pos := decl.Pos()
-		if doc != nil {
-			pos = doc.Pos()
-		}
-		d.ReplaceRange(pos, pos, "\n"+strings.TrimSpace(text)+"\n\n")
-		return
+// Declare adds package-level declarations above decl and its doc comment.
+func (d *Draft) Declare(decl ast.Decl, text string) {
+	pos := decl.Pos()
+	if fn, ok := decl.(*ast.FuncDecl); ok && fn.Doc != nil {
+		pos = fn.Doc.Pos()
+	} else if gen, ok := decl.(*ast.GenDecl); ok && gen.Doc != nil {
+		pos = gen.Doc.Pos()
 	}
+	d.ReplaceRange(pos, pos, "\n"+strings.TrimSpace(text)+"\n\n")
 }
 
 // ReplaceRange puts text in the place of the source between two positions.
@@ -197,6 +191,14 @@ func (d *Draft) line(pos token.Pos) int { return d.p.Fset.PositionFor(pos, false
 
 func (d *Draft) startsLine(pos token.Pos) bool {
 	return strings.TrimSpace(d.p.TextRange(d.p.Fset.File(pos).LineStart(d.line(pos)), pos)) == ""
+}
+
+// trailingComment returns the rest of pos's line if that is a // comment, and otherwise "".
+func (d *Draft) trailingComment(pos token.Pos) string {
+	if rest := d.restOfLine(pos); strings.HasPrefix(strings.TrimSpace(rest), "//") {
+		return strings.TrimRight(rest, "\r\n")
+	}
+	return ""
 }
 
 // restOfLine includes the line's end.

@@ -24,6 +24,19 @@ func Body(n ast.Node) *ast.BlockStmt {
 	return nil
 }
 
+// Statements returns the list that a block or a case holds, or nil.
+func Statements(n ast.Node) []ast.Stmt {
+	switch n := n.(type) {
+	case *ast.BlockStmt:
+		return n.List
+	case *ast.CaseClause:
+		return n.Body
+	case *ast.CommClause:
+		return n.Body
+	}
+	return nil
+}
+
 // Labelled returns stmt with its labels.
 func (p *Pass) Labelled(stmt ast.Node) ast.Node {
 	for Is[*ast.LabeledStmt](p.Flow.Parent(stmt)) {
@@ -36,14 +49,7 @@ func (p *Pass) Labelled(stmt ast.Node) ast.Node {
 // nil for a statement in the header of another.
 func (p *Pass) Siblings(stmt ast.Node) (list []ast.Stmt, i int) {
 	stmt = p.Labelled(stmt)
-	switch block := p.Flow.Parent(stmt).(type) {
-	case *ast.BlockStmt:
-		list = block.List
-	case *ast.CaseClause:
-		list = block.Body
-	case *ast.CommClause:
-		list = block.Body
-	}
+	list = Statements(p.Flow.Parent(stmt))
 	if i = slices.IndexFunc(list, func(s ast.Stmt) bool { return s == stmt }); i < 0 {
 		return nil, 0
 	}
@@ -90,7 +96,7 @@ func (p *Pass) Host(e ast.Expr) ast.Stmt {
 				return nil
 			}
 		case *ast.IfStmt:
-			if outer.Init != nil && inner != outer.Init {
+			if inner == outer.Else || outer.Init != nil && inner != outer.Init {
 				return nil
 			}
 		case *ast.ForStmt, *ast.CaseClause, *ast.CommClause, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.FuncLit:
@@ -158,6 +164,15 @@ func (p *Pass) Exits(n ast.Node, loop ast.Stmt) (exits Exit) {
 		return !Is[*ast.FuncLit](n)
 	})
 	return exits
+}
+
+// Terminates reports whether stmt is a loop that only a return or a panic can end.
+func (p *Pass) Terminates(stmt ast.Stmt) bool {
+	if labelled, ok := stmt.(*ast.LabeledStmt); ok {
+		return p.Terminates(labelled.Stmt)
+	}
+	loop, ok := stmt.(*ast.ForStmt)
+	return ok && loop.Cond == nil && p.Exits(loop.Body, loop)&Breaks == 0
 }
 
 // BranchTarget returns the statement that a break, continue or goto refers to.
@@ -232,4 +247,28 @@ func (p *Pass) counts(loop *ast.ForStmt) (over ast.Expr, index *types.Var) {
 		return nil, nil
 	}
 	return length.Args[0], index
+}
+
+// Leaves reports whether control never runs off the end of a block.
+func (p *Pass) Leaves(block *ast.BlockStmt) bool {
+	if len(block.List) == 0 {
+		return false
+	}
+	switch last := block.List[len(block.List)-1].(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return true
+	case *ast.ExprStmt:
+		call, ok := last.X.(*ast.CallExpr)
+		return ok && (p.Flow.Builtin(call) == "panic" || p.EndsProgram(call))
+	}
+	return false
+}
+
+// EndsProgram reports whether a call ends the program without running what is deferred.
+func (p *Pass) EndsProgram(call *ast.CallExpr) bool {
+	switch _, name := p.Call(call); name {
+	case "os.Exit", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Logger.Fatal", "log.Logger.Fatalf", "log.Logger.Fatalln":
+		return true
+	}
+	return false
 }

@@ -3,6 +3,7 @@ package bound
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -69,6 +70,12 @@ func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) 
 	e.limit(total, elemSize)
 	e.Prelude = strings.Join(x.prelude, "\n")
 	return e
+}
+
+// Guess is Of for a loop that does not say how often it runs: it makes room for count elements.
+func Guess(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, count int64) Estimate {
+	size := fmt.Sprint(count)
+	return Estimate{Size: size, SizeIfRuns: size, x: &estimator{Pass: p, d: d, top: loop, adds: adds}}
 }
 
 // first estimates the top loop.
@@ -179,8 +186,27 @@ func (x *estimator) round(loop ast.Stmt) (fixed int64, inner []term) {
 // harmless reports whether t, which stands in loop, can be evaluated above the top loop.
 func (x *estimator) harmless(t term, loop ast.Stmt) bool {
 	return !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
-		return !x.VisibleAt(e, x.top) || !x.Unchanged(e, x.top.Pos(), loop.End()) || x.MayPanic(e)
+		return !x.VisibleAt(e, x.top) || !x.readable(e, x.top.Pos(), loop.End())
 	})
+}
+
+// readable reports whether e may be evaluated at from, where the code does so only before to.
+func (x *estimator) readable(e ast.Expr, from, to token.Pos) bool {
+	return x.Unchanged(e, from, to) && !x.MayPanic(e) && !x.mayBeLocked(e, from, to)
+}
+
+// mayBeLocked reports whether e is a map, and the code between two positions may
+// wait for its turn to use it. Unlike a slice's, its length is shared memory.
+func (x *estimator) mayBeLocked(e ast.Expr, from, to token.Pos) bool {
+	if !rule.Is[*types.Map](x.Under(e)) {
+		return false
+	}
+	for stmt := range rule.Inside[ast.Stmt](x.Flow.Func(x.top)) {
+		if from <= stmt.Pos() && stmt.End() <= to && !x.Flow.Computes(stmt) {
+			return true
+		}
+	}
+	return false
 }
 
 // fieldOf returns v for v.f.g or len(v.f.g), where v is the only pointer on the way.
@@ -214,7 +240,7 @@ func (x *estimator) ofElement(t term) bool {
 		if x.fieldOf(e) == value {
 			return false
 		}
-		return !x.Settled(e) || x.MayPanic(e) || !slices.Equal(x.Flow.Free(e), []*types.Var{value})
+		return !x.Settled(e) || x.MayPanic(e) || x.mayBeLocked(e, loop.Pos(), e.Pos()) || !slices.Equal(x.Flow.Free(e), []*types.Var{value})
 	})
 }
 

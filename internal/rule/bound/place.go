@@ -51,7 +51,11 @@ func (e *Estimate) limit(total term, elemSize int64) {
 		if total.text != x.name {
 			x.prelude = append(x.prelude, x.variable()+" := "+total.text)
 		}
-		x.prelude = append(x.prelude, fmt.Sprintf("if %[1]s < 0 {\n%[1]s = 0\n} else if %[1]s > %[2]s {\n%[1]s = %[2]s\n}", x.name, limit))
+		clamp := fmt.Sprintf("if %[1]s > %[2]s {\n%[1]s = %[2]s\n}", x.name, limit)
+		if total.bytes == 0 {
+			clamp += fmt.Sprintf(" else if %[1]s < 0 {\n%[1]s = 0\n}", x.name)
+		}
+		x.prelude = append(x.prelude, clamp)
 		e.Size = x.name
 	}
 	if e.SizeIfRuns == "" {
@@ -146,6 +150,6 @@ func (e Estimate) validAt(stmt ast.Stmt, made ast.Expr, between []ast.Stmt, same
 		return !rule.Is[*ast.DeclStmt](s) && assign == nil || !x.Quiet(s)
 	})
 	return !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
-		return !x.VisibleAt(need, stmt) || !adjacent && (!x.Unchanged(need, made.Pos(), x.top.Pos()) || x.MayPanic(need))
+		return !x.VisibleAt(need, stmt) || !adjacent && !x.readable(need, made.Pos(), x.top.Pos())
 	})
 }

@@ -102,6 +102,7 @@ var impure = table[Effect]{}.
 	add(Varies, `maps. All Keys Values time. Now Since Until runtime. GOMAXPROCS NumCPU`).
 	add(0, `time. Date ParseDuration FixedZone time.Duration. * path/filepath. Base Clean Dir Ext Join Split ToSlash FromSlash Match
 		net. ParseIP ParseCIDR IPv4 CIDRMask net.IP. String Equal To4 To16 net.IPNet. Contains embed.FS. ReadFile
+		reflect.Value. Len NumField reflect.Type. NumField NumMethod
 		time.Time. Format String Unix* Year* Month Day Weekday Hour Minute Second Nanosecond Before After Equal Compare Sub IsZero`)
 
 // A signature gives the fates of a function's receiver and of its arguments.
@@ -148,6 +149,7 @@ var fates = table[signature]{}.
 		encoding/hex. EncodeToString encoding/base64.Encoding. EncodeToString DecodeString hash.Hash. Size BlockSize hash.Hash32. Sum32 hash.Hash64. Sum64
 		math/big.Int. Cmp* Sign BitLen Bit Int64 Uint64 Is* String Text net.IPNet. Contains String time.Location. String
 		crypto/cipher.Block. BlockSize net/url.URL. String Hostname Port regexp.Regexp. String
+		reflect.Value. Len NumField reflect.Type. NumField NumMethod
 		time.Time. Format String Unix* Year* Month Day Weekday Hour Minute Second Nanosecond Before After Equal Compare Sub IsZero`).
 	add(takes(0, Returned), `regexp.Regexp. Find* Replace* Split Match* NumSubexp SubexpIndex LiteralPrefix
 		text/template. Must html/template. Must time.Time. In time. ParseInLocation Date`).

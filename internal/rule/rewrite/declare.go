@@ -77,13 +77,7 @@ func (p Pass) Helper(d *rule.Draft, wanted, text string) string {
 // Declare adds package-level declarations above the one that holds at; see Expand.
 func (p Pass) Declare(d *rule.Draft, at ast.Node, text string) {
 	decl := p.Top(at)
-	pos := decl.Pos()
-	if fn, ok := decl.(*ast.FuncDecl); ok && fn.Doc != nil {
-		pos = fn.Doc.Pos()
-	} else if gen, ok := decl.(*ast.GenDecl); ok && gen.Doc != nil {
-		pos = gen.Doc.Pos()
-	}
-	d.ReplaceRange(pos, pos, "\n"+strings.TrimSpace(p.Expand(d, decl, text))+"\n\n")
+	d.Declare(decl, p.Expand(d, decl, text))
 }
 
 var placeholder = regexp.MustCompile("\uE000([a-z0-9/]*)\\.(\\w+)")

@@ -11,23 +11,10 @@ import (
 	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
-// Statements returns the list that a block or a case holds, or nil.
-func Statements(n ast.Node) []ast.Stmt {
-	switch n := n.(type) {
-	case *ast.BlockStmt:
-		return n.List
-	case *ast.CaseClause:
-		return n.Body
-	case *ast.CommClause:
-		return n.Body
-	}
-	return nil
-}
-
 // Line returns the innermost statement around n, or n itself, that stands in a list.
 func (p Pass) Line(n ast.Node) ast.Stmt {
 	for ; n != nil; n = p.Flow.Parent(n) {
-		if stmt, ok := n.(ast.Stmt); ok && slices.Contains(Statements(p.Flow.Parent(n)), stmt) {
+		if stmt, ok := n.(ast.Stmt); ok && slices.Contains(rule.Statements(p.Flow.Parent(n)), stmt) {
 			return stmt
 		}
 	}
@@ -37,7 +24,7 @@ func (p Pass) Line(n ast.Node) ast.Stmt {
 // After returns the statements that follow n's Line in its list.
 func (p Pass) After(n ast.Node) []ast.Stmt {
 	stmt := p.Line(n)
-	list := Statements(p.Flow.Parent(stmt))
+	list := rule.Statements(p.Flow.Parent(stmt))
 	return list[slices.Index(list, stmt)+1:]
 }
 
@@ -111,30 +98,6 @@ func (p Pass) ErrorCheck(call ast.Expr) *ast.IfStmt {
 	return nil
 }
 
-// Leaves reports whether control never runs off the end of a block.
-func (p Pass) Leaves(block *ast.BlockStmt) bool {
-	if len(block.List) == 0 {
-		return false
-	}
-	switch last := block.List[len(block.List)-1].(type) {
-	case *ast.ReturnStmt, *ast.BranchStmt:
-		return true
-	case *ast.ExprStmt:
-		call, ok := last.X.(*ast.CallExpr)
-		return ok && (p.Flow.Builtin(call) == "panic" || p.EndsProgram(call))
-	}
-	return false
-}
-
-// EndsProgram reports whether a call ends the program without running what is deferred.
-func (p Pass) EndsProgram(call *ast.CallExpr) bool {
-	switch p.Called(call) {
-	case "os.Exit", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Logger.Fatal", "log.Logger.Fatalf", "log.Logger.Fatalln":
-		return true
-	}
-	return false
-}
-
 // Strands reports whether deleting the nodes would leave a local variable or a
 // label unused, which does not compile.
 func (p Pass) Strands(nodes ...ast.Node) bool {
@@ -183,7 +146,7 @@ func (p Pass) succeedIn(d *rule.Draft, stmt *ast.AssignStmt, value string) {
 	}
 	result, err, call := stmt.Lhs[0], stmt.Lhs[1], stmt.Rhs[0]
 	check := p.ErrorCheck(call)
-	needless := declares(err) && check != nil && check.Init == nil && !p.Strands(err, check) && !p.hasComment(check) &&
+	needless := declares(err) && check != nil && check.Init == nil && !p.Strands(err, check) && !p.HasComment(check) &&
 		!slices.ContainsFunc(p.Flow.Uses(p.Flow.Var(err)), func(id *ast.Ident) bool { return !flow.Within(id, check) })
 	switch {
 	case Blank(err) || needless:
@@ -200,10 +163,6 @@ func (p Pass) succeedIn(d *rule.Draft, stmt *ast.AssignStmt, value string) {
 	default:
 		d.Replace(call, value+", "+d.Builtin("nil"))
 	}
-}
-
-func (p Pass) hasComment(n ast.Node) bool {
-	return slices.ContainsFunc(p.File(n.Pos()).Comments, func(c *ast.CommentGroup) bool { return flow.Within(c, n) })
 }
 
 // Zero returns the zero value of t.
@@ -224,15 +183,6 @@ func Zero(d *rule.Draft, t types.Type) string {
 		return "0"
 	}
 	return "nil"
-}
-
-// Terminates reports whether stmt is a loop that only a return or a panic can end.
-func (p Pass) Terminates(stmt ast.Stmt) bool {
-	if labelled, ok := stmt.(*ast.LabeledStmt); ok {
-		return p.Terminates(labelled.Stmt)
-	}
-	loop, ok := stmt.(*ast.ForStmt)
-	return ok && loop.Cond == nil && p.Exits(loop.Body, loop)&rule.Breaks == 0
 }
 
 // Waits reports whether n itself sleeps, uses a channel, starts a goroutine or waits for one or for a process.

@@ -21,7 +21,8 @@ type printing struct {
 }
 
 func (f printing) offer(site *rule.Site, name string) {
-	unused := rule.Is[*ast.ExprStmt](f.Flow.Parent(f.call))
+	targets := f.Flow.Targets(f.call)
+	unused := rule.Is[*ast.ExprStmt](f.Flow.Parent(f.call)) || len(targets) == 2 && f.Text(targets[0]) == "_" && f.Text(targets[1]) == "_"
 	switch {
 	case name[0] == 'F':
 		f.offerWrite(site, unused)
@@ -76,7 +77,8 @@ func (f printing) concatFix() *rule.Draft {
 	}
 	expr := w.Concat(text)
 	outer := f.Flow.Parent(f.call)
-	if len(text) > 1 && (rule.Is[*ast.SliceExpr](outer) || rule.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
+	bare := len(text) == 1 && text[0].Kind == piece.String && expr != f.Operand(text[0].Expr) && expr == f.Text(text[0].Expr)
+	if (len(text) > 1 || bare) && (rule.Is[*ast.SliceExpr](outer) || rule.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
 		expr = "(" + expr + ")"
 	}
 	constant := !slices.ContainsFunc(text, func(c piece.Piece) bool {

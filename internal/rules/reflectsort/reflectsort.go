@@ -23,7 +23,7 @@ var Rule = rule.New(rule.Rule{
 	After:  "slices.SortFunc(docs, func(a, b Doc) int { return cmp.Compare(a.Rev, b.Rev) })",
 	HoldsBack: []string{
 		"No edit unless the order is a chain of plain comparisons of the two elements, and the module has Go 1.21.",
-		"Graded review where an unstable sort may meet elements that are equal in order yet differ, and where a key is a float, which may be NaN.",
+		"Graded review where an unstable sort may meet elements that are equal in order yet differ, and where a key is a float or a type parameter, which may be NaN.",
 	},
 }, find)
 
@@ -128,7 +128,7 @@ func (s *sorting) fix() *rule.Draft {
 	d.NeedGo("go1.21")
 	elem := s.Under(s.slice).(*types.Slice).Elem()
 	for _, k := range s.keys {
-		if k.expr != nil && s.IsBasic(k.expr, types.IsFloat) {
+		if k.expr != nil && (s.IsBasic(k.expr, types.IsFloat) || rule.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
 			d.Review("%s must not be NaN, which would now sort first", s.Text(k.expr))
 		}
 	}

@@ -37,7 +37,7 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 		d.Refuse("a variable is there only to size the Buffer")
 	}
 	buffer := d.Qualify("bytes", "Buffer")
-	if loop := outerLoop(p, stmt); loop != nil {
+	if loop := p.OutermostLoop(stmt, token.NoPos); loop != nil {
 		name := raise(p, d, v, loop)
 		if buffer = d.QualifyAt(loop, "bytes", "Buffer"); pointer {
 			d.AddAbove(loop, name+" := "+d.Builtin("new")+"("+buffer+")")

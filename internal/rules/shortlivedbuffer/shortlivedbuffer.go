@@ -91,11 +91,6 @@ func borrow(name, pool, typ string) string {
 	return name + " := " + pool + ".Get().(*" + typ + ")\ndefer " + pool + ".Put(" + name + ")\n"
 }
 
-// outerLoop returns the outermost loop of its function that repeats stmt, or nil.
-func outerLoop(p rewrite.Pass, stmt ast.Node) ast.Stmt {
-	return p.Outermost(stmt, func(ast.Stmt) bool { return true })
-}
-
 // raise returns the name under which v is declared above loop, and renames its uses if need be.
 func raise(p rewrite.Pass, d *rule.Draft, v *types.Var, loop ast.Stmt) string {
 	if p.CanRaise(v, loop) {

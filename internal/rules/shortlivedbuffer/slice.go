@@ -39,7 +39,7 @@ func findMake(p rewrite.Pass, call *ast.CallExpr) {
 	bytes := count * p.SizeOf(s.elem)
 	// A fixed size stays on the stack, unless it is large or the slice meets an interface.
 	mayEscape := s.Fate&(flow.Lent|flow.Lost) != 0 || bytes > largestOnStack
-	loop := outerLoop(p, stmt)
+	loop := p.OutermostLoop(stmt, token.NoPos)
 	if lasts(s.Lease) || fixed && (!mayEscape || bytes < smallestPooled && loop == nil) || p.SizeOf(s.elem) == 0 {
 		return
 	}

@@ -95,24 +95,54 @@ type sizing struct {
 	loop ast.Stmt
 	size bound.Estimate
 	name string // the target's source
+	room string // what the summary says that it is given
 }
 
-func (t *target) offer(site *rule.Site, loop ast.Stmt) {
+func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 	slice, ok := t.Under(t.expr).(*types.Slice)
 	if !ok {
 		site.Withheld = "the slice's type is a type parameter"
 		return
 	}
-	s := sizing{target: t, loop: loop, name: t.Text(t.expr)}
-	s.d = t.Draft(loop, "give %s its capacity once, from the loop's bound; if it stayed nil, it still does", s.name)
-	if s.size = bound.Of(t.Pass, s.d, loop, t.adds, t.SizeOf(slice.Elem())); !s.d.Refused() {
+	loop, elemSize := t.loopOf(stmt), t.SizeOf(slice.Elem())
+	s := t.measure(loop, elemSize)
+	if inner := t.Flow.Loop(stmt); s.d.Refused() && inner != loop {
+		s, site.Doubtful = t.measure(inner, elemSize), true
+	}
+	if sized, _ := t.sized(); s.d.Refused() && !sized && t.local() != nil && t.InList(loop) {
+		s, site.Doubtful = t.guess(loop, elemSize), true
+	}
+	if !s.d.Refused() {
 		s.edit()
 		if reason := t.reliance(); reason != "" {
 			s.d.Review("the capacity of %s changes, and %s", s.name, reason)
 		}
-		site.Doubtful = s.size.Filtered() || t.local() == nil
+		site.Doubtful = site.Doubtful || s.size.Filtered() || t.local() == nil
 	}
 	site.Fixes = []*rule.Draft{s.d}
+}
+
+func (t *target) start(loop ast.Stmt, room string) sizing {
+	s := sizing{target: t, loop: loop, name: t.Text(t.expr), room: room}
+	s.d = t.Draft(loop, "give %s %s; if it stayed nil, it still does", s.name, room)
+	return s
+}
+
+func (t *target) measure(loop ast.Stmt, elemSize int64) sizing {
+	s := t.start(loop, "its capacity once, from the loop's bound")
+	s.size = bound.Of(t.Pass, s.d, loop, t.adds, elemSize)
+	return s
+}
+
+// guess spares a short slice the first steps of its growth.
+func (t *target) guess(loop ast.Stmt, elemSize int64) sizing {
+	count := min(max(256/max(elemSize, 1), 4), 8)
+	if elemSize == 1 {
+		count = 32
+	}
+	s := t.start(loop, fmt.Sprintf("room for its first %d elements at once", count))
+	s.size = bound.Guess(t.Pass, s.d, loop, t.adds, count)
+	return s
 }
 
 func (s sizing) edit() {
@@ -131,7 +161,7 @@ func (s sizing) edit() {
 	fills := s.size.Always && s.unseen(v)
 	switch inLoop := s.addsInLoop(); {
 	case neverNil && s.IsEmptyMake(init) && s.size.Remake(flow.Enclosing[ast.Stmt](s.Flow, init), init, s.make(s.size.Size)):
-		s.d.Summarize("give %s its capacity once, from the loop's bound", s.name)
+		s.d.Summarize("give %s %s", s.name, s.room)
 	case neverNil && s.GoAtLeast(s.loop, "go1.21"):
 		s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
 	case untouched && isNil && fills && s.size.Runs != "":

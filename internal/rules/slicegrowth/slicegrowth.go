@@ -22,7 +22,8 @@ var Rule = rule.New(rule.Rule{
 	Before: "var titles []string\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
 	After:  "var titles []string\nif len(docs) > 0 {\n\ttitles = make([]string, 0, len(docs))\n}\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
 	HoldsBack: []string{
-		"No edit where the loop's header does not say how often it runs, or each round appends to another slice.",
+		"Where no loop's header says how often it runs, only tune offers an edit: room for a few elements of a local slice.",
+		"No edit where each round appends to another slice.",
 		"A slice that stayed nil still does. A size that is only a number is capped, since the loop may stop early.",
 		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice, slices past the length, or keeps a pointer to an element. Other packages are not searched.",
 	},
@@ -103,12 +104,12 @@ func (t *target) report() {
 		// A memory profile could not tell growth from the elements' own memory.
 		return
 	case guessed && i >= 0 && t.local() != nil:
-		t.offer(&site, t.loopOf(t.adds[i].Stmt))
+		t.offer(&site, t.adds[i].Stmt)
 		site.Doubtful = true
 	case sized:
 		site.Withheld = "the slice is given a capacity, which turns out too small"
 	case i >= 0:
-		t.offer(&site, t.loopOf(t.adds[i].Stmt))
+		t.offer(&site, t.adds[i].Stmt)
 	case len(t.adds) == 1 && t.local() != nil && t.Flow.Loop(site.Node) == nil:
 		return
 	default:

@@ -17,9 +17,8 @@ func (s *split) cut() *rule.Draft {
 	if n := s.neededBy(uses); n == 0 && len(uses) > 0 || n > 3 || s.separator() == "" || s.pkg == "bytes" && slices.ContainsFunc(uses, s.mayGrow) {
 		return nil
 	}
-	d := s.Draft(s.call, "use %s.Cut, which finds the same parts without a slice", s.pkg)
-	d.NeedGo("go1.18")
-	call := fmt.Sprintf("%s(%s, %s)", d.Qualify(s.pkg, "Cut"), s.arg(0), s.arg(1))
+	d := s.Draft(s.call, "cut the text at its first separator, which gives the same parts without a slice")
+	call := fmt.Sprintf("%s(%s, %s)", s.cutter(d), s.arg(0), s.arg(1))
 	if s.parts == nil {
 		return s.cutFirst(d, call)
 	}
@@ -170,7 +169,7 @@ func (c *cutting) unreachable(n ast.Node, length int64) bool {
 		}
 		list, i := c.Siblings(n)
 		for _, earlier := range list[:i] {
-			if guard, ok := earlier.(*ast.IfStmt); ok && c.is(guard.Cond, length, true) && c.leaves(guard.Body) {
+			if guard, ok := earlier.(*ast.IfStmt); ok && c.is(guard.Cond, length, true) && c.Leaves(guard.Body) {
 				return true
 			}
 		}
@@ -191,16 +190,4 @@ func (c *cutting) is(cond ast.Expr, length int64, value bool) bool {
 		test, ok := c.lengthTest(use)
 		return ok && test.expr == e && test.holds(length) == value
 	})
-}
-
-func (c *cutting) leaves(block *ast.BlockStmt) bool {
-	if len(block.List) == 0 {
-		return false
-	}
-	last := block.List[len(block.List)-1]
-	if stmt, ok := last.(*ast.ExprStmt); ok {
-		_, name := c.Call(stmt.X)
-		return name == "panic"
-	}
-	return rule.Is[*ast.ReturnStmt](last) || rule.Is[*ast.BranchStmt](last)
 }

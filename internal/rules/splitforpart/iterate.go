@@ -116,12 +116,12 @@ func (s *split) outlivesRound(loop *ast.RangeStmt) bool {
 
 // cutLoop is iterate for modules older than the iterators.
 func (s *split) cutLoop(d *rule.Draft, loop *ast.RangeStmt, part string) *rule.Draft {
-	d.NeedGo("go1.18")
 	if !s.IsConstant(s.call.Args[1]) || !s.VisibleAt(s.call.Args[1], loop.Body) {
 		d.Refuse("the loop hides the separator")
 	}
+	d.Move(loop.Body)
 	rest, more := s.LocalName(loop, "rest", "unsplit"), s.LocalName(loop, "more", "hasMore")
-	first := fmt.Sprintf("var %s %s\n%[1]s, %[3]s, %[4]s = %[5]s(%[3]s, %[6]s)", part, d.Builtin("string"), rest, more, d.QualifyAt(loop.Body, "strings", "Cut"), s.arg(1))
+	first := fmt.Sprintf("var %s %s\n%[1]s, %[3]s, %[4]s = %[5]s(%[3]s, %[6]s)", part, d.Builtin("string"), rest, more, s.cutter(d), s.arg(1))
 	if count := s.countRounds(d, loop); count != "" {
 		first += "\n" + count
 	}

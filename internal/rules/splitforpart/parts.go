@@ -78,17 +78,34 @@ const roomOnStack = 16
 // allocation. Every use stays as it is, and so does every panic.
 func (s *split) onStack() *rule.Draft {
 	n := s.needed()
-	var decl ast.Stmt
-	switch {
-	case s.parts != nil && !s.Captured(s.parts):
-		decl = s.Declaration(s.Flow.Def(s.parts))
-	case s.parts == nil && n > 0:
-		decl = s.Host(s.call)
-	}
-	if decl == nil || s.parts != nil && !types.Identical(s.parts.Type(), s.TypesInfo.TypeOf(s.call)) {
+	if s.parts == nil && n == 0 || s.parts != nil && s.Captured(s.parts) || max(n, s.limit) > 4*roomOnStack || !s.measuredOrIndexed() {
 		return nil
 	}
-	if n > 4*roomOnStack || s.limit >= 0 && (s.separator() == "" || s.pkg != "strings" || s.limit > 4*roomOnStack) || !s.measuredOrIndexed() {
+	if s.pkg != "strings" || s.separator() == "" {
+		return s.collect(n)
+	}
+	limit, room := s.limit, int64(roomOnStack)
+	if n > 0 && (limit < 0 || n < limit) {
+		limit = n + 1 // the last one takes the rest
+	}
+	if limit > 0 {
+		room = limit
+	}
+	d := s.Draft(s.call, "collect the parts in a small slice on the stack")
+	d.ReplaceRange(s.call.Pos(), s.call.Lparen+1, fmt.Sprintf("%s(%s([]string, 0, %d), ", helper(d, "appendSplit", appendSplit), d.Builtin("make"), room))
+	if s.limit < 0 || limit != s.limit {
+		d.ReplaceRange(s.call.Args[1].End(), s.call.Args[len(s.call.Args)-1].End(), fmt.Sprintf(", %d", limit))
+	}
+	return d
+}
+
+// collect is onStack by way of an iterator. It stops after n parts, unless n is 0.
+func (s *split) collect(n int64) *rule.Draft {
+	decl := s.Host(s.call)
+	if s.parts != nil {
+		decl = s.Declaration(s.Flow.Def(s.parts))
+	}
+	if decl == nil || s.limit >= 0 || s.parts != nil && !types.Identical(s.parts.Type(), s.TypesInfo.TypeOf(s.call)) {
 		return nil
 	}
 	var name string
@@ -104,25 +121,11 @@ func (s *split) onStack() *rule.Draft {
 		}
 	}
 	room, stop := int64(roomOnStack), ""
-	if n > 0 && (s.limit < 0 || n < s.limit) {
+	if n > 0 {
 		room, stop = n, fmt.Sprintf("\nif %s(%s) == %d {\nbreak // enough to decide every use below\n}", d.Builtin("len"), name, n)
-	} else if s.limit > 0 {
-		room = s.limit
 	}
-	part := s.LocalName(decl, "part", "field")
-	text := fmt.Sprintf("%s := %s(%s, 0, %d)\n", name, d.Builtin("make"), d.Type(s.TypesInfo.TypeOf(s.call)), room)
-	add := fmt.Sprintf("%s = %s(%[1]s, %[3]s)", name, d.Builtin("append"), part)
-	if s.limit < 0 && (s.GoAtLeast(decl, "go1.24") || s.pkg != "strings" || s.separator() == "") {
-		text += fmt.Sprintf("for %s := range %s {\n%s%s\n}", part, s.sequence(d), add, stop)
-	} else {
-		d.NeedGo("go1.18")
-		rest, more := s.LocalName(decl, "rest", "unsplit"), s.LocalName(decl, "more", "hasMore")
-		if s.limit > 0 && stop == "" {
-			stop = fmt.Sprintf("\nif %s && len(%s) == %d {\n%[2]s = append(%[2]s, %[4]s)\nbreak\n}", more, name, s.limit-1, rest)
-		}
-		text += fmt.Sprintf("for %s, %s := %s, true; %[2]s; {\nvar %[4]s string\n%[4]s, %[1]s, %[2]s = %[5]s(%[1]s, %[6]s)\n%[7]s%[8]s\n}",
-			rest, more, s.arg(0), part, d.Qualify("strings", "Cut"), s.arg(1), add, stop)
-	}
+	text := fmt.Sprintf("%s := %s(%s, 0, %d)\nfor %s := range %s {\n%[1]s = %[7]s(%[1]s, %[5]s)%[8]s\n}",
+		name, d.Builtin("make"), d.Type(s.TypesInfo.TypeOf(s.call)), room, s.LocalName(decl, "part", "field"), s.sequence(d), d.Builtin("append"), stop)
 	if s.parts == nil {
 		d.AddAbove(decl, text)
 		d.Replace(s.call, name)

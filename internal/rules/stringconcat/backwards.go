@@ -13,7 +13,7 @@ import (
 // the pieces, and joins them last first. It returns nil for any other loop.
 func (t *target) backwards(loop ast.Stmt) *rule.Draft {
 	v, mentions := t.Flow.Var(t.expr), t.mentions(loop)
-	if v == nil || t.Exposed(v) || !t.IsExactly(t.expr, types.String) || !t.InList(loop) || t.Exits(rule.Body(loop), loop)&rule.Jumps != 0 || len(mentions)%2 != 0 {
+	if v == nil || t.Exposed(v) || !t.IsExactly(t.expr, types.String) || !t.InList(loop) || t.Terminates(loop) || t.Exits(rule.Body(loop), loop)&rule.Jumps != 0 || len(mentions)%2 != 0 {
 		return nil
 	}
 	var sums []*ast.BinaryExpr

@@ -93,7 +93,9 @@ func (t *target) around(loop ast.Stmt) *rule.Draft {
 	b := building{t, piece.Writer{P: t.Pass, D: d}, piece.Sink{Type: piece.Builder, Name: name}}
 	b.grow(loop, fmt.Sprintf("var %s %s\n%[1]s.WriteString(%[3]s)", name, d.Qualify("strings", "Builder"), d.As(t.expr, types.String)))
 	b.rewriteUses(loop)
-	d.AddBelow(loop, t.Text(t.expr)+" = "+b.read())
+	if !t.Terminates(loop) {
+		d.AddBelow(loop, t.Text(t.expr)+" = "+b.read())
+	}
 	return d
 }
 

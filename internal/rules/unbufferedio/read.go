@@ -133,7 +133,7 @@ func (s *stream) soleReader(rest rewrite.Span, uses []use) bool {
 	}
 	reading := rewrite.Span{From: rest.From, To: s.top(uses[len(uses)-1].node).End()}
 	code := []ast.Node{s.fn}
-	for _, stmt := range rewrite.Statements(s.Flow.Parent(s.top(uses[0].node))) {
+	for _, stmt := range rule.Statements(s.Flow.Parent(s.top(uses[0].node))) {
 		for obj := range s.Flow.Reach(stmt) {
 			if fn, ok := obj.(*types.Func); ok && flow.Within(stmt, reading) && s.Flow.Decl(fn) != nil {
 				code = append(code, s.Flow.Decl(fn))

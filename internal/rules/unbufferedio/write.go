@@ -64,7 +64,7 @@ func (r *region) extend(first ast.Stmt, busy []use) {
 			}
 		}
 	}
-	for _, stmt := range rewrite.Statements(r.Flow.Parent(first)) {
+	for _, stmt := range rule.Statements(r.Flow.Parent(first)) {
 		if flow.Within(stmt, r.span) {
 			r.stmts = append(r.stmts, stmt)
 		}

@@ -75,7 +75,7 @@ func fails(words []string) (out []string, err error) {
 func span(from, to int64) []int64 {
 	var out []int64
 	for i := from; i <= to && len(out) < 3; i++ {
-		out = append(out, i) // want advice: header
+		out = append(out, i) // want safe
 	}
 	for i := from; i < to; i += 2 {
 		if out = append(out, i); len(out) > 5 {
