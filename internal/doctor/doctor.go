@@ -33,7 +33,7 @@ func Run(ctx context.Context, j *job.Job) error {
 	m := machine{files: os.DirFS("/"), goos: runtime.GOOS, cpus: runtime.NumCPU()}
 	tool, err := gotool.Find(ctx, j.Dir, nil, j.Scratch)
 	if err != nil {
-		r.Checks = append(r.Checks, report.Check{Name: "go", Status: statusWarn, Value: firstLine(err), Advice: "pitstop needs a working go command, 1.24 or later, on PATH."})
+		r.Checks = append(r.Checks, report.Check{Name: "go", Status: statusWarn, Value: problem.FirstLine(err), Advice: "pitstop needs a working go command, 1.24 or later, on PATH."})
 	} else {
 		r.Run.Go = tool.GOVERSION
 		r.Checks = append(r.Checks, toolchain(tool), environment(tool.GOFLAGS, os.Getenv))
@@ -53,11 +53,6 @@ func Run(ctx context.Context, j *job.Job) error {
 	r.Checks = append(r.Checks, resolved)
 	r.Summary = summary(r.Checks)
 	return ctx.Err()
-}
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(problem.Excerpt(err.Error(), 1), "\n")
-	return line
 }
 
 func toolchain(tool *gotool.Tool) report.Check {

@@ -13,6 +13,7 @@ import (
 	"github.com/pitstop/pitstop/internal/gotool"
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/project"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/variant"
@@ -38,7 +39,7 @@ func resolution(ctx context.Context, j *job.Job) report.Check {
 }
 
 func unmeasured(err error) report.Check {
-	return report.Check{Name: "resolution", Status: statusUnknown, Value: "cannot be measured: " + firstLine(err)}
+	return report.Check{Name: "resolution", Status: statusUnknown, Value: "cannot be measured: " + problem.FirstLine(err)}
 }
 
 // buildYardstick builds the benchmark in a module of its own, so that doctor works anywhere.

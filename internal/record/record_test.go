@@ -40,7 +40,8 @@ func TestOnlyTimedWorkIsRecorded(t *testing.T) {
 	j, v := openTool(t)
 	r := New(j, v)
 	for _, name := range []string{"BenchmarkReset", "BenchmarkStop", "BenchmarkLoop"} {
-		run, err := r.Benchmark(t.Context(), workload.Benchmark{Pkg: v.Project.Named[0], Name: name}, Cost, 5*time.Millisecond)
+		// On one processor, because a goroutine that moves to another has its next allocation sampled whatever the rate.
+		run, err := r.Benchmark(t.Context(), workload.Benchmark{Pkg: v.Project.Named[0], Name: name, Procs: 1, Pinned: true}, Cost, 5*time.Millisecond)
 		if err != nil {
 			t.Fatal(err)
 		}
