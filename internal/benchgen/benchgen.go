@@ -9,12 +9,15 @@ import (
 	"go/types"
 	"go/version"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/job"
 	"github.com/pitstop/pitstop/internal/lookup"
 	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/project"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/variant"
 )
@@ -26,7 +29,7 @@ func Run(ctx context.Context, j *job.Job, name string, patterns []string) error 
 	if err != nil {
 		return err
 	}
-	v := variant.Of(p)
+	v := variant.Of(p).With(emptyTests(p))
 	target, err := lookup.Find(v, name, "bench -new")
 	if err != nil {
 		return err
@@ -53,6 +56,21 @@ func Run(ctx context.Context, j *job.Job, name string, patterns []string) error 
 	j.Report.Summary = fmt.Sprintf("Save this as %s, and give it inputs like your real ones.", file)
 	j.Progress.Note("%s", j.Report.Summary)
 	return nil
+}
+
+// emptyTests gives a package clause to each empty test file. A shell makes one
+// for "> new_test.go" before pitstop starts, and the package then does not build.
+func emptyTests(p *project.Project) map[string][]byte {
+	files := map[string][]byte{}
+	for _, pkg := range p.Named {
+		entries, _ := os.ReadDir(pkg.Dir)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && info.Size() == 0 && strings.HasSuffix(entry.Name(), "_test.go") {
+				files[filepath.Join(pkg.Dir, entry.Name())] = []byte("package " + pkg.Name + "\n")
+			}
+		}
+	}
+	return files
 }
 
 type generator struct {
