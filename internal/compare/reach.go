@@ -51,6 +51,9 @@ func (c *comparison) findReach(ctx context.Context) (*reach, error) {
 			if r.addData(name) && inTestdata {
 				yardstick = append(yardstick, name)
 			}
+			if moduleAbove(p.Abs(name)) != p.Root {
+				foreign = append(foreign, name)
+			}
 		}
 	}
 	if len(yardstick) > 0 {
@@ -62,7 +65,7 @@ func (c *comparison) findReach(ctx context.Context) (*reach, error) {
 // addData notes a file that is not source, and reports whether code may read it.
 func (r *reach) addData(name string) bool {
 	for _, pkg := range r.project.Own {
-		if rel, err := filepath.Rel(pkg.Dir, r.project.Abs(name)); err == nil && slices.Contains(pkg.EmbedFiles, filepath.ToSlash(rel)) {
+		if embeds(pkg, r.project.Abs(name)) {
 			r.code[pkg.ImportPath] = true
 			return true
 		}
@@ -82,7 +85,12 @@ func (r *reach) addData(name string) bool {
 	return true
 }
 
-// addForeign notes source outside the module's packages, which a replace line may bring in.
+func embeds(pkg *gotool.Package, file string) bool {
+	rel, err := filepath.Rel(pkg.Dir, file)
+	return err == nil && slices.Contains(pkg.EmbedFiles, filepath.ToSlash(rel))
+}
+
+// addForeign notes files outside the module's packages, which a replace line may bring in.
 func (c *comparison) addForeign(ctx context.Context, r *reach, names []string) error {
 	if len(names) == 0 {
 		return nil
@@ -93,6 +101,10 @@ func (c *comparison) addForeign(ctx context.Context, r *reach, names []string) e
 		return err
 	}
 	for _, name := range names {
+		if !gitrev.IsSource(name) {
+			r.everywhere = r.everywhere || slices.ContainsFunc(deps, func(dep *gotool.Package) bool { return embeds(dep, p.Abs(name)) })
+			continue
+		}
 		dir := filepath.Dir(p.Abs(name))
 		// A header may be included from anywhere.
 		if !strings.HasSuffix(name, ".go") || slices.ContainsFunc(deps, func(dep *gotool.Package) bool { return dep.Dir == dir }) {
