@@ -17,7 +17,7 @@ import (
 var (
 	edits  = flag.String("edits", "0=200,10=40,5=20,2=20,100=10", "how many edits to make of each size, as `PERCENT=COUNT,...`")
 	tenOf  = flag.Int("ten", 200, "judge only the first `N` edits of each size by ten-and-ten too")
-	loads  = flag.String("load", "idle,busy", "run with the machine `idle,busy` or both; busy keeps one core spinning")
+	loads  = flag.String("load", "idle,busy", "the `LOADS` to run under: busy keeps one core spinning, and any other word adds nothing")
 	kinds  = flag.String("kinds", "Loop,Handler,Allocating,LiveHeap,Parallel", "the benchmarks that edits take in turn")
 	budget = flag.Duration("budget", 28*time.Second, "pitstop's -budget")
 	seed   = flag.Uint64("seed", 1, "of the edits")
