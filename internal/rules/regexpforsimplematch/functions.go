@@ -53,6 +53,31 @@ func NAME(s, with @.string) @.string {
 	return out.String()
 }`
 
+// replaceClass is replace for a pattern that is one class, or a run of it.
+const replaceClass = `// NAME replaces each match of PATTERN in s.
+func NAME(s, with @.string) @.string {
+	var out @strings.Builder
+	done := 0
+	for i := 0; i < @.len(s); {
+		if OTHER {
+			i++
+			continue
+		}
+		if done == 0 {
+			out.Grow(@.len(s))
+		}
+		out.WriteString(s[done:i])
+		out.WriteString(with)
+		STEP
+		done = i
+	}
+	if done == 0 {
+		return s
+	}
+	out.WriteString(s[done:])
+	return out.String()
+}`
+
 const replaceFunc = `// NAME replaces each match of PATTERN in s by what with makes of it.
 func NAME(s @.string, with func(@.string) @.string) @.string {
 	var out @strings.Builder
@@ -143,6 +168,8 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 		return s.declare(d, "locate", "returns nil, or the bounds of the first match in s of", "[]@.int", w.body(rewrite.Code("[]@.int{START, i}"), "nil")) + s.arguments(1)
 	case s.method == "FindSubmatch" || s.method == "FindStringSubmatch":
 		return s.declare(d, "parse", "returns nil, or the first match in s and the groups of", "[]"+s.textType(), w.body(w.submatches(), "nil")) + s.arguments(1)
+	case drive.source == replace && sh.isOneClass():
+		return s.replaceInOneLoop(d, sh.pieces[0]) + s.arguments(drive.args)
 	case drives && !sh.begin:
 		var finder string
 		if submatches {
@@ -160,6 +187,19 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 	}
 	d.Refuse("there is no plain form of %s for this pattern", s.method)
 	return ""
+}
+
+func (s *site) replaceInOneLoop(d *rule.Draft, p piece) string {
+	w := writer{site: s}
+	if p.max == unbounded {
+		w.run(piece{class: p.class, max: unbounded})
+	} else {
+		w.step(p.class)
+	}
+	name := s.GlobalName("replace" + s.stem())
+	fill := strings.NewReplacer("NAME", name, "PATTERN", quote(s.pattern), "OTHER", test(p.class, false), "STEP", strings.Join(w.lines, "\n"))
+	s.Declare(d, s.call, fill.Replace(rewrite.Code(replaceClass)))
+	return name
 }
 
 // branches declares a test for each branch of the pattern, and returns a call that tries them all, or "".

@@ -23,7 +23,7 @@ var Rule = rewrite.New(rule.Rule{
 	After:  `if strings.HasPrefix(name, "X-") {`,
 	HoldsBack: []string{
 		"A pattern that may need to back up, or that nests repeated groups, gets no edit.",
-		"Nor does one with line anchors, word boundaries, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
+		"Nor does one with line anchors, word boundaries other than those around a whole word, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
 		"A replacement with $ in it, or a limit on the number of matches, gets no edit.",
 		"A Regexp that other packages can replace, or that is handed to unknown code, is for review.",
 	},
@@ -81,7 +81,7 @@ func siteOf(p rewrite.Pass, call *ast.CallExpr) *site {
 	if !known || err != nil {
 		return nil
 	}
-	s.pattern, s.tree = pattern, tree
+	s.pattern, s.tree = pattern, withoutBoundaries(tree)
 	return s
 }
 

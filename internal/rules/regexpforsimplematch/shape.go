@@ -72,6 +72,28 @@ type shape struct {
 	hidden     bool     // a capture is inside a repeat
 }
 
+// isOneClass reports whether the pattern is only a class, once or with a +.
+func (sh shape) isOneClass() bool {
+	p := sh.pieces[0]
+	return len(sh.pieces) == 1 && !sh.begin && !sh.end && p.literal == "" && p.group == nil && p.min == 1 && (p.max == 1 || p.max == unbounded)
+}
+
+// withoutBoundaries returns \w+ for \b\w+\b, whose matches are the same: the
+// leftmost and longest run of word characters has a boundary at both ends.
+func withoutBoundaries(tree *syntax.Regexp) *syntax.Regexp {
+	if tree.Op != syntax.OpConcat || len(tree.Sub) != 3 || tree.Sub[0].Op != syntax.OpWordBoundary || tree.Sub[2].Op != syntax.OpWordBoundary {
+		return tree
+	}
+	run := tree.Sub[1]
+	if run.Op == syntax.OpCapture {
+		run = run.Sub[0]
+	}
+	if run.Op == syntax.OpPlus && run.Flags&syntax.NonGreedy == 0 && run.Sub[0].Op == syntax.OpCharClass && string(run.Sub[0].Rune) == "09AZ__az" {
+		return tree.Sub[1]
+	}
+	return tree
+}
+
 // shapeOf returns the shape of a pattern, if it has one.
 func shapeOf(tree *syntax.Regexp) (shape, bool) {
 	sh := shape{groups: make([][2]int, tree.MaxCap())}
