@@ -21,6 +21,8 @@ type walk struct {
 	skips bool
 	// narrowed: the guard tests more than the key, and so has to stay.
 	narrowed bool
+	// before or after, if set, is an outer loop's index, and the loop walks only that side of it.
+	before, after *types.Var
 }
 
 func readLoop(p rewrite.Pass, loop ast.Stmt) *search {
@@ -54,11 +56,39 @@ func readPartial(p rewrite.Pass, loop ast.Stmt) *search {
 	for e := range rule.Inside[*ast.IndexExpr](counted.Body.List[0]) {
 		s := &search{Pass: p, at: loop, list: listOf(p, e.X), element: element{index: index, over: e.X}}
 		if rule.Is[*types.Slice](p.Under(e.X)) && !p.IsSliceOf(e.X, types.Byte) && s.isElement(e) && s.readGuard(loop) {
-			s.inexact = "the loop searches only a part of the slice, or from its end"
+			if !s.readSide(counted) {
+				s.inexact = "the loop searches only a part of the slice, or from its end"
+			}
 			return s
 		}
 	}
 	return nil
+}
+
+// readSide reads j := 0; j < i; j++ and j := i + 1; j < len(x); j++, in a loop that counts i through x.
+func (s *search) readSide(loop *ast.ForStmt) bool {
+	over, i := s.Walks(s.Flow.Loop(loop))
+	j := s.element.index
+	init, _ := loop.Init.(*ast.AssignStmt)
+	cond, _ := loop.Cond.(*ast.BinaryExpr)
+	if i == nil || init == nil || cond == nil || len(init.Lhs) != 1 || s.Flow.Def(j) != init.Lhs[0] || cond.Op != token.LSS || s.Flow.Var(cond.X) != j ||
+		loop.Post.(*ast.IncDecStmt).Tok != token.INC || !s.names(over) || !s.Private(i) || s.Captured(j) || s.SetBetween(j, loop.Body.Pos(), loop.End()) || i.Name() == j.Name() {
+		return false
+	}
+	next, _ := init.Rhs[0].(*ast.BinaryExpr)
+	length, name := s.Call(cond.Y)
+	switch {
+	case s.is(init.Rhs[0], "0") && s.Flow.Var(cond.Y) == i:
+		s.walk.before = i
+	case next != nil && next.Op == token.ADD && s.Flow.Var(next.X) == i && s.is(next.Y, "1") && name == "len" && s.names(length.Args[0]):
+		s.walk.after = i
+	default:
+		return false
+	}
+	if s.answer = positions; s.walk.before != nil && !s.walk.narrowed && s.stopsAtFirst() {
+		s.answer = position
+	}
+	return true
 }
 
 func (s *search) readGuard(loop ast.Stmt) bool {
@@ -142,6 +172,12 @@ func (s *search) rewriteLoop(d *rule.Draft, lookup string) {
 	}
 	var header string
 	switch {
+	case w.before != nil && s.answer == position:
+		header = fmt.Sprintf("if %s, %s := %s; %[2]s && %[1]s < %[4]s {", i, s.LocalName(w.loop, "ok", "listed"), lookup, w.before.Name())
+	case w.before != nil:
+		header = fmt.Sprintf("for _, %s := range %s {\nif %[1]s >= %[3]s {\nbreak\n}", i, lookup, w.before.Name())
+	case w.after != nil:
+		header = fmt.Sprintf("for _, %s := range %s {\nif %[1]s <= %[3]s {\ncontinue\n}", i, lookup, w.after.Name())
 	case s.answer == whether:
 		header = "if " + lookup + " {"
 	case s.answer == position:

@@ -229,7 +229,7 @@ func chain(start int, steps []tally) int {
 
 func repeats(xs []int) bool {
 	for i := range xs {
-		for j := i + 1; j < len(xs); j++ { // want advice: a part
+		for j := i + 1; j < len(xs); j++ { // want safe
 			if xs[i] == xs[j] {
 				return true
 			}
