@@ -62,8 +62,12 @@ func findScanner(p rewrite.Pass, call *ast.CallExpr) {
 	lease.Return(d, stmt, pool+".Put("+space+")")
 	var costs []rule.Cost
 	for _, id := range p.Flow.Uses(v) {
-		if scan := p.Flow.Parent(p.Flow.Parent(id)); p.Called(scan) == "bufio.Scanner.Scan" {
-			costs = append(costs, p.Cost(scan, "runtime.makeslice"))
+		switch use := p.Flow.Parent(p.Flow.Parent(id)); {
+		case p.Called(use) == "bufio.Scanner.Scan":
+			costs = append(costs, p.Cost(use, "runtime.makeslice"))
+		case p.Called(use) == "bufio.Scanner.Text" && p.Flow.Loop(stmt) != nil:
+			// Conflict with an edit to Bytes, which could be read after the memory is given back.
+			d.Replace(p.Flow.Parent(id), p.Text(p.Flow.Parent(id)))
 		}
 	}
 	if costs == nil {

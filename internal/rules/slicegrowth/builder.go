@@ -70,6 +70,7 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 		return
 	}
 	d := p.Draft(loop, "give %s room for the loop's text at once", v.Name())
+	d.Rely(p.Flow.Def(v)) // an edit that replaces the buffer gives it room in its own way
 	if kind != piece.Builder && !onlyStrings {
 		d.Review("%s.Bytes() is no longer nil if the loop writes nothing", v.Name())
 	}

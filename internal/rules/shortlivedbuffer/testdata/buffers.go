@@ -13,7 +13,7 @@ import (
 
 func label(id int, fail bool) (string, error) {
 	var buf bytes.Buffer
-	fmt.Fprintf(&buf, "item %d", id) // want safe
+	fmt.Fprintf(&buf, "item %d", id) // want safe safe
 	if fail {
 		return "", io.ErrShortWrite
 	}
@@ -29,7 +29,7 @@ func send(w io.Writer, v map[string]int) {
 func lines(words []string) (all []string) {
 	for _, word := range words {
 		line := new(bytes.Buffer)
-		line.WriteString(word) // want safe
+		line.WriteString(word) // want safe safe
 		all = append(all, line.String())
 	}
 	return all
