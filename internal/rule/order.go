@@ -179,7 +179,8 @@ func (p *Pass) Total(fn *types.Func) bool {
 	for n := range ast.Preorder(decl.Body) {
 		step, _ := n.(*ast.AssignStmt)
 		element, _ := n.(*ast.IndexExpr)
-		if p.panicsItself(n) || element != nil && p.Flow.Assigned(element) ||
+		_, callee := p.Call(n)
+		if p.panicsItself(n) && callee != "fmt.Sprintf" || element != nil && p.Flow.Assigned(element) ||
 			step != nil && !slices.Contains([]token.Token{token.ASSIGN, token.DEFINE, token.ADD_ASSIGN}, step.Tok) {
 			return false
 		}

@@ -14,6 +14,9 @@ import (
 	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
+// ErrVariableFormat is Printed's error for a format that is chosen or made at run time.
+var ErrVariableFormat = errors.New("the format is not a constant")
+
 // Printed returns the text that a call of one of fmt's printing functions makes.
 // The error says why only fmt can make it.
 func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
@@ -28,7 +31,7 @@ func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
 	}
 	format, ok := p.StringValue(args[fixed-1])
 	if !ok {
-		return nil, errors.New("the format is not a constant")
+		return nil, ErrVariableFormat
 	}
 	return formatted(p, format, args[fixed:])
 }

@@ -2,6 +2,7 @@
 package fmtformatting
 
 import (
+	"errors"
 	"go/ast"
 	"go/token"
 	"strings"
@@ -61,6 +62,9 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 	switch _, user := p.Call(p.Flow.Parent(call)); {
 	case user == "panic":
 		site.Withheld = "the panic would still cost far more than its text"
+	case errors.Is(err, piece.ErrVariableFormat):
+		site.Withheld = err.Error()
+		site.Remedy = "Choose between calls, not between formats, and use strconv in each. strconv.FormatFloat takes its precision as an argument."
 	case err != nil:
 		site.Withheld = err.Error()
 	case !text.OrderFree(p):

@@ -28,6 +28,19 @@ func discarded(b *bytes.Buffer, p point) {
 	_, _ = fmt.Fprintf(b, "%d,%d", p.x, p.y) // want safe
 }
 
+type kind int
+
+func (k kind) String() string {
+	if k == 0 {
+		return "plain"
+	}
+	return fmt.Sprintf("kind(%d)", int(k)) // want safe safe
+}
+
+func label(k kind) string {
+	return fmt.Sprintf("<%s>", k) // want safe
+}
+
 func main() {
 	show := fmt.Println
 	show(guardedByElse(nil, ""), guardedByElse(&point{1, 2}, "1,2"), guardedByElse(&point{1, 2}, "2;1"))
@@ -35,5 +48,5 @@ func main() {
 	show(indexed(&text, "ab", "cd"))
 	var b bytes.Buffer
 	discarded(&b, point{3, 4})
-	show(b.String())
+	show(b.String(), label(0), label(7))
 }
