@@ -2,6 +2,9 @@ package rule
 
 import (
 	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -20,6 +23,24 @@ func TestSilenced(t *testing.T) {
 		lines := bytes.Split([]byte(text), []byte("\n"))
 		if got := Silenced(lines, len(lines), "read-all"); got != want {
 			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestADirectiveSilencesJustWhatItNames(t *testing.T) {
+	ids := []string{"read-all", "map-growth", "escape", "large-copy"}
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(options ...string) string { return options[random.IntN(len(options))] }
+	for range 1000 {
+		random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+		named, end := ids[:random.IntN(len(ids))], pick("", "\r")
+		comment := pick("//", "// ") + "pitstop:ignore " + strings.Join(named, pick(",", ", ", " ")) + pick("", " because", " as large-copy says")
+		text := pick("x() "+comment, comment+end+"\nx()", "\t"+comment+end+"\n\t// More."+end+"\n\tx()") + end
+		lines := bytes.Split([]byte(text+"\ny()"), []byte("\n"))
+		for _, id := range ids {
+			if got, want := Silenced(lines, len(lines)-1, id), len(named) == 0 || slices.Contains(named, id); got != want || Silenced(lines, len(lines), id) {
+				t.Fatalf("%q: got %v for %s, or the next line is silenced too", text, got, id)
+			}
 		}
 	}
 }

@@ -36,6 +36,9 @@ func (f printing) offer(site *rule.Site, name string) {
 		site.Fixes = []*rule.Draft{f.appendFix()}
 	default:
 		w := f.writer("use errors.New, which is what Errorf returns when there is no %w")
+		if other := f.Lookup(f.call.Pos(), "errors"); other != nil && !rule.Is[*types.PkgName](other) {
+			w.D.Refuse("the name errors means something else here, and the gain is not worth a second import")
+		}
 		w.D.Replace(f.call, w.D.Qualify("errors", "New")+"("+w.Concat(f.text)+")")
 		site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
 	}

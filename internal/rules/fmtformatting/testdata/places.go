@@ -41,6 +41,10 @@ func label(k kind) string {
 	return fmt.Sprintf("<%s>", k) // want safe
 }
 
+func summary(errors []error) error {
+	return fmt.Errorf("%d failed", len(errors)) // want advice: means something else
+}
+
 func main() {
 	show := fmt.Println
 	show(guardedByElse(nil, ""), guardedByElse(&point{1, 2}, "1,2"), guardedByElse(&point{1, 2}, "2;1"))
@@ -48,5 +52,5 @@ func main() {
 	show(indexed(&text, "ab", "cd"))
 	var b bytes.Buffer
 	discarded(&b, point{3, 4})
-	show(b.String(), label(0), label(7))
+	show(b.String(), label(0), label(7), summary(nil))
 }
