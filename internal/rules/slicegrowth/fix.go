@@ -169,7 +169,7 @@ func (s sizing) edit() {
 	case onlyGrows && isNil && !untouched && !s.repeats(v) && fills && s.size.Runs != "" && s.GoAtLeast(s.loop, "go1.21"):
 		s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
 	case len(inLoop) <= 2 && s.lazily(inLoop, onlyGrows && isNil):
-	case untouched && isNil && s.unseen(v) && s.Exits(rule.Body(s.loop), s.loop)&rule.Jumps == 0:
+	case untouched && isNil && s.unseen(v) && !s.Terminates(s.loop) && s.Exits(rule.Body(s.loop), s.loop)&rule.Jumps == 0:
 		s.size.Above(s.name + " = " + s.make(s.size.Size))
 		s.d.AddBelow(s.loop, fmt.Sprintf("if %s(%s) == 0 {\n%[2]s = nil\n}", s.d.Builtin("len"), s.name))
 	default:

@@ -25,6 +25,17 @@ func upTo(s string, i int, stop byte) []byte {
 	return word
 }
 
+func drain(next func() []int) int {
+	var all []int
+	for {
+		more := next()
+		if more == nil {
+			return len(all)
+		}
+		all = append(all, more...) // want advice: empty where it was nil
+	}
+}
+
 type tally struct{ digits []int }
 
 func (t *tally) add(n int) {
@@ -40,5 +51,5 @@ func main() {
 	fmt.Printf("%#v %#v\n", upTo("/", 0, '/'), upTo("ab/c", 0, '/'))
 	var t tally
 	t.add(120)
-	fmt.Println(t)
+	fmt.Println(t, drain(func() []int { return nil }))
 }
