@@ -42,9 +42,11 @@ type Graph struct {
 	Packages map[string]*packages.Package
 
 	variant  variant.Variant
-	methods  map[string][]*Decl // by their type's key
-	pkgOf    map[string]string  // for each key that is mentioned
-	standard map[string]bool    // by import path
+	roots    []string            // the packages that were asked for
+	methods  map[string][]*Decl  // by their type's key
+	pkgOf    map[string]string   // for each key that is mentioned
+	standard map[string]bool     // by import path
+	setters  map[string][]string // see settersOf; nil until it is needed
 	loads    int
 }
 
@@ -52,13 +54,14 @@ type Graph struct {
 func Load(ctx context.Context, v variant.Variant, importPaths []string) (*Graph, error) {
 	g := &Graph{
 		Decls: map[string]*Decl{}, Packages: map[string]*packages.Package{},
-		variant: v, standard: map[string]bool{}, methods: map[string][]*Decl{}, pkgOf: map[string]string{},
+		variant: v, roots: importPaths, standard: map[string]bool{}, methods: map[string][]*Decl{}, pkgOf: map[string]string{},
 	}
 	return g, g.load(ctx, importPaths)
 }
 
 func (g *Graph) load(ctx context.Context, importPaths []string) error {
 	g.loads++
+	g.setters = nil
 	pkgs, err := g.variant.Load(ctx, variant.Syntax, false, importPaths...)
 	if err != nil {
 		return err
@@ -144,14 +147,26 @@ func (g *Graph) Reach(roots []string, dynamic ...string) map[string]int {
 func (g *Graph) Hazard(ctx context.Context, roots []string, dynamic ...string) (string, error) {
 	for {
 		reached := g.Reach(roots, slices.Concat(dynamic, observed)...)
-		missing := map[string]bool{}
+		missing, known := map[string]bool{}, len(roots)
 		for _, key := range slices.Sorted(maps.Keys(reached)) {
 			switch d := g.Decls[key]; {
 			case d != nil && d.hazard != "":
 				return "can reach " + d.hazard, nil
 			case d == nil && g.pkgOf[key] != "" && g.Packages[g.pkgOf[key]] == nil:
 				missing[g.pkgOf[key]] = true
+			case d != nil && IsVar(d.Obj) && g.holdsCode(d.Obj.Type(), map[types.Type]bool{}):
+				for _, path := range g.unreadImporters(d.Pkg.PkgPath) {
+					missing[path] = true
+				}
+				for _, setter := range g.settersOf(key) {
+					if _, ok := reached[setter]; !ok {
+						roots = append(slices.Clip(roots), setter)
+					}
+				}
 			}
+		}
+		if len(roots) > known {
+			continue
 		}
 		paths := slices.Sorted(maps.Keys(missing))
 		if len(paths) == 0 {
