@@ -16,7 +16,8 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// coverage checks that something executed each changed block. The equivalence
+// coverage checks that something executed each changed block, and a use of each
+// changed constant, variable and type. The equivalence
 // run comes first, as it is needed anyway; tests and the program are asked about the rest.
 func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 	if len(c.changedPackages()) == 0 {
@@ -33,11 +34,18 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 				places = append(places, fmt.Sprintf("%s:%d", c.new.Project.Rel(block.File), block.Line))
 			}
 		}
+		if !onlyFails {
+			unused := c.blocks.Unused(executed)
+			for _, name := range slices.Sorted(maps.Keys(unused)) {
+				places = append(places, fmt.Sprintf("a use of %s (%s:%d)", name, c.new.Project.Rel(unused[name].File), unused[name].Line))
+			}
+		}
 		return places
 	}
 	changed := len(slices.DeleteFunc(slices.Clone(c.blocks.Blocks), func(b blocks.Block) bool { return !b.Changed }))
-	if changed == 0 {
-		return skipped("no statement changed"), nil
+	used := slices.Sorted(maps.Keys(c.blocks.Unused(nil)))
+	if changed == 0 && len(used) == 0 {
+		return skipped("no statement changed, nor anything that one in these packages uses"), nil
 	}
 	var trouble string
 	if len(missed(false)) > 0 {
@@ -51,6 +59,8 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 		return skipped("the generated inputs stopped at a difference"), nil
 	case len(code) > 0:
 		return failed("%s", sentence("nothing executed "+report.Some(slices.Compact(code)), trouble, listing("not given generated inputs", result.Skipped))), nil
+	case changed == 0:
+		return passed("no statement changed, and code that uses %s ran", report.Some(used)), nil
 	case len(errorPaths) > 0:
 		return passed("%d of %s ran; the rest only return an error: %s", changed-len(errorPaths), report.Plural(changed, "changed block"), report.Some(errorPaths)), nil
 	}
@@ -64,7 +74,9 @@ func (c *change) probe(ctx context.Context, executed map[int]bool, done func() b
 	if err != nil {
 		return "", err
 	}
-	v := c.new.With(c.blocks.Instrument(func(id int) bool { return c.blocks.Blocks[id].Changed && !executed[id] }))
+	v := c.new.With(c.blocks.Instrument(func(id int) bool {
+		return !executed[id] && (c.blocks.Blocks[id].Changed || c.blocks.Blocks[id].Uses != nil)
+	}))
 	v = v.With(overlaid.Logging(v.Project.Go.GOROOT))
 	v.RunEnv = append(slices.Clip(v.RunEnv), overlaid.HitsFile+"="+log)
 

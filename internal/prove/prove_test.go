@@ -98,6 +98,20 @@ func TestAwkwardTree(t *testing.T) {
 	}
 }
 
+func TestRegisteredCodeIsNotCalled(t *testing.T) {
+	f := open(t, "hidden")
+	p := New(f.job, f.old, Options{})
+	f.expect(p, "hidden.go", `name+""`, "name", []string{Equivalence}, report.Skipped, "Visit can reach os.Chdir")
+	f.expect(p, "hidden.go", `""+name`, "name", []string{Equivalence}, report.Skipped, "Has can reach os.Stat")
+}
+
+func TestAChangedConstantMustBeUsed(t *testing.T) {
+	f := open(t, "hidden")
+	p := New(f.job, f.old, Options{})
+	f.expect(p, "hidden.go", "slack = 16", "slack = 17", []string{Coverage}, report.Failed, "nothing executed a use of slack (hidden.go:31)")
+	f.expect(p, "hidden.go", "width = 8", "width = 9", []string{Coverage}, report.Passed, "code that uses width ran")
+}
+
 // BenchmarkGates times all five gates on a small package. Each edit is new to the build cache.
 func BenchmarkGates(b *testing.B) {
 	b.Setenv("GOFLAGS", "-tags=extra")

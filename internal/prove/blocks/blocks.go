@@ -31,6 +31,8 @@ type Block struct {
 	Changed bool
 	// OnlyFails is set if it does nothing but report an error.
 	OnlyFails bool
+	// Uses names the changed constants, variables and types that it depends on.
+	Uses []string
 
 	probeAt  token.Pos
 	from, to token.Pos // what it spans, nested blocks included
@@ -63,10 +65,11 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		before := map[string][]line{}
+		uses := changedSpecs(others, files)
+		before := map[string][][]line{} // init and _ may be declared many times
 		for _, f := range others {
 			for _, decl := range declarations(f.syntax) {
-				before[declName(decl)] = append(before[declName(decl)], f.tokenLines(decl)...)
+				before[declName(decl)] = append(before[declName(decl)], f.tokenLines(decl))
 			}
 		}
 		for _, f := range files {
@@ -77,13 +80,15 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 					found[i].File, found[i].Decl = f.path, path+"."+declName(decl)
 					found[i].Line = f.line(found[i].from)
 				}
-				f.markChanges(found, before[declName(decl)], f.tokenLines(decl))
+				after := f.tokenLines(decl)
+				f.markChanges(found, counterpart(before[declName(decl)], after), after)
+				markUses(found, decl, uses)
 				set.Blocks = append(set.Blocks, found...)
 			}
 		}
 	}
 	if len(set.Blocks) > probe.Most {
-		set.Blocks = slices.DeleteFunc(set.Blocks, func(b Block) bool { return !b.Changed })
+		set.Blocks = slices.DeleteFunc(set.Blocks, func(b Block) bool { return !b.Changed && b.Uses == nil })
 		set.Blocks = set.Blocks[:min(len(set.Blocks), probe.Most)]
 	}
 	return set, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/parser"
 	"go/token"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,7 +35,9 @@ again:
 }
 `
 
-func find(t testing.TB, source string) *Set {
+func find(t testing.TB, source string) *Set { return between(t, original, source) }
+
+func between(t testing.TB, original, source string) *Set {
 	dir := filepath.FromSlash("/p")
 	v := variant.Of(&project.Project{Own: []*gotool.Package{{ImportPath: "p", Dir: dir}}})
 	with := func(source string) variant.Variant {
@@ -54,6 +57,7 @@ func TestChangedBlocks(t *testing.T) {
 		{"a lost statement", "\t\t\tn++\n", "", "11 "},
 		{"a condition", "check(n)", "check(-n)", "4 "},
 		{"an error path", "return 0, err", "return -1, err", "5! "},
+		{"a signature", "F(n int)", "F(n int8)", "3 "},
 		{"a new branch", "\treturn n, nil", "\tif n > 9 {\n\t\tn = 9\n\t}\n\treturn n, nil", "17 18 "},
 	} {
 		got := ""
@@ -64,6 +68,71 @@ func TestChangedBlocks(t *testing.T) {
 		}
 		if !sameWords(got, tc.want) {
 			t.Errorf("%s: changed %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestUses(t *testing.T) {
+	const source = "package p\nconst (\nA = iota\nB\nC\n)\ntype T [C]int\nvar v = 1\nfunc (T) M() {}\nfunc F(s S) int { return s.v + A }\nfunc G() int { return v }\n"
+	for _, tc := range []struct{ from, to, want string }{
+		{"B\nC", "C\nB", "p.T.M[C]"},
+		{"v = 1", "v = 2", "p.G[v]"},
+		{"v = 1", "v = 1 // one", ""},
+		{"[C]int", "[C]int8", "p.T.M[T]"},
+	} {
+		got := ""
+		for _, b := range between(t, source, strings.Replace(source, tc.from, tc.to, 1)).Blocks {
+			if b.Uses != nil {
+				got += fmt.Sprint(b.Decl, b.Uses)
+			}
+		}
+		if got != tc.want {
+			t.Errorf("%q: got %q, want %q", tc.to, got, tc.want)
+		}
+	}
+}
+
+// randomLines returns nested statements, of which no two are alike.
+func randomLines(random *rand.Rand, depth int) (lines []string) {
+	for range 1 + random.IntN(3) {
+		n := random.Uint32()
+		switch kind := random.IntN(4); {
+		case depth == 0 || kind == 0:
+			lines = append(lines, fmt.Sprintf("f(%d)", n))
+		case kind == 1:
+			lines = slices.Concat(lines, []string{fmt.Sprintf("for x < %d {", n)}, randomLines(random, depth-1), []string{"}"})
+		default:
+			lines = slices.Concat(lines, []string{fmt.Sprintf("if x < %d {", n)}, randomLines(random, depth-1),
+				[]string{fmt.Sprintf("} else if x > %d {", n)}, randomLines(random, depth-1), []string{"}"})
+		}
+	}
+	return lines
+}
+
+func TestEveryEditChangesABlock(t *testing.T) {
+	source := func(lines []string, end string) string {
+		return "package p\nfunc init() { g() }\nfunc init() {\n" + strings.Join(lines, end) + end + "}\n"
+	}
+	changed := func(set *Set) bool { return slices.ContainsFunc(set.Blocks, func(b Block) bool { return b.Changed }) }
+	for seed := range uint64(1000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		lines := randomLines(random, 2)
+		before := source(lines, "\n")
+		if changed(between(t, before, source(lines, " // said\r\n\n"))) {
+			t.Fatalf("seed %d: comments changed a block of\n%s", seed, before)
+		}
+		switch i, j := random.IntN(len(lines)), random.IntN(len(lines)); {
+		case strings.HasPrefix(lines[i], "} else"):
+			lines[i] = "} else {"
+		case seed%3 == 0:
+			lines = slices.Delete(lines, i, i+1)
+		default:
+			moved := lines[i]
+			lines = slices.Insert(slices.Delete(lines, i, i+1), j, moved)
+		}
+		after := source(lines, "\n")
+		if _, err := parser.ParseFile(token.NewFileSet(), "", after, 0); err == nil && after != before && !changed(between(t, before, after)) {
+			t.Fatalf("seed %d: no block changed from\n%s\nto\n%s", seed, before, after)
 		}
 	}
 }

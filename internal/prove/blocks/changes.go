@@ -5,6 +5,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -14,7 +15,8 @@ type line struct {
 	text string
 	// tokens leaves out those, such as braces, that only give structure.
 	tokens []token.Pos
-	start  token.Pos
+	// start and end are where its first and last tokens begin.
+	start, end token.Pos
 }
 
 func (f *file) tokenLines(decl ast.Node) []line {
@@ -36,6 +38,7 @@ func (f *file) tokenLines(decl ast.Node) []line {
 			lines = append(lines, line{start: pos})
 		}
 		last := &lines[len(lines)-1]
+		last.end = pos
 		last.text += tok.String() + literal + " "
 		if tok != token.LBRACE && tok != token.RBRACE && tok != token.ELSE {
 			last.tokens = append(last.tokens, pos)
@@ -43,28 +46,58 @@ func (f *file) tokenLines(decl ast.Node) []line {
 	}
 }
 
-// markChanges marks the blocks that hold a new line, or the place of a lost one.
-func (f *file) markChanges(found []Block, before, after []line) {
-	mark := func(pos token.Pos) {
-		innermost := -1
-		for i, b := range found {
-			if b.from <= pos && pos < b.to && (innermost < 0 || b.from >= found[innermost].from) {
-				innermost = i
-			}
-		}
-		if innermost >= 0 && !found[innermost].Changed {
-			found[innermost].Changed, found[innermost].Line = true, f.line(pos)
+// counterpart picks what to compare a declaration with, among the other side's of its name.
+func counterpart(candidates [][]line, after []line) []line {
+	if len(candidates) == 0 {
+		return nil
+	}
+	return candidates[max(0, slices.IndexFunc(candidates, func(before []line) bool { return slices.Equal(texts(before), texts(after)) }))]
+}
+
+// holder returns the innermost block around pos, or nil.
+func holder(found []Block, pos token.Pos) (innermost *Block) {
+	for i := range found {
+		if b := &found[i]; b.from <= pos && pos < b.to && (innermost == nil || b.from >= innermost.from) {
+			innermost = b
 		}
 	}
+	return innermost
+}
+
+// markChanges marks the blocks that hold a new line, or the place of a lost one.
+func (f *file) markChanges(found []Block, before, after []line) {
+	marked := false
+	mark := func(pos token.Pos) {
+		if b := holder(found, pos); b != nil && !b.Changed {
+			b.Changed, b.Line, marked = true, f.line(pos), true
+		}
+	}
+	hasCode := func(l line) bool { return len(l.tokens) > 0 }
+	var braces []token.Pos
 	for _, diff := range lcs.DiffLines(texts(before), texts(after)) {
-		for _, l := range after[diff.ReplStart:diff.ReplEnd] {
+		added := after[diff.ReplStart:diff.ReplEnd]
+		for _, l := range added {
 			for _, pos := range l.tokens {
 				mark(pos)
 			}
 		}
-		lostCode := slices.ContainsFunc(before[diff.Start:diff.End], func(l line) bool { return len(l.tokens) > 0 })
-		if lostCode && diff.ReplStart == diff.ReplEnd && diff.ReplStart < len(after) {
-			mark(after[diff.ReplStart].start)
+		if slices.ContainsFunc(added, hasCode) {
+			continue
+		}
+		place := after[min(diff.ReplStart, len(after)-1)].start
+		if len(added) > 0 {
+			place = added[len(added)-1].end
+		}
+		if slices.ContainsFunc(before[diff.Start:diff.End], hasCode) {
+			mark(place)
+		} else {
+			braces = append(braces, place)
+		}
+	}
+	// Braces that move by themselves take statements into another block.
+	if !marked && strings.Join(texts(before), "") != strings.Join(texts(after), "") {
+		for _, pos := range braces {
+			mark(pos)
 		}
 	}
 }

@@ -19,6 +19,9 @@ func split(decl ast.Node) []Block {
 			case *ast.IfStmt:
 				guarded := node == parent.Body && testsForError(parent.Cond)
 				found = append(found, runs(node.List, node.Lbrace+1, node.Lbrace, node.End(), guarded)...)
+			case *ast.FuncDecl:
+				// The first block answers for the signature.
+				found = append(found, runs(node.List, node.Lbrace+1, parent.Pos(), node.End(), false)...)
 			default:
 				found = append(found, runs(node.List, node.Lbrace+1, node.Lbrace, node.End(), false)...)
 			}

@@ -152,7 +152,7 @@ func (s *search) tally(result *Result) {
 	compared := map[string]bool{}
 	for _, t := range s.targets {
 		inputs, name := t.compared, t.Focus[0].Name
-		// A change to a constant or a variable alone has no blocks to go by.
+		// A change to an embedded file, or to assembly, has no blocks to go by.
 		if len(s.wanted) > 0 {
 			inputs = t.onChange
 		}

@@ -83,14 +83,10 @@ func (c *Checker) newSearch(ctx context.Context, change Change, host string, pla
 		ctx: ctx, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, graphs, change.New, host)),
 		executed: map[int]bool{}, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
 	}
-	for i, set := range []*blocks.Set{change.OldBlocks, change.NewBlocks} {
-		for _, block := range set.Blocks {
-			s.changed[i] = append(s.changed[i], block.Changed)
-		}
-	}
+	s.changed = [2][]bool{change.OldBlocks.Aims(), change.NewBlocks.Aims()}
 	reachable := plan.Reach(graphs[1])
 	for id, block := range change.NewBlocks.Blocks {
-		if _, ok := reachable[block.Decl]; ok && block.Changed && !block.OnlyFails {
+		if _, ok := reachable[block.Decl]; ok && s.changed[1][id] && !block.OnlyFails {
 			s.wanted = append(s.wanted, id)
 		}
 	}
