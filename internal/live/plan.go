@@ -117,8 +117,7 @@ func (p *Plan) parseURL(text, what string) (*url.URL, error) {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
-	// An unescaped / ? or # in a password ends the host early, and leaves the @ behind it.
-	if err != nil || u.Host == "" || u.User == nil && u.Port() != "" && !isLikelyHost(u.Hostname()) && strings.Contains(text, "@") {
+	if err != nil || u.Host == "" || strings.Contains(text, "@") && p.mayBeLogin(u) {
 		return nil, problem.New("%s is not a valid URL", what).Advise("Write it as http://host:port. In a password, write special characters as %%XX.")
 	}
 	if u.Scheme != "http" && u.Scheme != "https" {
@@ -132,7 +131,15 @@ func (p *Plan) parseURL(text, what string) (*url.URL, error) {
 	return u, nil
 }
 
-func isLikelyHost(name string) bool { return name == "localhost" || strings.ContainsAny(name, ".:") }
+// mayBeLogin reports whether a URL's host may be a user and the start of a password:
+// an unescaped / ? or # in that ends the host early, and leaves the @ behind it.
+func (p *Plan) mayBeLogin(u *url.URL) bool {
+	if u.User != nil || p.endpoint != nil && u.Host == p.endpoint.Host {
+		return false
+	}
+	isLikelyHost := u.Hostname() == "localhost" || strings.ContainsAny(u.Hostname(), ".:")
+	return strings.HasSuffix(u.Host, ":") || u.Port() != "" && !isLikelyHost
+}
 
 var (
 	token       = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
@@ -31,6 +32,8 @@ func TestBadOptions(t *testing.T) {
 		{"", Options{Loads: load}, "no port to send it to"},
 		{"ftp://ann:hunter2@host", Options{}, "only HTTP"},
 		{"http://ann:hunter2%@host", Options{}, "not a valid URL"},
+		{"http://ann:/hunter2@host", Options{}, "not a valid URL"},
+		{"http://ann.b:#hunter2@host", Options{}, "not a valid URL"},
 		{"http://ann:12/hunter2@host", Options{}, "not a valid URL"},
 	} {
 		if c.o.Duration == 0 {
@@ -80,6 +83,23 @@ func TestCredentialsOfAnySpellingAreHidden(t *testing.T) {
 		if sent, _ := p.requests[0].url.User.Password(); strings.Contains(shown, "K") || sent != password {
 			t.Fatalf("seed %d: shows %q, and sends the password %q for %q", seed, shown, sent, password)
 		}
+	}
+}
+
+func TestKeysInOtherPlacesAreHidden(t *testing.T) {
+	basic := "Authorization: basic " + base64.StdEncoding.EncodeToString([]byte("KEY2:"))
+	p, err := NewPlan("http://KEY1:x@127.0.0.1:1", Options{Duration: time.Second, Loads: []string{"/a;session=KEY3/b"}, Headers: []string{basic}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := fmt.Sprint(p.requests[0], " ", p.Scrub("KEY1 KEY2")), "GET http://127.0.0.1:1/a;***/b *** ***"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAPathMayHoldAnAtSign(t *testing.T) {
+	if _, err := NewPlan("http://web:8080", Options{Duration: time.Second, Loads: []string{"/users?mail=a@example.com"}}); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const hidden = "***"
 
-// display writes a URL with no user, password or query value: any of those may be a credential.
+// pathParameter matches what follows a semicolon in a path, as in ;jsessionid=KEY.
+var pathParameter = regexp.MustCompile(`;[^/]+`)
+
+// display writes a URL with no user, password, parameter or query value: any of those may be a credential.
 func display(u *url.URL) string {
-	shown := u.Scheme + "://" + u.Host + u.EscapedPath()
+	shown := u.Scheme + "://" + u.Host + pathParameter.ReplaceAllString(u.EscapedPath(), ";"+hidden)
 	if u.RawQuery == "" {
 		return shown
 	}
@@ -44,7 +48,8 @@ func (s *secrets) add(values ...string) {
 func (s *secrets) addURL(u *url.URL) {
 	if u.User != nil {
 		password, _ := u.User.Password()
-		s.add(cmp.Or(password, u.User.Username()), base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+		// Many services take the key as the user's name, with any password.
+		s.add(password, u.User.Username(), base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		value := pair[strings.IndexByte(pair, '=')+1:]
@@ -61,10 +66,9 @@ func (s *secrets) addHeader(name, value string) {
 	// The parts of "Bearer TOKEN" and of "a=TOKEN; b=TOKEN".
 	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(` ;,="`, r) })
 	s.add(parts[min(1, len(parts)):]...)
-	if encoded, ok := strings.CutPrefix(value, "Basic "); ok {
-		decoded, _ := base64.StdEncoding.DecodeString(encoded)
-		_, password, _ := strings.Cut(string(decoded), ":")
-		s.add(password)
+	if scheme, encoded, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Basic") {
+		decoded, _ := base64.StdEncoding.DecodeString(strings.TrimSpace(encoded))
+		s.add(strings.SplitN(string(decoded), ":", 2)...)
 	}
 }
 
