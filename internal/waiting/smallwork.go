@@ -133,14 +133,23 @@ func ends(h *trace.Handoff) (sender, receiver *trace.Point) {
 }
 
 // findHandoffsInProfile knows a hand-off by its many, very short waits. An idle worker has few, long ones.
+// Both ends of one channel may wait, so the other kinds of statement count only where no send does.
 func (s *study) findHandoffsInProfile() {
+	if !s.findShortWaits(trace.Send, "a channel send") && !s.findShortWaits(trace.Select, "a select") {
+		s.findShortWaits(trace.Receive, "a channel receive")
+	}
+}
+
+func (s *study) findShortWaits(op trace.Op, statement string) (found bool) {
 	const minWaits = 10_000
-	sends, total := s.charge(s.Block, profile.Contentions, profile.Delay, func(stack profile.Stack) bool { return trace.OpOf(stack) == trace.Send })
-	for _, t := range sends.ranked() {
+	waits, total := s.charge(s.Block, profile.Contentions, profile.Delay, func(stack profile.Stack) bool { return trace.OpOf(stack) == op })
+	for _, t := range waits.ranked() {
 		if t.count < minWaits || inTest(t.at) || time.Duration(t.amount/t.count) > tinyWork {
 			continue
 		}
 		s.add(s.finding(channelhandoff.Rule, t.at, s.cost(float64(t.amount)/float64(total), report.UnitWait, time.Duration(t.amount).Seconds()),
-			fmt.Sprintf("a channel send blocked %s times, for only %s each", report.Count(t.count), seconds(time.Duration(t.amount/t.count)))))
+			fmt.Sprintf("%s blocked %s times, for only %s each", statement, report.Count(t.count), seconds(time.Duration(t.amount/t.count)))))
+		found = true
 	}
+	return found
 }

@@ -123,6 +123,17 @@ func TestHandoffsAreJudgedByTheWorkBetweenThem(t *testing.T) {
 	}
 }
 
+func TestHandoffsInABlockProfile(t *testing.T) {
+	block := func(samples map[string][]int64) Evidence {
+		return Evidence{Block: profileOf([]string{profile.Contentions, profile.Delay}, samples)}
+	}
+	short, long := []int64{50_000, 50_000 * 2000}, []int64{50_000, 50_000 * 2e6}
+	check(t, "both ends", block(map[string][]int64{"runtime.chansend1 main.feed": short, "runtime.chanrecv2 main.eat": short}), "channel-handoff feed")
+	check(t, "a send that can be cancelled", block(map[string][]int64{"runtime.selectgo main.feed": short, "runtime.chanrecv2 main.eat": short}), "channel-handoff feed")
+	check(t, "only the receiver waits", block(map[string][]int64{"runtime.chanrecv2 main.eat": short}), "channel-handoff eat")
+	check(t, "idle workers", block(map[string][]int64{"runtime.chanrecv2 main.eat": long, "runtime.selectgo main.serve": long}))
+}
+
 func TestLocksAreJudgedByHowLongTheyHaveAQueue(t *testing.T) {
 	for _, c := range []struct {
 		op       trace.Op
