@@ -24,6 +24,7 @@ type analysis struct {
 	now         time.Duration
 	transitions int
 	procs       int
+	tasks       []exptrace.Task // of the batch's events that are yet to be added
 
 	goroutines map[exptrace.GoID]*goroutine
 	recent     [64]*goroutine // a cache of goroutines, by the low bits of the id
@@ -81,7 +82,8 @@ func (a *analysis) add(e *exptrace.Event) {
 	case exptrace.EventRangeBegin, exptrace.EventRangeActive, exptrace.EventRangeEnd:
 		a.collectorRange(e, kind)
 	case exptrace.EventTaskBegin, exptrace.EventTaskEnd:
-		a.spans.task(e.Task(), kind == exptrace.EventTaskBegin, a.now)
+		a.spans.task(a.tasks[0], kind == exptrace.EventTaskBegin, a.now)
+		a.tasks = a.tasks[1:]
 	case exptrace.EventRegionBegin, exptrace.EventRegionEnd:
 		if g := a.goroutines[e.Goroutine()]; g != nil {
 			a.spans.region(g, e.Region().Type, kind == exptrace.EventRegionBegin, a.now)

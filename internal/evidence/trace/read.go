@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	exptrace "golang.org/x/exp/trace"
-
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/evidence/textfile"
 	"github.com/pitstop/pitstop/internal/problem"
@@ -97,29 +95,6 @@ func readFormat(name string, r *bufio.Reader) (string, error) {
 			Advise("Update pitstop, or record it with Go 1.%d.", newestFormat)
 	}
 	return "1." + string(m[1]), nil
-}
-
-func (a *analysis) consume(ctx context.Context, r io.Reader) (err error) {
-	defer func() {
-		// The parser trusts some ids in the file, and panics on wrong ones.
-		if p := recover(); p != nil {
-			err = fmt.Errorf("%v", p)
-		}
-	}()
-	events, err := exptrace.NewReader(r)
-	if err != nil {
-		return err
-	}
-	for n := 0; n%(1<<16) != 0 || ctx.Err() == nil; n++ {
-		e, err := events.ReadEvent()
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		a.add(&e)
-	}
-	return nil
 }
 
 // isCut tells a file that ends early from one with wrong bytes, given that its end was reached.
