@@ -61,8 +61,9 @@ func (a *account) tallies() []*tally {
 // calleeName is a foreign frame's name. A library's closure that was inlined into
 // the user's function is named after that, "shop.Names.FieldsSeq.func1", and here after its maker.
 func calleeName(f *profile.Frame, caller *site) string {
-	inner, isInlined := strings.CutPrefix(f.Func, caller.Func+".")
-	if !isInlined {
+	inner, isWithin := strings.CutPrefix(f.Func, caller.Func)
+	inner, isInlined := strings.CutPrefix(inner, ".")
+	if !isWithin || !isInlined {
 		return f.Name
 	}
 	maker, _, _ := strings.Cut(inner, ".func")

@@ -74,16 +74,16 @@ func OverheadsOf(p *profile.Profile) Overheads {
 	if total <= 0 {
 		return Overheads{}
 	}
-	byFrame := make([]phase, len(p.Frames))
+	byFrame, isIdle := make([]phase, len(p.Frames)), make([]bool, len(p.Frames))
 	for i := range p.Frames {
-		byFrame[i] = phaseOf(&p.Frames[i])
+		byFrame[i], isIdle[i] = phaseOf(&p.Frames[i]), p.Frames[i].Name == "runtime.gcDrainMarkWorkerIdle"
 	}
 	var shares [phases]float64
 	var idle float64
 	for _, s := range p.Samples {
 		greatest := inCode
 		for _, frame := range s.Stack {
-			if p.Frames[frame].Name == "runtime.gcDrainMarkWorkerIdle" {
+			if isIdle[frame] {
 				idle += float64(s.Values[column]) / total
 			}
 			greatest = max(greatest, byFrame[frame])

@@ -97,7 +97,7 @@ type builder struct {
 }
 
 // A move sends a sample to a child.
-type move struct{ sample, child int32 }
+type move struct{ sample, line, child int32 }
 
 // position is where the frame at a depth lies in a stack of n.
 func (b *builder) position(depth, n int) int {
@@ -115,18 +115,21 @@ func (b *builder) expand(n *node) {
 		if depth > 0 {
 			b.blame.Charge(sample.Stack[b.position(depth, len(sample.Stack)):], sample.Amount)
 		}
-		if len(sample.Stack) == depth {
-			continue
+		if len(sample.Stack) > depth {
+			moves = append(moves, move{sample: i, line: sample.Stack[b.position(depth+1, len(sample.Stack))]})
 		}
-		fn := b.set.FuncOf(sample.Stack[b.position(depth+1, len(sample.Stack))])
+	}
+	// In a loop of their own, the reads above wait for memory together.
+	for i := range moves {
+		m := &moves[i]
+		fn := b.set.FuncOf(m.line)
 		if b.childOf[fn] == 0 {
 			children = append(children, node{fn: fn, depth: n.depth + 1})
 			b.childOf[fn] = int32(len(children))
 		}
-		child := b.childOf[fn] - 1
-		children[child].Add(sample.Amount)
-		children[child].to++
-		moves = append(moves, move{i, child})
+		m.child = b.childOf[fn] - 1
+		children[m.child].Add(b.set.Samples[m.sample].Amount)
+		children[m.child].to++
 	}
 	from := n.from
 	for i := range children {

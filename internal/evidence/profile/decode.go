@@ -2,9 +2,7 @@ package profile
 
 import (
 	"errors"
-	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	pprof "github.com/google/pprof/profile"
@@ -18,9 +16,16 @@ const (
 	sampleValue    = 2
 )
 
+// A few bytes can stand for a whole record, or for a long chain of inlined calls, so the file's size alone does not bound memory.
+const (
+	maxRecords = 16_000_000
+	maxFrames  = 128_000_000
+)
+
 var (
 	errEmpty     = errors.New("it is empty")
 	errMalformed = errors.New("its encoding is broken")
+	errTooMany   = errors.New("it has more than the limit of 16 million records, or of 128 million frames in its stacks")
 )
 
 // decode reads an unpacked profile. The samples are nearly all of a large one,
@@ -30,13 +35,16 @@ func decode(data []byte) (*Profile, error) {
 		return nil, errEmpty
 	}
 	var rest []byte
-	samples := 0
+	var samples [][]byte
+	records := 0
 	for f, err := range fields(data) {
-		switch {
+		switch records++; {
 		case err != nil:
 			return nil, err
+		case records > maxRecords:
+			return nil, errTooMany
 		case f.number == profileSample:
-			samples++
+			samples = append(samples, f.value)
 		default:
 			rest = append(rest, f.whole...)
 		}
@@ -51,29 +59,18 @@ func decode(data []byte) (*Profile, error) {
 	if len(src.SampleType) == 0 {
 		return nil, errors.New("it has no sample types")
 	}
-	if samples > len(data)/(2+len(src.SampleType)) {
+	if len(samples) > len(data)/(2+len(src.SampleType)) {
 		return nil, errMalformed // they are too short to hold their values
 	}
-	p := &Profile{Period: src.Period, Ops: opsIn(src.Comments), Duration: time.Duration(src.DurationNanos), Samples: make([]Sample, 0, samples)}
+	p := &Profile{Period: src.Period, Ops: opsIn(src.Comments), Duration: time.Duration(src.DurationNanos)}
 	if src.TimeNanos != 0 {
 		p.Started = time.Unix(0, src.TimeNanos)
 	}
 	for _, t := range src.SampleType {
 		p.Columns = append(p.Columns, Column{t.Type, t.Unit})
 	}
-	r := sampleReader{locations: p.addFrames(src.Location), values: make([]int64, 0, samples*len(p.Columns))}
-	for f := range fields(data) {
-		if f.number != profileSample {
-			continue
-		}
-		s, err := r.read(f.value)
-		if err != nil {
-			return nil, err
-		}
-		if len(s.Values) != len(p.Columns) {
-			return nil, fmt.Errorf("a sample has %d values for %d types", len(s.Values), len(p.Columns))
-		}
-		p.Samples = append(p.Samples, s)
+	if err := p.readSamples(samples, p.addFrames(src.Location)); err != nil {
+		return nil, err
 	}
 	p.Kind = p.kind()
 	return p, nil
@@ -104,37 +101,6 @@ func fields(message []byte) iter.Seq2[field, error] {
 			}
 		}
 	}
-}
-
-// A sampleReader reads samples, whose values all share one array.
-type sampleReader struct {
-	locations locations
-	values    []int64
-	stack     []int32
-}
-
-func (r *sampleReader) read(message []byte) (Sample, error) {
-	first := len(r.values)
-	r.stack = r.stack[:0]
-	for f, err := range fields(message) {
-		if err != nil {
-			return Sample{}, err
-		}
-		for list := f.value; len(list) > 0 && (f.number == sampleLocation || f.number == sampleValue); {
-			n, size := protowire.ConsumeVarint(list)
-			if size < 0 {
-				return Sample{}, errMalformed
-			}
-			if list = list[size:]; f.number == sampleValue {
-				r.values = append(r.values, int64(n))
-			} else if frames := r.locations.frames(n); frames != nil {
-				r.stack = append(r.stack, frames...)
-			} else {
-				return Sample{}, fmt.Errorf("a sample names location %d, which it does not have", n)
-			}
-		}
-	}
-	return Sample{Stack: slices.Clone(r.stack), Values: slices.Clip(r.values[first:])}, nil
 }
 
 // locations holds the frames of each location. Go numbers them from 1, and other writers need not.

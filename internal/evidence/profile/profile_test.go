@@ -15,6 +15,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/pitstop/pitstop/internal/evidence/textfile"
 	"github.com/pitstop/pitstop/internal/report"
@@ -204,4 +205,35 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestASmallFileCannotAskForEndlessMemory(t *testing.T) {
+	const emptyLocation = "\x22\x00"
+	if _, err := Parse("many", bytes.Repeat([]byte(emptyLocation), maxRecords+1)); err == nil || !strings.Contains(err.Error(), "more than the limit") {
+		t.Errorf("too many records: got %v", err)
+	}
+	r := sampleReader{locations: locations{dense: [][]int32{nil, {0, 0, 0}}}, room: 5}
+	if _, err := r.read([]byte("\x0a\x02\x01\x01")); err != errTooMany {
+		t.Errorf("too many frames: got %v", err)
+	}
+}
+
+func TestALargeProfileKeepsItsOrder(t *testing.T) {
+	messages := make([][]byte, 40_003)
+	for i := range messages {
+		messages[i] = protowire.AppendVarint([]byte{sampleValue << 3}, uint64(i))
+	}
+	p := &Profile{Columns: []Column{{}}}
+	if err := p.readSamples(messages, locations{}); err != nil {
+		t.Fatal(err)
+	}
+	for i, s := range p.Samples {
+		if !slices.Equal(s.Values, []int64{int64(i)}) {
+			t.Fatalf("sample %d has %v", i, s.Values)
+		}
+	}
+	messages[len(messages)-1] = nil
+	if p.readSamples(messages, locations{}) == nil {
+		t.Error("a last sample with no value was read")
+	}
 }

@@ -58,6 +58,9 @@ func Parse(name string, file []byte) (*Profile, error) {
 	if err == nil {
 		p, err = decode(data)
 	}
+	if err == errTooMany {
+		return nil, pastLimit(name, err)
+	}
 	if err != nil {
 		return nil, unreadable(name, file, data, err)
 	}

@@ -79,11 +79,11 @@ func (p *page) addProfiles() {
 		p.omit("A profile is left out: %s.", cause)
 	}
 	const graphsPerType = 4 // down and up, folded and not
-	graphs := 0
+	count := 0
 	for _, profile := range profiles {
-		graphs += graphsPerType * len(profile.Types())
+		count += graphsPerType * len(profile.Types())
 	}
-	paint := painter{p, min(graphFrames, pageFrames/max(graphs, 1)), map[stacks.Func]int{}}
+	paint := painter{p, min(graphFrames, pageFrames/max(count, 1)), map[stacks.Func]int{}}
 	for _, profile := range profiles {
 		drawn := profileData{Label: profile.Label()}
 		for _, name := range profile.Types() {
@@ -91,7 +91,12 @@ func (p *page) addProfiles() {
 			if !p.listsLinesOf(profile.Side) && !set.Diff && slices.Contains(profile.MainTypes(), name) {
 				p.addSideCosts(profile.TypeLabel(name), set)
 			}
-			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, paint.draw(set), paint.draw(set.Folded())})
+			var all *graphs
+			var building sync.WaitGroup
+			building.Go(func() { all = paint.build(set) })
+			folded := paint.build(set.Folded())
+			building.Wait()
+			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, paint.draw(all, set.Diff), paint.draw(folded, set.Diff)})
 		}
 		if len(drawn.Types) == 0 {
 			continue
@@ -103,7 +108,14 @@ func (p *page) addProfiles() {
 	}
 }
 
-func (p painter) draw(set *stacks.Set) *drawings {
+// graphs are what drawings are made from.
+type graphs struct {
+	down, up *flame.Graph
+	calls    *callgraph.Graph
+}
+
+// build changes nothing in the page, so several may run at once.
+func (p painter) build(set *stacks.Set) *graphs {
 	if set == nil {
 		return nil
 	}
@@ -113,7 +125,14 @@ func (p painter) draw(set *stacks.Set) *drawings {
 	building.Go(func() { up = flame.Build(set, true, p.frames) })
 	calls := callgraph.Build(set, graphNodes)
 	building.Wait()
-	return &drawings{Down: p.tree(down, set.Diff), Up: p.tree(up, set.Diff), Graph: calls.Embedded(p.address), GraphNote: calls.Note()}
+	return &graphs{down, up, calls}
+}
+
+func (p painter) draw(g *graphs, diff bool) *drawings {
+	if g == nil {
+		return nil
+	}
+	return &drawings{Down: p.tree(g.down, diff), Up: p.tree(g.up, diff), Graph: g.calls.Embedded(p.address), GraphNote: g.calls.Note()}
 }
 
 func (p painter) tree(graph *flame.Graph, diff bool) tree {
