@@ -133,6 +133,13 @@ func TestHeapAndAllocsFilesCountOnce(t *testing.T) {
 func TestAStrayLineIsNotStale(t *testing.T) {
 	v := openShop(t)
 	wantWarning(t, Join(v, saved(cpuProfile(t, v.Project.Root, stacks{inNames: 60, ".Names ~shop.go:5": 1})), nil, Options{}), "")
+	// However hot it is, where the function still starts as the profile says.
+	start := newSource(v).outline(v.Project.Abs("shop.go")).funcs["Names"].first
+	for moved, want := range []string{"", "no longer matches"} {
+		p := cpuProfile(t, v.Project.Root, stacks{fmt.Sprint(".Names ~shop.go:", start-1): 60})
+		p.Frames[0].StartLine = start + moved
+		wantWarning(t, Join(v, saved(p), nil, Options{}), want)
+	}
 }
 
 // However the collector's and the scheduler's time is handed over, none is lost or made.

@@ -24,6 +24,9 @@ func (o *outline) fits(f *profile.Frame) bool {
 	if o.remapped || f.Line == 0 {
 		return true
 	}
+	if isMisplaced(f) {
+		return o.declares(f)
+	}
 	if text := o.line(f.Line); len(text) == 0 || bytes.HasPrefix(text, []byte("//")) || !o.declares(f) {
 		return false
 	}
@@ -31,10 +34,13 @@ func (o *outline) fits(f *profile.Frame) bool {
 	return !isDeclared(f.Func) || at.first <= f.Line && f.Line <= at.last
 }
 
+// isMisplaced reports whether the profile itself puts a line before its function's start. That says nothing of the source.
+func isMisplaced(f *profile.Frame) bool { return f.Line < f.StartLine }
+
 // couldCall reports whether a frame's line could call a function. One of the
 // runtime may stand behind any line, and a deferred one runs at a return or a brace.
 func (o *outline) couldCall(f, callee *profile.Frame) bool {
-	if o.remapped || f.Line == 0 || callee.InRuntime() || callee.Pkg == "" || strings.HasPrefix(callee.Pkg, "internal/") || isSynthetic(callee.File) || !isDeclared(callee.Func) {
+	if o.remapped || f.Line == 0 || isMisplaced(f) || callee.InRuntime() || callee.Pkg == "" || strings.HasPrefix(callee.Pkg, "internal/") || isSynthetic(callee.File) || !isDeclared(callee.Func) {
 		return true
 	}
 	text := o.line(f.Line)
