@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pitstop/pitstop/internal/report"
 )
@@ -65,9 +66,9 @@ func fits(versions []string, line string) bool {
 	if len(versions) == 1 {
 		return line == versions[0]
 	}
-	steady := strings.Fields(versions[0])
+	steady := wordsOf(versions[0])
 	for _, version := range versions[1:] {
-		words := strings.Fields(version)
+		words := wordsOf(version)
 		if len(words) != len(steady) {
 			return true
 		}
@@ -77,7 +78,12 @@ func fits(versions []string, line string) bool {
 			}
 		}
 	}
-	return slices.EqualFunc(steady, strings.Fields(line), func(want, got string) bool { return want == "" || want == got })
+	return slices.EqualFunc(steady, wordsOf(line), func(want, got string) bool { return want == "" || want == got })
+}
+
+// wordsOf also splits the fields of JSON and CSV, where one timestamp must not excuse the whole line.
+func wordsOf(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"`, r) })
 }
 
 // missingLine looks for a line that every run has more often than lines has it.
