@@ -3,6 +3,7 @@ package diagnose
 import (
 	"testing"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rules/cgocalls"
@@ -91,4 +92,14 @@ func TestSignsNeedNoSource(t *testing.T) {
 		"runtime.addspecial < runtime.SetFinalizer < main.open /src/main.go:12 < main.main /src/main.go:2": 20,
 	}), heapProfile(t, "", stacks{"main.zip /src/main.go:9": 1000})), Options{Rules: []*rule.Rule{cgocalls.Rule, finalizers.Rule}})
 	wantFindings(t, r, "cgo-calls add /src/main.go:5 30%", "finalizers open /src/main.go:12 20%")
+}
+
+func TestHeldMemoryIsNoSignOfWaste(t *testing.T) {
+	compiled := stacks{"regexp.compile < main.newRouter /src/main.go:9": 100}
+	causes := func(count, amount string) int {
+		return len(Run(t.Context(), variant.Variant{}, saved(compiled.build(t, "", heapPeriod, count, amount)), Options{Rules: []*rule.Rule{{ID: "regexp-compile"}}}).Findings)
+	}
+	if allocated, held := causes(profile.AllocObjects, profile.AllocBytes), causes(profile.InuseObjects, profile.InuseBytes); allocated != 1 || held != 0 {
+		t.Errorf("got %d findings for what was allocated and %d for what is held, want 1 and 0", allocated, held)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -54,6 +55,10 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 		}
 	}
 	for i, portions := range r.portions(suspects, true) {
+		// What is still held, such as a compiled regexp or a full map, was not made in vain.
+		portions = slices.DeleteFunc(portions, func(p portion) bool {
+			return p.account.unit == report.UnitInuseBytes || p.account.unit == report.UnitInuseObjects
+		})
 		f, ok := r.finding(&suspects[i], portions, "")
 		if ok && !f.Small && *f.Share >= from[i].least && (f.Cause != "cgo-calls" || r.mostlyCrossing(suspects[i], portions)) {
 			r.Findings = append(r.Findings, f)
