@@ -200,7 +200,7 @@ func (r *Recorder) Benchmark(ctx context.Context, bm workload.Benchmark, mode Mo
 	if err != nil {
 		return nil, err
 	}
-	results, res, err := bin.BenchOutput(ctx, bm, workload.BenchRun{Time: d, Args: s.testFlags(), Env: s.env("benchmark")})
+	results, res, err := bin.BenchOutput(ctx, bm, workload.BenchRun{Time: d, Args: s.testFlags(), Env: s.env("benchmark"), Profiled: true})
 	if err != nil {
 		return nil, err
 	}

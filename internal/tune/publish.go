@@ -85,7 +85,7 @@ func summary(r *report.Report, goal string) string {
 	case len(r.Findings) > 0 && r.Options != nil && r.Options.Rules != "":
 		sentences = append(sentences, "No rule that -rules chose has an edit for what was found, so the patch is empty.")
 	case len(r.Findings) > 0:
-		sentences = append(sentences, "No rule has an edit for what was found, so the patch is empty. Follow a remedy, then check it with pitstop compare -prove.")
+		sentences = append(sentences, "No edit could be made for what was found, so the patch is empty. Follow a remedy, then check it with pitstop compare -prove.")
 	default:
 		sentences = append(sentences, "Nothing to change: no hot line has a cause that pitstop knows. The patch is empty.")
 	}

@@ -69,11 +69,11 @@ func TestSummary(t *testing.T) {
 		{Name: "C", Unit: report.UnitTime, NOld: 9, Verdict: report.Inconclusive, Ratio: new(0.5)},
 	}
 	for want, r := range map[string]report.Report{
-		"Kept 1 fix: B is 4.0x faster, A is 20% faster.":          {Trials: []report.Trial{{Outcome: report.Kept}}, Comparisons: rows},
-		"The patch is empty. 1 fix was held back for review;":     {Trials: []report.Trial{{Outcome: report.Withheld}}},
-		"Nothing to change: 2 fixes were tried":                   {Trials: []report.Trial{{Outcome: report.Slower}, {Outcome: report.Rejected}}},
-		"The patch is empty. Settings that help: GOGC=400.":       {Trials: []report.Trial{{Outcome: report.Kept, Setting: "GOGC=400"}}},
-		"No rule has an edit for what was found, so the patch is": {Findings: []report.Finding{{}}},
+		"Kept 1 fix: B is 4.0x faster, A is 20% faster.":            {Trials: []report.Trial{{Outcome: report.Kept}}, Comparisons: rows},
+		"The patch is empty. 1 fix was held back for review;":       {Trials: []report.Trial{{Outcome: report.Withheld}}},
+		"Nothing to change: 2 fixes were tried":                     {Trials: []report.Trial{{Outcome: report.Slower}, {Outcome: report.Rejected}}},
+		"The patch is empty. Settings that help: GOGC=400.":         {Trials: []report.Trial{{Outcome: report.Kept, Setting: "GOGC=400"}}},
+		"No edit could be made for what was found, so the patch is": {Findings: []report.Finding{{}}},
 	} {
 		if got := summary(&r, report.UnitTime); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q in it", got, want)

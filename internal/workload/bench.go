@@ -63,6 +63,8 @@ type BenchRun struct {
 	Timeout time.Duration
 	// SplitOutput keeps standard error apart from the results.
 	SplitOutput bool
+	// Profiled forgives a failing exit status after PASS: a TestMain that looks for leaks finds the profiler's goroutine.
+	Profiled bool
 	// Meter, if set, adds the process's peak memory to each result.
 	Meter *Meter
 }
@@ -126,7 +128,8 @@ func (b *Binary) BenchOutput(ctx context.Context, bm Benchmark, run BenchRun) ([
 		file = new(benchfile.File)
 	}
 	results := resultsOf(bm, file.Results)
-	if !res.OK() || len(file.Failures) > 0 || len(results) < count {
+	ended := res.OK() || run.Profiled && !res.TimedOut && bytes.Contains(res.Stdout, []byte("\nPASS\n"))
+	if !ended || len(file.Failures) > 0 || len(results) < count {
 		return nil, res, failure(bm.Name, res, file.Failures)
 	}
 	for _, r := range results {
