@@ -21,7 +21,7 @@ func (e *BuildError) Error() string {
 // First picks the first message from the go command's output.
 func (e *BuildError) First() string {
 	for line := range strings.Lines(e.Output) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") && !strings.HasPrefix(line, "FAIL\t") {
 			return strings.TrimPrefix(line, "./")
 		}
 	}

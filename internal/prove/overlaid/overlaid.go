@@ -4,36 +4,40 @@
 package overlaid
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
-	"io/fs"
+	"path"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
 )
 
-// The import paths in the user's build.
+// The packages that take the code in. Before Go 1.26, an overlay cannot add a
+// package to the standard library, and nothing there imports these two.
 const (
-	Probe   = "pitstop/probe"
-	Harness = "pitstop/harness"
+	Probe   = "container/ring"
+	Harness = "encoding/ascii85"
 )
 
 //go:embed probe harness
 var sources embed.FS
 
-// Files returns the two packages by their paths in goroot.
+// Files returns the files of the two packages by their paths in goroot.
 func Files(goroot string) map[string][]byte {
-	here := reflect.TypeFor[probe.Hook]().PkgPath()
+	here := strconv.Quote(reflect.TypeFor[probe.Hook]().PkgPath())
 	files := map[string][]byte{}
-	fs.WalkDir(sources, ".", func(name string, _ fs.DirEntry, _ error) error {
-		if data, err := sources.ReadFile(name); err == nil && !strings.HasSuffix(name, "_test.go") {
-			files[filepath.Join(goroot, "src", "pitstop", name)] = bytes.ReplaceAll(data, []byte(here), []byte(Probe))
+	for dir, host := range map[string]string{"probe": Probe, "harness": Harness} {
+		moved := strings.NewReplacer("package "+dir, "package "+path.Base(host), here, "probe "+strconv.Quote(Probe))
+		entries, _ := sources.ReadDir(dir)
+		for _, entry := range entries {
+			if data, err := sources.ReadFile(dir + "/" + entry.Name()); err == nil && !strings.HasSuffix(entry.Name(), "_test.go") {
+				files[filepath.Join(goroot, "src", host, "pitstop_"+entry.Name())] = []byte(moved.Replace(string(data)))
+			}
 		}
-		return nil
-	})
+	}
 	return files
 }
 
@@ -44,7 +48,7 @@ const HitsFile = "PITSTOP_HITS"
 // bytes, when they are first hit. That outlasts any way in which a process ends.
 func Logging(goroot string) map[string][]byte {
 	files := Files(goroot)
-	files[filepath.Join(goroot, "src", Probe, "log.go")] = fmt.Appendf(nil, `package probe
+	files[filepath.Join(goroot, "src", Probe, "pitstop_log.go")] = fmt.Appendf(nil, `package %s
 
 import "syscall"
 
@@ -57,6 +61,6 @@ func init() {
 		}
 	}
 }
-`, HitsFile)
+`, path.Base(Probe), HitsFile)
 	return files
 }
