@@ -14,7 +14,7 @@ import (
 
 // What a fix must have at stake, as a share of its lead's cost.
 const (
-	// clearGain is tried even after a win has made the profile stale.
+	// clearGain is tried even after a modest win has made the profile stale.
 	clearGain = 0.12
 	// soloGain may show alone. Less is tried only with others.
 	soloGain = 0.05
@@ -43,12 +43,11 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 	pressed := false
 	for i, t := range r.candidates {
 		pressed = pressed || r.isPressed(r.candidates[i:])
-		stale := slices.ContainsFunc(r.winners, func(w *trial) bool { return slices.Contains(w.reached, t.lead) })
 		switch {
 		case t.ID != "": // it was tried as a rival
 		case t.lead.unfit != "":
 			r.skip(t, "only %s shows its cost, and that %s", t.lead.Name, t.lead.unfit)
-		case stale && t.gain < clearGain && !pressed || slices.ContainsFunc(r.winners, t.conflicts):
+		case r.isStale(t) && !pressed || slices.ContainsFunc(r.winners, t.conflicts):
 			waiting = append(waiting, t)
 		case t.gain < soloGain || pressed:
 			slight = append(slight, t)
@@ -73,6 +72,14 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 		}
 	}
 	return focus, r.watch.check()
+}
+
+// isStale reports whether a win has changed t's lead so much that t will show more clearly in the next round.
+func (r *round) isStale(t *trial) bool {
+	const largeWin = 0.67 // new / old
+	return slices.ContainsFunc(r.winners, func(w *trial) bool {
+		return t.gain < clearGain && slices.Contains(w.reached, t.lead) || w.lead == t.lead && w.ratio < largeWin
+	})
 }
 
 // isPressed reports whether the time that is left should go to groups: trials
