@@ -12,14 +12,14 @@ import (
 // example against checking the patch that it kept with the go command.
 func BenchmarkTuneAgainstByHand(b *testing.B) {
 	dir := b.TempDir()
-	pitstop, err := exec.LookPath("pitstop") // TestMain puts this binary there
-	if err != nil {
-		b.Fatal(err)
-	}
 	run := metered(b, dir)
 	timed := func(commands ...[]string) (total time.Duration) {
 		for _, c := range commands {
-			wall, _ := run(c[0], c[1:]...)
+			path, err := exec.LookPath(c[0]) // TestMain puts pitstop there
+			if err != nil {
+				b.Fatal(err)
+			}
+			wall, _ := run(path, c[1:]...)
 			total += wall
 		}
 		return total
@@ -34,13 +34,13 @@ func BenchmarkTuneAgainstByHand(b *testing.B) {
 	bench := []string{"go", "test", "-run=^$", "-bench=.", "-count=10", "."}
 	tests := [][]string{{"go", "test", "-count=1", "./..."}, {"go", "test", "-count=1", "-race", "./..."}}
 	reset()
-	timed(append(tests, []string{pitstop, "diagnose", "-budget=1s"})...) // warms the build cache
+	timed(append(tests, []string{"pitstop", "diagnose", "-budget=1s"})...) // warms the build cache
 	var ours, theirs time.Duration
 	for b.Loop() {
 		reset()
-		ours += timed([]string{pitstop, "tune", "-o", stored})
+		ours += timed([]string{"pitstop", "tune", "-o", stored})
 		theirs += timed(bench)
-		timed([]string{pitstop, "apply", stored})
+		timed([]string{"pitstop", "apply", stored})
 		theirs += timed(append(tests, bench)...)
 	}
 	b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")

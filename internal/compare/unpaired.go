@@ -14,8 +14,8 @@ import (
 	"github.com/pitstop/pitstop/internal/stats"
 )
 
-// mostPlotted is the most benchmarks whose samples are copied into the report. Beyond it they would be most of the command's time.
-const mostPlotted = 500
+// The most benchmarks, and results, whose samples are copied into the report. Beyond them that would be most of the command's time.
+const mostPlotted, mostPlottedResults = 500, 20_000
 
 // An unpairedJudge gives verdicts on samples that were not taken in pairs.
 type unpairedJudge struct {
@@ -30,6 +30,7 @@ type unpairedJudge struct {
 func judgeMatches(matches []match, old, new *resultFile, threshold float64) []report.Comparison {
 	j := &unpairedJudge{old: old, new: new, threshold: threshold, tested: map[string]bool{}}
 	rows := make([]report.Comparison, 0, 3*len(matches))
+	plotted := len(matches) <= mostPlotted && len(old.Results)+len(new.Results) <= mostPlottedResults
 	for _, m := range matches {
 		id := cmp.Or(m.new, m.old).seriesID
 		before, after := cmp.Or(m.old, &series{}), cmp.Or(m.new, &series{})
@@ -44,7 +45,7 @@ func judgeMatches(matches []match, old, new *resultFile, threshold float64) []re
 				Pkg: cmp.Or(id.pkg, before.pkg), Name: id.name, Procs: id.procs, Unit: unit, Verdict: report.Inconclusive,
 				OldSamples: before.values[unit], NewSamples: after.values[unit], NOld: len(before.values[unit]), NNew: len(after.values[unit]),
 			}
-			if j.judge(&row); len(matches) > mostPlotted {
+			if j.judge(&row); !plotted {
 				row.OldSamples, row.NewSamples = nil, nil
 			}
 			rows = append(rows, row)
@@ -166,7 +167,7 @@ func (j *unpairedJudge) bound(in *stats.Interval, before, after []float64) {
 
 // thinned returns evenly spaced quantiles of a long sorted sample, so that the ratios stay few.
 func thinned(sample []float64) []float64 {
-	const most = 50
+	const most = 25
 	if len(sample) <= most {
 		return sample
 	}
