@@ -71,7 +71,7 @@ func (r *round) judge(ctx context.Context, group []*trial, lead *yardstick) (*tr
 	defer side.Release()
 	referee := r.newReferee([]*yardstick{lead}, r.base, side, true)
 	contest := referee.Contests[0]
-	if err := r.hear(ctx, referee); err != nil {
+	if err := r.hear(ctx, referee, lead); err != nil {
 		return nil, err
 	}
 	verdict.Comparisons = r.goalFirst(contest.Comparisons())
@@ -95,10 +95,11 @@ func (r *round) judge(ctx context.Context, group []*trial, lead *yardstick) (*tr
 }
 
 // hear measures a lead for as long as a gain is still likely.
-func (r *round) hear(ctx context.Context, referee *measure.Referee) error {
-	patience := max(longestTrial, r.Budget/15)
-	if r.lastResort && len(r.unseen) == 0 {
-		patience = max(patience, r.leftForTrials()/2)
+func (r *round) hear(ctx context.Context, referee *measure.Referee, lead *yardstick) error {
+	patience := max(longestTrial*3/4, r.Budget/20)
+	// A workload's first win is worth waiting for, if no other is still to be looked at.
+	if len(r.unseen) == 0 && !slices.ContainsFunc(r.kept, func(t *trial) bool { return slices.Contains(t.reached, lead) }) {
+		patience *= 3
 	}
 	return referee.Run(ctx, max(r.leftForTrials(), min(r.left()/2, longestTrial), briefly), func(c *measure.Contest) bool {
 		loss := r.loss(c, r.Goal)
@@ -112,8 +113,8 @@ func (r *round) hear(ctx context.Context, referee *measure.Referee) error {
 		case loss.median > math.Log1p(-r.Threshold):
 			return c.Spent < briefly && loss.median < 0
 		}
-		clear := loss.median < math.Log1p(-2*r.Threshold)
-		return c.Pairs() < 2*fairHearing || c.Spent < longestTrial/2 || clear && c.Spent < patience
+		// A trial that leans far gets longer: its gain is both likelier and worth more.
+		return c.Pairs() < 2*fairHearing || c.Spent.Seconds() < patience.Seconds()*min(-loss.median/soloGain, 2)
 	})
 }
 

@@ -14,10 +14,10 @@ import (
 
 // What a fix must have at stake, as a share of its lead's cost.
 const (
-	// clearGain is tried even after a modest win has made the profile stale.
-	clearGain = 0.12
-	// soloGain may show alone. Less is tried only with others.
-	soloGain = 0.05
+	// soloGain earns a trial of its own. Less would take long to show, so it is tried with others.
+	soloGain = 0.15
+	// groupGain earns a group its trial, and riderGain a fix its place in one.
+	groupGain, riderGain = 0.05, 0.02
 )
 
 // A round is one profile of the code with the fixes so far, and the trials that follow from it.
@@ -33,8 +33,6 @@ type round struct {
 	result     *diagnose.Result
 	candidates []*trial
 	winners    []*trial
-	// lastResort is set once only slight and undecided fixes are left, so that doubt may take more time.
-	lastResort bool
 }
 
 // play tries the candidates, and returns the yardsticks that are worth profiling again.
@@ -49,7 +47,7 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 			r.skip(t, "only %s shows its cost, and that %s", t.lead.Name, t.lead.unfit)
 		case r.isStale(t) && !pressed || slices.ContainsFunc(r.winners, t.conflicts):
 			waiting = append(waiting, t)
-		case t.gain < soloGain || pressed:
+		case t.gain < soloGain && !(r.needsRisky(t) && t.gain >= groupGain) || pressed: // no group takes one that needs -risky
 			slight = append(slight, t)
 		default:
 			if err := r.tryWithRivals(ctx, t); err != nil {
@@ -78,7 +76,7 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 func (r *round) isStale(t *trial) bool {
 	const largeWin = 0.67 // new / old
 	return slices.ContainsFunc(r.winners, func(w *trial) bool {
-		return t.gain < clearGain && slices.Contains(w.reached, t.lead) || w.lead == t.lead && w.ratio < largeWin
+		return t.gain < soloGain && slices.Contains(w.reached, t.lead) || w.lead == t.lead && w.ratio < largeWin
 	})
 }
 
@@ -170,11 +168,10 @@ func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
 
 // tryTogether tries the fixes that are too small to show alone, and those left in doubt, in a group for each lead.
 func (r *round) tryTogether(ctx context.Context, slight []*trial) error {
-	r.lastResort = true
 	slight = append(r.inDoubt(), slight...)
 	groupOf := func(lead *yardstick) (group []*trial, stake float64) {
 		for _, t := range slight {
-			if t.lead == lead && !r.needsRisky(t) && !slices.ContainsFunc(slices.Concat(r.winners, group), t.conflicts) {
+			if t.lead == lead && (t.gain >= riderGain || !t.small) && !r.needsRisky(t) && !slices.ContainsFunc(slices.Concat(r.winners, group), t.conflicts) {
 				group, stake = append(group, t), stake+t.gain
 			}
 		}
@@ -187,7 +184,7 @@ func (r *round) tryTogether(ctx context.Context, slight []*trial) error {
 	for _, lead := range slices.SortedStableFunc(slices.Values(r.profiled), func(a, b *yardstick) int { return cmp.Compare(stakes[b], stakes[a]) }) {
 		group, stake := groupOf(lead)
 		// A reported finding gets its trial, however slight.
-		if stake < max(soloGain, r.Threshold) && !slices.ContainsFunc(group, func(t *trial) bool { return !t.small }) || r.leftForTrials() <= 0 {
+		if stake < max(groupGain, r.Threshold) && !slices.ContainsFunc(group, func(t *trial) bool { return !t.small }) || r.leftForTrials() <= 0 {
 			continue
 		}
 		if err := r.try(ctx, group...); err != nil {

@@ -91,6 +91,9 @@ func (r *round) profile(ctx context.Context, yardsticks []*yardstick) ([]*yardst
 		// A benchmark runs for up to twice what it is given.
 		share := allowance / time.Duration(2*(len(yardsticks)-i))
 		d := min(max(share, shortestProfile), longestProfile)
+		if !r.fresh {
+			d = max(d/2, shortestProfile) // it only has to find what to try next
+		}
 		err := y.record(ctx, recorder, d, r.Budget)
 		if err == nil && y.program == nil && y.recording.CPUSamples() < fewSamples && share >= 4*d {
 			err = y.record(ctx, recorder, 3*d, r.Budget) // the machine is busy
