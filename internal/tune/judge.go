@@ -23,7 +23,7 @@ const (
 	fairHearing = 10
 	// briefly is what a row in doubt gets while other work is waiting.
 	briefly = 3 * time.Second
-	// longestTrial bounds a trial that has its interval and still promises a gain.
+	// longestTrial is what the longer waits for a verdict are reckoned from; hear and seekHarm scale it.
 	longestTrial = 20 * time.Second
 )
 
