@@ -86,3 +86,16 @@ func TestSerialShare(t *testing.T) {
 		}
 	}
 }
+
+func TestRampDoesNotOvershootAQuadraticCost(t *testing.T) {
+	for _, perElement := range []float64{0.1e-9, 0.4e-9, 3e-9, 50e-9} {
+		at := func(n int) point { return point{n: n, perOp: 500e-9/float64(n) + perElement*float64(n)} }
+		points := []point{at(1)}
+		for points[len(points)-1].total() < sampleTime {
+			points = append(points, at(nextN(points, sampleTime)))
+		}
+		if last := points[len(points)-1]; last.total() > 12*sampleTime {
+			t.Errorf("at %gs an element, the last run takes %gs: %v", perElement, last.total(), points)
+		}
+	}
+}

@@ -109,7 +109,7 @@ func (c *checker) growth(ctx context.Context, s subject) (*fault, error) {
 	}
 	if endsSteeply(points) {
 		last := points[len(points)-1]
-		again, err := s.at(ctx, last.n, 3)
+		again, err := s.again(ctx, last.n, 3)
 		points[len(points)-1].perOp = min(last.perOp, again.undisturbed().perOp)
 		if err != nil {
 			return nil, err
@@ -179,10 +179,10 @@ func (s subject) holds(ctx context.Context, points []point, test func(low, middl
 	for range 2 {
 		for i, p := range points {
 			count := 3
-			if i == 2 && points[1].total() > sampleTime/2 {
+			if i == 2 && (points[1].total() > sampleTime/2 || p.total() > 5*sampleTime && !math.IsInf(p.perOp, 1)) {
 				count = 1 // it is long enough to warm itself
 			}
-			again, err := s.at(ctx, p.n, count)
+			again, err := s.again(ctx, p.n, count)
 			if err != nil || math.IsInf(again.perOp, 1) {
 				return false, err
 			}

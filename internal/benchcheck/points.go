@@ -51,8 +51,18 @@ func (p point) String() string {
 func seconds(s float64) string { return report.Quantity(s, report.UnitTime) }
 
 // at runs n operations count times in one process. Noise only ever adds time, so it keeps the least.
+// A cost may explode with n, so it soon gives up on an n that no run has reached.
 func (s subject) at(ctx context.Context, n, count int) (point, error) {
-	timeout := 3*time.Second + 5*time.Duration(count)*s.Launch
+	return s.within(ctx, 3*time.Second, n, count)
+}
+
+// again is at for an n within a few times of one that has ended. A busy machine must not pass for an explosion.
+func (s subject) again(ctx context.Context, n, count int) (point, error) {
+	return s.within(ctx, workload.Patience, n, count)
+}
+
+func (s subject) within(ctx context.Context, patience time.Duration, n, count int) (point, error) {
+	timeout := patience + 5*time.Duration(count)*s.Launch
 	results, res, err := s.bin.BenchOutput(ctx, s.Benchmark, workload.BenchRun{N: n, Count: count, Timeout: timeout})
 	p := point{n, math.Inf(1), res.CPU, count}
 	if res.TimedOut && ctx.Err() == nil {
@@ -83,16 +93,26 @@ func (s subject) ramp(ctx context.Context, enough float64, stopIfFlat bool) ([]p
 		if stopIfFlat && endsFlat(points) {
 			return points, nil
 		}
-		// Small steps at first, in case the cost is exponential in N.
-		step := 32.0
-		if n < 16 {
-			step = 4
-		} else if n < smallN {
-			step = 2
-		}
-		step = min(step, 1.5*enough/max(extra, 1e-9), 2*mostUntimed.Seconds()/max(extraCPU.Seconds(), 1e-9))
-		n = min(mostN, n*int(max(2, step)))
+		n = nextN(points, enough)
 	}
+}
+
+// nextN aims for a run that takes somewhat over enough seconds more than the first.
+func nextN(points []point, enough float64) int {
+	first, last := points[0], points[len(points)-1]
+	step := 1.5 * enough / max(last.total()-first.total(), 1e-9)
+	if len(points) > 1 && last.perOp > 2*points[len(points)-2].perOp {
+		step = math.Sqrt(step) // an operation gets dearer too, so the run grows with the square
+	}
+	// Small steps at first, in case the cost is exponential in N.
+	most := 32.0
+	if last.n < 16 {
+		most = 4
+	} else if last.n < smallN {
+		most = 2
+	}
+	step = min(step, most, 2*mostUntimed.Seconds()/max((last.cpu-first.cpu).Seconds(), 1e-9))
+	return min(mostN, last.n*int(max(2, step)))
 }
 
 // endsFlat reports whether an operation cost no more in a long last run than in the one before.

@@ -44,12 +44,12 @@ func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
 		}
 	}
 	// Some of the time of a first run is lazy initialisation, which later ones do not repeat.
-	one, err := s.at(ctx, 1, 3)
+	one, err := s.again(ctx, 1, 3)
 	if err != nil || one.total() < leastSetup.Seconds() || math.IsInf(one.perOp, 1) {
 		return nil, err
 	}
 	const few = 9
-	more, err := s.at(ctx, few, 2)
+	more, err := s.again(ctx, few, 2)
 	if err != nil || more.undisturbed().total() > 3*one.total() {
 		return nil, err
 	}
