@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -16,6 +17,9 @@ import (
 
 // firstSeed differs from run to run, so that a lucky set of layouts is not met again.
 var firstSeed = 1 + rand.IntN(1<<20)
+
+// mostLinkers bounds the memory that linking takes.
+const mostLinkers = 4
 
 // A Side is a variant and the binaries that have been linked from it. It can
 // serve in any number of contests.
@@ -65,29 +69,57 @@ func (s *Side) binary(ctx context.Context, t target) (*workload.Binary, error) {
 	if s.Prebuilt != nil {
 		return s.Prebuilt, nil
 	}
-	s.linked.Lock()
-	defer s.linked.Unlock()
-	bin := s.linked.binaries[t]
-	if bin == nil {
-		pkg := s.Variant.Project.Package(t.pkg)
-		if pkg == nil {
-			return nil, fmt.Errorf("there is no package %s in %s", t.pkg, s.Variant.Project.Module)
-		}
-		build := workload.BuildTests
-		if t.program {
-			build = workload.BuildProgram
-		}
-		var err error
-		if bin, err = build(ctx, s.Variant, pkg, workload.BuildOptions{Layout: firstSeed + t.layout, Strip: true}); err != nil {
-			return nil, err
-		}
-		s.linked.binaries[t] = bin
+	bin, err := s.firstLayout(ctx, t)
+	if err == nil && t.layout > 0 {
+		bin, err = s.laterLayout(ctx, bin, t)
+	}
+	if err != nil {
+		return nil, err
 	}
 	pkg := bin.Pkg
 	if s.RunIn != nil {
 		pkg = s.RunIn.Package(t.pkg)
 	}
 	return &workload.Binary{Path: bin.Path, Pkg: pkg, Variant: s.Variant}, nil
+}
+
+func (s *Side) firstLayout(ctx context.Context, t target) (*workload.Binary, error) {
+	t.layout = 0
+	s.linked.Lock()
+	defer s.linked.Unlock()
+	if bin := s.linked.binaries[t]; bin != nil {
+		return bin, nil
+	}
+	pkg := s.Variant.Project.Package(t.pkg)
+	if pkg == nil {
+		return nil, fmt.Errorf("there is no package %s in %s", t.pkg, s.Variant.Project.Module)
+	}
+	build := workload.BuildTests
+	if t.program {
+		build = workload.BuildProgram
+	}
+	bin, err := build(ctx, s.Variant, pkg, workload.BuildOptions{Layout: firstSeed, Strip: true, KeepLink: true})
+	if err == nil {
+		s.linked.binaries[t] = bin
+	}
+	return bin, err
+}
+
+// laterLayout links without the lock, so that several layouts can be linked at once.
+func (s *Side) laterLayout(ctx context.Context, first *workload.Binary, t target) (*workload.Binary, error) {
+	s.linked.Lock()
+	bin := s.linked.binaries[t]
+	s.linked.Unlock()
+	if bin != nil {
+		return bin, nil
+	}
+	bin, err := first.InLayout(ctx, firstSeed+t.layout)
+	if err == nil {
+		s.linked.Lock()
+		defer s.linked.Unlock()
+		s.linked.binaries[t] = bin
+	}
+	return bin, err
 }
 
 func (s *Side) has(t target) bool {
@@ -120,13 +152,26 @@ func (s Sides) Build(ctx context.Context, pkg *gotool.Package, program bool) err
 	return s.link(ctx, target{pkg: pkg.ImportPath, program: program})
 }
 
-// link builds both sides at once, and returns when neither is building.
+// link builds t on both sides at once, and returns when neither is building.
+// Once a contest needs many layouts, spare cores link the next ones.
 func (s Sides) link(ctx context.Context, t target) error {
 	var errs [2]error
 	var wg sync.WaitGroup
+	started := 0
 	for i, side := range s {
 		if !side.has(t) {
+			started++
 			wg.Go(func() { _, errs[i] = side.binary(ctx, t) })
+		}
+	}
+	cores := min(runtime.GOMAXPROCS(0), mostLinkers)
+	for next := t; t.layout >= fewLayouts && started > 0 && started < cores && next.layout+1 < maxLayouts; {
+		next.layout++
+		for _, side := range s {
+			if ahead := next; started < cores && !side.has(ahead) {
+				started++
+				wg.Go(func() { _, _ = side.binary(ctx, ahead) }) // a failure comes again in its turn
+			}
 		}
 	}
 	wg.Wait()

@@ -3,13 +3,14 @@ package workload
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/variant"
 )
 
@@ -18,6 +19,7 @@ type Binary struct {
 	Path    string
 	Pkg     *gotool.Package
 	Variant variant.Variant
+	recipe  recipe
 }
 
 // BuildOptions say how to compile and link.
@@ -27,40 +29,58 @@ type BuildOptions struct {
 	Race   bool
 	// Strip leaves out debug information, which links sooner. Profiles still have names and lines.
 	Strip bool
+	// KeepLink keeps what the linker read, for InLayout.
+	KeepLink bool
 }
 
 // BuildTests builds the test binary of a package that has test files.
 func BuildTests(ctx context.Context, v variant.Variant, pkg *gotool.Package, opts BuildOptions) (*Binary, error) {
-	return build(ctx, v, pkg, opts, ".test", "test", "-c", "-vet=off")
+	return build(ctx, v, pkg, path.Base(pkg.ImportPath)+".test"+v.Project.Go.GOEXE, recipe{verb: []string{"test", "-c", "-vet=off"}, opts: opts})
 }
 
 // BuildProgram builds a main package.
 func BuildProgram(ctx context.Context, v variant.Variant, pkg *gotool.Package, opts BuildOptions) (*Binary, error) {
-	return build(ctx, v, pkg, opts, "", "build", "-buildvcs=false")
+	return build(ctx, v, pkg, path.Base(pkg.ImportPath)+v.Project.Go.GOEXE, recipe{verb: []string{"build", "-buildvcs=false"}, opts: opts})
 }
 
-func build(ctx context.Context, v variant.Variant, pkg *gotool.Package, opts BuildOptions, suffix, verb string, args ...string) (*Binary, error) {
-	tool := v.Project.Go
+func build(ctx context.Context, v variant.Variant, pkg *gotool.Package, name string, how recipe) (*Binary, error) {
 	// Each binary has a folder of its own, so that every side's has the name that go would give it.
-	dir, err := tool.Scratch.Mkdir("bin")
+	dir, err := v.Project.Go.Scratch.Mkdir("bin")
 	if err != nil {
 		return nil, err
 	}
-	b := &Binary{Path: filepath.Join(dir, path.Base(pkg.ImportPath)+suffix+tool.GOEXE), Pkg: pkg, Variant: v}
-	if opts.Race {
+	b := &Binary{Path: filepath.Join(dir, name), Pkg: pkg, Variant: v, recipe: how}
+	args := slices.Clone(how.verb[1:])
+	if how.opts.Race {
 		args = append(args, "-race")
 	}
-	if flags := linkFlags(v, opts); flags != "" {
+	if flags := linkFlags(v, how.opts); flags != "" {
 		args = append(args, "-ldflags="+flags)
 	}
-	res, err := v.Go(ctx, verb, append(args, "-o", b.Path, pkg.ImportPath)...)
+	if how.opts.KeepLink {
+		args = append(args, "-x", "-work")
+	}
+	cmd, err := v.Cmd(how.verb[0], append(args, "-o", b.Path, pkg.ImportPath)...)
 	if err != nil {
 		return nil, err
 	}
-	if _, missing := os.Stat(b.Path); !res.OK() || missing != nil {
-		return nil, &BuildError{Pkg: pkg.ImportPath, Output: v.Readable(res.Output())}
+	if how.opts.KeepLink {
+		cmd.Env = append(cmd.Env, "GOTMPDIR="+dir) // so that the work folder goes with the binary
 	}
-	return b, nil
+	res, err := proc.Run(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	if _, missing := os.Stat(b.Path); res.OK() && missing == nil {
+		b.recipe.link = gotool.FindLink(res.Output())
+		return b, nil
+	}
+	b.Remove()
+	if how.opts.KeepLink { // the compiler's message is lost among the commands
+		how.opts.KeepLink = false
+		return build(ctx, v, pkg, name, how)
+	}
+	return nil, &BuildError{Pkg: pkg.ImportPath, Output: v.Readable(res.Output())}
 }
 
 // linkFlags repeats the user's own -ldflags, because the go command keeps only the last.
@@ -70,7 +90,7 @@ func linkFlags(v variant.Variant, opts BuildOptions) string {
 		ours = append(ours, "-s", "-w")
 	}
 	if opts.Layout != 0 {
-		ours = append(ours, fmt.Sprint("-randlayout=", opts.Layout))
+		ours = append(ours, layoutFlag(opts.Layout))
 		if v.Project.Go.AtLeast("go1.25") {
 			ours = append(ours, "-funcalign=64")
 		}

@@ -1,0 +1,54 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/proc"
+)
+
+// A recipe is how a binary was made.
+type recipe struct {
+	verb []string
+	opts BuildOptions
+	link *gotool.Link // nil unless it was kept
+}
+
+func layoutFlag(layout int) string { return fmt.Sprint("-randlayout=", layout) }
+
+// InLayout returns b's code in another link layout. It is quick if b was built
+// with KeepLink and has not been removed.
+func (b *Binary) InLayout(ctx context.Context, layout int) (*Binary, error) {
+	if other := b.relink(ctx, layout); other != nil {
+		return other, nil
+	}
+	opts := b.recipe.opts
+	opts.Layout, opts.KeepLink = layout, false
+	return build(ctx, b.Variant, b.Pkg, filepath.Base(b.Path), recipe{verb: b.recipe.verb, opts: opts})
+}
+
+// relink returns nil if the linker cannot do it alone, as where it needs settings that go passes it.
+func (b *Binary) relink(ctx context.Context, layout int) *Binary {
+	link, tool := b.recipe.link, b.Variant.Project.Go
+	if link == nil || b.recipe.opts.Layout == 0 {
+		return nil
+	}
+	dir, err := tool.Scratch.Mkdir("bin")
+	if err != nil {
+		return nil
+	}
+	other := &Binary{Path: filepath.Join(dir, filepath.Base(b.Path)), Pkg: b.Pkg, Variant: b.Variant}
+	args := link.To(other.Path, layoutFlag(b.recipe.opts.Layout), layoutFlag(layout))
+	// The linker is brief, and spends a fifth of its time on collections that free little.
+	cmd := tool.Cmd(gotool.Call{Args: args[1:], Env: append([]string{"GOGC=400"}, link.Env...)})
+	cmd.Path = args[0]
+	res, err := proc.Run(ctx, cmd)
+	if _, missing := os.Stat(other.Path); err != nil || !res.OK() || missing != nil {
+		other.Remove()
+		return nil
+	}
+	return other
+}
