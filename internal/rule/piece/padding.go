@@ -40,6 +40,35 @@ const signFirst = `
 		dst, digits = append(dst, '-'), digits[1:]
 	}`
 
+const zeroPadded = `// NAME appends a decimal number to dst, with zeros after its sign up to width bytes.
+func NAME(dst []byte, number string, width int) []byte {
+	fill, missing := byte('0'), width-len(number)
+	if last := number[len(number)-1]; last == 'f' || last == 'N' {
+		fill = ' ' // Inf or NaN
+	} else if number[0] == '-' || number[0] == '+' {
+		dst, number = append(dst, number[0]), number[1:]
+	}
+	for ; missing > 0; missing-- {
+		dst = append(dst, fill)
+	}
+	return append(dst, number...)
+}`
+
+const withSign = `// NAME puts a + before a number that has no sign.
+func NAME(number string) string {
+	if number[0] == '-' || number[0] == '+' {
+		return number
+	}
+	return "+" + number
+}`
+
+// plainHelper adds a helper that needs no imports, and returns its name.
+func (w Writer) plainHelper(name, source string) string {
+	return w.D.Helper(name, func(name string, _ func(string, string) string) string {
+		return strings.ReplaceAll(source, "NAME", name)
+	})
+}
+
 // padded appends c through a helper that it adds to the package.
 func (w Writer) padded(dst string, c Piece) string {
 	w.D.Builtin("append")
@@ -51,7 +80,10 @@ func (w Writer) padded(dst string, c Piece) string {
 		}
 	}
 	c.width = 0
-	if c.Kind != Int || c.upper {
+	if c.zeros && (c.Kind == Float || c.plus) {
+		return fmt.Sprintf("%s(%s, %s, %s)", w.plainHelper("appendZeroPadded", zeroPadded), dst, w.str(c), width)
+	}
+	if c.Kind != Int || c.upper || c.plus {
 		if c.zeros && c.upper {
 			c.width = padding
 			return fmt.Sprintf("append(%s, %s...)", dst, w.str(c))

@@ -40,8 +40,11 @@ type Piece struct {
 	upper     bool
 	width     int // negative to pad on the right
 	zeros     bool
+	plus      bool
 	// widthFrom is the argument of a *. Then width only says on which side to pad.
 	widthFrom ast.Expr
+	// precisionFrom is the argument of a .*.
+	precisionFrom ast.Expr
 	// check is what could differ from fmt's output.
 	check string
 	// saved names the variable that holds Expr's value, if there is one.
@@ -117,8 +120,10 @@ const longestMerge = 80
 // Operands returns the expressions that the text is made from.
 func (l List) Operands() (operands []ast.Expr) {
 	for _, c := range l {
-		if c.widthFrom != nil {
-			operands = append(operands, c.widthFrom)
+		for _, star := range []ast.Expr{c.widthFrom, c.precisionFrom} {
+			if star != nil {
+				operands = append(operands, star)
+			}
 		}
 		if c.Kind != Literal {
 			operands = append(operands, c.Expr)

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
@@ -16,6 +14,9 @@ import (
 
 // ErrVariableFormat is Printed's error for a format that is chosen or made at run time.
 var ErrVariableFormat = errors.New("the format is not a constant")
+
+// ErrWraps is Printed's error for a format with %w.
+var ErrWraps = errors.New("only fmt makes an error that wraps another with %w")
 
 // Printed returns the text that a call of one of fmt's printing functions makes.
 // The error says why only fmt can make it.
@@ -54,34 +55,6 @@ func spaced(p *rule.Pass, args []ast.Expr, line bool) (List, error) {
 	return Join(list), nil
 }
 
-// A verb is a directive such as %-8.2f.
-type verb struct {
-	letter    byte
-	width     int  // negative to pad on the right
-	star      bool // the width is an argument
-	zeros     bool
-	precision int // -1 if there is none
-}
-
-var verbPattern = regexp.MustCompile(`^%(?:(-|0)?([1-9][0-9]{0,2}|\*))?(?:\.([0-9]{1,2}))?([a-zA-Z])`)
-
-// cutVerb reads the verb at the start of a format, if it is of a form that this package knows.
-func cutVerb(format string) (v verb, rest string, ok bool) {
-	m := verbPattern.FindStringSubmatch(format)
-	if m == nil {
-		return v, "", false
-	}
-	v = verb{letter: m[4][0], zeros: m[1] == "0", precision: -1}
-	if v.star = m[2] == "*"; v.star {
-		m[2] = "1"
-	}
-	v.width, _ = strconv.Atoi(m[1] + m[2]) // none is 0
-	if m[3] != "" {
-		v.precision, _ = strconv.Atoi(m[3])
-	}
-	return v, format[len(m[0]):], true
-}
-
 func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 	var list List
 	for {
@@ -97,10 +70,16 @@ func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 		if !ok {
 			return nil, errors.New("the format has flags that only fmt implements")
 		}
-		var width ast.Expr
-		if v.star && len(args) > 0 {
-			if width, args = args[0], args[1:]; !p.IsExactly(width, types.Int) || !p.Quiet(width) {
-				return nil, errors.New("a width is not a plain int")
+		if v.letter == 'w' {
+			return nil, ErrWraps
+		}
+		var stars [2]ast.Expr
+		for i, starred := range []bool{v.starWidth, v.starPrecision} {
+			if !starred || len(args) == 0 {
+				continue
+			}
+			if stars[i], args = args[0], args[1:]; !p.IsExactly(stars[i], types.Int) || !p.Quiet(stars[i]) {
+				return nil, errors.New("a width or precision is not a plain int")
 			}
 		}
 		if len(args) == 0 {
@@ -110,9 +89,12 @@ func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 		if err != nil {
 			return nil, err
 		}
-		if width != nil {
-			operand[0].widthFrom = width
-			operand[0].check = strings.TrimSuffix("the width "+p.Text(width)+" must be from 0 to a million; "+operand[0].check, "; ")
+		for i, what := range []string{"width", "precision"} {
+			if stars[i] != nil {
+				c := &operand[0]
+				c.widthFrom, c.precisionFrom = stars[0], stars[1]
+				c.check = strings.TrimSuffix("the "+what+" "+p.Text(stars[i])+" must be from 0 to a million; "+c.check, "; ")
+			}
 		}
 		list, format, args = append(append(list, Piece{Text: format[:i]}), operand...), rest, args[1:]
 	}
@@ -137,14 +119,32 @@ func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
 	if hasMethod(t, "Format") {
 		return nil, fmt.Errorf("%s has its own Format method", types.ExprString(arg))
 	}
-	if !ok || v.zeros && c.Kind != Int || v.precision >= 0 && c.Kind != Float {
+	if !ok || !flagsFit(p, v, c, arg) {
 		return nil, fmt.Errorf("strconv has no exact twin of this %%%c for %s", v.letter, types.ExprString(arg))
 	}
 	if c.Kind == String && v.width == 0 && rule.Is[*ast.BasicLit](arg) {
 		return Split(p, arg), nil
 	}
 	c.Expr, c.width, c.zeros, c.upper = ast.Unparen(arg), v.width, v.zeros, v.letter == 'X'
+	c.plus = v.plus && v.letter != 'v' // %+v only adds the names of fields
+	if v.sharp {
+		return List{{Text: "0" + string(v.letter)}, c}, nil
+	}
 	return List{c}, nil
+}
+
+// flagsFit reports whether this package knows what the verb's flags do to the piece.
+func flagsFit(p *rule.Pass, v verb, c Piece, arg ast.Expr) bool {
+	number := c.Kind == Int || c.Kind == Float
+	switch {
+	case v.zeros && !number, v.precision >= 0 && c.Kind != Float:
+		return false
+	case v.sharp:
+		return c.base == 16 && p.IsBasic(arg, types.IsUnsigned) && v.width == 0 && !v.plus
+	case v.plus && v.letter == 'v':
+		return c.Kind != Method
+	}
+	return !v.plus || c.Kind == Float || c.base == 10
 }
 
 // neverPanic lists types whose String method returns for every value.

@@ -35,6 +35,10 @@ func (w Writer) str(c Piece) string {
 		c.upper = false
 		return w.call("strings", "ToUpper", w.str(c))
 	}
+	if c.plus {
+		c.plus = false
+		return w.plainHelper("withSign", withSign) + "(" + w.str(c) + ")"
+	}
 	switch c.Kind {
 	case Literal:
 		if c.Expr != nil {
@@ -66,7 +70,7 @@ func (w Writer) appended(dst string, c Piece) string {
 	switch {
 	case c.width != 0:
 		return w.padded(dst, c)
-	case c.upper:
+	case c.upper, c.plus:
 	case c.isByte():
 		return fmt.Sprintf("%s(%s, %q)", w.D.Builtin("append"), dst, c.Text[0])
 	case c.Kind == Bytes, c.Kind == String:
@@ -87,7 +91,11 @@ func (w Writer) strconvArgs(c Piece) (name, args string) {
 	case c.Kind == Bool:
 		return "Bool", w.as(c, "bool")
 	case c.Kind == Float:
-		return "Float", fmt.Sprintf("%s, %q, %d, %d", w.as(c, "float64"), c.notation, c.precision, 8*w.P.TypesSizes.Sizeof(w.P.Under(c.Expr)))
+		precision := strconv.Itoa(c.precision)
+		if c.precisionFrom != nil {
+			precision = w.P.Text(c.precisionFrom)
+		}
+		return "Float", fmt.Sprintf("%s, %q, %s, %d", w.as(c, "float64"), c.notation, precision, 8*w.P.TypesSizes.Sizeof(w.P.Under(c.Expr)))
 	case w.P.IsBasic(c.Expr, types.IsUnsigned):
 		return "Uint", fmt.Sprintf("%s, %d", w.as(c, "uint64"), c.base)
 	}

@@ -21,11 +21,11 @@ var Rule = rule.New(rule.Rule{
 	Before: `return fmt.Sprintf("%s@%d", d.Slug, d.Rev)`,
 	After:  `return d.Slug + "@" + strconv.Itoa(d.Rev)`,
 	HoldsBack: []string{
-		"No edit where the format is not a constant, has flags other than a width or a float's precision, or does not fit its arguments.",
+		"No edit where the format is not a constant, wraps an error, has flags other than a width, a number's sign and zeros, a float's precision and the # of %#x, or does not fit its arguments.",
 		"No edit for an empty interface, a type parameter, a composite value, or a type with its own Format method.",
 		"No edit where a call among the arguments may change another of them.",
 		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text, unless the method plainly cannot panic.",
-		"A width that is an argument, as in %-*s, is graded review.",
+		"A width or precision that is an argument, as in %-*s, is graded review.",
 	},
 }, find)
 
@@ -65,6 +65,9 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 	case errors.Is(err, piece.ErrVariableFormat):
 		site.Withheld = err.Error()
 		site.Remedy = "Choose between calls, not between formats, and use strconv in each. strconv.FormatFloat takes its precision as an argument."
+	case errors.Is(err, piece.ErrWraps):
+		site.Withheld = err.Error()
+		site.Remedy = "Where errors are this common, return a small error type that has Unwrap and makes its text only in Error."
 	case err != nil:
 		site.Withheld = err.Error()
 	case !text.OrderFree(p):

@@ -42,7 +42,7 @@ func ints(n int, u uint64, small int8) []string {
 	e := format.Sprint(n, u, "s", name("t"), small, true)         // want safe
 	f := format.Sprintln(n, "s")                                  // want safe safe
 	g := format.Sprint(1<<(u&63)>>1, 'x')                         // want safe
-	h := format.Sprintf("%+d", n)                                 // want advice: flags
+	h := format.Sprintf("% d", n)                                 // want advice: flags
 	i := format.Sprintf("%.3d", n)                                // want advice: no exact twin
 	j := format.Sprintf("%c", n&0xff)                             // want review: 32 bits
 	return []string{a, b, c, d, e, f, g, h, i, j}
@@ -50,7 +50,7 @@ func ints(n int, u uint64, small int8) []string {
 
 func floats(x float64) string {
 	a := format.Sprintf("%v %f %.2f %g %e %.3G %8.1f %v %.3v", x, x, x, x, x, x, x, float32(x), x) // want safe
-	return a + format.Sprintf("%08.2f", x)                                                         // want advice: no exact twin
+	return a + format.Sprintf("%#g", x)                                                            // want advice: no exact twin
 }
 
 func texts(s string, raw []byte) []string {
@@ -75,7 +75,7 @@ func methods[T ~int](c colour, err error, t T) []string {
 		format.Sprintf("%d", t),            // want advice: run time
 		format.Sprint(time.Duration(c)),    // want safe
 		format.Errorf("bad %d", c).Error(), // want safe
-		format.Errorf("%w", err).Error(),   // want advice
+		format.Errorf("%w", err).Error(),   // want advice: wraps
 	}
 }
 
