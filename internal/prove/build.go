@@ -34,6 +34,9 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 	}
 	names := slices.Sorted(maps.Keys(broken))
 	for _, name := range names {
+		if err := workload.BuildFailure(name, broken[name]); !isBuildError(err) {
+			return report.Gate{}, err
+		}
 		if before[name] == "" {
 			return failed("%s does not build: %s", name, (&workload.BuildError{Output: broken[name]}).First()), nil
 		}

@@ -101,21 +101,33 @@ func (r *round) hear(ctx context.Context, referee *measure.Referee, lead *yardst
 	if len(r.unseen) == 0 && !slices.ContainsFunc(r.kept, func(t *trial) bool { return slices.Contains(t.reached, lead) }) {
 		patience *= 3
 	}
-	return referee.Run(ctx, max(r.leftForTrials(), min(r.left()/2, longestTrial), briefly), func(c *measure.Contest) bool {
-		loss := r.loss(c, r.Goal)
-		switch {
-		case c.Verdict(r.Goal) != report.Inconclusive:
-			return false
-		case c.Pairs() < fairHearing:
-			return true
-		case !c.Interval(r.Goal).Bounded:
-			return loss.median < 0
-		case loss.median > math.Log1p(-r.Threshold):
-			return c.Spent < briefly && loss.median < 0
-		}
-		// A trial that leans far gets longer: its gain is both likelier and worth more.
-		return c.Pairs() < 2*fairHearing || c.Spent.Seconds() < patience.Seconds()*min(-loss.median/soloGain, 2)
+	err := referee.Run(ctx, max(r.leftForTrials(), min(r.left()/2, longestTrial), briefly), func(c *measure.Contest) bool {
+		return r.isPromising(c, patience)
 	})
+	if err != nil {
+		return err
+	}
+	// A large gain that lacks only a few pairs is worth running over for.
+	return referee.Run(ctx, 2*briefly, func(c *measure.Contest) bool {
+		return c.Pairs() >= glance && !c.Interval(r.Goal).Bounded && r.loss(c, r.Goal).median < math.Log1p(-2*soloGain)
+	})
+}
+
+// isPromising reports whether more pairs are likely to end in a gain.
+func (r *round) isPromising(c *measure.Contest, patience time.Duration) bool {
+	loss := r.loss(c, r.Goal)
+	switch {
+	case c.Verdict(r.Goal) != report.Inconclusive:
+		return false
+	case c.Pairs() < fairHearing:
+		return true
+	case !c.Interval(r.Goal).Bounded:
+		return loss.median < 0
+	case loss.median > math.Log1p(-r.Threshold):
+		return c.Spent < briefly && loss.median < 0
+	}
+	// A trial that leans far gets longer: its gain is both likelier and worth more.
+	return c.Pairs() < 2*fairHearing || c.Spent.Seconds() < patience.Seconds()*min(-loss.median/soloGain, 2)
 }
 
 // judgeOthers looks for what a winner makes worse: the other yardsticks that run its code, and the lead's time.
@@ -219,6 +231,8 @@ func describe(row report.Comparison) string {
 	switch {
 	case row.NOld == 0:
 		return row.Name + " was not reached"
+	case row.Verdict == report.Inconclusive && row.Low == nil:
+		return fmt.Sprintf("%s moved by %s, but in only %s", row.Name, row.Change(), report.Plural(row.NOld, "pair"))
 	case row.Verdict == report.Inconclusive:
 		return fmt.Sprintf("%s moved by %s in %s, which is within the noise: %s", row.Name, row.Change(), report.Plural(row.NOld, "pair"), row.Note)
 	case row.Unit == report.UnitTime:

@@ -80,7 +80,7 @@ func build(ctx context.Context, v variant.Variant, pkg *gotool.Package, name str
 		how.opts.KeepLink = false
 		return build(ctx, v, pkg, name, how)
 	}
-	return nil, &BuildError{Pkg: pkg.ImportPath, Output: v.Readable(res.Output())}
+	return nil, BuildFailure(pkg.ImportPath, v.Readable(res.Output()))
 }
 
 // linkFlags repeats the user's own -ldflags, because the go command keeps only the last.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/problem"
@@ -10,6 +11,14 @@ import (
 type BuildError struct {
 	Pkg    string
 	Output string
+}
+
+// BuildFailure returns a *BuildError, unless the disk is to blame and not the code.
+func BuildFailure(pkg, output string) error {
+	if err := errors.New(output); problem.NoRoom(err) != "" {
+		return err
+	}
+	return &BuildError{Pkg: pkg, Output: output}
 }
 
 func (e *BuildError) Error() string {
