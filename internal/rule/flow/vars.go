@@ -217,7 +217,14 @@ func (p *Package) madeAfresh(e ast.Expr) bool {
 	if p.Effects(e)&(Unknown|ReadsGlobals) != 0 {
 		return false
 	}
-	return !slices.ContainsFunc(p.Free(e), func(v *types.Var) bool { return Shares(v.Type()) && !p.Fixed(v) })
+	return !slices.ContainsFunc(p.Free(e), func(v *types.Var) bool { return (Shares(v.Type()) || p.refersTo(e, v)) && !p.Fixed(v) })
+}
+
+// refersTo reports whether e's value may lead to v itself, by a pointer or a closure, and not to a copy.
+func (p *Package) refersTo(e ast.Expr, v *types.Var) bool {
+	return slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
+		return Within(id, e) && (p.Sets(id) || Within(p.Func(id), e))
+	})
 }
 
 // Free lists the local variables that n mentions and does not declare.
