@@ -135,6 +135,10 @@ func (t *tracker) fateInBody(fn ast.Node, sig *types.Signature, i int) Fate {
 // fateInLibrary says what a function without a body here does with an argument.
 func (p *Package) fateInLibrary(fn *types.Func, call *ast.CallExpr, i int) Fate {
 	operand := Operand(call, i)
+	if p.relaysToBreaker(fn, operand) {
+		fate, _ := standardFate(fn, i)
+		return fate | Lost
+	}
 	if i == receiver {
 		// The memory is in the receiver, so its methods are the library's unless
 		// it is one of ours behind an interface.
@@ -146,6 +150,9 @@ func (p *Package) fateInLibrary(fn *types.Func, call *ast.CallExpr, i int) Fate 
 	if fate, ok := ioContract(fn); ok {
 		if recv := Operand(call, receiver); !p.Inert(recv) {
 			fate |= Lent
+			if isInterfaceMethod(fn) && p.BreaksContract(fn.Name()) {
+				fate |= Lost
+			}
 		}
 		return fate
 	}
@@ -160,8 +167,9 @@ func (p *Package) fateInLibrary(fn *types.Func, call *ast.CallExpr, i int) Fate 
 		fate |= Lost
 	}
 	for j, arg := range call.Args {
-		// A callback may be given the elements, and keep or change them.
-		if j != i && is[*types.Signature](p.info.TypeOf(arg)) && sharesInside(p.info.TypeOf(operand)) {
+		// A callback may be given the elements or a part of the slice, and keep or change them.
+		callback, ok := p.info.TypeOf(arg).Underlying().(*types.Signature)
+		if j != i && ok && (sharesInside(p.info.TypeOf(operand)) || Shares(callback.Params())) {
 			fate |= Lost
 		}
 	}

@@ -28,6 +28,7 @@ type index struct {
 	parents map[ast.Node]ast.Node
 	defs    map[types.Object]*ast.Ident
 	uses    map[types.Object][]*ast.Ident
+	methods map[string][]*types.Func // by name
 	// unseen is the text of the package's files that are not in this build.
 	unseen func() unseenFiles
 }
@@ -37,6 +38,7 @@ func newIndex(pass *analysis.Pass) *index {
 		parents: map[ast.Node]ast.Node{},
 		defs:    map[types.Object]*ast.Ident{},
 		uses:    map[types.Object][]*ast.Ident{},
+		methods: map[string][]*types.Func{},
 		unseen:  lazyUnseen(pass),
 	}
 	for _, file := range pass.Files {
@@ -47,6 +49,9 @@ func newIndex(pass *analysis.Pass) *index {
 			if id, ok := n.(*ast.Ident); ok {
 				if obj := pass.TypesInfo.Defs[id]; obj != nil {
 					x.defs[obj] = id
+					if fn, ok := obj.(*types.Func); ok && fn.Signature().Recv() != nil {
+						x.methods[id.Name] = append(x.methods[id.Name], fn)
+					}
 				}
 				if obj := origin(pass.TypesInfo.Uses[id]); obj != nil {
 					x.uses[obj] = append(x.uses[obj], id)
@@ -77,6 +82,7 @@ type Package struct {
 	params  map[*types.Var]Fate
 	effects map[*types.Func]Effect
 	fixed   map[*types.Var]bool
+	breaks  map[string]bool
 	trusts  bool   // other packages are taken to leave exported variables alone
 	trail   *Trail // set while one is being followed
 }
@@ -90,6 +96,7 @@ func Of(pass *analysis.Pass) *Package {
 		params:  map[*types.Var]Fate{},
 		effects: map[*types.Func]Effect{},
 		fixed:   map[*types.Var]bool{},
+		breaks:  map[string]bool{},
 	}
 }
 
@@ -98,6 +105,7 @@ func (p *Package) Trusting() *Package {
 	return &Package{
 		index: p.index, info: p.info, pkg: p.pkg, trusts: true,
 		params: map[*types.Var]Fate{}, effects: map[*types.Func]Effect{}, fixed: map[*types.Var]bool{},
+		breaks: map[string]bool{},
 	}
 }
 

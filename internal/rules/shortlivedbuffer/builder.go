@@ -22,29 +22,58 @@ var alike = []string{
 // and so is not thrown away. It returns nil unless the Buffer only makes a string.
 func asBuilder(p rewrite.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 	d := p.Draft(stmt, "make %s a strings.Builder, which hands over its text without a copy", v.Name())
-	makesString := false
+	makesString, grows := false, false
 	for _, id := range p.Flow.Uses(v) {
 		use := p.Flow.Parent(id)
 		if rule.Is[*ast.SelectorExpr](use) || rule.Is[*ast.UnaryExpr](use) {
 			use = p.Flow.Parent(use)
 		}
 		call, name := p.Call(use)
-		if !slices.Contains(alike, name) || len(call.Args) > 1 && id.Pos() >= call.Args[1].Pos() {
+		switch {
+		case name == "bytes.Buffer.Bytes" && isString(p, p.Flow.Parent(call)):
+			d.Replace(p.Flow.Parent(call), id.Name+".String()")
+			makesString = true
+			continue
+		case name == "bytes.Buffer.Grow" && neverNegative(p, call.Args[0]): // their panics differ
+			grows = true
+		case !slices.Contains(alike, name) || len(call.Args) > 1 && id.Pos() >= call.Args[1].Pos():
 			return nil
 		}
 		makesString = makesString || name == "bytes.Buffer.String"
 		d.Rely(id) // other edits may call methods that only a Buffer has
 	}
-	// One that is made with room has a size that its author knows better.
-	if !makesString || rewrite.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
+	if !makesString {
 		return nil
 	}
 	text := "var " + v.Name() + " " + d.Qualify("strings", "Builder")
 	if rule.Is[*types.Pointer](v.Type()) {
 		text = v.Name() + " := &" + d.Qualify("strings", "Builder") + "{}"
 	}
-	d.Replace(stmt, text+"\n"+v.Name()+".Grow("+expectedSize(p, d, v, stmt)+")")
+	switch room := roomOf(p, stmt); {
+	case room != nil && (!p.IsExactly(room, types.Int) || rewrite.Any(room, func(id *ast.Ident) bool { return id.Name == v.Name() })):
+		return nil
+	case room != nil:
+		text += "\n" + v.Name() + ".Grow(" + p.Text(room) + ")"
+	case !grows:
+		text += "\n" + v.Name() + ".Grow(" + expectedSize(p, d, v, stmt) + ")"
+	}
+	d.Replace(stmt, text)
 	return d
+}
+
+// isString reports whether n is a conversion to the type string.
+func isString(p rewrite.Pass, n ast.Node) bool {
+	return p.Converted(n) != nil && p.IsExactly(n.(ast.Expr), types.String)
+}
+
+// roomOf returns the capacity that a Buffer's declaration gives it, or nil.
+func roomOf(p rewrite.Pass, stmt ast.Stmt) ast.Expr {
+	for call := range rule.Inside[*ast.CallExpr](stmt) {
+		if p.Called(call) == "make" && len(call.Args) == 3 {
+			return call.Args[2]
+		}
+	}
+	return nil
 }
 
 // expectedSize takes a loop that writes as it walks a string to write about as much.

@@ -23,7 +23,7 @@ var Rule = rewrite.New(rule.Rule{
 	After:  "pooled := scratchPool.Get().(*[64 << 10]byte)\ndefer scratchPool.Put(pooled)\nscratch := pooled[:]",
 	HoldsBack: []string{
 		"Memory that is returned, stored, or given to a goroutine is not short-lived, and is no match.",
-		"Memory that is handed to unknown code, other than a Read or Write method, is for review.",
+		"Memory that is handed to unknown code, other than a Read or Write method, is for review. Those methods are no exception if one of the package's own keeps its bytes.",
 		"A slice is cleared before each use, unless the code looks only at what it has just read or appended.",
 		"A bytes.Buffer that only makes a string is also offered as a strings.Builder.",
 		"A bytes.Buffer whose Bytes are held on to, or whose capacity is asked for, is for review: a used one is empty, not nil.",

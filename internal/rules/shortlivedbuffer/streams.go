@@ -51,6 +51,7 @@ func findScanner(p rewrite.Pass, call *ast.CallExpr) {
 	}
 	d := p.Draft(stmt, "give the Scanner its first 4 kB from a pool; no token's bytes are kept afterwards")
 	lease.Guard(d)
+	reviewContract(p, d, call.Args[0], "Read")
 	for _, e := range lease.Exprs {
 		if split, name := p.Call(p.Flow.Parent(p.Flow.Parent(e))); name == "bufio.Scanner.Split" && !strings.HasPrefix(flow.Name(p.Flow.Callee(&ast.CallExpr{Fun: split.Args[0]})), "bufio.") {
 			d.Review("the split function sees memory that is now used again; check that it keeps none of it")
@@ -88,11 +89,14 @@ func findBufio(p rewrite.Pass, call *ast.CallExpr, kind string) {
 	}
 	d := p.Recycle(call, rewrite.Recycler{Stem: stem, Source: strings.ReplaceAll(source, "KIND", kind)}, nil)
 	switch stream := p.TypesInfo.TypeOf(call.Args[0]); {
+	case rule.Is[*types.Tuple](stream):
+		d.Refuse("the arguments are the results of another call")
 	case flow.TypeName(stream) == "bufio."+kind:
 		return
 	case types.IsInterface(stream):
 		d.Review("bufio.New%s hands back a bufio.%[1]s that it is given, and the edit wraps it; check that no caller passes one", kind)
 	}
+	reviewContract(p, d, call.Args[0], map[string]string{"Reader": "Read", "Writer": "Write"}[kind])
 	p.Found(rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "bufio.New")}, Fixes: []*rule.Draft{d}, Doubtful: true})
 }
 
@@ -112,12 +116,21 @@ func findCopy(p rewrite.Pass, call *ast.CallExpr) {
 	}
 	d := p.Draft(call, "copy through a buffer from a pool; readers and writers may not keep what they are handed")
 	p.GuardStartUp(d, call)
+	reviewContract(p, d, call.Args[0], "Write")
+	reviewContract(p, d, call.Args[1], "Read")
 	d.Replace(call.Fun, p.Helper(d, "pooledCopy", rewrite.Code(strings.ReplaceAll(pooledCopy, "ANY", p.Any(call)))))
 	p.Found(rule.Site{
 		Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.makeslice")}, Fixes: []*rule.Draft{d}, Doubtful: true,
 		Why:    "io.Copy allocates 32 kB for each copy, unless the source has WriteTo or the destination ReadFrom.",
 		Remedy: "Use io.CopyBuffer with a buffer that is used again.",
 	})
+}
+
+// reviewContract lowers the grade if the stream's method may be one that could tell used memory from new.
+func reviewContract(p rewrite.Pass, d *rule.Draft, stream ast.Expr, method string) {
+	if p.Flow.BreaksContract(method) && !p.Flow.Inert(stream) && flow.TypeName(p.TypesInfo.TypeOf(stream)) != "os.File" {
+		d.Review("a %s method of this package keeps its bytes or counts on new ones; check that this code never calls it", method)
+	}
 }
 
 func hasMethod(p rewrite.Pass, e ast.Expr, name string) bool {

@@ -12,8 +12,8 @@ import (
 )
 
 func label(id int, fail bool) (string, error) {
-	var buf bytes.Buffer
-	fmt.Fprintf(&buf, "item %d", id) // want safe safe
+	var buf bytes.Buffer // want safe safe
+	fmt.Fprintf(&buf, "item %d", id)
 	if fail {
 		return "", io.ErrShortWrite
 	}
@@ -28,8 +28,8 @@ func send(w io.Writer, v map[string]int) {
 
 func lines(words []string) (all []string) {
 	for _, word := range words {
-		line := new(bytes.Buffer)
-		line.WriteString(word) // want safe safe
+		line := new(bytes.Buffer) // want safe safe
+		line.WriteString(word)
 		all = append(all, line.String())
 	}
 	return all
@@ -37,8 +37,8 @@ func lines(words []string) (all []string) {
 
 func frames(words []string) (all [][]byte) {
 	for _, word := range words {
-		var frame bytes.Buffer
-		frame.WriteString(word) // miss: the bytes are kept
+		var frame bytes.Buffer // miss: the bytes are kept
+		frame.WriteString(word)
 		all = append(all, frame.Bytes())
 	}
 	return all
@@ -46,26 +46,26 @@ func frames(words []string) (all [][]byte) {
 
 // copied gives nil for no text, which a used Buffer would not.
 func copied(text string) []byte {
-	var buf bytes.Buffer
-	buf.WriteString("<" + text) // want review: nil
+	var buf bytes.Buffer // want review: nil
+	buf.WriteString("<" + text)
 	return bytes.Clone(buf.Bytes())
 }
 
 func logger(prefix string) *log.Logger {
-	var buf bytes.Buffer
-	buf.WriteString(prefix) // miss: what is built on it is returned
+	var buf bytes.Buffer // miss: what is built on it is returned
+	buf.WriteString(prefix)
 	return log.New(&buf, "", 0)
 }
 
 func later(text string) func() string {
-	var buf bytes.Buffer
-	buf.WriteString(text) // miss: the closure outlives the call
+	var buf bytes.Buffer // miss: the closure outlives the call
+	buf.WriteString(text)
 	return func() string { return buf.String() }
 }
 
 func restarted(text string) string {
-	var buf bytes.Buffer
-	buf.WriteString(text) // want advice: copied
+	var buf bytes.Buffer // want advice: copied
+	buf.WriteString(text)
 	buf = bytes.Buffer{}
 	return buf.String()
 }

@@ -6,10 +6,10 @@ import (
 )
 
 func substitute(s string, with map[rune]string) string {
-	var buf bytes.Buffer
+	var buf bytes.Buffer // want safe safe
 	for _, c := range s {
 		if text, ok := with[c]; ok {
-			buf.WriteString(text) // want safe safe
+			buf.WriteString(text)
 		} else {
 			buf.WriteRune(c)
 		}
@@ -18,17 +18,37 @@ func substitute(s string, with map[rune]string) string {
 }
 
 func growing(n int) (early, late string) {
-	buf := new(bytes.Buffer)
-	fmt.Fprint(buf, n) // want safe safe
+	buf := new(bytes.Buffer) // want safe safe
+	fmt.Fprint(buf, n)
 	early = buf.String()
 	buf.WriteByte('!')
 	return early, buf.String()
 }
 
 func trimmed(n int) string {
-	var buf bytes.Buffer
-	fmt.Fprintln(&buf, n) // want safe
+	var buf bytes.Buffer // want safe
+	fmt.Fprintln(&buf, n)
 	buf.Truncate(buf.Len() - 1)
+	return buf.String()
+}
+
+func converted(s string) string {
+	var buf bytes.Buffer // want safe safe
+	buf.Grow(len(s) + 1)
+	buf.WriteString(s)
+	return string(buf.Bytes())
+}
+
+func roomy(s string) string {
+	buf := bytes.NewBuffer(make([]byte, 0, 128)) // want safe safe
+	buf.WriteString(s)
+	return buf.String()
+}
+
+func padded(n int) (text string) {
+	defer func() { text += fmt.Sprint(recover()) }()
+	var buf bytes.Buffer // want safe
+	buf.Grow(n)
 	return buf.String()
 }
 
@@ -36,5 +56,6 @@ func main() {
 	for _, s := range []string{"", "a\xffb&"} {
 		fmt.Printf("%q %q\n", substitute(s, map[rune]string{'&': "and"}), trimmed(len(s)))
 		fmt.Println(growing(len(s)))
+		fmt.Printf("%q %q %q\n", converted(s), roomy(s), padded(len(s)-1))
 	}
 }
