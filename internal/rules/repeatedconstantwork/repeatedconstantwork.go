@@ -82,7 +82,7 @@ func (f *finder) visit(n ast.Node) bool {
 	if f.isTaken(e) || f.seldom(e) || f.TypesInfo.Types[e].IsVoid() || f.IsConstant(e) {
 		return !f.IsConstant(e)
 	}
-	if f.weigh(e) == slight {
+	if f.weigh(e) == slight || f.givesIterator(e) {
 		return true
 	}
 	if f.Flow.Constant(e) {

@@ -85,7 +85,14 @@ func (f *finder) holdsState(e ast.Expr) bool {
 		sel := f.TypesInfo.Selections[e]
 		return sel != nil && sel.Kind() == types.MethodVal
 	}
-	return false
+	return f.givesIterator(e) && !rule.Is[*ast.RangeStmt](f.Flow.Parent(e))
+}
+
+// givesIterator reports whether e is a call of another package that gives a
+// function. Some, as those of strings.SplitSeq and strings.Lines, work only once.
+func (f *finder) givesIterator(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	return ok && f.Flow.Callee(call) != nil && f.Flow.Decl(f.Flow.Callee(call)) == nil && rule.Is[*types.Signature](f.Under(call))
 }
 
 // byPointer reports whether v is an array that code from pos on only indexes
