@@ -82,7 +82,8 @@ func (s *site) matchCall(sh shape, flat bool) string {
 	subject := s.Text(s.args[0])
 	if words, begin, end, ok := anchoredWords(s.tree); ok && len(words) == 1 {
 		test := s.wordTest(subject, words[0], begin, end)
-		if strings.HasPrefix(test, subject+" == ") && s.isOperand() {
+		// A composite literal needs parentheses in the head of an if or a for.
+		if strings.HasPrefix(test, subject+" == ") && (s.isOperand() || rule.Has[*ast.CompositeLit](s.args[0])) {
 			test = "(" + test + ")"
 		}
 		return test
