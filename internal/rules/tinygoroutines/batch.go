@@ -102,6 +102,9 @@ func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
 			return c, false
 		}
 		if hasValue {
+			if rewrite.Any(loop.X, func(call *ast.CallExpr) bool { return s.Called(call) != "len" }) {
+				d.Refuse("%s would be worked out again for each element", s.Text(loop.X))
+			}
 			c.prelude = func(i string) string { return "\n" + s.Text(loop.Value) + " := " + s.Operand(loop.X) + "[" + i + "]" }
 			s.reviewElements(d, loop)
 		}

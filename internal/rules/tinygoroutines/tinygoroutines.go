@@ -23,6 +23,7 @@ var Rule = rewrite.New(rule.Rule{
 	After: "batch := 1 + len(items)/(16*runtime.GOMAXPROCS(0))\nfor from := 0; from < len(items); from += batch {\n\twg.Go(func() {\n" +
 		"\t\tfor i := from; i < min(from+batch, len(items)); i++ {\n\t\t\tout[i] = score(items[i])\n\t\t}\n\t})\n}\nwg.Wait()",
 	HoldsBack: []string{
+		"A server's goroutine for each connection or request is no match: they come one at a time.",
 		"Goroutines that do I/O, sleep, or use channels get no edit, as one may wait for another.",
 		"Nor do those that the function does not wait for, with a WaitGroup or by taking one result from each.",
 		"Goroutines that use a mutex, atomic operations or code out of sight are for review.",
@@ -47,7 +48,7 @@ type spawn struct {
 func find(p rewrite.Pass) {
 	for call := range rewrite.Nodes[*ast.CallExpr](p) {
 		s := spawnOf(p, p.Flow.Parent(call))
-		if s == nil || p.Flow.Loop(call) == nil || s.isWorker() {
+		if s == nil || p.Flow.Loop(call) == nil || s.isWorker() || s.serves() {
 			continue
 		}
 		site := rule.Site{Node: s.stmt, Costs: s.costs(), Doubtful: true}
@@ -95,6 +96,30 @@ func (s *spawn) isWorker() bool {
 		loop, ok := stmt.(*ast.ForStmt)
 		return ok && loop.Cond == nil && rule.Has[*ast.SelectStmt](loop)
 	})
+}
+
+// serves reports whether the loop takes connections or requests from the network
+// as they come, so that there is never a batch of them to hand out.
+func (s *spawn) serves() bool {
+	loop, ok := s.Flow.Loop(s.stmt).(*ast.ForStmt)
+	return ok && loop.Post == nil && rewrite.Any(loop, func(call *ast.CallExpr) bool {
+		fn := s.Flow.Callee(call)
+		if fn == nil || flow.Within(call, s.stmt) {
+			return false
+		}
+		return strings.HasPrefix(fn.Name(), "Accept") && fn.Signature().Recv() != nil ||
+			slices.ContainsFunc(append([]ast.Expr{flow.Operand(call, -1)}, call.Args...), s.isSocket)
+	})
+}
+
+// isSocket reports whether e is a connection or a listener.
+func (s *spawn) isSocket(e ast.Expr) bool {
+	t := s.TypesInfo.TypeOf(e)
+	if t == nil {
+		return false
+	}
+	methods := types.NewMethodSet(t)
+	return methods.Lookup(nil, "LocalAddr") != nil || methods.Lookup(nil, "Accept") != nil && methods.Lookup(nil, "Addr") != nil
 }
 
 // costs selects what starting and ending the goroutines costs, and none of their work.
