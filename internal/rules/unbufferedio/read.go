@@ -142,7 +142,9 @@ func (s *stream) soleReader(rest rewrite.Span, uses []use) bool {
 	}
 	all := transfersOf(uses, reads)
 	return !slices.ContainsFunc(code, func(fn ast.Node) bool {
-		return rewrite.Any(fn, func(call *ast.CallExpr) bool {
+		// While it waits on a channel, another goroutine may change the file.
+		waits := func(stmt ast.Stmt) bool { return (fn != s.fn || flow.Within(stmt, reading)) && s.Waits(stmt) }
+		return rewrite.Any(fn, waits) || rewrite.Any(fn, func(call *ast.CallExpr) bool {
 			name := s.Called(call)
 			if fn == s.fn && !flow.Within(call, reading) || name == "os.File.Close" || name == "fmt.Errorf" || strings.HasPrefix(name, "errors.") ||
 				s.Flow.Decl(s.Flow.Callee(call)) != nil || slices.ContainsFunc(all, func(t transfer) bool { return t.call == call }) {

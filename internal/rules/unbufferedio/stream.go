@@ -35,6 +35,24 @@ func (s *stream) standard() string {
 	return ""
 }
 
+// stderr reports whether the stream is os.Stderr, which has no buffer on purpose.
+func (s *stream) stderr() bool { return s.root.Pkg().Path() == "os" && s.root.Name() == "Stderr" }
+
+// datagrams reports whether the function dials a network on which each call is a
+// packet. A buffer would run them together.
+func (s *stream) datagrams() bool {
+	init, _ := s.Flow.Init(s.root)
+	call, name := s.Call(init)
+	if s.field() || !strings.HasPrefix(name, "net.Dial") {
+		return false
+	}
+	return slices.ContainsFunc(call.Args[:min(2, len(call.Args))], func(arg ast.Expr) bool {
+		network, _ := s.String(arg)
+		network, _, _ = strings.Cut(network, ":")
+		return slices.Contains([]string{"udp", "ip", "unixgram", "unixpacket"}, strings.TrimRight(network, "46"))
+	})
+}
+
 var (
 	unbuffered = strings.Fields(`os.File net.Conn net.TCPConn net.UnixConn crypto/tls.Conn`)
 	mayBe      = strings.Fields(`io.Reader io.Writer io.ReadCloser io.WriteCloser io.ReadWriter io.ReadWriteCloser io.ReadSeeker io/fs.File`)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/flow"
 	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
@@ -19,6 +20,7 @@ var Rule = rewrite.New(rule.Rule{
 	Before: "for _, row := range rows {\n\tfmt.Fprintln(f, row)\n}",
 	After:  "bw := bufio.NewWriter(f)\ndefer bw.Flush()\nfor _, row := range rows {\n\tfmt.Fprintln(bw, row)\n}\nbw.Flush()",
 	HoldsBack: []string{
+		"Datagrams are no match. Nor is a function's one Read or Write of a whole message on a connection or an interface, as in a logger.",
 		"A reader is for review, as it now reads ahead, unless the function opens the file and is its only reader.",
 		"A file that is also sought, written to, returned or stored while it is read gets no edit.",
 		"A writer is always for review: its bytes and its errors come later.",
@@ -56,11 +58,11 @@ type finder struct {
 
 func find(p rewrite.Pass) {
 	f := &finder{Pass: p}
-	streams := f.streams()
+	streams := slices.DeleteFunc(f.streams(), (*stream).datagrams)
 	for _, dir := range []direction{reads, writes} {
 		for _, s := range streams {
 			if busy := s.busyUses(dir); len(busy) > 0 {
-				f.add(transfersOf(busy, dir), s.buffer(busy, dir), s.certain)
+				f.add(transfersOf(busy, dir), s.buffer(busy, dir), s.certain && !s.stderr())
 			}
 		}
 		f.findStandard(streams, dir)
@@ -114,11 +116,16 @@ func (m *match) has(call *ast.CallExpr) bool {
 
 // findLoose matches, for advice, transfers whose loop is out of sight.
 func (f *finder) findLoose(s *stream, dir direction) {
-	loose := slices.DeleteFunc(transfersOf(s.uses, dir), func(t transfer) bool {
-		return t.large || f.covered(t.call) || f.RunsOnce(t.call) || f.Flow.Func(t.call) != s.fn
-	})
 	// A function that opens a file and writes to it once is no fault of buffering.
-	if len(loose) > 0 && !s.local() && (s.certain || s.field() || f.Repeated(loose[0].call)) {
+	if s.local() || s.stderr() {
+		return
+	}
+	isFile := flow.TypeName(s.holder.Type()) == "os.File"
+	loose := slices.DeleteFunc(transfersOf(s.uses, dir), func(t transfer) bool {
+		return t.large || t.message && !isFile || f.covered(t.call) || f.RunsOnce(t.call) || f.Flow.Func(t.call) != s.fn
+	})
+	// Whoever is behind a connection or an interface may be waiting for a lone call.
+	if len(loose) > 0 && (isFile || f.Repeated(loose[0].call) || len(loose) > 1 && (s.certain || s.field())) {
 		d := f.Draft(loose[0].call, "")
 		d.Refuse("the stream outlives this function, so its buffer must be added where it is opened and closed")
 		f.add(loose, d, false)

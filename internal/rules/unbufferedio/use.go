@@ -22,6 +22,8 @@ type transfer struct {
 	large bool // it moves much at a time
 	// partial marks a Read of several bytes. A file fills it, but a buffer gives only what it holds.
 	partial bool
+	// message marks a Read or a Write of a slice whose size is settled elsewhere.
+	message bool
 	// scans marks fmt's scanning, which drops a character unless the reader can take it back.
 	scans bool
 }
@@ -122,9 +124,10 @@ func (t *tracer) method(u *use, sel *ast.SelectorExpr) {
 		u.unknown = true
 	case name == "Read":
 		size := t.length(call.Args[0])
-		u.transfers = []transfer{{call: call, dir: reads, large: size >= largeChunk, partial: size != 1}}
+		u.transfers = []transfer{{call: call, dir: reads, large: size >= largeChunk, partial: size != 1, message: size < 0}}
 	case name == "Write" || name == "WriteString":
-		u.transfers = []transfer{{call: call, dir: writes, large: t.length(call.Args[0]) >= largeChunk || t.capacity(call.Args[0]) >= largeChunk}}
+		size := max(t.length(call.Args[0]), t.capacity(call.Args[0]))
+		u.transfers = []transfer{{call: call, dir: writes, large: size >= largeChunk, message: size < 0 && name == "Write"}}
 	default:
 		u.method = name
 	}

@@ -98,6 +98,17 @@ func rewriting(path string) (sum int) {
 	return sum
 }
 
+func paced(path string, turn chan bool) (sum int) {
+	f, _ := os.Open(path)
+	defer f.Close()
+	b := []byte{0}
+	for <-turn {
+		f.Read(b) // want review: writes to it
+		sum += int(b[0])
+	}
+	return sum
+}
+
 func total(r io.Reader) (sum int) {
 	for b := make([]byte, 2); ; sum += int(b[0]) {
 		if _, err := io.ReadFull(r, b); err != nil { // want review: read ahead
