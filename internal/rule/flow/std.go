@@ -134,8 +134,8 @@ var fates = table[signature]{}.
 		io.Reader. Read bufio.Reader. Read ReadByte ReadRune ReadString ReadBytes Unread* Discard`).
 	add(takes(Changed, Kept), `bytes.Reader. Reset`).
 	add(takes(0, Changed|Lent), `io. ReadFull ReadAtLeast CopyBuffer`).
-	add(takes(0, Changed, 0), `encoding/binary. Write`).
-	add(takes(0, 0, Changed), `encoding/json. Unmarshal encoding/xml. Unmarshal strings.Replacer. WriteString`).
+	add(takes(0, Changed, 0), `encoding/binary. Write strings.Replacer. WriteString regexp.Regexp. MatchReader FindReader*`).
+	add(takes(0, 0, Changed), `encoding/json. Unmarshal encoding/xml. Unmarshal regexp. MatchReader`).
 	add(takes(0, 0, 0, Changed), `encoding/binary. Decode`).
 	add(takes(Changed, 0), `bytes.Buffer. Write* Read* Unread* Reset Truncate Grow strings.Builder. Write* Reset Grow
 		hash.Hash. Reset io.Writer. Write io.Closer. Close bufio.Writer. Write* Flush bufio.Scanner. Scan Text Err Split
