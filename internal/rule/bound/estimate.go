@@ -107,7 +107,11 @@ func (x *estimator) first() (term, bool) {
 		return trips, false
 	}
 	if len(ragged) > 0 {
-		return x.countFirst(sum(fixed, append(steady, ragged...))), true
+		total := x.countFirst(sum(fixed, append(steady, ragged...)))
+		if slices.ContainsFunc(steady, func(t term) bool { return !t.known }) {
+			total.bytes = 0 // the same data is counted in every round
+		}
+		return total, true
 	}
 	return times(trips, sum(fixed, steady)), true
 }
@@ -218,7 +222,29 @@ func (x *estimator) fieldOf(e ast.Expr) *types.Var {
 	if root == nil || hops != 1 || rule.Has[*ast.IndexExpr](e) || !rule.Is[*types.Pointer](root.Type().Underlying()) {
 		return nil
 	}
+	for sel := range rule.Inside[*ast.SelectorExpr](e) {
+		if passesEmbeddedPointer(x.TypesInfo.Selections[sel]) {
+			return nil
+		}
+	}
 	return root
+}
+
+// passesEmbeddedPointer reports whether a promoted field lies behind a pointer that the selector does not name.
+func passesEmbeddedPointer(sel *types.Selection) bool {
+	if sel == nil {
+		return false
+	}
+	t := sel.Recv().Underlying()
+	if ptr, ok := t.(*types.Pointer); ok {
+		t = ptr.Elem().Underlying()
+	}
+	for _, i := range sel.Index()[:len(sel.Index())-1] {
+		if t = t.(*types.Struct).Field(i).Type().Underlying(); rule.Is[*types.Pointer](t) {
+			return true
+		}
+	}
+	return false
 }
 
 // besides reports whether t reads only fields beside one that the loop's header reads anyway.

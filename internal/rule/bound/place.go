@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
 )
@@ -100,7 +101,7 @@ func (e Estimate) Inside(stmts []ast.Stmt) string {
 	stays := !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
 		hidden := slices.ContainsFunc(stmts, func(s ast.Stmt) bool { return !x.VisibleAt(need, s) })
 		return hidden || !x.Unchanged(need, x.top.Pos(), x.top.End()) || x.MayPanic(need)
-	})
+	}) && !slices.ContainsFunc(stmts, e.hiddenAt)
 	if stays || e.Size == x.name {
 		e.Above("")
 		return e.Size
@@ -108,6 +109,14 @@ func (e Estimate) Inside(stmts []ast.Stmt) string {
 	name := x.LocalName(x.top, "n", "size")
 	e.Above(name + " := " + e.Size)
 	return name
+}
+
+// hiddenAt reports whether a name that the estimate adds to the user's expressions means something else at stmt.
+func (e Estimate) hiddenAt(stmt ast.Stmt) bool {
+	return slices.ContainsFunc([]string{"len", "min", "max", "int", "strings", "bytes"}, func(name string) bool {
+		used := strings.Contains(e.Size, name+"(") || strings.Contains(e.Size, name+".")
+		return used && e.x.Lookup(stmt.Pos(), name) != e.x.Lookup(e.x.top.Pos(), name)
+	})
 }
 
 // Remake replaces made, the expression in an earlier statement that makes the
@@ -149,7 +158,7 @@ func (e Estimate) validAt(stmt ast.Stmt, made ast.Expr, between []ast.Stmt, same
 		assign, _ := s.(*ast.AssignStmt)
 		return !rule.Is[*ast.DeclStmt](s) && assign == nil || !x.Quiet(s)
 	})
-	return !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
+	return !e.hiddenAt(stmt) && !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
 		return !x.VisibleAt(need, stmt) || !adjacent && !x.readable(need, made.Pos(), x.top.Pos())
 	})
 }

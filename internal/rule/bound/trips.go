@@ -31,6 +31,9 @@ type term struct {
 	known bool // it is the constant value
 }
 
+// smallConstant is the most that a count of data may be raised or multiplied by, and still need no limit.
+const smallConstant = 1024
+
 func number(n int64) term { return term{text: fmt.Sprint(n), value: n, known: true, exact: true} }
 
 func (t term) factor() string {
@@ -54,7 +57,7 @@ func times(a, b term) term {
 		a, b = b, a
 	}
 	product := term{text: a.factor() + "*" + b.factor(), needs: slices.Concat(a.needs, b.needs)}
-	if b.known && a.bytes > 0 && b.value <= 1024 {
+	if b.known && a.bytes > 0 && b.value <= smallConstant {
 		product.bytes, product.exact = max(a.bytes/b.value, 1), a.exact
 		product.runs = cmp.Or(a.runs, a.text)
 	}
@@ -66,7 +69,7 @@ func plus(a, b term) term {
 	switch {
 	case a.known && b.known:
 		sum.value, sum.known = a.value+b.value, true
-	case a.known || b.known:
+	case (a.known || b.known) && max(a.value, b.value) <= smallConstant:
 		sum.bytes = max(a.bytes, b.bytes)
 	}
 	return sum
@@ -97,7 +100,7 @@ func (x *estimator) integer(e ast.Expr) (term, bool) {
 	e = ast.Unparen(e)
 	if n, ok := x.IntValue(e); ok {
 		t := number(min(n, 1<<30))
-		if t.value == n && x.IsExactly(e, types.Int) {
+		if t.value == n && x.isInt(e) {
 			t.text, t.needs, t.sum = x.Text(e), []ast.Expr{e}, rule.Is[*ast.BinaryExpr](e)
 		}
 		return t, n > 0
@@ -109,6 +112,12 @@ func (x *estimator) integer(e ast.Expr) (term, bool) {
 		t.bytes = of.bytes
 	}
 	return t, x.IsBasic(e, types.IsInteger) && !x.IsConstant(e)
+}
+
+// isInt reports whether a constant is an int wherever it is written. 1e3 is one only where an int is wanted.
+func (x *estimator) isInt(e ast.Expr) bool {
+	alone, err := types.Eval(x.Fset, x.Pkg, e.Pos(), x.Text(e))
+	return err == nil && types.Identical(types.Default(alone.Type), types.Typ[types.Int])
 }
 
 // trips returns how often a loop's body runs, if its header says.
@@ -124,6 +133,9 @@ func (x *estimator) trips(loop ast.Stmt) (term, bool) {
 	case "maps.Keys", "maps.Values", "maps.All", "slices.Values", "slices.All", "slices.Backward":
 		return x.length(call.Args[0])
 	case "strings.SplitSeq", "bytes.SplitSeq", "strings.Lines":
+		if rule.Is[*types.Tuple](x.TypesInfo.TypeOf(call.Args[0])) {
+			return term{}, false
+		}
 		sep := `"\n"`
 		if len(call.Args) == 2 {
 			sep = x.Text(call.Args[1])
