@@ -74,6 +74,21 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 	if kind != piece.Builder && !onlyStrings {
 		d.Review("%s.Bytes() is no longer nil if the loop writes nothing", v.Name())
 	}
+	for _, id := range p.Flow.Uses(v) {
+		outer := p.Flow.Parent(id)
+		own := rule.Is[*ast.SelectorExpr](outer)
+		if !own && !rule.Is[*ast.UnaryExpr](outer) && !rule.Is[*types.Pointer](v.Type()) && kind == piece.Builder {
+			d.Refuse("%s is copied, and a copy of a Builder that has grown cannot be written to", v.Name())
+		}
+		_, user := p.Call(p.Flow.Parent(outer))
+		if _, direct := p.Call(outer); direct != "" {
+			user = direct
+		}
+		shared := p.Flow.Func(id) != p.Flow.Func(loop) || !own && !strings.HasPrefix(user, "fmt.Fprint")
+		if shared && id.Pos() < loop.Pos() && p.Flow.Effects(loop)&flow.Locks != 0 {
+			d.Refuse("the loop takes a lock that may guard %s", v.Name())
+		}
+	}
 	if size := bound.Of(p, d, loop, adds, 1); !d.Refused() {
 		size.Above(v.Name() + ".Grow(" + size.Size + ")")
 	}

@@ -162,7 +162,7 @@ func (s sizing) edit() {
 	switch inLoop := s.addsInLoop(); {
 	case neverNil && s.IsEmptyMake(init) && s.size.Remake(flow.Enclosing[ast.Stmt](s.Flow, init), init, s.make(s.size.Size)):
 		s.d.Summarize("give %s %s", s.name, s.room)
-	case neverNil && s.GoAtLeast(s.loop, "go1.21"):
+	case neverNil && s.GoAtLeast(s.loop, "go1.21") && (!s.Captured(v) || s.Flow.Computes(s.loop)): // or a lock may guard it
 		s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
 	case untouched && isNil && fills && s.size.Runs != "":
 		s.size.Above(fmt.Sprintf("if %s {\n%s = %s\n}", s.size.Runs, s.name, s.make(s.size.SizeIfRuns)))
@@ -227,15 +227,12 @@ func (s sizing) lazily(stmts []ast.Stmt, startsNil bool) bool {
 			}
 		}
 	}
-	empty := s.d.Builtin("cap") + "(" + s.name + ") == 0"
-	if startsNil {
-		empty = s.name + " == nil"
-	}
 	size := s.size.Inside(stmts)
 	for _, stmt := range stmts {
-		typ := s.Draft(stmt, "")
-		if typ.Type(s.TypesInfo.TypeOf(s.expr)); typ.Refused() {
-			s.d.Refuse("the slice's type cannot be named at the append")
+		s.d.Move(stmt)
+		empty := s.name + " == nil"
+		if !startsNil {
+			empty = s.d.Builtin("cap") + "(" + s.name + ") == 0"
 		}
 		s.d.AddAbove(stmt, fmt.Sprintf("if %s {\n%s = %s\n}", empty, s.name, s.make(size)))
 	}

@@ -25,7 +25,7 @@ var Rule = rule.New(rule.Rule{
 		"Where no loop's header says how often it runs, only tune offers an edit: room for a few elements of a local slice.",
 		"No edit where each round appends to another slice.",
 		"A slice that stayed nil still does. A size that is only a number is capped, since the loop may stop early.",
-		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice, slices past the length, or keeps a pointer to an element. Other packages are not searched.",
+		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice or to a copy of it, slices past the length, or keeps a pointer to an element. Other packages are not searched.",
 	},
 }, find)
 
