@@ -24,6 +24,7 @@ var Rule = rule.New(rule.Rule{
 	After:  "pos := make(map[string]int, len(docs))\nfor i, d := range docs {\n\tpos[d.Slug] = i\n}",
 	HoldsBack: []string{
 		"No edit where another function makes the map, or the loop's header does not say how often it runs.",
+		"A store outside any loop says nothing of the map's final size, so the advice there is to keep fewer keys.",
 		"A size that is only a number is capped, since the loop may stop early.",
 		"Where keys may repeat or are filtered, a size can cost more than it saves, so only tune offers the edit.",
 	},
@@ -95,6 +96,9 @@ func (t *target) report() {
 		site.Withheld = "the map starts with a size or with entries"
 	default:
 		t.offer(&site, made, loop)
+	}
+	if !slices.ContainsFunc(t.adds, func(a bound.Add) bool { return t.Flow.Loop(a.Stmt) != nil }) {
+		site.Remedy = "No loop here fills the map: it grows from call to call. Look at why it gets so many keys, and delete those that are done with, or clear it and use it again."
 	}
 	t.Found(site)
 }
