@@ -62,7 +62,8 @@ func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
 	}
 	d.Replace(decl, text)
 	b.rewriteUses(t.scope)
-	if loop != nil && len(t.assignments(loop)) == 0 {
+	// A closure may run in another goroutine, and Grow would stand outside the loop's lock.
+	if loop != nil && len(t.assignments(loop)) == 0 && (!t.Captured(v) || t.Flow.Computes(loop)) {
 		b.grow(loop, "")
 	}
 	return d
@@ -163,6 +164,7 @@ func (b building) rewriteRead(e ast.Expr) {
 			}
 		}
 	}
+	defer b.w.D.Move(b.w.D.Move(e))
 	b.w.D.Replace(e, b.read())
 }
 
@@ -211,6 +213,7 @@ func (b building) rewriteStep(s step) {
 		return
 	}
 	// One write keeps the order of evaluation, the comments and the reads inside.
+	defer d.Move(d.Move(s.stmt))
 	open, end := b.sink.Name+".WriteString(", ")"
 	if b.sink.Type == piece.Slice {
 		open, end = fmt.Sprintf("%s = %s(%[1]s, ", b.sink.Name, d.Builtin("append")), "...)"

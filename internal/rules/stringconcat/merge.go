@@ -24,7 +24,10 @@ func (t *target) merge() (d *rule.Draft, whole bool) {
 		list, i := t.Siblings(s.stmt)
 		follows := i > 0 && list[i] == s.stmt && list[i-1] == previous && t.onOwnLine(s.stmt, previous) && len(operands) > 0 && len(s.operands) > 0
 		reads := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return len(t.mentions(e)) > 0 })
-		if joined := slices.Concat(operands, s.operands); follows && !reads && !t.Exposed(v) && t.OrderFree(joined) {
+		// In one expression, a call runs before an index to its left can panic.
+		overtakes := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return !t.Quiet(e) }) &&
+			slices.ContainsFunc(operands, func(e ast.Expr) bool { return t.MayPanic(e) && (!rule.Is[*ast.CallExpr](e) || t.Converted(e) != nil) })
+		if joined := slices.Concat(operands, s.operands); follows && !reads && !overtakes && !t.Exposed(v) && t.OrderFree(joined) {
 			d.InsertAfter(previous, " +")
 			d.ReplaceRange(s.stmt.Pos(), s.operands[0].Pos(), "")
 			operands = joined
