@@ -26,6 +26,9 @@ func (s *staying) fix() bool {
 	if source != nil && rule.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(s.root))) {
 		return false
 	}
+	if sel, ok := s.root.Fun.(*ast.SelectorExpr); source == nil && (!ok || flow.TypeName(s.TypesInfo.TypeOf(sel.X)) != "bufio.Scanner") {
+		return false // a type that embeds a Scanner may have a Bytes of its own
+	}
 	top := s.climb(s.root)
 	to := s.Flow.Targets(top)
 	if len(to) != 1 {
@@ -92,6 +95,9 @@ func (s *staying) changesBefore(use *ast.Ident, init ast.Expr) (changes bool) {
 		end = test.Body.Pos()
 	}
 	loop := s.OutermostLoop(use, init.Pos())
+	if counted, ok := s.Flow.Parent(s.Flow.Parent(init)).(*ast.ForStmt); ok {
+		loop = counted // its first clause runs only once
+	}
 	ast.Inspect(s.Flow.Func(init), func(n ast.Node) bool {
 		switch {
 		case n == nil || n.End() <= init.End() && !flow.Within(n, flow.Enclosing[ast.Stmt](s.Flow, init)) || n == init || n.Pos() >= end:

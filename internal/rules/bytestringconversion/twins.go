@@ -83,7 +83,7 @@ func (s *staying) translate(texts []ast.Expr, e ast.Expr) {
 
 // equal: bytes.Equal([]byte(s), b) becomes s == string(b), which copies neither.
 func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
-	if len(call.Args) != 2 || !s.Quiet(call) || rule.Is[ast.Stmt](s.Flow.Parent(call)) && !rule.Is[*ast.IfStmt](s.Flow.Parent(call)) && !rule.Is[*ast.ReturnStmt](s.Flow.Parent(call)) {
+	if len(call.Args) != 2 || !s.Quiet(call) || s.Overtaken(call, call.Args...) || s.changesLater(call) || rule.Is[ast.Stmt](s.Flow.Parent(call)) && !rule.Is[*ast.IfStmt](s.Flow.Parent(call)) && !rule.Is[*ast.ReturnStmt](s.Flow.Parent(call)) {
 		return false
 	}
 	open, end := "", ""
@@ -129,7 +129,7 @@ func (s *staying) method(call *ast.CallExpr) bool {
 	for _, pair := range renamed {
 		if s.inBytes && name == owner+pair[1] && strings.HasPrefix(pair[0], owner) {
 			s.d.Replace(sel.Sel, strings.TrimPrefix(pair[0], owner))
-			if _, maker := s.Call(s.Flow.Source(s.Converted(s.root))); owner == "bytes.Buffer." && strings.HasPrefix(maker, owner) {
+			if _, maker := s.Call(s.uncut(s.Converted(s.root))); owner == "bytes.Buffer." && strings.HasPrefix(maker, owner) {
 				s.d.Review("the bytes must not lie in the buffer that they are written to")
 			}
 			return true
@@ -140,6 +140,15 @@ func (s *staying) method(call *ast.CallExpr) bool {
 		}
 	}
 	return !s.inBytes && s.unseenTwin(call, sel, name)
+}
+
+// uncut follows e back through variables and slice expressions.
+func (s *staying) uncut(e ast.Expr) ast.Expr {
+	e = s.Flow.Source(e)
+	if cut, ok := e.(*ast.SliceExpr); ok {
+		return s.uncut(cut.X)
+	}
+	return e
 }
 
 // unseenTwin handles the twins whose effect depends on code that cannot be seen.
