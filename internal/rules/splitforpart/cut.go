@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -39,10 +40,36 @@ func (s *split) cut() *rule.Draft {
 	return d
 }
 
-// mayGrow reports whether a use lets code append to a part. Split leaves it no room, but Cut does.
+// mayGrow reports whether a use lets code append to a part, or slice past its end. Split leaves it no room, but Cut does.
 func (s *split) mayGrow(use ast.Expr) bool {
 	part, ok := s.Flow.Parent(use).(*ast.IndexExpr)
-	return ok && s.Flow.Fate(part) != 0
+	return ok && (s.Flow.Fate(part) != 0 || s.seesRoom(part))
+}
+
+// seesRoom reports whether code may ask for the capacity of e, or slice it with an end.
+func (s *split) seesRoom(e ast.Expr) bool {
+	if to := s.Flow.Targets(e); len(to) == 1 && s.Flow.Var(to[0]) != nil {
+		return slices.ContainsFunc(s.Flow.Uses(s.Flow.Var(to[0])), func(id *ast.Ident) bool { return id.Pos() > e.End() && s.seesRoom(id) })
+	}
+	if cut, ok := s.Flow.Parent(e).(*ast.SliceExpr); ok {
+		return cut.High != nil || s.seesRoom(cut)
+	}
+	call, name := s.Call(s.Flow.Parent(e))
+	if decl := s.declOf(call); decl != nil {
+		for cut := range rule.Inside[*ast.SliceExpr](decl) {
+			if cut.High != nil && rule.Is[*types.Slice](s.Under(cut.X)) {
+				return true
+			}
+		}
+	}
+	return name == "cap"
+}
+
+func (s *split) declOf(call *ast.CallExpr) *ast.FuncDecl {
+	if call == nil {
+		return nil
+	}
+	return s.Flow.Decl(s.Flow.Callee(call))
 }
 
 // joinsRest returns the call if a use is strings.Join(parts[1:], sep).
@@ -128,7 +155,7 @@ func (c *cutting) rewrite(use ast.Expr) bool {
 	}
 	test, _ := c.lengthTest(use)
 	one, two, more := test.holds(1), test.holds(2), test.holds(c.lengths()[len(c.lengths())-1])
-	if c.limit != 2 && test.holds(3) != test.holds(max(test.n+1, 4)) || one == two && two == more || !c.VisibleAt(c.call.Args[1], use) {
+	if c.limit != 2 && test.holds(3) != test.holds(max(test.n+1, 4)) || one == two && two == more || !c.VisibleAt(c.call.Args[1], use) || !c.IsExactly(test.expr, types.Bool) {
 		return false
 	}
 	not := map[bool]string{false: "!"}

@@ -23,7 +23,7 @@ var Rule = rule.New(rule.Rule{
 	After:  `user, _, _ := strings.Cut(address, "@")`,
 	HoldsBack: []string{
 		"Cut is used only for a constant separator that is not empty, and only where a missing part could not have caused a panic.",
-		"Cut is used on bytes only if the parts are just read: appending to one would overwrite the next.",
+		"Cut is used on bytes only if the parts are just read: appending to one would overwrite the next, and slicing past its end would not panic.",
 		"Ranging over bytes lazily is graded review if the loop may change them.",
 		"The iterators need Go 1.24. Before Go 1.18, a short function stands in for strings.Cut.",
 	},
