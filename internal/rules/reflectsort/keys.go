@@ -38,6 +38,30 @@ func (c *comparison) keys(body []ast.Stmt) []key {
 		if first.Init == nil {
 			return c.branch(first.Cond, first.Body.List, rest)
 		}
+		return c.signed(first, rest)
+	}
+	return nil
+}
+
+// signed reads: if n := compare(a, b); n != 0 { return n < 0 }; rest.
+func (c *comparison) signed(step *ast.IfStmt, rest []ast.Stmt) []key {
+	init, _ := step.Init.(*ast.AssignStmt)
+	cond, _ := step.Cond.(*ast.BinaryExpr)
+	if init == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || cond == nil || cond.Op != token.NEQ || len(step.Body.List) != 1 {
+		return nil
+	}
+	ret, _ := step.Body.List[0].(*ast.ReturnStmt)
+	if zero, known := c.IntValue(cond.Y); !known || zero != 0 || ret == nil || len(ret.Results) != 1 {
+		return nil
+	}
+	n := c.Flow.Var(init.Lhs[0])
+	test, _ := ret.Results[0].(*ast.BinaryExpr)
+	if test == nil || c.Flow.Var(cond.X) != n || c.Flow.Var(test.X) != n || len(c.Flow.Uses(n)) != 2 {
+		return nil
+	}
+	first, ok := c.threeWay(init.Rhs[0], test)
+	if others := c.keys(rest); ok && others != nil {
+		return append([]key{first}, others...)
 	}
 	return nil
 }
@@ -188,6 +212,12 @@ func (c *comparison) expression(e ast.Expr) []key {
 	}
 	if k, ok := c.strict(e); ok {
 		return []key{k}
+	}
+	if call, _ := c.Call(e); call != nil && c.IsExactly(call, types.Bool) {
+		// Nothing says when two keys tie, so no key can follow this one.
+		if k, ok := c.operands(call); ok {
+			return []key{k}
+		}
 	}
 	or, ok := ast.Unparen(e).(*ast.BinaryExpr)
 	if !ok || or.Op != token.LOR {

@@ -12,9 +12,17 @@ import (
 type key struct {
 	expr       ast.Expr // for the element at i; nil for the element itself
 	descending bool
-	method     string // Compare, for a time.Time
+	method     string // the key's own, such as Compare for a time.Time
 	pkg        string // bytes, for a key that < cannot compare
+	// custom, if set, is a call of the method, or of a function of two keys, whose
+	// order is not known. It gives an int, or a bool for "comes first".
+	custom *ast.CallExpr
+	// negated: the key comes first where custom is above 0. Swapping its operands may not be the same.
+	negated bool
 }
+
+// isPlain reports whether < compares the key.
+func (k key) isPlain() bool { return k.method == "" && k.pkg == "" && k.custom == nil }
 
 // A comparison reads the body of a less function.
 type comparison struct {
@@ -103,23 +111,65 @@ func (c *comparison) strict(e ast.Expr) (k key, ok bool) {
 		return k, ok
 	}
 	test, ok := ast.Unparen(e).(*ast.BinaryExpr)
-	if !ok || test.Op != token.LSS && test.Op != token.GTR {
+	if !ok {
 		return k, false
 	}
-	call, name := c.Call(test.X)
-	if zero, known := c.IntValue(test.Y); known && zero == 0 && (name == "strings.Compare" || name == "bytes.Compare" || name == "cmp.Compare") && len(call.Args) == 2 {
-		if k, ok = c.pair(call.Args[0], call.Args[1]); name == "bytes.Compare" {
-			k.pkg = "bytes"
-		}
-	} else {
-		k, ok = c.pair(test.X, test.Y)
+	if c.IsConstant(test.Y) {
+		return c.threeWay(test.X, test)
 	}
+	k, ok = c.pair(test.X, test.Y)
 	k.descending = k.descending != (test.Op == token.GTR)
+	return k, ok && (test.Op == token.LSS || test.Op == token.GTR)
+}
+
+// threeWay reads a call such as a.Compare(b), of whose result test asks the sign.
+func (c *comparison) threeWay(e ast.Expr, test *ast.BinaryExpr) (k key, ok bool) {
+	call, name := c.Call(e)
+	n, known := c.IntValue(test.Y)
+	if call == nil || !known || !c.IsExactly(call, types.Int) {
+		return k, false
+	}
+	if k, ok = c.operands(call); !ok {
+		return k, false
+	}
+	switch name {
+	case "bytes.Compare":
+		k.pkg, k.custom = "bytes", nil
+	case "strings.Compare", "cmp.Compare", "time.Time.Compare":
+		k.custom = nil
+	}
+	// Only the known functions are sure to give nothing but -1, 0 and 1.
+	unit := test.Op == token.EQL && k.custom == nil
+	switch {
+	case test.Op == token.LSS && n == 0, unit && n == -1:
+	case test.Op == token.GTR && n == 0 && k.custom != nil:
+		k.negated = true
+	case test.Op == token.GTR && n == 0, unit && n == 1:
+		k.descending = !k.descending
+	default:
+		return k, false
+	}
+	return k, true
+}
+
+// operands reads a.f(b) or f(a, b), for a function with no effect, as a custom key.
+func (c *comparison) operands(call *ast.CallExpr) (k key, ok bool) {
+	fn := c.Flow.Callee(call)
+	sel, _ := call.Fun.(*ast.SelectorExpr)
+	switch {
+	case fn == nil || fn.Signature().Variadic() || !c.Flow.Pure(call):
+	case fn.Signature().Recv() == nil && len(call.Args) == 2:
+		k, ok = c.pair(call.Args[0], call.Args[1])
+	case sel != nil && len(call.Args) == 1 && fn.Signature().Params().Len() == 1 && fn.Signature().Recv() != nil:
+		k, ok = c.pair(sel.X, call.Args[0])
+		k.method = fn.Name()
+	}
+	k.custom = call
 	return k, ok
 }
 
 func (c *comparison) sameKey(a, b key) bool {
 	x, _ := c.over(a.expr, "_")
 	y, _ := c.over(b.expr, "_")
-	return x == y && a.method == b.method
+	return x == y && a.method == b.method && a.custom == nil && b.custom == nil
 }

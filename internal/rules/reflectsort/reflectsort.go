@@ -2,6 +2,7 @@
 package reflectsort
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -22,7 +23,7 @@ var Rule = rule.New(rule.Rule{
 	Before: "sort.Slice(docs, func(i, j int) bool { return docs[i].Rev < docs[j].Rev })",
 	After:  "slices.SortFunc(docs, func(a, b Doc) int { return cmp.Compare(a.Rev, b.Rev) })",
 	HoldsBack: []string{
-		"No edit unless the order is a chain of plain comparisons of the two elements, and the module has Go 1.21.",
+		"No edit unless the order is a chain of comparisons of the two elements, by < or by a function with no effect such as Compare or Before, and the module has Go 1.21.",
 		"Graded review where an unstable sort may meet elements that are equal in order yet differ, and where a key is a float or a type parameter, which may be NaN.",
 	},
 }, find)
@@ -38,14 +39,20 @@ func find(p *rule.Pass) {
 		case "sort.Sort", "sort.Stable":
 			site.Title = "sorting through an interface"
 			site.Why = "Every comparison and every swap is a call through an interface, which the compiler cannot inline."
-			s.readInterface()
+			site.Remedy, site.Withheld = s.readInterface()
 		default:
 			continue
 		}
-		if s.keys == nil || !rule.Is[*ast.ExprStmt](p.Flow.Parent(call)) {
-			site.Withheld = "the order is not a chain of plain comparisons of the two elements"
-		} else {
+		switch {
+		case s.keys == nil:
+			site.Withheld = cmp.Or(site.Withheld, "the order is not a chain of plain comparisons of the two elements")
+		case !rule.Is[*ast.ExprStmt](p.Flow.Parent(call)):
+			site.Withheld = "the call is deferred, or runs in a goroutine"
+		default:
 			site.Fixes = []*rule.Draft{s.fix()}
+			// A function that only says which comes first may be called twice.
+			last := s.keys[len(s.keys)-1]
+			site.Doubtful = last.custom != nil && p.IsExactly(last.custom, types.Bool)
 		}
 		p.Found(site)
 	}
@@ -74,8 +81,9 @@ func (s *sorting) readSlice() {
 }
 
 // readInterface understands sort.Sort(T(x)), where T is one of sort's own slice
-// types, perhaps reversed, or a slice type with the usual Len and Swap.
-func (s *sorting) readInterface() {
+// types, perhaps reversed, or a slice type with the usual Len and Swap. It returns
+// the advice that suits the call, and why there can be no edit, if it finds a reason.
+func (s *sorting) readInterface() (remedy, withheld string) {
 	arg, reversed := s.call.Args[0], false
 	if inner, name := s.Call(arg); name == "sort.Reverse" {
 		arg, reversed = inner.Args[0], true
@@ -85,21 +93,33 @@ func (s *sorting) readInterface() {
 	}
 	t := s.TypesInfo.TypeOf(arg)
 	if !rule.Is[*types.Slice](t.Underlying()) || !rule.Is[*types.Slice](s.Under(s.slice)) {
-		return
+		return "Keep what Less compares and Swap moves in one slice, and sort that with slices." + s.sortFunc() + ".", "what is sorted is not known to be one slice"
 	}
 	if name := flow.TypeName(t); name == "sort.IntSlice" || name == "sort.StringSlice" {
 		s.keys = []key{{descending: reversed}}
-		return
+		if reversed {
+			return "Use slices.Sort, which is compiled for the element's type, and then slices.Reverse.", ""
+		}
+		return "Use slices.Sort, which is compiled for the element's type.", ""
 	}
 	less := s.method(t, "Less")
+	remedy = "slices." + s.sortFunc() + ", with a function that compares two elements and returns an int. It is compiled for the element's type, and needs no Len or Swap."
 	if less == nil || !s.isUsual(s.method(t, "Len"), "return len(R)") || !s.isUsual(s.method(t, "Swap"), "R[I], R[J] = R[J], R[I]") {
-		return
+		return "If Len counts the whole slice and Swap only exchanges two elements, use " + remedy, "Len, Less and Swap are not the usual ones of a slice type in this package"
 	}
 	s.less = newComparison(s.Pass, less.Recv.List[0].Names[0], less.Type)
 	s.keys = s.less.keys(less.Body.List)
 	for i := range s.keys {
 		s.keys[i].descending = s.keys[i].descending != reversed
 	}
+	return "Use " + remedy, ""
+}
+
+func (s *sorting) sortFunc() string {
+	if s.stable {
+		return "SortStableFunc"
+	}
+	return "SortFunc"
 }
 
 func (s *sorting) method(t types.Type, name string) *ast.FuncDecl {
@@ -128,14 +148,14 @@ func (s *sorting) fix() *rule.Draft {
 	d.NeedGo("go1.21")
 	elem := s.Under(s.slice).(*types.Slice).Elem()
 	for _, k := range s.keys {
-		if k.expr != nil && (s.IsBasic(k.expr, types.IsFloat) || rule.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
+		if k.expr != nil && k.custom == nil && (s.IsBasic(k.expr, types.IsFloat) || rule.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
 			d.Review("%s must not be NaN, which would now sort first", s.Text(k.expr))
 		}
 	}
 	if !s.stable && !s.tellsApart(elem) {
 		d.Review("elements that compare equal may end up in another order; neither sort promises one")
 	}
-	if k := s.keys[0]; len(s.keys) == 1 && k.method == "" && k.pkg == "" && (k.expr == nil || s.less.isElement(k.expr)) {
+	if k := s.keys[0]; len(s.keys) == 1 && k.isPlain() && (k.expr == nil || s.less.isElement(k.expr)) {
 		text := fmt.Sprintf("%s(%s)", d.Qualify("slices", "Sort"), s.Text(s.slice))
 		if k.descending {
 			text += fmt.Sprintf("\n%s(%s)", d.Qualify("slices", "Reverse"), s.Text(s.slice))
@@ -149,21 +169,20 @@ func (s *sorting) fix() *rule.Draft {
 		d.Refuse("the reversal needs a statement of its own")
 		return d
 	}
-	name := map[bool]string{false: "SortFunc", true: "SortStableFunc"}[s.stable]
-	d.Replace(s.call, fmt.Sprintf("%s(%s, %s)", d.Qualify("slices", name), s.Text(s.slice), s.less.function(d, s.call, elem, s.keys)))
+	d.Replace(s.call, fmt.Sprintf("%s(%s, %s)", d.Qualify("slices", s.sortFunc()), s.Text(s.slice), s.less.function(d, s.call, elem, s.keys)))
 	return d
 }
 
 // tellsApart reports whether elements that the keys call equal are equal in every way.
 func (s *sorting) tellsApart(elem types.Type) bool {
-	if slices.ContainsFunc(s.keys, func(k key) bool { return k.expr == nil || s.less.isElement(k.expr) }) {
+	if slices.ContainsFunc(s.keys, func(k key) bool { return k.expr == nil || k.custom == nil && s.less.isElement(k.expr) }) {
 		return rule.Is[*types.Basic](elem.Underlying())
 	}
 	fields, ok := elem.Underlying().(*types.Struct)
 	return ok && !slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool {
 		return !rule.Is[*types.Basic](f.Type().Underlying()) || !slices.ContainsFunc(s.keys, func(k key) bool {
 			sel, ok := k.expr.(*ast.SelectorExpr)
-			return ok && k.method == "" && s.less.isElement(sel.X) && sel.Sel.Name == f.Name()
+			return ok && k.isPlain() && s.less.isElement(sel.X) && sel.Sel.Name == f.Name()
 		})
 	})
 }

@@ -23,6 +23,13 @@ func (c *comparison) function(d *rule.Draft, at ast.Node, elem types.Type, keys 
 		}
 		var text string
 		switch {
+		case k.custom != nil && c.IsExactly(k.custom, types.Bool):
+			lines = append(lines, fmt.Sprintf("if %s {\nreturn -1\n}\nif %s {\nreturn 1\n}", c.called(k, x, y), c.called(k, y, x)))
+			text = "0"
+		case k.negated:
+			text = fmt.Sprintf("%s(0, %s)", d.Qualify("cmp", "Compare"), c.called(k, x, y))
+		case k.custom != nil:
+			text = c.called(k, x, y)
 		case k.method != "":
 			text = fmt.Sprintf("%s.%s(%s)", x, k.method, y)
 			if c.Operand(k.expr) != c.Text(k.expr) || types.TypeString(c.TypesInfo.TypeOf(k.expr), nil) != "time.Time" {
@@ -44,11 +51,28 @@ func (c *comparison) function(d *rule.Draft, at ast.Node, elem types.Type, keys 
 	return fmt.Sprintf("func(%s, %s %s) %s {\n%s\n}", a, b, d.Type(elem), d.Builtin("int"), strings.Join(lines, "\n"))
 }
 
+// called returns the call of a custom key for two operands.
+func (c *comparison) called(k key, x, y string) string {
+	if k.method == "" {
+		return fmt.Sprintf("%s(%s, %s)", c.Text(k.custom.Fun), x, y)
+	}
+	if c.Operand(k.expr) != c.Text(k.expr) {
+		x = "(" + x + ")"
+	}
+	return fmt.Sprintf("%s.%s(%s)", x, k.method, y)
+}
+
 // freeNames returns names for the two elements and their order that hide nothing the keys use.
 func (c *comparison) freeNames(d *rule.Draft, at ast.Node, keys []key) (a, b, order string) {
 	var used []string
+	var written []ast.Expr
 	for _, k := range keys {
-		ast.Inspect(k.expr, func(n ast.Node) bool {
+		if written = append(written, k.expr); k.custom != nil && k.method == "" {
+			written = append(written, k.custom.Fun)
+		}
+	}
+	for _, root := range written {
+		ast.Inspect(root, func(n ast.Node) bool {
 			e, _ := n.(ast.Expr)
 			if id, ok := e.(*ast.Ident); ok && !c.isElement(id) {
 				if used = append(used, id.Name); !c.VisibleAt(id, at) {
