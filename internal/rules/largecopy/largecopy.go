@@ -82,7 +82,7 @@ func pointAtElement(p *rule.Pass, loop *ast.RangeStmt, v *types.Var) *rule.Draft
 	d := p.Draft(loop, "point at each element in place; the loop only reads it")
 	root, _ := p.Flow.Root(loop.X)
 	indexable := rule.Is[*types.Slice](p.Under(loop.X)) || rule.Is[*types.Array](p.Under(loop.X)) && p.TypesInfo.Types[loop.X].Addressable()
-	if !indexable || root == nil || rule.Has[*ast.CallExpr](loop.X) || loop.Tok != token.DEFINE || len(loop.Body.List) == 0 {
+	if !indexable || root == nil || rule.Has[*ast.CallExpr](loop.X) || !p.Quiet(loop.X) || loop.Tok != token.DEFINE || len(loop.Body.List) == 0 {
 		d.Refuse("the elements have no address that the loop could take")
 		return d
 	}

@@ -84,6 +84,9 @@ func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, 
 		return
 	}
 	operand := flow.Operand(call, position)
+	if method := p.TypesInfo.Selections[sel]; position == receiver && method != nil && len(method.Index()) > 1 && method.Indirect() {
+		d.Review("no pointer on the way to %s may be nil, which used to panic at the call", p.Text(sel))
+	}
 	switch {
 	case position == receiver && rule.Is[*types.Pointer](p.Under(operand)):
 		if !isAddress(p, operand) {
