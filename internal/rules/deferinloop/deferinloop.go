@@ -107,6 +107,9 @@ func callDirectly(p *rule.Pass, loop ast.Stmt, stmt *ast.DeferStmt) *rule.Draft 
 	if last := body.List[len(body.List)-1]; last == stmt || rule.Is[*ast.ReturnStmt](last) || rule.Is[*ast.BranchStmt](last) {
 		return nil
 	}
+	if !p.VisibleAt(stmt.Call, &ast.EmptyStmt{Semicolon: body.Rbrace}) {
+		return nil
+	}
 	d.AddBelow(body.List[len(body.List)-1], p.Text(stmt.Call))
 	return d
 }
