@@ -76,12 +76,14 @@ func readBody(p rewrite.Pass, body []ast.Stmt) *search {
 	last := len(hit.Results) - 1
 	flags := last <= 1 && s.is(hit.Results[last], "true") && s.is(miss.Results[last], "false")
 	found, none := hit.Results[0], miss.Results[0]
+	// In an interface, 0 is not the zero value.
+	boxed := types.IsInterface(p.TypesInfo.TypeOf(p.Flow.Func(miss).(*ast.FuncDecl).Type.Results.List[0].Type)) && !p.TypesInfo.Types[none].IsNil()
 	switch {
 	case last == 0 && flags:
 		s.answer = whether
 	case last == 0 && s.is(none, "-1") && s.element.index != nil && p.Flow.Var(found) == s.element.index:
 		s.answer = ordinal
-	case (last == 0 || flags) && s.isZero(none) && s.ofElement(found) && s.isPart(found):
+	case (last == 0 || flags) && s.isZero(none) && !boxed && s.ofElement(found) && s.isPart(found):
 		s.answer, s.result = value, found
 	case s.ignoresPosition():
 		s.answer = start

@@ -144,6 +144,7 @@ func (s *search) indexForGood(v *types.Var) *rule.Draft {
 	}
 	s.GuardStartUp(x.d, s.at)
 	x.checkKey(s.Top(s.at))
+	x.checkWanted()
 	x.lookUp(s.Once(x.d, rewrite.Value{
 		Name: s.GlobalName(s.wantedName()), Type: x.typeOfMap(), From: s.list.base, NoPanic: true,
 		Body: x.name + " := " + x.fill(s.Top(s.at)) + "\nreturn " + x.name,
