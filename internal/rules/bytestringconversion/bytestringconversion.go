@@ -21,7 +21,7 @@ var Rule = rule.New(rule.Rule{
 	After:  "if id, ok := ids[string(word)]; ok {\n\treturn id\n}\nids[string(word)] = next",
 	HoldsBack: []string{
 		"No edit where the copy is kept or changed, or the bytes may change while it is in use.",
-		"Graded review where another method or another type would reach code that pitstop cannot see, as with io.WriteString.",
+		"Graded review where another method or another type would reach code that pitstop cannot see, as with io.WriteString, and where a slice expression might reach past the length.",
 	},
 }, find)
 
@@ -52,6 +52,8 @@ func report(h hoister, call *ast.CallExpr, toString bool, under string) {
 	s := staying{Pass: p, root: call, inBytes: toString}
 	if s.fix() {
 		site.Fixes = []*rule.Draft{s.d}
+	} else if d := inStrings(p, call); d != nil {
+		site.Fixes = []*rule.Draft{d}
 	} else if d := h.hoist(call); d != nil {
 		site.Fixes, site.Doubtful = []*rule.Draft{d}, true
 	} else if declaresResult(p, call) {

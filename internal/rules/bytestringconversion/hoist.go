@@ -3,10 +3,8 @@ package bytestringconversion
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // A hoister moves conversions out of loops. Equal ones in a loop share a variable.
@@ -52,25 +50,7 @@ func (h hoister) hoist(call *ast.CallExpr) *rule.Draft {
 		h.names[key] = h.LocalName(top, base+kind)
 	}
 	d := h.Draft(top, "convert once, before the loop; the text does not change there, and the copy is only read")
-	if h.Flow.Fate(call)&flow.Lent != 0 && h.hasUnrulyWriter() {
-		d.Review("the Write method that gets the bytes must neither change nor keep them, and one in this package may")
-	}
 	d.AddAbove(top, h.names[key]+" := "+key.text)
 	d.Replace(call, h.names[key])
 	return d
-}
-
-// hasUnrulyWriter reports whether one of the package's Write methods changes or keeps its bytes, which io.Writer forbids.
-func (h hoister) hasUnrulyWriter() bool {
-	for decl := range rule.Nodes[*ast.FuncDecl](h.Pass) {
-		if decl.Recv == nil || decl.Name.Name != "Write" {
-			continue
-		}
-		for param := range h.TypesInfo.Defs[decl.Name].(*types.Func).Signature().Params().Variables() {
-			if slices.ContainsFunc(h.Flow.Uses(param), func(id *ast.Ident) bool { return h.Flow.Fate(id)&(flow.Changed|flow.Kept) != 0 }) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -83,12 +83,8 @@ func (s *staying) translate(texts []ast.Expr, e ast.Expr) {
 
 // equal: bytes.Equal([]byte(s), b) becomes s == string(b), which copies neither.
 func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
-	if len(call.Args) != 2 || !s.Quiet(call) || s.Overtaken(call, call.Args...) || s.changesLater(call) || rule.Is[ast.Stmt](s.Flow.Parent(call)) && !rule.Is[*ast.IfStmt](s.Flow.Parent(call)) && !rule.Is[*ast.ReturnStmt](s.Flow.Parent(call)) {
+	if len(call.Args) != 2 {
 		return false
-	}
-	open, end := "", ""
-	if outer, ok := s.Flow.Parent(call).(*ast.BinaryExpr); ok && outer.Op.Precedence() > token.LAND.Precedence() || rule.Is[*ast.UnaryExpr](s.Flow.Parent(call)) {
-		open, end = "(", ")"
 	}
 	var before, after [2]string
 	for i, arg := range call.Args {
@@ -101,9 +97,25 @@ func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
 			return false
 		}
 	}
-	s.d.ReplaceRange(call.Pos(), call.Args[0].Pos(), open+before[0])
-	s.d.ReplaceRange(call.Args[0].End(), call.Args[1].Pos(), after[0]+" == "+before[1])
-	s.d.ReplaceRange(call.Args[1].End(), call.End(), after[1]+end)
+	return s.compare(call, before, after)
+}
+
+// compare turns a call of bytes.Equal into an operator, with the given text around each operand.
+func (s *staying) compare(call *ast.CallExpr, before, after [2]string) bool {
+	outer := s.Flow.Parent(call)
+	if !s.Quiet(call) || s.Overtaken(call, call.Args...) || s.changesLater(call) || rule.Is[ast.Stmt](outer) && !rule.Is[*ast.IfStmt](outer) && !rule.Is[*ast.ReturnStmt](outer) {
+		return false
+	}
+	start, operator := call.Pos(), " == "
+	if not, ok := outer.(*ast.UnaryExpr); ok && not.X == call {
+		start, operator, outer = not.Pos(), " != ", s.Flow.Parent(not)
+	}
+	if binary, ok := outer.(*ast.BinaryExpr); ok && binary.Op.Precedence() > token.LAND.Precedence() || rule.Is[*ast.UnaryExpr](outer) {
+		before[0], after[1] = "("+before[0], after[1]+")"
+	}
+	s.d.ReplaceRange(start, call.Args[0].Pos(), before[0])
+	s.d.ReplaceRange(call.Args[0].End(), call.Args[1].Pos(), after[0]+operator+before[1])
+	s.d.ReplaceRange(call.Args[1].End(), call.End(), after[1])
 	return true
 }
 

@@ -51,7 +51,7 @@ func (m masked) Write(p []byte) (int, error) {
 
 func send(w io.WriteCloser, s string, times int) {
 	for range times {
-		w.Write([]byte(s)) // want review: neither change nor keep
+		w.Write([]byte(s)) // want advice
 	}
 }
 
