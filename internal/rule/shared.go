@@ -2,7 +2,9 @@ package rule
 
 import (
 	"go/ast"
+	"go/build"
 	"go/types"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,8 +70,14 @@ func (d *Draft) once(key sharedKey, do func()) {
 	}
 }
 
-// inEveryBuild errs on the side of no: any name with an underscore may be a system's.
 func (p *Pass) inEveryBuild(file *ast.File) bool {
-	constrained := strings.Contains(p.TextRange(file.FileStart, file.Package), "//go:build")
-	return !constrained && !strings.Contains(filepath.Base(p.Fset.File(file.FileStart).Name()), "_")
+	header := p.TextRange(file.FileStart, file.Package)
+	return !strings.Contains(header, "go:build") && !strings.Contains(header, "+build") && isNamedForAll(filepath.Base(p.Fset.File(file.FileStart).Name()))
+}
+
+// isNamedForAll reports whether a file's name ties it to no system, and not to the tests.
+func isNamedForAll(name string) bool {
+	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
+	matches, _ := nowhere.MatchFile("", name)
+	return matches && !strings.HasSuffix(name, "_test.go")
 }

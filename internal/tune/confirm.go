@@ -59,10 +59,14 @@ func (s *session) confirm(ctx context.Context) error {
 
 // measurePatch settles the leads, which come first, then looks for harm, then fills in the rest.
 func (s *session) measurePatch(ctx context.Context, referee *measure.Referee, leads int) error {
-	// Even past the budget, a lead gets the pairs that its trial would have got.
+	// Even past the budget, a lead that leans to a gain gets twice the pairs that any trial needed.
+	needed := 0
+	for _, t := range s.kept {
+		needed = max(needed, t.Comparisons[0].NOld)
+	}
 	err := referee.Run(ctx, max(s.left(), 0)+max(s.Budget/2, time.Minute), func(c *measure.Contest) bool {
 		undecided := c.Verdict(s.Goal) == report.Inconclusive
-		inTime := c.Pairs() < 3*fairHearing || c.Spent < 2*longestTrial && s.loss(c, s.Goal).median < 0 && s.left() > 0
+		inTime := c.Pairs() < 3*fairHearing || s.loss(c, s.Goal).median < 0 && (c.Pairs() < 2*needed || c.Spent < 2*longestTrial && s.left() > 0)
 		return slices.Index(referee.Contests, c) < leads && undecided && inTime
 	})
 	if err == nil {

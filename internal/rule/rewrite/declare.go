@@ -35,6 +35,11 @@ func trimVerb(name string) string {
 // NameAfter is NameFor with the variable given. It may be nil.
 func (p Pass) NameAfter(at ast.Node, v *types.Var, kind string) string {
 	owner := Lower(strings.TrimLeft(p.Owner(at).Name(), "_"))
+	// Many types have a String or an Encode, so such a name says little by itself.
+	if fn, ok := p.Owner(at).(*types.Func); ok && fn.Signature().Recv() != nil && owner == strings.ToLower(owner) {
+		receiver := flow.TypeName(fn.Signature().Recv().Type())
+		owner = Lower(receiver[strings.LastIndexByte(receiver, '.')+1:]) + Upper(owner)
+	}
 	if v == nil || len(v.Name()) < 5 || strings.EqualFold(v.Name(), kind) {
 		return p.GlobalName(Lower(owner + kind))
 	}
