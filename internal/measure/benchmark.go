@@ -83,9 +83,9 @@ func (b *Benchmark) calibrate(ctx context.Context, layout int) error {
 			return blame(side, err)
 		}
 	}
-	b.runs = planRuns(probes, max(b.Length, sampleTime))
+	b.runs = planRuns(probes, b.Shortened(max(b.Length, sampleTime)))
 	for side, p := range probes {
-		timed := time.Duration(float64(b.runs[side].N) * p.perOp * float64(time.Second))
+		timed := time.Duration(float64(b.runs[side].N) * p.perOp * max(b.Stretch, 1) * float64(time.Second))
 		b.runs[side].Meter, b.runs[side].Timeout = b.Meter, workload.Patience+20*(timed+p.overhead)
 	}
 	return nil
@@ -108,6 +108,9 @@ func (b *Benchmark) probe(ctx context.Context, side, layout int) (probe, error) 
 	p := probe{perOp: r.Values[report.UnitTime], bytesPerOp: r.Values[report.UnitBytes]}
 	if !(p.perOp > 0) { // the benchmark hides its time, or has none
 		p.perOp = sampleTime.Seconds() / float64(r.N)
+	}
+	if b.Stretch > 2 {
+		return p, nil // its untimed work grows with the sample, so a longer one saves nothing
 	}
 	p.overhead = max(0, res.Wall-2*time.Duration(p.perOp*float64(r.N)*float64(time.Second)))
 	for _, m := range heapAfterCycle.FindAllSubmatch(res.Stderr, -1) {

@@ -105,7 +105,7 @@ func (s *session) open(ctx context.Context) error {
 }
 
 func (s *session) openBenchmarks(ctx context.Context) ([]workload.Benchmark, error) {
-	suite, err := workload.Discover(ctx, s.Job, s.original.Variant, s.Bench)
+	suite, err := workload.DiscoverSoon(ctx, s.Job, s.original.Variant, s.Bench)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,8 @@ type Benchmark struct {
 	PerOp time.Duration
 	// Launch is the wall time of the process that ran it once, with its siblings.
 	Launch time.Duration
+	// Stretch is its wall time over its timed work, if it stops the timer in its loop; otherwise 0.
+	Stretch float64
 }
 
 // ShortName is the name that comparisons use.
@@ -53,7 +55,7 @@ func Pattern(name string) string {
 
 // A BenchRun says how to run a benchmark in one fresh process.
 type BenchRun struct {
-	// N is the number of operations. If it is 0, the benchmark runs for Time.
+	// N is the number of operations. If it is 0, the benchmark runs for Time, Shortened.
 	N     int
 	Time  time.Duration
 	Count int // 1 if 0
@@ -105,7 +107,7 @@ func (b *Binary) Bench(ctx context.Context, bm Benchmark, run BenchRun) ([]Resul
 // BenchOutput is Bench that also returns how the process ended and what it printed.
 func (b *Binary) BenchOutput(ctx context.Context, bm Benchmark, run BenchRun) ([]Result, proc.Result, error) {
 	count := max(run.Count, 1)
-	benchtime, expected := run.Time.String(), run.Time+bm.PerOp
+	benchtime, expected := max(bm.Shortened(run.Time), time.Microsecond).String(), run.Time+bm.PerOp
 	if run.N > 0 {
 		// A cold operation can be far slower than the rest, so it says little about many.
 		benchtime, expected = fmt.Sprint(run.N, "x"), min(time.Duration(run.N)*bm.PerOp, time.Second+bm.PerOp)

@@ -43,6 +43,11 @@ func (b *Binary) List(ctx context.Context, j *job.Job, function, pattern string)
 			j.Report.Warn("%s writes into the source tree, as it does under go test: %s. Use b.TempDir.", function, report.Some(written))
 		}
 	}
+	if b.mayPause(function) {
+		for i, bm := range l.found {
+			l.found[i].Stretch = b.measureStretch(ctx, bm)
+		}
+	}
 	if len(j.CPUs) == 0 {
 		return l.found, l.failures, nil
 	}

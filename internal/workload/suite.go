@@ -1,9 +1,12 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,13 +49,21 @@ func (s *Suite) Add(bin *Binary, benchmarks ...Benchmark) {
 // runs each once at each of the job's -cpu values. One that fails is left out,
 // with a warning. It is an error if none is left.
 func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string) (*Suite, error) {
+	return discover(ctx, j, v, pattern, j.Budget/3)
+}
+
+// DiscoverSoon is Discover with less time for the packages that are slow to list.
+func DiscoverSoon(ctx context.Context, j *job.Job, v variant.Variant, pattern string) (*Suite, error) {
+	return discover(ctx, j, v, pattern, j.Budget/12)
+}
+
+func discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string, forSlow time.Duration) (*Suite, error) {
 	filter, err := ParseFilter(pattern)
 	if err != nil {
 		return nil, err
 	}
-	s := new(Suite)
 	var declared []Decl
-	var unreached []string
+	var wanted []function
 	for _, pkg := range v.Project.Named {
 		decls, err := Declared(v, pkg)
 		if err != nil {
@@ -60,19 +71,18 @@ func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string
 		}
 		declared = append(declared, decls...)
 		for _, d := range decls {
-			switch within := filter.Within(d.Name); {
-			case within == "":
-			case j.Budget > 0 && s.Spent > j.Budget/3 && len(s.Benchmarks) > 0:
-				unreached = append(unreached, d.Name)
-			default:
-				if err := s.add(ctx, j, v, pkg, d.Name, within); err != nil {
-					return nil, err
-				}
+			if within := filter.Within(d.Name); within != "" {
+				wanted = append(wanted, function{pkg, d.Name, within})
 			}
 		}
 	}
+	s := new(Suite)
+	unreached, err := s.addAll(ctx, j, v, wanted, forSlow)
+	if err != nil {
+		return nil, err
+	}
 	if len(unreached) > 0 {
-		j.Report.Warn("Listing the benchmarks took a third of the budget, so %s not reached: %s. Raise -budget, or choose with -bench.",
+		j.Report.Warn("Listing the benchmarks took its share of the budget, so %s not reached: %s. Raise -budget, or choose with -bench.",
 			report.Were(len(unreached), "benchmark"), report.Some(unreached))
 	}
 	if len(s.Benchmarks) == 0 {
@@ -84,17 +94,56 @@ func Discover(ctx context.Context, j *job.Job, v variant.Variant, pattern string
 	return s, nil
 }
 
-func (s *Suite) add(ctx context.Context, j *job.Job, v variant.Variant, pkg *gotool.Package, function, pattern string) error {
-	bin := s.Binary(pkg)
+// A function is a top-level benchmark, with the pattern of what is wanted in it.
+type function struct {
+	pkg           *gotool.Package
+	name, pattern string
+}
+
+// addAll lists functions for up to a third of the budget, and returns the names of the rest.
+// A package that has used its share of that waits, so that a slow one does not hide the others.
+// Those that wait go on only until forSlow is spent in all.
+func (s *Suite) addAll(ctx context.Context, j *job.Job, v variant.Variant, wanted []function, forSlow time.Duration) (unreached []string, err error) {
+	spent := map[*gotool.Package]time.Duration{}
+	for _, f := range wanted {
+		spent[f.pkg] = 0
+	}
+	limit := cmp.Or(j.Budget/3, math.MaxInt64)
+	var waiting []function
+	for _, f := range wanted {
+		if before := s.Spent; len(s.Benchmarks) > 0 && (s.Spent > limit || spent[f.pkg] > limit/time.Duration(len(spent))) {
+			waiting = append(waiting, f)
+		} else if err := s.add(ctx, j, v, f); err != nil {
+			return nil, err
+		} else {
+			spent[f.pkg] += s.Spent - before
+		}
+	}
+	for _, f := range waiting {
+		if s.Spent > forSlow {
+			unreached = append(unreached, f.name)
+		} else if err := s.add(ctx, j, v, f); err != nil {
+			return nil, err
+		}
+	}
+	place := func(bm Benchmark) int {
+		return slices.IndexFunc(wanted, func(f function) bool { return f.pkg.ImportPath == bm.Pkg.ImportPath && f.name == bm.Func() })
+	}
+	slices.SortStableFunc(s.Benchmarks, func(a, b Benchmark) int { return place(a) - place(b) })
+	return unreached, nil
+}
+
+func (s *Suite) add(ctx context.Context, j *job.Job, v variant.Variant, f function) error {
+	bin := s.Binary(f.pkg)
 	if bin == nil {
-		j.Progress.Step("building %s", pkg.ImportPath)
+		j.Progress.Step("building %s", f.pkg.ImportPath)
 		var err error
-		if bin, err = BuildTests(ctx, v, pkg, BuildOptions{Layout: 1, Strip: true}); err != nil {
+		if bin, err = BuildTests(ctx, v, f.pkg, BuildOptions{Layout: 1, Strip: true}); err != nil {
 			return err
 		}
 	}
 	started := time.Now()
-	found, failures, err := bin.List(ctx, j, function, pattern)
+	found, failures, err := bin.List(ctx, j, f.name, f.pattern)
 	s.Spent += time.Since(started)
 	s.Add(bin, found...)
 	s.Failures = append(s.Failures, failures...)
