@@ -66,7 +66,13 @@ func (s *source) invariant(n ast.Node, loop ast.Stmt) bool {
 			reads = append(reads, e)
 		}
 	}
-	for c := range s.cursor(loop).Preorder((*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.DeclStmt)(nil), (*ast.RangeStmt)(nil)) {
+	repeated := s.cursor(loop)
+	if !flow.Within(n, loop) { // the loop is a helper's, and calls the function that holds n
+		for repeated = range s.cursor(n).Enclosing((*ast.FuncLit)(nil), (*ast.FuncDecl)(nil)) {
+			break
+		}
+	}
+	for c := range repeated.Preorder((*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.DeclStmt)(nil), (*ast.RangeStmt)(nil)) {
 		set, _ := sides(c.Node().(ast.Stmt))
 		if r, ok := c.Node().(*ast.RangeStmt); ok {
 			set = []ast.Expr{r.Key, r.Value}

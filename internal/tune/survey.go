@@ -67,6 +67,11 @@ func (s *session) survey(ctx context.Context, number int, focus []*yardstick) (*
 	if r.fresh {
 		r.announce()
 	}
+	if number == 1 {
+		if err := s.checkBenchmarks(ctx); err != nil {
+			return r, err
+		}
+	}
 	return r, r.findCandidates()
 }
 
@@ -109,6 +114,9 @@ func (r *round) profile(ctx context.Context, yardsticks []*yardstick) ([]*yardst
 		}
 	}
 	if r.index == 1 && len(r.profiled) == 0 {
+		if err := r.checkBenchmarks(ctx); err != nil { // a fault may be the reason
+			return nil, err
+		}
 		return nil, problem.New("no workload could be profiled").Showing(strings.Join(r.Report.Warnings, "\n")).
 			Advise("Nothing was measured, and your files are unchanged. Mend the workload first.")
 	}

@@ -50,6 +50,7 @@ type session struct {
 	watch     *watch
 	prover    *prove.Prover
 
+	suite      *workload.Suite // nil for a program
 	yardsticks []*yardstick
 	// unseen holds those that were not profiled yet.
 	unseen  []*yardstick
@@ -110,19 +111,30 @@ func (s *session) openBenchmarks(ctx context.Context) ([]workload.Benchmark, err
 		return nil, err
 	}
 	s.deadline = time.Now().Add(s.Budget - suite.Spent)
-	faults, err := benchcheck.Check(ctx, s.Job, s.original.Variant, suite)
-	if err != nil {
-		return nil, err
-	}
-	faults.Warn(s.Report)
+	s.suite = suite
 	for _, bm := range suite.Benchmarks {
-		y := &yardstick{Benchmark: bm}
-		if fault, invalid := faults.Invalid(bm); invalid {
-			y.unfit = "is invalid (" + fault.Cause + ")"
-		}
-		s.yardsticks = append(s.yardsticks, y)
+		s.yardsticks = append(s.yardsticks, &yardstick{Benchmark: bm})
 	}
 	return suite.Benchmarks, nil
+}
+
+// checkBenchmarks marks the invalid ones. It waits until the first findings are out.
+func (s *session) checkBenchmarks(ctx context.Context) error {
+	if s.suite == nil {
+		return nil
+	}
+	faults, err := benchcheck.Check(ctx, s.Job, s.original.Variant, s.suite)
+	if err != nil {
+		return err
+	}
+	faults.Warn(s.Report)
+	for _, y := range s.yardsticks {
+		if fault, invalid := faults.Invalid(y.Benchmark); invalid {
+			y.unfit = "is invalid (" + fault.Cause + ")"
+		}
+	}
+	s.unseen = spread(s.unseen)
+	return nil
 }
 
 func (s *session) openProgram(ctx context.Context) (*workload.Program, error) {

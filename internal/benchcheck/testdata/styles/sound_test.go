@@ -83,3 +83,20 @@ func BenchmarkDearInputs(b *testing.B) {
 		word = Mix(keys[i] + uint64(i))
 	}
 }
+
+func withSeed(b *testing.B, step func(seed int)) {
+	for b.Loop() {
+		step(1 << 10)
+	}
+}
+
+// The dear line depends on itself, so it cannot move out of the helper's loop.
+func BenchmarkChained(b *testing.B) {
+	withSeed(b, func(seed int) {
+		sorted := []uint64{1}
+		for range 2 {
+			sorted = Sorted(seed + len(sorted))
+		}
+		place = Find(sorted, 0)
+	})
+}
