@@ -115,6 +115,7 @@ func TestPathsDoNotDependOnWhereTheCacheWasFilled(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("# p\n./a.go:2:12: x escapes to heap in F:\n./a.go:2:12:     from g(&x) (call parameter) at ./a.go:2:22\n./a.go:2:12: moved to heap: x\n" +
 		"\t0x0000 00000 (/src/p/a.go:2)\tTEXT\tp.F(SB), $0\n\t0x0000 00000 (/src/p/a.go:2)\tRET\n")
+	f.Add("# p\n\t0x0000 00000 (/src/p/a.go:2)\tRET\tTEXT\tp.F(SB), $0\n")
 	f.Fuzz(func(t *testing.T, log string) {
 		lookup := func(string) *gotool.Package { return onePackage }
 		out, err := parse(strings.NewReader(log), lookup, func(string) bool { return true })

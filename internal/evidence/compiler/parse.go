@@ -175,7 +175,7 @@ func (p *logParser) instruction(line string) {
 		return
 	}
 	m := instruction.FindStringSubmatch(line)
-	if m == nil {
+	if m == nil || !p.inFunc && m[4] != "TEXT" {
 		return
 	}
 	switch op, args := m[4], m[5]; op {
