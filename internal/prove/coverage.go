@@ -28,13 +28,13 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 		return report.Gate{}, err
 	}
 	executed := maps.Clone(result.Executed)
-	missed := func(onlyFails bool) (places []string) {
+	missed := func(optional bool) (places []string) {
 		for id, block := range c.blocks.Blocks {
-			if block.Changed && !executed[id] && block.OnlyFails == onlyFails {
+			if block.Changed && !executed[id] && (block.OnlyFails || c.blocks.LiesIn(block, c.stock)) == optional {
 				places = append(places, fmt.Sprintf("%s:%d", c.new.Project.Rel(block.File), block.Line))
 			}
 		}
-		if !onlyFails {
+		if !optional {
 			unused := c.blocks.Unused(executed)
 			for _, name := range slices.Sorted(maps.Keys(unused)) {
 				places = append(places, fmt.Sprintf("a use of %s (%s:%d)", name, c.new.Project.Rel(unused[name].File), unused[name].Line))
@@ -53,7 +53,11 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 			return report.Gate{}, err
 		}
 	}
-	code, errorPaths := missed(false), missed(true)
+	code, excused := missed(false), missed(true)
+	excuse := "only return an error"
+	if len(c.stock) > 0 {
+		excuse += " or are a rule's own guards"
+	}
 	switch {
 	case len(code) > 0 && result.Difference != nil:
 		return skipped("the generated inputs stopped at a difference"), nil
@@ -61,8 +65,8 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 		return failed("%s", sentence("nothing executed "+report.Some(slices.Compact(code)), trouble, listing("not given generated inputs", result.Skipped))), nil
 	case changed == 0:
 		return passed("no statement changed, and code that uses %s ran", report.Some(used)), nil
-	case len(errorPaths) > 0:
-		return passed("%d of %s ran; the rest only return an error: %s", changed-len(errorPaths), report.Plural(changed, "changed block"), report.Some(errorPaths)), nil
+	case len(excused) > 0:
+		return passed("%d of %s ran; the rest %s: %s", changed-len(excused), report.Plural(changed, "changed block"), excuse, report.Some(excused)), nil
 	}
 	return passed("%s", counted(changed, "changed block", "ran", "ran")), nil
 }

@@ -63,6 +63,9 @@ type Prover struct {
 	flags   testrun.Flags
 	checker *equiv.Checker
 
+	// stock is code that the coverage gate does not wait for.
+	stock []string
+
 	mu         sync.Mutex
 	baselines  map[string]*baseline // by import path
 	oldProgram programBaseline
@@ -75,6 +78,9 @@ func New(j *job.Job, old variant.Variant, opts Options) *Prover {
 	old = old.WithFlags(flags.Build...)
 	return &Prover{job: j, old: &side{Variant: old}, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
 }
+
+// Excuse names code that a rule wrote and that is tested with the rule, so that a branch of it may go unexecuted.
+func (p *Prover) Excuse(code ...string) { p.stock = append(p.stock, code...) }
 
 // A change is one new variant before the gates.
 type change struct {

@@ -51,6 +51,12 @@ func (d *Draft) Refuse(reason string, args ...any) {
 	d.refusal = cmp.Or(d.refusal, fmt.Sprintf(reason, args...))
 }
 
+// Stock records code as the rule's own, for Fix.Stock, and returns it.
+func (d *Draft) Stock(code string) string {
+	d.fix.Stock = append(d.fix.Stock, code)
+	return code
+}
+
 // Refused reports whether the fix has been withdrawn.
 func (d *Draft) Refused() bool { return d.refusal != "" }
 

@@ -86,4 +86,7 @@ type Fix struct {
 	Grade   Grade
 	Check   string
 	Change  edit.Change
+	// Stock is the code in the change that is the rule's own and is tested with it: helpers, and
+	// guards for rare cases. The user's inputs need not reach all of its branches.
+	Stock []string
 }

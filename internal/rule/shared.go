@@ -58,7 +58,7 @@ func (d *Draft) Helper(wanted string, source func(name string, qualify func(impo
 	helper := p.share(key, func() sharedDecl { return sharedDecl{p.GlobalName(wanted), home} })
 	d.once(key, func() {
 		qualify := func(importPath, member string) string { return d.QualifyAt(helper.file.Name, importPath, member) }
-		d.ReplaceRange(helper.file.FileEnd, helper.file.FileEnd, "\n\n"+source(helper.name, qualify)+"\n")
+		d.ReplaceRange(helper.file.FileEnd, helper.file.FileEnd, "\n\n"+d.Stock(source(helper.name, qualify))+"\n")
 	})
 	return helper.name
 }

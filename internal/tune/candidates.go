@@ -25,13 +25,13 @@ func (r *round) findCandidates() error {
 			}
 			continue
 		}
-		lead, gain := r.leadOf(f)
+		lead, stakes := r.leadOf(f)
 		for _, fix := range f.Match.Fixes {
 			t, err := r.newTrial(f, fix)
 			if err != nil {
 				return err
 			}
-			if t.lead, t.gain = lead, gain; lead != nil && t.Diff != "" && r.isWorthTrying(t) {
+			if t.lead, t.gain, t.stakes = lead, stakes[lead], stakes; lead != nil && t.Diff != "" && r.isWorthTrying(t) {
 				r.candidates = append(r.candidates, t)
 			}
 		}
@@ -41,7 +41,7 @@ func (r *round) findCandidates() error {
 }
 
 // leadOf chooses the yardstick in which a finding has most at stake; an unfit one only if there is no other.
-func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
+func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, stakes map[*yardstick]float64) {
 	const (
 		// An allocation also costs time in the collector, which a CPU profile does not show at its line.
 		timeOfAllocation = 0.1
@@ -49,7 +49,7 @@ func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
 		// A workload that uses every core feels every neighbour, so it is slower to give a verdict.
 		concurrent = 0.6
 	)
-	unit, best := r.profiledUnit(), 0.0
+	unit, best, stakes := r.profiledUnit(), 0.0, map[*yardstick]float64{}
 	for _, share := range f.Shares {
 		y := r.profiled[slices.IndexFunc(r.profiled, func(y *yardstick) bool { return y.recording == share.Workload })]
 		stake := share.Share
@@ -68,15 +68,16 @@ func (r *round) leadOf(f diagnose.Finding) (lead *yardstick, gain float64) {
 		if y.unfit != "" {
 			score /= 1e6
 		}
-		if score > best {
-			lead, gain, best = y, stake, score
+		if stakes[y] = max(stakes[y], stake); score > best {
+			lead, best = y, score
 		}
 	}
-	return lead, gain
+	return lead, stakes
 }
 
 // isWorthTrying turns down a fix that an earlier round tried, unless it lost
 // only for being small or second best, and has clearly more at stake now.
+// One that was left in doubt by itself may still join a group.
 func (r *round) isWorthTrying(t *trial) bool {
 	i := slices.IndexFunc(r.trials, t.isSame)
 	if i < 0 {
@@ -86,14 +87,18 @@ func (r *round) isWorthTrying(t *trial) bool {
 	case report.Untried:
 		return true
 	case report.NoGain, report.Undecided:
-		return earlier.bettered || t.gain >= 2*earlier.gain
+		if earlier.bettered || t.gain >= 2*earlier.gain {
+			return true
+		}
+		t.retried = r.isInDoubt(earlier) && !earlier.grouped
+		return t.retried
 	}
 	return false
 }
 
 // newTrial leaves Diff empty where the edit cannot be made.
 func (r *round) newTrial(f diagnose.Finding, fix rule.Fix) (*trial, error) {
-	t := &trial{finding: r.inOriginal(f.Finding), small: f.Small, step: patch.Step{Round: r.index, Base: patch.Files{}}}
+	t := &trial{finding: r.inOriginal(f.Finding), small: f.Small, stock: fix.Stock, step: patch.Step{Round: r.index, Base: patch.Files{}}}
 	t.Trial = report.Trial{Rule: f.Cause, File: f.File, Line: t.finding.Line, Grade: string(fix.Grade), Summary: fix.Summary, Check: fix.Check}
 	var change edit.Change
 	for _, imp := range fix.Change.Imports {

@@ -69,6 +69,9 @@ func (s *session) gate(ctx context.Context, trials []*trial) ([]report.Gate, err
 		return nil, err
 	}
 	s.Progress.Step("checking the behaviour of %s", named(trials))
+	for _, t := range trials {
+		s.prover.Excuse(t.stock...)
+	}
 	started := time.Now()
 	gates, err := s.prover.Run(ctx, side.Variant, editedFiles(trials))
 	s.gated, s.gateTime = time.Now(), time.Since(started)

@@ -32,6 +32,7 @@ const (
 func (r *round) try(ctx context.Context, group ...*trial) error {
 	for _, t := range group {
 		r.number(t)
+		t.grouped = t.grouped || len(group) > 1
 		t.settle(report.Untried, "the run ended before it had a verdict")
 	}
 	first, lead := group[0], group[0].lead

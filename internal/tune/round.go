@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -47,7 +46,7 @@ func (r *round) play(ctx context.Context) ([]*yardstick, error) {
 			r.skip(t, "only %s shows its cost, and that %s", t.lead.Name, t.lead.unfit)
 		case r.isStale(t) && !pressed || slices.ContainsFunc(r.winners, t.conflicts):
 			waiting = append(waiting, t)
-		case t.gain < soloGain && !(r.needsRisky(t) && t.gain >= groupGain) || pressed: // no group takes one that needs -risky
+		case t.retried || t.gain < soloGain && !(r.needsRisky(t) && t.gain >= groupGain) || pressed: // no group takes one that needs -risky
 			slight = append(slight, t)
 		default:
 			if err := r.tryWithRivals(ctx, t); err != nil {
@@ -93,13 +92,8 @@ func (r *round) isPressed(rest []*trial) bool {
 	return r.leftForTrials() <= 0 || solos > len(leads) && r.leftForTrials() < time.Duration(len(leads)+spare)*r.trialTime
 }
 
-// inDoubt returns the round's undecided trials that leaned to a gain, or that allocate less and did not lean to a loss.
 func (r *round) inDoubt() []*trial {
-	return slices.DeleteFunc(slices.Clone(r.candidates), func(t *trial) bool {
-		allocatesLess := slices.ContainsFunc(t.Comparisons, func(c report.Comparison) bool { return c.Unit == report.UnitAllocs && c.Verdict == report.Better })
-		promising := t.ratio < 1-r.Threshold/2 || allocatesLess && t.ratio < 1+r.Threshold
-		return t.Outcome != report.Undecided || t.bettered || t.ratio == 0 || !promising
-	})
+	return slices.DeleteFunc(slices.Clone(r.candidates), func(t *trial) bool { return !r.isInDoubt(t) })
 }
 
 // skip reports a fix that is not tried, if its finding is reported.
@@ -129,7 +123,7 @@ func (r *round) putOff(t *trial) {
 func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
 	var rivals, won []*trial
 	for _, t := range r.candidates {
-		free := t.ID == "" && t.lead.unfit == "" && !slices.ContainsFunc(r.winners, t.conflicts)
+		free := t.ID == "" && !t.retried && t.lead.unfit == "" && !slices.ContainsFunc(r.winners, t.conflicts)
 		if t == first || free && t.conflicts(first) && t.gain >= first.gain*0.8 {
 			rivals = append(rivals, t)
 		}
@@ -164,42 +158,6 @@ func (r *round) tryWithRivals(ctx context.Context, first *trial) error {
 		t.settle(report.NoGain, "%s, but trial %s gains more at the same lines", t.Reason, best.ID)
 	}
 	return r.accept(ctx, best)
-}
-
-// tryTogether tries the fixes that are too small to show alone, and those left in doubt, in a group for each lead.
-func (r *round) tryTogether(ctx context.Context, slight []*trial) error {
-	slight = append(r.inDoubt(), slight...)
-	groupOf := func(lead *yardstick) (group []*trial, stake float64) {
-		for _, t := range slight {
-			if t.lead == lead && (t.gain >= riderGain || !t.small) && !r.needsRisky(t) && !slices.ContainsFunc(slices.Concat(r.winners, group), t.conflicts) {
-				group, stake = append(group, t), stake+t.gain
-			}
-		}
-		return group, stake
-	}
-	stakes := map[*yardstick]float64{}
-	for _, lead := range r.profiled {
-		_, stakes[lead] = groupOf(lead)
-	}
-	for _, lead := range slices.SortedStableFunc(slices.Values(r.profiled), func(a, b *yardstick) int { return cmp.Compare(stakes[b], stakes[a]) }) {
-		group, stake := groupOf(lead)
-		// A reported finding gets its trial, however slight.
-		if stake < max(groupGain, r.Threshold) && !slices.ContainsFunc(group, func(t *trial) bool { return !t.small }) || r.leftForTrials() <= 0 {
-			continue
-		}
-		if err := r.try(ctx, group...); err != nil {
-			return err
-		}
-		for _, t := range group {
-			if !t.Won() {
-				continue
-			}
-			if err := r.accept(ctx, t); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // accept adds a winner to the patch. One that needs -risky only goes through the gates.

@@ -19,9 +19,14 @@ type trial struct {
 	finding report.Finding // at the user's own line
 	small   bool           // the finding is too slight to report by itself
 	step    patch.Step
+	stock   []string // the fix's
 	// lead is the yardstick that it should help most, and gain the share of that one's cost which is at stake.
 	lead *yardstick
 	gain float64
+	// stakes has that share for each yardstick.
+	stakes map[*yardstick]float64
+	// grouped is set once it has been tried with others, and retried where only a group may take it.
+	grouped, retried bool
 	// reached holds the yardsticks that run the changed code, once it has won.
 	reached []*yardstick
 	// ratio is new / old of the lead in the goal's unit; 0 before it is measured.
@@ -41,6 +46,15 @@ func (t *trial) conflicts(other *trial) bool {
 // isSame reports whether two rounds came up with the same fix.
 func (t *trial) isSame(other *trial) bool {
 	return t.Rule == other.Rule && t.File == other.File && t.Line == other.Line && t.Summary == other.Summary && t.step.Round != other.step.Round
+}
+
+func (t *trial) allocatesLess() bool {
+	return slices.ContainsFunc(t.Comparisons, func(c report.Comparison) bool { return c.Unit == report.UnitAllocs && c.Verdict == report.Better })
+}
+
+// isInDoubt reports whether a trial was undecided, but leaned to a gain or allocates less.
+func (s *session) isInDoubt(t *trial) bool {
+	return t.Outcome == report.Undecided && !t.bettered && t.ratio != 0 && (t.ratio < 1-s.Threshold/2 || t.allocatesLess())
 }
 
 func (t *trial) settle(outcome report.Outcome, format string, args ...any) {

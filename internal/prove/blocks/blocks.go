@@ -130,6 +130,14 @@ func isSource(path string) bool {
 	return strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
 }
 
+// LiesIn reports whether a block's text, spacing aside, is part of one of the pieces of code.
+func (s *Set) LiesIn(b Block, code []string) bool {
+	f := s.files[b.File]
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	text := squeeze(string(f.src[f.lines.Offset(b.from):f.lines.Offset(b.to)]))
+	return slices.ContainsFunc(code, func(piece string) bool { return strings.Contains(squeeze(piece), text) })
+}
+
 // line ignores //line comments.
 func (f *file) line(pos token.Pos) int { return f.lines.PositionFor(pos, false).Line }
 

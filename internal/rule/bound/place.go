@@ -56,7 +56,7 @@ func (e *Estimate) limit(total term, elemSize int64) {
 		if total.bytes == 0 {
 			clamp += fmt.Sprintf(" else if %[1]s < 0 {\n%[1]s = 0\n}", x.name)
 		}
-		x.prelude = append(x.prelude, clamp)
+		x.prelude = append(x.prelude, x.d.Stock(clamp))
 		e.Size = x.name
 	}
 	if e.SizeIfRuns == "" {

@@ -100,7 +100,8 @@ func (w Writer) statement(s Sink, c Piece) string {
 
 // spare returns an empty slice in which a piece can be made without allocating.
 func (w Writer) spare(s Sink, c Piece) string {
-	if s.Type == buffer && w.P.GoAtLeast(c.Expr, "go1.21") || s.Type == buffered && w.P.GoAtLeast(c.Expr, "go1.18") {
+	// A new Buffer has no room yet, so the piece would get an array of its own.
+	if s.Type == buffer && !w.unshared(s) && w.P.GoAtLeast(c.Expr, "go1.21") || s.Type == buffered && w.P.GoAtLeast(c.Expr, "go1.18") {
 		return s.Name + ".AvailableBuffer()"
 	}
 	return w.D.Scratch("scratch", "[64]byte") + "[:0]"

@@ -195,8 +195,8 @@ func (s slice) onStack() *rule.Draft {
 	d.CheckJumps(s.Stmt)
 	n, before := s.size(d)
 	small := s.LocalName(s.Stmt, "small"+rewrite.Upper(name))
-	d.Replace(s.Stmt, fmt.Sprintf("%svar %s []%s\nif %s {\n%[2]s = %[5]s\n} else {\nvar %s [%d]%[3]s\n%[2]s = %[6]s%[8]s\n}",
-		before, name, d.Type(s.elem), s.tooLarge(n, fmt.Sprint(count)), s.remake(n), small, count, s.bounds(n)))
+	d.Replace(s.Stmt, d.Stock(fmt.Sprintf("%svar %s []%s\nif %s {\n%[2]s = %[5]s\n} else {\nvar %s [%d]%[3]s\n%[2]s = %[6]s%[8]s\n}",
+		before, name, d.Type(s.elem), s.tooLarge(n, fmt.Sprint(count)), s.remake(n), small, count, s.bounds(n))))
 	return d
 }
 

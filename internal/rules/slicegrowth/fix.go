@@ -171,7 +171,7 @@ func (s sizing) edit() {
 	case len(inLoop) <= 2 && s.lazily(inLoop, onlyGrows && isNil):
 	case untouched && isNil && s.unseen(v) && !s.Terminates(s.loop) && s.Exits(rule.Body(s.loop), s.loop)&rule.Jumps == 0:
 		s.size.Above(s.name + " = " + s.make(s.size.Size))
-		s.d.AddBelow(s.loop, fmt.Sprintf("if %s(%s) == 0 {\n%[2]s = nil\n}", s.d.Builtin("len"), s.name))
+		s.d.AddBelow(s.loop, s.d.Stock(fmt.Sprintf("if %s(%s) == 0 {\n%[2]s = nil\n}", s.d.Builtin("len"), s.name)))
 	default:
 		s.d.Refuse("%s could end up empty where it was nil", s.name)
 	}

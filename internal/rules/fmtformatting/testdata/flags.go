@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"strings"
@@ -32,7 +33,15 @@ func floats(x float64, digits int) []string {
 	return []string{sb.String(), a, b}
 }
 
+// A new Buffer has no spare room to make the digits in.
+func fresh(n int) string {
+	var buf bytes.Buffer
+	fmt.Fprintf(&buf, "%d.", n) // want safe
+	return buf.String()
+}
+
 func main() {
+	show("%s\n", fresh(-1))
 	for _, n := range []int{0, 7, -7, 255, -12345, 123456, math.MinInt64} {
 		show("%q\n", ints(n, uint16(n)))
 	}
