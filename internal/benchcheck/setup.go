@@ -130,10 +130,10 @@ func (s subject) handovers() []handover {
 	return found
 }
 
-// isClerical reports whether a call's name says that it only checks, keeps or frees a result.
+// isClerical reports whether a call's name says that it only checks, logs, keeps or frees a result.
 func isClerical(call *ast.CallExpr) bool {
 	name := strings.ToLower(types.ExprString(call.Fun))
-	words := []string{"close", "free", "release", "stop", "cancel", "put", "reset", "keepalive", "check", "assert", "require", "verify", "equal", "sink", "len", "size", "use"}
+	words := []string{"close", "free", "release", "stop", "cancel", "put", "reset", "keepalive", "check", "assert", "require", "verify", "log", "print", "report", "equal", "sink", "len", "size", "use"}
 	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(name, word) || strings.Contains(name, "."+word) })
 }
 

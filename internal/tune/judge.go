@@ -72,7 +72,7 @@ func (r *round) judge(ctx context.Context, group []*trial, lead *yardstick) (*tr
 	defer side.Release()
 	referee := r.newReferee([]*yardstick{lead}, r.base, side, true)
 	contest := referee.Contests[0]
-	if err := r.hear(ctx, referee, lead); err != nil {
+	if err := r.hear(ctx, referee, lead, len(group) > 1); err != nil {
 		return nil, err
 	}
 	verdict.Comparisons = r.goalFirst(contest.Comparisons())
@@ -96,14 +96,16 @@ func (r *round) judge(ctx context.Context, group []*trial, lead *yardstick) (*tr
 }
 
 // hear measures a lead for as long as a gain is still likely.
-func (r *round) hear(ctx context.Context, referee *measure.Referee, lead *yardstick) error {
+func (r *round) hear(ctx context.Context, referee *measure.Referee, lead *yardstick, isGroup bool) error {
 	patience := max(longestTrial*3/4, r.Budget/20)
 	// A workload's first win is worth waiting for, if no other is still to be looked at.
 	if len(r.unseen) == 0 && !slices.ContainsFunc(r.kept, func(t *trial) bool { return slices.Contains(t.reached, lead) }) {
 		patience *= 3
 	}
 	err := referee.Run(ctx, max(r.leftForTrials(), min(r.left()/2, longestTrial), briefly), func(c *measure.Contest) bool {
-		return r.isPromising(c, patience)
+		// A group is its fixes' last chance, so time that nothing else wants goes to it, whichever way it leans.
+		lastChance := isGroup && len(r.unseen) == 0 && r.leftForTrials() > r.Budget/3 && c.Pairs() < 4*fairHearing
+		return r.isPromising(c, patience) || lastChance && c.Verdict(r.Goal) == report.Inconclusive && r.loss(c, r.Goal).least < math.Log1p(-2*r.Threshold)
 	})
 	if err != nil {
 		return err
