@@ -56,11 +56,13 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 	}
 
 	// The memory is allocated where the Buffer grows, unless it is made with room.
-	site := rule.Site{Node: stmt, Fixes: []*rule.Draft{asBuilder(p, v, stmt), d}, Doubtful: true}
+	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{asBuilder(p, v, stmt), d}, Doubtful: true}
 	site.Costs = []rule.Cost{p.Cost(rewrite.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
 	site.Costs[0].Except = otherOwners(p, stmt)
 	if rewrite.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
 		site.Node, site.Costs = init, append(site.Costs, p.Cost(init, "runtime.makeslice"))
+	} else {
+		site.Why = "The Buffer " + v.Name() + " is new on every call, so it allocates its memory here, and again each time that it grows."
 	}
 	p.Found(site)
 }

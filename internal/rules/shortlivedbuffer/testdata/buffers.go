@@ -12,8 +12,8 @@ import (
 )
 
 func label(id int, fail bool) (string, error) {
-	var buf bytes.Buffer // want safe safe
-	fmt.Fprintf(&buf, "item %d", id)
+	var buf bytes.Buffer
+	fmt.Fprintf(&buf, "item %d", id) // want safe safe
 	if fail {
 		return "", io.ErrShortWrite
 	}
@@ -28,8 +28,8 @@ func send(w io.Writer, v map[string]int) {
 
 func lines(words []string) (all []string) {
 	for _, word := range words {
-		line := new(bytes.Buffer) // want safe safe
-		line.WriteString(word)
+		line := new(bytes.Buffer)
+		line.WriteString(word) // want safe safe
 		all = append(all, line.String())
 	}
 	return all
@@ -46,8 +46,8 @@ func frames(words []string) (all [][]byte) {
 
 // copied gives nil for no text, which a used Buffer would not.
 func copied(text string) []byte {
-	var buf bytes.Buffer // want review: nil
-	buf.WriteString("<" + text)
+	var buf bytes.Buffer
+	buf.WriteString("<" + text) // want review: nil
 	return bytes.Clone(buf.Bytes())
 }
 
@@ -64,8 +64,8 @@ func later(text string) func() string {
 }
 
 func restarted(text string) string {
-	var buf bytes.Buffer // want advice: copied
-	buf.WriteString(text)
+	var buf bytes.Buffer
+	buf.WriteString(text) // want advice: copied
 	buf = bytes.Buffer{}
 	return buf.String()
 }

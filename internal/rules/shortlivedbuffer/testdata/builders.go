@@ -6,10 +6,10 @@ import (
 )
 
 func substitute(s string, with map[rune]string) string {
-	var buf bytes.Buffer // want safe safe
+	var buf bytes.Buffer
 	for _, c := range s {
 		if text, ok := with[c]; ok {
-			buf.WriteString(text)
+			buf.WriteString(text) // want safe safe
 		} else {
 			buf.WriteRune(c)
 		}
@@ -18,23 +18,23 @@ func substitute(s string, with map[rune]string) string {
 }
 
 func growing(n int) (early, late string) {
-	buf := new(bytes.Buffer) // want safe safe
-	fmt.Fprint(buf, n)
+	buf := new(bytes.Buffer)
+	fmt.Fprint(buf, n) // want safe safe
 	early = buf.String()
 	buf.WriteByte('!')
 	return early, buf.String()
 }
 
 func trimmed(n int) string {
-	var buf bytes.Buffer // want safe
-	fmt.Fprintln(&buf, n)
+	var buf bytes.Buffer
+	fmt.Fprintln(&buf, n) // want safe
 	buf.Truncate(buf.Len() - 1)
 	return buf.String()
 }
 
 func converted(s string) string {
-	var buf bytes.Buffer // want safe safe
-	buf.Grow(len(s) + 1)
+	var buf bytes.Buffer
+	buf.Grow(len(s) + 1) // want safe safe
 	buf.WriteString(s)
 	return string(buf.Bytes())
 }
@@ -47,8 +47,8 @@ func roomy(s string) string {
 
 func padded(n int) (text string) {
 	defer func() { text += fmt.Sprint(recover()) }()
-	var buf bytes.Buffer // want safe
-	buf.Grow(n)
+	var buf bytes.Buffer
+	buf.Grow(n) // want safe
 	return buf.String()
 }
 

@@ -36,8 +36,8 @@ func send(w io.Writer, text string) {
 }
 
 func drain(w io.Writer, text string) {
-	var buf bytes.Buffer // want review: keeps it
-	buf.WriteString(text)
+	var buf bytes.Buffer
+	buf.WriteString(text) // want review: keeps it
 	buf.WriteTo(w)
 }
 
