@@ -110,6 +110,8 @@ func (x *estimator) integer(e ast.Expr) (term, bool) {
 	if call, name := x.Call(x.Flow.Source(e)); name == "len" {
 		of, _ := x.length(call.Args[0])
 		t.bytes = of.bytes
+	} else if name == "reflect.Type.NumField" || name == "reflect.Value.NumField" {
+		t.bytes = 24 // the runtime's record of a field
 	}
 	return t, x.IsBasic(e, types.IsInteger) && !x.IsConstant(e)
 }
