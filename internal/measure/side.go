@@ -37,6 +37,12 @@ type linked struct {
 	binaries map[target]*workload.Binary
 }
 
+func (l *linked) get(t target) *workload.Binary {
+	l.Lock()
+	defer l.Unlock()
+	return l.binaries[t]
+}
+
 type target struct {
 	pkg     string
 	program bool
@@ -107,10 +113,7 @@ func (s *Side) firstLayout(ctx context.Context, t target) (*workload.Binary, err
 
 // laterLayout links without the lock, so that several layouts can be linked at once.
 func (s *Side) laterLayout(ctx context.Context, first *workload.Binary, t target) (*workload.Binary, error) {
-	s.linked.Lock()
-	bin := s.linked.binaries[t]
-	s.linked.Unlock()
-	if bin != nil {
+	if bin := s.linked.get(t); bin != nil {
 		return bin, nil
 	}
 	bin, err := first.InLayout(ctx, firstSeed+t.layout)
@@ -122,14 +125,7 @@ func (s *Side) laterLayout(ctx context.Context, first *workload.Binary, t target
 	return bin, err
 }
 
-func (s *Side) has(t target) bool {
-	if s.Prebuilt != nil {
-		return true
-	}
-	s.linked.Lock()
-	defer s.linked.Unlock()
-	return s.linked.binaries[t] != nil
-}
+func (s *Side) has(t target) bool { return s.Prebuilt != nil || s.linked.get(t) != nil }
 
 // Release deletes the side's binaries. They are linked again if they are needed.
 func (s *Side) Release() {

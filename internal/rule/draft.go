@@ -51,6 +51,14 @@ func (d *Draft) Refuse(reason string, args ...any) {
 	d.refusal = cmp.Or(d.refusal, fmt.Sprintf(reason, args...))
 }
 
+// NeedResult refuses the fix if the call stands as a statement, where a plain value cannot.
+func (d *Draft) NeedResult(call ast.Node) {
+	switch d.p.Flow.Parent(call).(type) {
+	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
+		d.Refuse("the result is not used")
+	}
+}
+
 // Stock records code as the rule's own, for Fix.Stock, and returns it.
 func (d *Draft) Stock(code string) string {
 	d.fix.Stock = append(d.fix.Stock, code)

@@ -33,7 +33,7 @@ func (r *reading) digest() *rule.Draft {
 	var sinks []string
 	for _, use := range r.uses {
 		sum := r.digestOf(use)
-		r.needResult(d, sum)
+		d.NeedResult(sum)
 		fn, name, table := r.Flow.Callee(sum), r.LocalName(line, "h", "hasher"), ""
 		if len(sum.Args) == 2 {
 			if table = r.Text(sum.Args[1]); !r.Flow.Constant(sum.Args[1]) || !r.VisibleAt(sum.Args[1], line) {
@@ -100,15 +100,7 @@ func (r *reading) count() *rule.Draft {
 	d := r.Draft(r.stmt, "count as the input streams by; errors surface where they did")
 	name := r.LocalName(r.Line(r.stmt), "count", "matches")
 	d.Replace(r.stmt, r.restate(name, r.Helper(d, "countByte", rewrite.Code(countByte))+"("+r.Text(r.call.Args[0])+", "+r.countedByte()+")"))
-	r.needResult(d, r.Flow.Parent(r.uses[0]))
+	d.NeedResult(r.Flow.Parent(r.uses[0]))
 	d.Replace(r.Flow.Parent(r.uses[0]), name)
 	return d
-}
-
-// needResult refuses the fix if the call stands as a statement, where a plain value cannot.
-func (r *reading) needResult(d *rule.Draft, call ast.Node) {
-	switch r.Flow.Parent(call).(type) {
-	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
-		d.Refuse("the result is not used")
-	}
 }

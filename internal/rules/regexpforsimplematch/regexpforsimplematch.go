@@ -49,11 +49,8 @@ func find(p rewrite.Pass) {
 		}
 		d := p.Draft(call, "use plain string code that accepts just what %s does", quote(s.pattern))
 		text, oneCall := s.plainCode(d)
-		switch p.Flow.Parent(call).(type) {
-		case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
-			if oneCall {
-				d.Refuse("the result is not used")
-			}
+		if oneCall {
+			d.NeedResult(call)
 		}
 		switch {
 		case d.Refused() && !isSimple(s.tree):
