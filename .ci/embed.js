@@ -4,7 +4,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 
-const target = "internal/report/html/third_party";
+const target = "internal/output/html/third_party";
 
 // In the order in which they load. d3-scale's time scales are not used, so d3-time is left out.
 const d3 = "array color dispatch ease format hierarchy interpolate scale selection timer transition";

@@ -13,12 +13,12 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"github.com/pitstop/pitstop/internal/edit"
 	"github.com/pitstop/pitstop/internal/evidence/benchfile"
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/measure/stats"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/stats"
+	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 const subjectDir = "benchmarks/calibrate/testdata/subject"

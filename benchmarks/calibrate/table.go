@@ -7,8 +7,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/measure/stats"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/stats"
 )
 
 // An outcome is one method's verdict on one edit. Every edit adds work or none, so better is always wrong.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"github.com/pitstop/pitstop/internal/cli"
-	"github.com/pitstop/pitstop/internal/vet"
+	"github.com/pitstop/pitstop/internal/command/vet"
 )
 
 func main() {

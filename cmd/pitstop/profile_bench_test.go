@@ -12,9 +12,9 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/proc"
-	"github.com/pitstop/pitstop/internal/scratch"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

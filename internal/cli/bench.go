@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/benchcheck"
-	"github.com/pitstop/pitstop/internal/benchgen"
+	"github.com/pitstop/pitstop/internal/command/bench"
+	"github.com/pitstop/pitstop/internal/finding/benchcheck"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -40,7 +40,7 @@ input, a missing loop and set-up inside the timer. Exits 1 if one is invalid.
 				}
 				return nil
 			}
-			return benchgen.Run(ctx, c.Job, c.flags.String("new"), c.args)
+			return bench.Run(ctx, c.Job, c.flags.String("new"), c.args)
 		},
 	}
 }

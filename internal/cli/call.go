@@ -12,15 +12,15 @@ import (
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
-	"github.com/pitstop/pitstop/internal/job"
-	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/progress"
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/output/html"
+	"github.com/pitstop/pitstop/internal/output/markdown"
+	"github.com/pitstop/pitstop/internal/output/store"
+	"github.com/pitstop/pitstop/internal/output/text"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/report/html"
-	"github.com/pitstop/pitstop/internal/report/markdown"
-	"github.com/pitstop/pitstop/internal/report/text"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/store"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/progress"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 // A call is what a command's run function gets. It may replace Report.

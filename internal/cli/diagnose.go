@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/investigate"
+	"github.com/pitstop/pitstop/internal/command/diagnose"
 )
 
 func diagnoseCommand() *command {
@@ -35,9 +35,9 @@ It exits 0 whether or not it finds anything.`,
 			if err != nil {
 				return err
 			}
-			opts := investigate.Options{Args: c.args, Bench: c.flags.String("bench"), Program: program, Race: c.flags.Bool("race")}
+			opts := diagnose.Options{Args: c.args, Bench: c.flags.String("bench"), Program: program, Race: c.flags.Bool("race")}
 			opts.Service, opts.IsService = c.serviceOptions()
-			return investigate.Run(ctx, c.Job, opts)
+			return diagnose.Run(ctx, c.Job, opts)
 		},
 	}
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/explain"
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/command/explain"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 func explainCommand() *command {

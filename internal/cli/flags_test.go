@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/compare"
+	"github.com/pitstop/pitstop/internal/command/compare"
 )
 
 func TestParseSize(t *testing.T) {

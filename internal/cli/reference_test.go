@@ -16,8 +16,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/variant"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/live"
+	"github.com/pitstop/pitstop/internal/workload/service"
 )
 
 // serviceFlags are for diagnosing a running service, or a server that pitstop starts.
@@ -22,8 +22,8 @@ func serviceFlags() []cli.Flag {
 }
 
 // serviceOptions also reports whether any of the flags was given.
-func (c *call) serviceOptions() (live.Options, bool) {
-	o := live.Options{
+func (c *call) serviceOptions() (service.Options, bool) {
+	o := service.Options{
 		Duration: c.flags.Duration("duration"), Loads: c.flags.StringSlice("load"), Headers: c.flags.StringSlice("header"),
 		Clients: c.flags.Int("clients"), Rate: c.flags.Float("rate"),
 	}

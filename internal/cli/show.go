@@ -6,10 +6,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/command/show"
+	"github.com/pitstop/pitstop/internal/output/store"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/show"
-	"github.com/pitstop/pitstop/internal/store"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 func showCommand() *command {

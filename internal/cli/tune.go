@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/command/tune"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/tune"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 func tuneCommand() *command {

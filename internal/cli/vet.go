@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/report/sarif"
-	"github.com/pitstop/pitstop/internal/vet"
+	"github.com/pitstop/pitstop/internal/command/vet"
+	"github.com/pitstop/pitstop/internal/output/sarif"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 func vetCommand() *command {

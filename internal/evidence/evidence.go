@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/evidence/textfile"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
 // A Kind says which reader a file is for.

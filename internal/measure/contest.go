@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/evidence/benchfile"
+	"github.com/pitstop/pitstop/internal/measure/stats"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/stats"
 )
 
 // The sides of a pair.

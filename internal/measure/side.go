@@ -9,9 +9,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/project"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
 // Files holds source by path.

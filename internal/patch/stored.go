@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // FileName is the attachment of a run that holds its Set.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
 func storedSet() []byte {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/workload"
 )

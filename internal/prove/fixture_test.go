@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 // A fixture is a module from testdata, with CRLF line ends, behind a symlink and a path with spaces.

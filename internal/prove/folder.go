@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/tree"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // Past these limits tests run in the user's tree, as under go test.

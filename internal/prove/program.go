@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

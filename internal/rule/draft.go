@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
 // A Draft is a fix being written. Its text needs no indentation. It refuses

@@ -6,7 +6,7 @@ import (
 	"go/types"
 	"iter"
 
-	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 )
 
 // Nodes yields the package's nodes of type T, in source order.

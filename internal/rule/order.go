@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 )
 
 // Quiet reports whether running n changes nothing that other code could see.

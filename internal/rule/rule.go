@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
 // A Rule is one cause.

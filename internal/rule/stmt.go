@@ -6,7 +6,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 )
 
 // Body returns the body of a function or loop, and otherwise nil.

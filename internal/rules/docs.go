@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // Docs describes the rules with the given ids, or with none, all of them.

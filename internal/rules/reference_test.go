@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/edit"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/rules.md")

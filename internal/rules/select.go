@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/problem"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // ByID returns the rule with the given id, or nil.

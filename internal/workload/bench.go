@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/evidence/benchfile"
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 // A Benchmark is one leaf benchmark at one GOMAXPROCS.

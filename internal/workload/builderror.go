@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // A BuildError is code that does not compile or link.

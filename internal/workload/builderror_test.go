@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 func TestAFullDiskIsNotBlamedOnTheCode(t *testing.T) {

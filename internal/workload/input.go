@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/scratch"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 // maxInput is the most of pitstop's own standard input that is kept for replay.

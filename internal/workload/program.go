@@ -14,12 +14,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/job"
-	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/proc"
-	"github.com/pitstop/pitstop/internal/project"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 // A ProgramSpec is how the command line asked for a program to be run.

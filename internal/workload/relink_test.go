@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
 func TestAnotherLayoutIsTheSameProgramAtOtherAddresses(t *testing.T) {

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/job"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 func check(t *testing.T, err error) {

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/tree"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // A workdir is where a program runs: the user's folder, or a copy that is put back as it was before each run.

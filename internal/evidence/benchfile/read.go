@@ -3,7 +3,7 @@ package benchfile
 import (
 	"io"
 
-	"github.com/pitstop/pitstop/internal/evidence/textfile"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
 // Read reads saved output. It works out from the names together which -N

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/problem"
-	"github.com/pitstop/pitstop/internal/proc"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 // A Kind is a sort of decision. The values are those of the report.

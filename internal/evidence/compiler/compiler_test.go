@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/job"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 func sample(t *testing.T, workDir string) variant.Variant {

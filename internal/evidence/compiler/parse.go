@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/build/gotool"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/pitstop/pitstop/internal/evidence/textfile"
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
 var (

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/pitstop/pitstop/internal/evidence/textfile"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
 func saved(t testing.TB, name string) []byte {

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/evidence/textfile"
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
 // Read reads a pprof file. The name is for errors, which give the likely

@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/evidence/textfile"
-	"github.com/pitstop/pitstop/internal/problem"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
 // The formats that can be read, by the minor version in their header.

@@ -15,10 +15,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/overlaid"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
-	"github.com/pitstop/pitstop/internal/variant"
 )
 
 // A Block is statements that run together, unless one of them panics.

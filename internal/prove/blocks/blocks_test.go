@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/gotool"
-	"github.com/pitstop/pitstop/internal/project"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
 const original = `package p

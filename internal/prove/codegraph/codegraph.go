@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
 // mostLoads bounds how often a Graph goes back to the go command for dependencies.

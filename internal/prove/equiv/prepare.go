@@ -17,13 +17,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pitstop/pitstop/internal/gotool"
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/calls"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
-	"github.com/pitstop/pitstop/internal/variant"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/proc"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
-	"github.com/pitstop/pitstop/internal/scratch"
+	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

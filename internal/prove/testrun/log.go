@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 const (

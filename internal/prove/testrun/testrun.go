@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 

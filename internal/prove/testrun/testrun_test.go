@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 func TestNoTestHidesAnother(t *testing.T) {

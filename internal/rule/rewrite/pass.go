@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // A Pass is a rule's pass with this package's methods.

@@ -26,9 +26,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/edit"
-	"github.com/pitstop/pitstop/internal/proc"
+	"github.com/pitstop/pitstop/internal/patch/edit"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

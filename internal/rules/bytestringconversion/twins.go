@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // The functions that packages strings and bytes both have, with the same meaning

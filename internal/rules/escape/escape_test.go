@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
-	"github.com/pitstop/pitstop/internal/job"
-	"github.com/pitstop/pitstop/internal/scratch"
-	"github.com/pitstop/pitstop/internal/variant"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 // Each line of the testdata that should match ends in "// want" and a part of the title.

@@ -8,9 +8,9 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // Rule describes the cause.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 

@@ -7,7 +7,7 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/rule/flow"
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 )
 
 // A place is memory that all rounds can reach. The zero place is a round's own.

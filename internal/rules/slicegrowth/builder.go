@@ -5,9 +5,9 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 	"github.com/pitstop/pitstop/internal/rule/piece"
 )
 

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // reliance says how the package could tell one capacity of the target from another, or returns "".

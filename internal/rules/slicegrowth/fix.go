@@ -6,9 +6,9 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // local returns the target if it is a variable of its own function, and not a parameter.

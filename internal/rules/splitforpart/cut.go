@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 )
 
 // cut handles uses that need no more than the text before and after the first separator.

@@ -5,8 +5,8 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis/flow"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/flow"
 	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 

@@ -1,0 +1,149 @@
+// Package gotool is the only place that starts the go command.
+package gotool
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/version"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
+)
+
+// BuildTimeout bounds a go command that only lists, compiles or links.
+const BuildTimeout = 30 * time.Minute
+
+// oldest is the first toolchain that pitstop works with.
+const oldest = "go1.24"
+
+// A Tool is the go command as seen from one folder, with one environment.
+type Tool struct {
+	Path    string
+	Dir     string   // where it runs: absolute, with symlinks resolved
+	Env     []string // added to pitstop's own environment
+	Scratch *scratch.Dir
+	Settings
+}
+
+// Settings are the parts of go env that pitstop needs.
+type Settings struct {
+	GOVERSION, GOROOT, GOMOD, GOWORK, GOMODCACHE, GOFLAGS, GOOS, GOARCH, GOEXE string
+}
+
+// Find locates the go command and asks it about dir. A PATH or GOROOT in env chooses the toolchain.
+func Find(ctx context.Context, dir string, env []string, tmp *scratch.Dir) (*Tool, error) {
+	path, err := lookGo(env)
+	if err != nil {
+		return nil, problem.New("the go command is not on PATH").
+			Advise("pitstop builds your code with it. Install Go 1.24 or later from https://go.dev/dl, or add its bin folder to PATH.")
+	}
+	t := &Tool{Path: path, Env: env, Scratch: tmp}
+	if t.Dir, err = filepath.Abs(dir); err == nil {
+		t.Dir, err = filepath.EvalSymlinks(t.Dir)
+	}
+	if err != nil {
+		return nil, problem.New("cannot work in %s: %v", dir, err).Advise("Give -C a folder that exists.")
+	}
+	res, err := t.Run(ctx, Call{Args: []string{"env", "-json", "GOVERSION", "GOROOT", "GOMOD", "GOWORK", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH", "GOEXE"}})
+	if err != nil {
+		return nil, err
+	}
+	if !res.OK() || json.Unmarshal(res.Stdout, &t.Settings) != nil {
+		return nil, problem.New("the go command does not work here").Showing(res.Output()).Advise("Mend what it reports.").Try("go env")
+	}
+	if !t.AtLeast(oldest) {
+		return nil, problem.New("the go command is %s, and pitstop needs %s or later", t.GOVERSION, oldest).
+			Advise("Install a newer Go. The go line of your go.mod can stay as it is.")
+	}
+	t.linkGOROOT()
+	return t, nil
+}
+
+func lookGo(env []string) (string, error) {
+	for _, entry := range slices.Backward(env) {
+		var dirs []string
+		switch key, value, _ := strings.Cut(entry, "="); key {
+		case "GOROOT":
+			dirs = []string{filepath.Join(value, "bin")}
+		case "PATH":
+			dirs = filepath.SplitList(value)
+		}
+		for _, dir := range dirs {
+			if path, err := exec.LookPath(filepath.Join(dir, "go")); err == nil {
+				return path, nil
+			}
+		}
+	}
+	return exec.LookPath("go")
+}
+
+// linkGOROOT reaches a downloaded toolchain through a symlink, because the go
+// command refuses to overlay files in the module cache. The link stays in the
+// user's cache: its path is part of the build cache's keys.
+func (t *Tool) linkGOROOT() {
+	if t.GOMODCACHE == "" || !Within(t.GOMODCACHE, t.GOROOT) {
+		return
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = t.Scratch.Temp()
+	}
+	link := filepath.Join(cache, "pitstop", "goroot", filepath.Base(t.GOROOT))
+	if target, _ := os.Readlink(link); target != t.GOROOT {
+		os.Remove(link)
+		if os.MkdirAll(filepath.Dir(link), 0o777) != nil || os.Symlink(t.GOROOT, link) != nil {
+			return // overlays of GOROOT will fail, and their users fall back
+		}
+	}
+	t.Path, t.GOROOT = filepath.Join(link, "bin", "go"+t.GOEXE), link
+	t.Env = append(slices.Clip(t.Env), "GOROOT="+link, "GOTOOLCHAIN=local")
+}
+
+// AtLeast reports whether the toolchain is the given version, such as "go1.25", or later.
+func (t *Tool) AtLeast(v string) bool {
+	release, _, _ := strings.Cut(t.GOVERSION, " ")
+	return !version.IsValid(release) || version.Compare(version.Lang(release), v) >= 0
+}
+
+// A Call is one use of the go command.
+type Call struct {
+	Args    []string
+	Dir     string        // the Tool's if empty
+	Env     []string      // added to the Tool's
+	Timeout time.Duration // BuildTimeout if 0
+}
+
+// Cmd returns the process that carries out c, for a caller that streams its output.
+func (t *Tool) Cmd(c Call) proc.Cmd {
+	cmd := proc.Cmd{Path: t.Path, Args: c.Args, Dir: c.Dir, Env: slices.Concat(t.Scratch.Env(), t.Env, c.Env), Timeout: c.Timeout}
+	if cmd.Dir == "" {
+		cmd.Dir = t.Dir
+	}
+	if cmd.Timeout == 0 {
+		cmd.Timeout = BuildTimeout
+	}
+	return cmd
+}
+
+// Run carries out c. A failing exit status is in the result, not an error.
+func (t *Tool) Run(ctx context.Context, c Call) (proc.Result, error) {
+	res, err := proc.Run(ctx, t.Cmd(c))
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot run go %s: %w", c.Args[0], err)
+	}
+	return res, err
+}
+
+// Within reports whether path is dir or lies below it.
+func Within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

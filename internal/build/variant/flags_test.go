@@ -1,0 +1,51 @@
+package variant
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+)
+
+func quoted(words []string) string {
+	var list []string
+	for _, word := range words {
+		list = append(list, "'"+strings.ReplaceAll(word, "'", `'"'"'`)+"'")
+	}
+	return strings.Join(list, " ")
+}
+
+func TestSplitFlagsUndoesQuoting(t *testing.T) {
+	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("-a= '\"\té")
+	for range 1000 {
+		words := make([]string, random.IntN(4))
+		for i := range words {
+			for range random.IntN(6) {
+				words[i] += string(alphabet[random.IntN(len(alphabet))])
+			}
+		}
+		if got, err := SplitFlags(quoted(words)); err != nil || !slices.Equal(got, words) {
+			t.Fatalf("%s gives %q and %v", quoted(words), got, err)
+		}
+	}
+}
+
+func FuzzSplitFlags(f *testing.F) {
+	f.Add(`-short -ldflags="-X a=b" -run='A B'`)
+	f.Fuzz(func(t *testing.T, list string) {
+		words, err := SplitFlags(list)
+		if again, _ := SplitFlags(quoted(words)); err == nil && !slices.Equal(again, words) {
+			t.Errorf("%q, quoted, gives %q", words, again)
+		}
+	})
+}
+
+func TestFlagTakesTheLastAndDropsThePattern(t *testing.T) {
+	v := Of(&project.Project{Go: &gotool.Tool{Settings: gotool.Settings{GOFLAGS: `'-ldflags=-X a=b' -gcflags=all=-N`}}})
+	if ld, gc, own := v.Flag("ldflags"), v.Flag("gcflags"), v.WithFlags("-ldflags", "-w").Flag("ldflags"); ld != "-X a=b" || gc != "-N" || own != "-w" {
+		t.Errorf("got %q, %q and %q", ld, gc, own)
+	}
+}

@@ -1,0 +1,213 @@
+// Package bench writes a sound benchmark of a function, for its author to start from.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/types"
+	"go/version"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/analysis/lookup"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+)
+
+// Run puts a test file with a benchmark of the named function into the report.
+// It never runs the function: made-up arguments could do harm.
+func Run(ctx context.Context, j *job.Job, name string, patterns []string) error {
+	p, err := j.Open(ctx, patterns)
+	if err != nil {
+		return err
+	}
+	v := variant.Of(p).With(emptyTests(p))
+	target, err := lookup.Find(v, name, "bench -new")
+	if err != nil {
+		return err
+	}
+	pkg, node, err := target.Load(ctx, v, true)
+	if err != nil {
+		return err
+	}
+	decl, ok := node.(*ast.FuncDecl)
+	if !ok || decl.Recv == nil && (decl.Name.Name == "init" || decl.Name.Name == "_") {
+		return problem.New("a benchmark cannot call %s, which has no name of its own", target.Name).Advise("Name the function around it, or move its work into a function.")
+	}
+	goVersion := p.Go.GOVERSION
+	if pkg.Module != nil {
+		goVersion = "go" + pkg.Module.GoVersion
+	}
+	g := &generator{pkg: pkg.Types, imports: map[string]string{"testing": "testing"}, hasLoop: pkg.Module == nil || version.Compare(goVersion, "go1.24") >= 0}
+	source, err := g.file(pkg.TypesInfo.Defs[decl.Name].(*types.Func))
+	if err != nil {
+		return err
+	}
+	j.Report.Benchmarks = []report.Benchmark{{Pkg: target.Pkg.ImportPath, Name: g.name, Valid: true, Source: source}}
+	file := strings.TrimSuffix(strings.TrimSuffix(p.Rel(target.File), ".go"), "_test") + "_bench_test.go"
+	j.Report.Summary = fmt.Sprintf("Save this as %s, and give it inputs like your real ones.", file)
+	j.Progress.Note("%s", j.Report.Summary)
+	return nil
+}
+
+// emptyTests gives a package clause to each empty test file. A shell makes one
+// for "> new_test.go" before pitstop starts, and the package then does not build.
+func emptyTests(p *project.Project) map[string][]byte {
+	files := map[string][]byte{}
+	for _, pkg := range p.Named {
+		entries, _ := os.ReadDir(pkg.Dir)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && info.Size() == 0 && strings.HasSuffix(entry.Name(), "_test.go") {
+				files[filepath.Join(pkg.Dir, entry.Name())] = []byte("package " + pkg.Name + "\n")
+			}
+		}
+	}
+	return files
+}
+
+type generator struct {
+	pkg     *types.Package
+	hasLoop bool // the module's go line allows b.Loop
+
+	name    string            // without the Benchmark prefix
+	imports map[string]string // by path
+	vars    []string          // declarations of package variables
+	taken   []string          // their names
+	resets  []string          // statements that restore an input that a call uses up
+}
+
+func (g *generator) file(fn *types.Func) (string, error) {
+	g.name = g.freeName(fn)
+	callee, sig, err := g.callee(fn)
+	if err != nil {
+		return "", err
+	}
+	var args []string
+	for i := range sig.Params().Len() {
+		param := sig.Params().At(i)
+		args = append(args, g.input(param.Name(), param.Type()))
+	}
+	call := callee + "(" + strings.Join(args, ", ") + ")"
+	if sig.Variadic() {
+		call = strings.TrimSuffix(call, ")") + "...)"
+	}
+	loop := "for b.Loop() {"
+	if !g.hasLoop {
+		loop, call = "b.ResetTimer()\nfor i := 0; i < b.N; i++ {", g.sinks(sig)+call
+	}
+
+	var out strings.Builder
+	fmt.Fprintf(&out, "package %s\n\nimport (\n", g.pkg.Name())
+	for _, path := range slices.Sorted(maps.Keys(g.imports)) {
+		if name := g.imports[path]; strings.HasSuffix("/"+path, "/"+name) {
+			fmt.Fprintf(&out, "%q\n", path)
+		} else {
+			fmt.Fprintf(&out, "%s %q\n", name, path)
+		}
+	}
+	out.WriteString(")\n\n")
+	if len(g.vars) > 0 {
+		out.WriteString("// These are package variables so that the compiler can neither fold nor drop the call.\n// Replace the inputs with ones like your real ones.\n")
+		fmt.Fprintf(&out, "var (\n%s\n)\n\n", strings.Join(g.vars, "\n"))
+	}
+	fmt.Fprintf(&out, "func Benchmark%s(b *testing.B) {\nb.ReportAllocs()\n%s\n%s\n}\n}\n", g.name, loop, strings.Join(append(g.resets, call), "\n"))
+	source, err := format.Source([]byte(out.String()))
+	return string(source), err
+}
+
+// freeName names the benchmark after the function, and avoids one that the package has.
+func (g *generator) freeName(fn *types.Func) string {
+	base := capital(fn.Name())
+	if named := lookup.Receiver(fn); named != nil {
+		base = capital(named.Obj().Name()) + base
+	}
+	name := base
+	for n := 2; g.pkg.Scope().Lookup("Benchmark"+name) != nil; n++ {
+		name = fmt.Sprint(base, n)
+	}
+	return name
+}
+
+func capital(name string) string {
+	runes := []rune(name)
+	return strings.ToUpper(string(runes[:1])) + string(runes[1:])
+}
+
+// callee returns how to name fn in a call, and its signature once any type parameters are chosen.
+func (g *generator) callee(fn *types.Func) (string, *types.Signature, error) {
+	named := lookup.Receiver(fn)
+	if named == nil {
+		sig, args, err := lookup.Instantiate(fn.Signature(), fn.Signature().TypeParams())
+		if err != nil || len(args) == 0 {
+			return fn.Name(), fn.Signature(), err
+		}
+		names := make([]string, len(args))
+		for i, arg := range args {
+			names[i] = g.typeName(arg)
+		}
+		return fn.Name() + "[" + strings.Join(names, ", ") + "]", sig.(*types.Signature), nil
+	}
+	recv, _, err := lookup.Instantiate(named, named.TypeParams())
+	if err != nil {
+		return "", nil, err
+	}
+	method, _, _ := types.LookupFieldOrMethod(recv, true, g.pkg, fn.Name())
+	if _, isPointer := fn.Signature().Recv().Type().(*types.Pointer); isPointer {
+		recv = types.NewPointer(recv)
+	}
+	return g.input("receiver", recv) + "." + fn.Name(), method.Type().(*types.Signature), nil
+}
+
+// sinks declares a variable for each result, and returns the left side of the assignment to them.
+func (g *generator) sinks(sig *types.Signature) string {
+	var names []string
+	for result := range sig.Results().Variables() {
+		name := g.newVar("result")
+		names, g.vars = append(names, name), append(g.vars, name+" "+g.typeName(result.Type()))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return strings.Join(names, ", ") + " = "
+}
+
+func (g *generator) newVar(role string) string {
+	if role == "" || role == "_" {
+		role = "input"
+	}
+	base := "bench" + g.name + capital(role)
+	name := base
+	for n := 2; g.pkg.Scope().Lookup(name) != nil || slices.Contains(g.taken, name); n++ {
+		name = fmt.Sprint(base, n)
+	}
+	g.taken = append(g.taken, name)
+	return name
+}
+
+// use imports a package, under a name that nothing else has, and returns that name.
+func (g *generator) use(path, name string) string {
+	if g.imports[path] == "" {
+		for g.pkg.Scope().Lookup(name) != nil || slices.Contains(slices.Collect(maps.Values(g.imports)), name) {
+			name += "pkg"
+		}
+		g.imports[path] = name
+	}
+	return g.imports[path]
+}
+
+func (g *generator) typeName(t types.Type) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == g.pkg {
+			return ""
+		}
+		return g.use(p.Path(), p.Name())
+	})
+}

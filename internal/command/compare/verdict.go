@@ -1,0 +1,82 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+)
+
+// conclude applies -fail-on to the rows, and sums them up.
+func conclude(r *report.Report) error {
+	failOn := strings.Split(r.Options.FailOn, ",")
+	unmeasured := slices.Clone(failOn)
+	for _, table := range report.Tables(r.Comparisons) {
+		for i, c := range table.Rows {
+			if !slices.Contains(failOn, c.Unit) {
+				continue
+			}
+			unmeasured = slices.DeleteFunc(unmeasured, func(unit string) bool { return unit == c.Unit })
+			if c.Verdict == report.Worse {
+				r.Fail("%s is worse in %s: %s.", table.Names[i], report.UnitName(c.Unit), strings.TrimSpace(c.Movement()+" "+c.Change()))
+			}
+		}
+	}
+	if len(r.Comparisons) == 0 {
+		switch {
+		case r.Summary != "":
+		case len(r.Against) > 0 || r.Options.Shard != "":
+			r.Summary = "Nothing was measured: no benchmark that the change reaches runs here."
+		default:
+			r.Summary = "The change reaches no benchmark. Nothing was measured."
+		}
+		return nil
+	}
+	r.Summary = summary(r)
+	switch {
+	case len(unmeasured) == 0 || r.Options.FailOn == "" || r.Options.FailOn == report.UnitTime || r.Options.Shard != "":
+	case len(unmeasured) < len(failOn) || len(r.Against) > 0:
+		r.Warn("-fail-on names %s, and nothing was measured in that unit.", strings.Join(unmeasured, ","))
+	default:
+		return problem.New("-fail-on names %s, and nothing was measured in that unit", r.Options.FailOn).
+			Advise("Name units as the report does, such as sec/op, B/op or allocs/op.")
+	}
+	return nil
+}
+
+// summary counts the verdicts on time. It claims no overall gain: benchmarks do not weigh the same.
+func summary(r *report.Report) string {
+	counts := map[report.Verdict]int{}
+	var timed []report.Comparison
+	for _, c := range r.Comparisons {
+		if c.Unit == report.UnitTime {
+			counts[c.Verdict]++
+			timed = append(timed, c)
+		}
+	}
+	same := "the same, within " + report.Percent(r.Options.Threshold)
+	var sentence string
+	if len(timed) == 1 {
+		c := timed[0]
+		word := map[report.Verdict]string{report.Better: c.Speed(), report.Worse: c.Speed(), report.Same: same, report.Inconclusive: "inconclusive"}
+		sentence = fmt.Sprintf("%s is %s.", c.Name, word[c.Verdict])
+	} else {
+		var parts []string
+		words := []string{"slower", "faster", "inconclusive", same}
+		for i, verdict := range []report.Verdict{report.Worse, report.Better, report.Inconclusive, report.Same} {
+			if counts[verdict] > 0 {
+				parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], words[i]))
+			}
+		}
+		sentence = fmt.Sprintf("Of %s: %s.", report.Plural(len(timed), "workload"), strings.Join(parts, ", "))
+	}
+	if len(timed) == 0 {
+		sentence = "No time was measured."
+	}
+	if i := slices.IndexFunc(r.Gates, func(g report.Gate) bool { return g.Status == report.Failed }); i >= 0 {
+		return fmt.Sprintf("The change fails the %s gate. %s", r.Gates[i].Gate, sentence)
+	}
+	return sentence
+}

@@ -1,0 +1,84 @@
+package diagnose
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/workload/service"
+)
+
+// targets are the arguments, by kind.
+type targets struct{ patterns, files, urls []string }
+
+// savedExtensions end the names that are taken for a file even if there is none.
+var savedExtensions = []string{".pprof", ".prof", ".pb", ".gz", ".out", ".trace", ".log", ".txt"}
+
+func sortArgs(j *job.Job, args []string) (targets, error) {
+	var t targets
+	for _, arg := range args {
+		info, err := os.Stat(j.Path(arg))
+		switch {
+		case err != nil && service.IsURL(arg):
+			t.urls = append(t.urls, arg)
+		case err == nil && info.IsDir():
+			if saved := savedIn(j, arg); len(saved) > 0 {
+				t.files = append(t.files, saved...)
+			} else if isEmpty(j.Path(arg)) {
+				return t, problem.New("the folder %s is empty", arg).Advise("Name a package, or a folder that holds profiles.")
+			} else {
+				t.patterns = append(t.patterns, arg)
+			}
+		case err == nil && filepath.Ext(arg) == ".go":
+			return t, problem.New("%s is a source file, and diagnose takes whole packages", arg).
+				Advise("Name its folder; for a program, end with -- and its arguments.").Try("pitstop diagnose %s", problem.Quote(folderOf(arg)))
+		case err == nil || arg == "-":
+			t.files = append(t.files, arg)
+		case slices.Contains(savedExtensions, filepath.Ext(arg)):
+			return t, problem.New("cannot read %s: %v", arg, withoutPath(err)).Advise("Check its name, and the folder that you are in.")
+		default:
+			t.patterns = append(t.patterns, arg)
+		}
+	}
+	return t, nil
+}
+
+func isEmpty(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) == 0
+}
+
+func folderOf(file string) string {
+	dir := filepath.ToSlash(filepath.Dir(file))
+	if filepath.IsAbs(file) || strings.HasPrefix(dir, ".") {
+		return dir
+	}
+	return "./" + dir
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := err.(*os.PathError); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// savedIn lists the profiles and traces in a folder that is no package.
+func savedIn(j *job.Job, dir string) []string {
+	entries, _ := os.ReadDir(j.Path(dir))
+	var saved []string
+	for _, entry := range entries {
+		name := strings.TrimSuffix(entry.Name(), ".gz")
+		switch ext := filepath.Ext(name); {
+		case entry.IsDir():
+		case ext == ".go":
+			return nil
+		case ext == ".pprof" || ext == ".prof" || ext == ".pb" || ext == ".trace" || name == "trace.out":
+			saved = append(saved, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return saved
+}

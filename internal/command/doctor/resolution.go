@@ -1,0 +1,99 @@
+package doctor
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+//go:embed yardstick.go.txt
+var yardstick []byte
+
+// resolution has the referee compare a benchmark with itself. The interval that is left is the machine's noise.
+func resolution(ctx context.Context, j *job.Job) report.Check {
+	subject, err := buildYardstick(ctx, j)
+	if err != nil {
+		return unmeasured(err)
+	}
+	j.Progress.Step("comparing a benchmark with itself for %v", j.Budget)
+	// With no threshold the verdict is never "same", so it takes pairs until the time is spent.
+	referee := measure.NewReferee([]measure.Subject{subject}, measure.Options{Progress: j.Progress})
+	if err := referee.Run(ctx, j.Budget, nil); err != nil {
+		return unmeasured(err)
+	}
+	return resolved(referee.Contests[0], j.Budget)
+}
+
+func unmeasured(err error) report.Check {
+	return report.Check{Name: "resolution", Status: statusUnknown, Value: "cannot be measured: " + problem.FirstLine(err)}
+}
+
+// buildYardstick builds the benchmark in a module of its own, so that doctor works anywhere.
+func buildYardstick(ctx context.Context, j *job.Job) (measure.Subject, error) {
+	dir, err := j.Scratch.Mkdir("yardstick")
+	if err != nil {
+		return nil, err
+	}
+	for name, data := range map[string][]byte{"go.mod": []byte("module yardstick\n\ngo 1.24\n"), "yardstick_test.go": yardstick} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	tool, err := gotool.Find(ctx, dir, []string{"GOWORK=off", "GOFLAGS=-mod=mod"}, j.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Open(ctx, tool, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	quiet := *j
+	quiet.Report, quiet.Budget = report.New(""), 0
+	suite, err := workload.Discover(ctx, &quiet, variant.Of(p), ".")
+	if err != nil {
+		return nil, err
+	}
+	bm := suite.Benchmarks[0]
+	side := &measure.Side{Variant: variant.Of(p), Prebuilt: suite.Binary(bm.Pkg)}
+	return &measure.Benchmark{Benchmark: bm, Sides: measure.Sides{side, side}}, nil
+}
+
+// resolved words a contest of equal sides. A change would have been told from none had it moved the interval off zero.
+func resolved(contest *measure.Contest, budget time.Duration) report.Check {
+	if contest.Failure != nil {
+		return unmeasured(contest.Failure)
+	}
+	in, pairs := contest.Interval(report.UnitTime), report.Plural(contest.Pairs(), "pair")
+	if !in.Bounded {
+		return report.Check{Name: "resolution", Status: statusUnknown, Value: fmt.Sprintf("cannot be measured: %v gave only %s", budget, pairs), Advice: "Raise -budget."}
+	}
+	smallest := math.Expm1(max(-in.Low, in.High))
+	c := report.Check{
+		Name: "resolution", Status: statusOK, Resolution: &smallest,
+		Value: fmt.Sprintf("a change of %s can be told from noise in %v (%s of one benchmark against itself)", report.Percent(smallest), budget, pairs),
+	}
+	advice := []string{"Link layout adds to this in real code."}
+	if smallest > measure.DefaultThreshold {
+		// The width of the interval falls with the square root of the time.
+		needed := time.Duration(float64(budget) * math.Pow(smallest/measure.DefaultThreshold, 2))
+		c.Status = statusWarn
+		advice = append(advice, fmt.Sprintf("For the default threshold of %s, allow about %v of -budget for each benchmark, or raise -threshold.",
+			report.Percent(measure.DefaultThreshold), needed.Truncate(10*time.Second)+10*time.Second))
+	}
+	c.Advice = strings.Join(advice, " ")
+	return c
+}

@@ -1,0 +1,96 @@
+// Package job is what the command line hands to the work of any command.
+package job
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/progress"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
+)
+
+// A Job is one run of one command. The command fills in Report as it goes, so
+// that an interrupted run still has something to save.
+type Job struct {
+	Report   *report.Report
+	Progress *progress.Meter
+	Scratch  *scratch.Dir
+	Stdin    io.Reader
+
+	Dir    string        // -C
+	Tags   string        // -tags
+	CPUs   []int         // -cpu; empty for the machine's default
+	Budget time.Duration // -budget
+
+	// Project is set by Open. The run is stored in it, with the source that the report names.
+	Project *project.Project
+}
+
+// Open finds the go command and the packages that patterns name.
+func (j *Job) Open(ctx context.Context, patterns []string) (*project.Project, error) {
+	tool, err := gotool.Find(ctx, j.Dir, nil, j.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Open(ctx, tool, j.BuildFlags(), patterns)
+	if err != nil {
+		return nil, err
+	}
+	j.Project = p
+	return p, nil
+}
+
+// BuildFlags returns the build flags that the command line asked for.
+func (j *Job) BuildFlags() []string {
+	if j.Tags == "" {
+		return nil
+	}
+	return []string{"-tags=" + j.Tags}
+}
+
+// ProcsList is -cpu, or the single value 0 that leaves GOMAXPROCS to the environment.
+func (j *Job) ProcsList() []int {
+	if len(j.CPUs) == 0 {
+		return []int{0}
+	}
+	return j.CPUs
+}
+
+// Path resolves a path from the command line against -C.
+func (j *Job) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(j.Dir, name)
+}
+
+// Complete records how the run went, and the source that its report names.
+func (j *Job) Complete(interrupted bool) {
+	r := j.Report
+	r.Run.Seconds, r.Run.Interrupted = time.Since(r.Run.Started).Seconds(), interrupted
+	if j.Project == nil {
+		return
+	}
+	r.Run.Go, r.Run.Module = j.Project.Go.GOVERSION, j.Project.Module
+	for _, file := range r.NamedFiles() {
+		path := j.Project.Abs(file)
+		if _, known := r.Sources[file]; known || j.Project.PackageOf(path) == nil {
+			continue
+		}
+		if data, err := os.ReadFile(path); err == nil {
+			r.Sources[file] = string(data)
+		}
+	}
+	// A command marks source that does not match what was measured with an empty text.
+	for file, source := range r.Sources {
+		if source == "" {
+			delete(r.Sources, file)
+		}
+	}
+}

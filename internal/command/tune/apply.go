@@ -1,0 +1,153 @@
+package tune
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/output/store"
+	"github.com/pitstop/pitstop/internal/patch"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+// Apply writes the patch of a stored run, or of the last run of tune if name is
+// empty. If only is given, it writes just the trials with those ids.
+func Apply(ctx context.Context, j *job.Job, name string, only []string) error {
+	run, err := openRun(j, name)
+	if err != nil {
+		return err
+	}
+	if err := checkChosen(run, only); err != nil {
+		return err
+	}
+	if run.Patch == "" && len(only) == 0 {
+		j.Report.Summary = "The run kept no fix, so there is nothing to write."
+		return nil
+	}
+	set, err := patch.Decode(run.Files[patch.FileName])
+	if err != nil || set.Diff != run.Patch {
+		return problem.New("the run's %s is missing or damaged, so the files cannot be checked against what was measured", patch.FileName).
+			Advise("No file was written. Name the run's folder, or apply its fix.patch with git apply.")
+	}
+	root, err := findRoot(ctx, j, run, set)
+	if err != nil {
+		return err
+	}
+	files := set.Patched
+	if len(only) > 0 {
+		if files, err = set.Only(only); err != nil {
+			return err
+		}
+	}
+	if j.Report.Patch = run.Patch; !maps.EqualFunc(files, set.Patched, bytes.Equal) {
+		j.Report.Patch = patch.Diff(set.Original, files)
+		if err := checkBuilds(ctx, j, root, files); err != nil {
+			j.Report.Patch = ""
+			return err
+		}
+		j.Report.Warn("The run did not measure this choice of fixes as a whole. To be sure of it, run: pitstop compare -prove")
+	}
+	written, err := patch.Write(root, set.Original, files)
+	switch {
+	case err != nil:
+		j.Report.Patch = ""
+	case len(written) == 0:
+		j.Report.Summary = "The files already have these fixes."
+	default:
+		j.Report.Summary = "Wrote " + report.Some(written) + "."
+	}
+	return err
+}
+
+func openRun(j *job.Job, name string) (*report.Report, error) {
+	runs := store.For(j.Dir)
+	path, err := runs.Last("tune")
+	if name != "" {
+		path, err = runs.Find(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	run, err := store.Load(path)
+	if err == nil && run.Command != "tune" {
+		return nil, problem.New("%s is a run of %s, which makes no patch", name, run.Command).Advise("Name a run of tune.").Try("pitstop show -runs")
+	}
+	return run, err
+}
+
+func checkChosen(run *report.Report, only []string) error {
+	var winners []string
+	for _, t := range run.Trials {
+		if t.Won() && t.Setting == "" {
+			winners = append(winners, t.ID)
+		}
+	}
+	for _, id := range only {
+		if slices.Contains(winners, id) {
+			continue
+		}
+		err := problem.New("the run has no trial %s", id)
+		if i := slices.IndexFunc(run.Trials, func(t report.Trial) bool { return t.ID == id }); i >= 0 && run.Trials[i].Setting != "" {
+			err = problem.New("trial %s is the setting %s, not an edit", id, run.Trials[i].Setting)
+		} else if i >= 0 {
+			err = problem.New("trial %s did not win: its outcome is %s", id, run.Trials[i].Outcome)
+		}
+		if len(winners) == 0 {
+			return err.Advise("No file was written, and no fix of this run won.")
+		}
+		return err.Advise("No file was written. Choose among the fixes that won.").Try("pitstop apply -only %s", strings.Join(winners, ","))
+	}
+	return nil
+}
+
+// findRoot returns the nearest folder at or above the working directory that has
+// the set's files. A run holds no absolute path, so it can move with the checkout.
+func findRoot(ctx context.Context, j *job.Job, run *report.Report, set *patch.Set) (string, error) {
+	if run.Run != nil && run.Run.Module == "std" {
+		tool, err := gotool.Find(ctx, j.Dir, nil, j.Scratch)
+		if err != nil {
+			return "", err
+		}
+		return filepath.Join(tool.GOROOT, "src"), nil
+	}
+	dir, err := filepath.Abs(j.Dir)
+	if err != nil {
+		return "", err
+	}
+	has := func(name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
+	for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
+		if (has("go.mod") || has("go.work")) && slices.ContainsFunc(set.Original.Paths(), has) {
+			return dir, nil
+		}
+	}
+	return "", problem.New("no module here has the run's files: %s", report.Some(set.Original.Paths())).Advise("Run apply in the module that was tuned, or point to it with -C.")
+}
+
+// checkBuilds compiles the packages of the files, because a fix may use a name that another declares.
+func checkBuilds(ctx context.Context, j *job.Job, root string, files patch.Files) error {
+	overlay := map[string][]byte{}
+	var dirs []string
+	for _, name := range files.Paths() {
+		path := filepath.Join(root, name)
+		overlay[path], dirs = files[name], append(dirs, filepath.Dir(path))
+	}
+	p, err := j.Open(ctx, slices.Compact(dirs))
+	if err != nil {
+		return err
+	}
+	err = workload.Compiles(ctx, variant.Of(p).With(overlay))
+	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+		return problem.New("these trials do not build without the others").Showing(broken.Output).Advise("No file was written. Add the trial that they build on to -only.")
+	}
+	return err
+}

@@ -1,0 +1,195 @@
+package finding
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+const (
+	// A function is a hotspot if it has minHotspot of a workload, or where the cost is thin, is among the first few.
+	minHotspot   = 0.01
+	firstFew     = 10
+	minLineShare = 0.001
+)
+
+// A tally is the own cost of one line in one account.
+type tally struct {
+	*site
+	value   float64
+	byPhase [phases]float64
+	callees map[string]float64 // the foreign functions that it calls
+}
+
+// tallies sums the account by the line that is charged, costliest first.
+func (a *account) tallies() []*tally {
+	if a.byLine != nil {
+		return a.byLine
+	}
+	bySite, byPlace := map[*site]*tally{}, map[report.Place]*tally{}
+	for i := range a.entries {
+		e := &a.entries[i]
+		at := e.site()
+		if at == nil || e.value == 0 {
+			continue
+		}
+		t := bySite[at]
+		if t == nil {
+			if byPlace[at.Place] == nil {
+				byPlace[at.Place] = &tally{site: at, callees: map[string]float64{}}
+			}
+			t = byPlace[at.Place]
+			bySite[at] = t
+		}
+		t.value += e.value
+		t.byPhase[e.phase] += e.value
+		if e.owner > 0 && e.phase != inCode {
+			t.callees[calleeName(&e.table.Frames[e.stack[e.owner-1]], at)] += e.value
+		}
+	}
+	a.byLine = slices.SortedFunc(maps.Values(byPlace), func(x, y *tally) int {
+		return cmp.Or(cmp.Compare(y.value, x.value), comparePlaces(x.Place, y.Place))
+	})
+	return a.byLine
+}
+
+// calleeName is a foreign frame's name. A library's closure that was inlined into
+// the user's function is named after that, "shop.Names.FieldsSeq.func1", and here after its maker.
+func calleeName(f *profile.Frame, caller *site) string {
+	inner, isWithin := strings.CutPrefix(f.Func, caller.Func)
+	inner, isInlined := strings.CutPrefix(inner, ".")
+	if !isWithin || !isInlined {
+		return f.Name
+	}
+	maker, _, _ := strings.Cut(inner, ".func")
+	return path.Base(path.Dir(f.File)) + "." + maker
+}
+
+// via returns the callee that takes a third or more of the line's cost, or "".
+func (t *tally) via() string {
+	for _, name := range slices.SortedFunc(maps.Keys(t.callees), func(x, y string) int {
+		return cmp.Or(cmp.Compare(t.callees[y], t.callees[x]), cmp.Compare(x, y))
+	}) {
+		if t.callees[name] >= t.value/3 {
+			return name
+		}
+	}
+	return ""
+}
+
+type funcKey struct{ pkg, name string }
+
+// A function is the own cost of all of one function's lines in one account.
+type function struct {
+	account *account
+	top     *tally // its costliest line
+	value   float64
+	byPhase [phases]float64
+}
+
+func (a *account) functions() map[funcKey]*function {
+	if a.byFunc != nil {
+		return a.byFunc
+	}
+	a.byFunc = map[funcKey]*function{}
+	for _, t := range a.tallies() {
+		key := funcKey{t.Pkg, t.Func}
+		if a.byFunc[key] == nil {
+			a.byFunc[key] = &function{account: a, top: t}
+		}
+		f := a.byFunc[key]
+		f.value += t.value
+		for p, value := range t.byPhase {
+			f.byPhase[p] += value
+		}
+	}
+	return a.byFunc
+}
+
+func (f *function) cost() report.Cost { return f.account.cost(f.value) }
+
+// rankHotspots gives each function one row, from the workload where it costs
+// most. Test code is listed only where there is no other.
+func (r *Result) rankHotspots() {
+	ranked := r.costliest(own)
+	if len(ranked) == 0 {
+		ranked = r.costliest(harness)
+	}
+	for i, f := range ranked {
+		if share := *f.cost().Share; share >= minHotspot || i < firstFew && share >= *ranked[0].cost().Share/firstFew {
+			r.Hotspots = append(r.Hotspots, f.hotspot(r.src))
+		}
+	}
+}
+
+func (r *Result) costliest(role role) []*function {
+	best := map[funcKey]*function{}
+	for _, b := range r.books {
+		for _, a := range b.ranking() {
+			for key, f := range a.functions() {
+				if f.top.role == role && (best[key] == nil || compareCosts(f.cost(), best[key].cost()) < 0) {
+					best[key] = f
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(best), func(x, y *function) int {
+		return cmp.Or(compareCosts(x.cost(), y.cost()), comparePlaces(x.top.Place, y.top.Place))
+	})
+}
+
+// ranking returns the accounts that hotspots come from. What was run here is
+// ranked by time alone; of saved profiles, the user wants to hear about each.
+func (b *book) ranking() []*account {
+	if b.PerOp != nil && len(b.accounts) > 0 {
+		return b.accounts[:1]
+	}
+	return slices.DeleteFunc(slices.Clone(b.accounts), func(a *account) bool {
+		return a.unit == report.UnitTotalAllocs || a.unit == report.UnitInuseObjects
+	})
+}
+
+func (f *function) hotspot(src *source) report.Hotspot {
+	h := report.Hotspot{Place: f.top.Place, Cost: f.cost(), Via: f.top.via(), Generator: src.generator(f.top.path)}
+	if isTime(h.Unit) {
+		h.Split = &report.Split{
+			Code:       f.byPhase[inCode] / f.value,
+			Library:    (f.byPhase[inLibrary] + f.byPhase[inScheduler]) / f.value,
+			Allocation: f.byPhase[inAllocation] / f.value,
+			Collection: f.byPhase[inCollection] / f.value,
+			Syscall:    f.byPhase[inSyscall] / f.value,
+		}
+	}
+	for _, a := range f.account.book.accounts {
+		if other := a.functions()[funcKey{h.Pkg, h.Func}]; other != nil && other != f {
+			h.Others = append(h.Others, other.cost())
+		}
+	}
+	return h
+}
+
+// listLines gives each line that is worth noting in one unit its cost in all of them.
+func (r *Result) listLines() {
+	for _, b := range r.books {
+		noted := map[report.Place]bool{}
+		for _, a := range b.accounts {
+			for _, t := range a.tallies() {
+				if t.value >= minLineShare*a.total && !t.stale {
+					noted[t.Place] = true
+				}
+			}
+		}
+		for _, a := range b.accounts {
+			for _, t := range a.tallies() {
+				if noted[t.Place] {
+					r.Lines = append(r.Lines, report.LineCost{Place: t.Place, Cost: a.cost(t.value)})
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package waiting
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/finding"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/rules/gcpressure"
+)
+
+const (
+	// The collector counts if it takes muchCollection of the CPU, or
+	// someCollection while it and the allocator together take muchMemoryWork.
+	// Marking on idle cores is left out of both: it grows with the machine, and delays nobody.
+	muchCollection = 0.25
+	someCollection = 0.05
+	muchMemoryWork = 0.40
+	// An operation that allocates only its result is all allocator too, so it must also make this much garbage.
+	minAllocsPerOp = 100
+	minBytesPerOp  = 16 << 10
+	// A trace and a log leave out the allocator, and marking on idle cores.
+	muchTracedCollection = 0.10
+	minCycles            = 5
+	// minOwnBytes is the part of the garbage that the user's lines must answer for.
+	minOwnBytes = 0.5
+	otherLines  = 3
+)
+
+// findCollector reports a busy collector at the line that allocates most.
+func (s *study) findCollector() {
+	allocating, total := s.charge(s.Heap, profile.AllocObjects, profile.AllocBytes, nil)
+	if total == 0 {
+		allocating, total = s.allocatorTime()
+	}
+	lines := slices.DeleteFunc(allocating.ranked(), func(t *tally) bool { return inTest(t.at) })
+	var own int64
+	for _, t := range lines {
+		own += t.amount
+	}
+	if total > 0 && float64(own) < minOwnBytes*float64(total) {
+		return
+	}
+	f, ok := s.collectorCost()
+	if len(lines) == 0 {
+		if ok && s.CPU == nil && s.Service == nil {
+			s.addUnplaced(f)
+		}
+		return
+	}
+	// A log or a trace that was read before could not name the lines.
+	findings := &s.job.Report.Findings
+	if i := slices.IndexFunc(*findings, isUnplaced); i >= 0 {
+		if !ok {
+			f, ok = (*findings)[i], true
+			f.Details = f.Details[:len(f.Details)-1]
+		}
+		*findings = slices.Delete(*findings, i, i+1)
+	}
+	if !ok {
+		return
+	}
+	if f.Place, _ = s.Locate(&lines[0].at); !s.makesMuchGarbage(f.Place) {
+		return
+	}
+	f.Details = append(f.Details, fmt.Sprintf("this line makes %s of the garbage", report.Percent(float64(lines[0].amount)/float64(total))))
+	for _, t := range lines[1:min(len(lines), 1+otherLines)] {
+		if share := float64(t.amount) / float64(total); share >= 0.05 {
+			f.Details = append(f.Details, fmt.Sprintf("%s makes %s", s.where(t.at), report.Percent(share)))
+		}
+	}
+	s.add(f)
+}
+
+// makesMuchGarbage reports whether an operation allocates much, or much at a line that a rule has found wasteful.
+func (s *study) makesMuchGarbage(at report.Place) bool {
+	bytes, known := s.perOp[report.UnitBytes]
+	if !known {
+		return true
+	}
+	return bytes >= minBytesPerOp && (s.perOp[report.UnitAllocs] >= minAllocsPerOp || slices.ContainsFunc(s.job.Report.Findings, func(f report.Finding) bool {
+		return f.File == at.File && f.Line == at.Line && f.Cause != gcpressure.Rule.ID
+	}))
+}
+
+// allocatorTime stands in for a heap profile.
+func (s *study) allocatorTime() (lines tallies, total int64) {
+	lines, total = s.chargeUnder(s.CPU, profile.SampleCount, profile.CPUTime, "runtime.mallocgc")
+	if total > 0 {
+		total = int64(float64(total) * finding.OverheadsOf(s.CPU).Allocation)
+	}
+	var own int64
+	for _, t := range lines {
+		own += t.amount // with the assists, which Allocation leaves out
+	}
+	return lines, max(total, own)
+}
+
+// collectorCost returns a finding with no place, if the collector is busy.
+func (s *study) collectorCost() (report.Finding, bool) {
+	var traced []string
+	if s.Trace != nil && s.Trace.Facts.GCCycles > 0 {
+		t := s.Trace.Facts
+		traced = []string{fmt.Sprintf("the trace saw %s in %s, pauses of up to %s, and %s of assists by goroutines that allocate",
+			report.Plural(t.GCCycles, "collection"), seconds(s.Trace.Duration),
+			report.Quantity(t.Collector.PauseMax, "sec"), report.Quantity(t.Collector.Assists, "sec"))}
+	}
+	if s.cpuSamples() >= enoughSamples {
+		o := finding.OverheadsOf(s.CPU)
+		collection, allocation := (o.Collection-o.IdleMarking)/(1-o.IdleMarking), o.Allocation/(1-o.IdleMarking)
+		busy := collection >= muchCollection || collection >= someCollection && collection+allocation >= muchMemoryWork
+		message := fmt.Sprintf("garbage collection takes %s of CPU, and allocating another %s", report.Percent(o.Collection), report.Percent(o.Allocation))
+		return s.collectorFinding(s.cpuCost(o.Collection), message, traced...), busy && s.collectsByItself()
+	}
+	if s.Trace == nil {
+		return report.Finding{}, false
+	}
+	t := s.Trace.Facts
+	return s.collectorFinding(s.cost(t.Collector.Share, unitGoroutineTime, 0),
+			fmt.Sprintf("garbage collection takes %s of the running time", report.Percent(t.Collector.Share)), traced...),
+		t.Collector.Share >= muchTracedCollection && t.GCCycles-s.Trace.ForcedCycles >= minCycles
+}
+
+// collectsByItself reports whether a service made enough garbage to outnumber the collections that the snapshots forced.
+func (s *study) collectsByItself() bool {
+	if s.Service == nil {
+		return true
+	}
+	const smallestHeap = 4 << 20
+	var live int64 = smallestHeap
+	for _, snapshot := range s.Service.Snapshots {
+		if h := snapshot.Heap; h != nil {
+			live = max(live, h.Total(h.Column(profile.InuseBytes)))
+		}
+	}
+	return s.Heap != nil && s.Heap.Total(s.Heap.Column(profile.AllocBytes))/live >= 2*int64(len(s.Service.Snapshots))
+}
+
+func (s *study) collectorFinding(cost report.Cost, message string, details ...string) report.Finding {
+	return s.finding(gcpressure.Rule, profile.Frame{}, cost, message, details...)
+}
+
+func (s *study) addUnplaced(f report.Finding) {
+	f.Details = append(f.Details, "to see which lines allocate, name a heap profile of the same program as well")
+	s.add(f)
+}
+
+func isUnplaced(f report.Finding) bool { return f.Cause == gcpressure.Rule.ID && f.File == "" }
+
+func (s *study) findCollectorInLog(log *report.GCFacts) {
+	if log.CollectorShare < muchTracedCollection || log.Cycles-log.Forced < minCycles || log.LogSeconds <= 0 {
+		return
+	}
+	s.addUnplaced(s.collectorFinding(s.cost(log.CollectorShare, report.UnitTotalCPU, 0),
+		fmt.Sprintf("garbage collection takes %s of all cores", report.Percent(log.CollectorShare)),
+		fmt.Sprintf("the program allocates %s a second with %.0f MB live, and is collected %.1f times a second",
+			size(log.AllocatedMB*(1<<20)/log.LogSeconds), log.LastLiveMB, float64(log.Cycles)/log.LogSeconds)))
+}

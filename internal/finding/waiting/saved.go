@@ -1,0 +1,127 @@
+package waiting
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/evidence/gctrace"
+	"github.com/pitstop/pitstop/internal/evidence/goroutines"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/trace"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/textfile"
+)
+
+// Saved gathers traces and logs, which are taken to be of one program. Each is
+// added to the job's evidence as it is read.
+type Saved struct {
+	Job    *job.Job
+	traces []from[*trace.Summary]
+	logs   []from[*report.GCFacts]
+	dumps  []from[*goroutines.Dump]
+}
+
+type from[T any] struct {
+	source string
+	value  T
+}
+
+// ReadTrace reads an execution trace.
+func (s *Saved) ReadTrace(ctx context.Context, source string, r io.Reader) error {
+	summary, err := ReadTrace(ctx, s.Job, source, r)
+	if err == nil {
+		s.traces = append(s.traces, from[*trace.Summary]{source, summary})
+	}
+	return err
+}
+
+// ReadText reads a log for the collector's lines and for goroutine dumps.
+func (s *Saved) ReadText(ctx context.Context, source string, r io.Reader) error {
+	var log gctrace.Log
+	var parser goroutines.Parser
+	var first string
+	lines := textfile.NewScanner(r)
+	for n := 0; lines.Scan(); n++ {
+		if n%4096 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if first == "" {
+			first = strings.TrimSpace(lines.Text())
+		}
+		log.Add(lines.Text(), lines.Origin())
+		parser.Add(lines.Text())
+	}
+	if err := lines.Err(); err != nil {
+		return problem.New("cannot read %s: %v", source, err)
+	}
+	out := s.Job.Report
+	dumps, aboutDumps := parser.Finish()
+	for _, warning := range slices.Concat(lines.Warnings(), log.Warnings(), aboutDumps) {
+		out.Warn("%s: %s.", source, warning)
+	}
+	facts := log.Facts()
+	if facts == nil && dumps == nil {
+		return problem.New("%s has no gc lines and no goroutine dump: GODEBUG=gctrace=1 was not set, or standard error was not captured", source).
+			Showing(first).Advise("The collector and SIGQUIT both write to standard error.").Try("GODEBUG=gctrace=1 ./PROGRAM 2> gc.log")
+	}
+	if facts != nil {
+		out.Evidence = append(out.Evidence, report.Evidence{Kind: "gctrace", Source: source, GCFacts: facts})
+		s.logs = append(s.logs, from[*report.GCFacts]{source, facts})
+	}
+	for _, dump := range dumps {
+		s.dumps = append(s.dumps, from[*goroutines.Dump]{source, dump})
+	}
+	if dumps != nil {
+		out.Evidence = append(out.Evidence, report.Evidence{Kind: "goroutines", Source: source, GoroutineFacts: dumps[len(dumps)-1].Facts()})
+	}
+	return nil
+}
+
+// Add adds the findings that the files support, together with the saved profiles in rec.
+func (s *Saved) Add(ctx context.Context, rec *profile.Recording) {
+	for _, log := range s.logs {
+		newStudy(s.Job, log.source, Evidence{}).findCollectorInLog(log.value)
+	}
+	e := Of(rec)
+	for _, t := range s.traces {
+		name := rec.Name
+		if e.Trace = t.value; len(s.traces) > 1 || name == "" {
+			name = t.source
+		}
+		Add(ctx, s.Job, name, e)
+	}
+	if len(s.traces) == 0 {
+		Add(ctx, s.Job, rec.Name, e)
+	}
+	if name, service := s.overTime(rec); service != nil {
+		study := newStudy(s.Job, name, Evidence{Service: service})
+		study.findGrowth()
+		study.findNoTimeout(ctx)
+	}
+}
+
+// overTime takes dumps in the order given, and profiles in the order recorded, for snapshots.
+func (s *Saved) overTime(rec *profile.Recording) (name string, service *Service) {
+	var snapshots []Snapshot
+	var sources []string
+	for _, dump := range s.dumps {
+		snapshots, sources = append(snapshots, Snapshot{Goroutines: dump.value}), append(sources, dump.source)
+	}
+	inOrder := func(a, b *profile.Profile) int { return a.Started.Compare(b.Started) }
+	for _, p := range slices.SortedStableFunc(slices.Values(rec.Profiles), inOrder) {
+		switch {
+		case p.Kind == profile.Heap:
+			snapshots, sources = append(snapshots, Snapshot{Heap: p}), append(sources, p.Name)
+		case p.Kind == profile.Goroutine && len(s.dumps) == 0:
+			snapshots, sources = append(snapshots, Snapshot{Goroutines: goroutines.FromProfile(p)}), append(sources, p.Name)
+		}
+	}
+	if snapshots == nil {
+		return "", nil
+	}
+	return profile.NameAll(slices.Compact(sources)), &Service{Snapshots: snapshots}
+}

@@ -1,0 +1,126 @@
+// Package scratch gives a run one temporary folder for all that it builds and
+// writes, and clears up the folders of runs that were killed.
+package scratch
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/sys/problem"
+)
+
+const (
+	prefix   = "pitstop-run-"
+	lockName = "lock"
+)
+
+// A Dir is a run's temporary folder. It is safe for concurrent use.
+type Dir struct {
+	root string
+	lock *os.File
+	next atomic.Int64
+}
+
+// New makes a folder under the system's temporary folder.
+func New() (*Dir, error) {
+	sweep()
+	d := new(Dir)
+	if err := d.create(); err != nil {
+		return nil, problem.New("cannot make a scratch folder: %v", err).
+			Advise("Free some space there, or set TMPDIR to a folder that you can write to.")
+	}
+	return d, nil
+}
+
+func (d *Dir) create() error {
+	root, err := os.MkdirTemp("", prefix)
+	if err != nil {
+		return err
+	}
+	// Overlay keys must be spelled as the go command spells them.
+	if d.root, err = filepath.EvalSymlinks(root); err != nil {
+		return err
+	}
+	if d.lock, err = os.Create(filepath.Join(d.root, lockName)); err != nil {
+		return err
+	}
+	tryLock(d.lock)
+	return os.Mkdir(d.Temp(), 0o777)
+}
+
+// Path returns a new path, ending in name, that nothing is at yet.
+func (d *Dir) Path(name string) string {
+	return filepath.Join(d.root, strconv.FormatInt(d.next.Add(1), 10)+"-"+name)
+}
+
+// Mkdir makes a new empty folder.
+func (d *Dir) Mkdir(name string) (string, error) {
+	path := d.Path(name)
+	return path, os.Mkdir(path, 0o777)
+}
+
+// Write puts data in a new file and returns its path.
+func (d *Dir) Write(name string, data []byte) (string, error) {
+	path := d.Path(name)
+	return path, os.WriteFile(path, data, 0o666)
+}
+
+// Temp is the folder for children's own temporary files.
+func (d *Dir) Temp() string { return filepath.Join(d.root, "t") }
+
+// Env points a child's temporary files here, so that they go even if it is killed.
+func (d *Dir) Env() []string {
+	return []string{"TMPDIR=" + d.Temp(), "TMP=" + d.Temp(), "GOTMPDIR=" + d.Temp()}
+}
+
+// Remove deletes the folder and all that is in it.
+func (d *Dir) Remove() error {
+	d.lock.Close()
+	return RemoveAll(d.root)
+}
+
+// RemoveAll is os.RemoveAll for a tree that may hold read-only folders.
+func RemoveAll(root string) error {
+	if os.RemoveAll(root) == nil {
+		return nil
+	}
+	filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	if err := os.RemoveAll(root); err != nil {
+		return fmt.Errorf("cannot remove scratch files: %w", err)
+	}
+	return nil
+}
+
+// sweep removes the folders whose lock nobody holds.
+func sweep() {
+	// A folder this young may belong to a run that has not taken its lock yet.
+	const settling = time.Second
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		root := filepath.Join(os.TempDir(), entry.Name())
+		lock, err := os.OpenFile(filepath.Join(root, lockName), os.O_RDWR, 0)
+		if err != nil {
+			continue
+		}
+		info, err := lock.Stat()
+		abandoned := err == nil && time.Since(info.ModTime()) > settling && tryLock(lock)
+		lock.Close()
+		if abandoned {
+			RemoveAll(root)
+		}
+	}
+}
