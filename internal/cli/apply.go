@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/pitstop/pitstop/internal/command/tune"
+	"github.com/pitstop/pitstop/internal/command/apply"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
@@ -31,7 +31,7 @@ tune. All files are written or none, and none that changed since the run read it
 			if c.flags.IsSet("only") && len(only) == 0 {
 				return problem.New("-only names no trial").Try("pitstop apply -only 1,3")
 			}
-			return tune.Apply(ctx, c.Job, c.flags.Args().First(), only)
+			return apply.Run(ctx, c.Job, c.flags.Args().First(), only)
 		},
 	}
 }

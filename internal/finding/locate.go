@@ -8,6 +8,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // A Locator finds the user's source behind frames that come one at a time, as those of a trace do.
@@ -41,7 +42,7 @@ func (l *Locator) Own(f *profile.Frame) bool {
 		return true
 	case !f.OutsideStandard() || isSynthetic(f.File) || strings.HasSuffix(f.File, "_testmain.go"):
 		return false
-	case l.src.Project != nil && gotool.Within(l.src.Project.Go.GOROOT, filepath.FromSlash(f.File)):
+	case l.src.Project != nil && tree.Within(l.src.Project.Go.GOROOT, filepath.FromSlash(f.File)):
 		return false
 	}
 	return f.Pkg == "main" || !isDependency(f.File, "")

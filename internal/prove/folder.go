@@ -41,7 +41,7 @@ func (s *side) dir(pkg *gotool.Package) string {
 			s.root = ""
 		}
 	}
-	if s.root == "" || !gotool.Within(s.Project.Root, pkg.Dir) {
+	if s.root == "" || !tree.Within(s.Project.Root, pkg.Dir) {
 		return pkg.Dir
 	}
 	return filepath.Join(s.root, s.Project.Rel(pkg.Dir))
@@ -66,7 +66,7 @@ func (s *side) copyTree() (err error) {
 		return err
 	}
 	for path, data := range s.Files {
-		if gotool.Within(proj.Root, path) {
+		if tree.Within(proj.Root, path) {
 			if err := replaceFile(s.root, proj.Rel(path), data); err != nil {
 				return err
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // BuildTimeout bounds a go command that only lists, compiles or links.
@@ -89,7 +90,7 @@ func lookGo(env []string) (string, error) {
 // command refuses to overlay files in the module cache. The link stays in the
 // user's cache: its path is part of the build cache's keys.
 func (t *Tool) linkGOROOT() {
-	if t.GOMODCACHE == "" || !Within(t.GOMODCACHE, t.GOROOT) {
+	if t.GOMODCACHE == "" || !tree.Within(t.GOMODCACHE, t.GOROOT) {
 		return
 	}
 	cache, err := os.UserCacheDir()
@@ -140,10 +141,4 @@ func (t *Tool) Run(ctx context.Context, c Call) (proc.Result, error) {
 		err = fmt.Errorf("cannot run go %s: %w", c.Args[0], err)
 	}
 	return res, err
-}
-
-// Within reports whether path is dir or lies below it.
-func Within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // A Project is one source tree and the packages named in it.
@@ -54,7 +55,7 @@ func Open(ctx context.Context, tool *gotool.Tool, flags, patterns []string) (*Pr
 		return nil, notAModule(tool.Dir)
 	default:
 		p.Root, p.Module = first.Module.Dir, first.Module.Path
-		if inWorkspace && slices.ContainsFunc(p.Named, func(pkg *gotool.Package) bool { return !gotool.Within(p.Root, pkg.Dir) }) {
+		if inWorkspace && slices.ContainsFunc(p.Named, func(pkg *gotool.Package) bool { return !tree.Within(p.Root, pkg.Dir) }) {
 			p.Root = filepath.Dir(tool.GOWORK)
 		}
 		if err := p.listOwn(ctx); err != nil {
@@ -77,7 +78,7 @@ func (p *Project) listNamed(ctx context.Context, atWorkspaceRoot bool) error {
 		if err != nil {
 			return err
 		}
-		patterns = allBelow(slices.DeleteFunc(dirs, func(dir string) bool { return !gotool.Within(p.Go.Dir, dir) }))
+		patterns = allBelow(slices.DeleteFunc(dirs, func(dir string) bool { return !tree.Within(p.Go.Dir, dir) }))
 	}
 	pkgs, err := p.Go.List(ctx, slices.Concat(p.Flags, patterns)...)
 	if err != nil {

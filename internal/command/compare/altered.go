@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gitrev"
-	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -101,7 +100,7 @@ func (c *comparison) applyPatch(ctx context.Context, ch *change, v variant.Varia
 		}
 	}
 	root := p.Root
-	if gotool.Within(patch.Base, root) {
+	if tree.Within(patch.Base, root) {
 		root = patch.Base
 	}
 	contents, tooLarge := tree.ReadToCopy(root)

@@ -15,6 +15,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // A reach is the packages that a change can make faster or slower.
@@ -78,7 +79,7 @@ func (r *reach) addData(name string) bool {
 	// Benchmarks read data from beside them and from folders above, such as ../testdata.
 	owner := r.project.Abs(strings.Split("./"+path.Dir(name), "/testdata")[0])
 	for _, pkg := range r.project.Own {
-		if gotool.Within(pkg.Dir, owner) || gotool.Within(owner, pkg.Dir) {
+		if tree.Within(pkg.Dir, owner) || tree.Within(owner, pkg.Dir) {
 			r.tests[pkg.ImportPath] = true
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/pitstop/pitstop/internal/build/gotool"
-	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
@@ -22,7 +20,7 @@ const (
 func ReadToCopy(root string) (Tree, *problem.Error) {
 	t := Read(root, MaxFiles)
 	if t == nil || t.Size() > maxBytes {
-		return nil, problem.New("%s is too large to copy: the limit is %s files and 2 GiB", root, report.Count(MaxFiles))
+		return nil, problem.New("%s is too large to copy: the limit is 100,000 files and 2 GiB", root)
 	}
 	return t, nil
 }
@@ -54,7 +52,7 @@ func (e Entry) Copy(from, to, name string) error {
 		if !filepath.IsAbs(link) {
 			link = filepath.Join(filepath.Dir(source), link)
 		}
-		if gotool.Within(from, link) { // a write through it must stay in the copy
+		if Within(from, link) { // a write through it must stay in the copy
 			rel, _ := filepath.Rel(from, link)
 			link = filepath.Join(to, rel)
 		}

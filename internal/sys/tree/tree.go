@@ -91,3 +91,9 @@ func Digest(path string) string {
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }
+
+// Within reports whether path is dir or lies below it.
+func Within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

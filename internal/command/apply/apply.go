@@ -1,4 +1,5 @@
-package tune
+// Package apply writes the patch of a stored run into the user's files.
+package apply
 
 import (
 	"bytes"
@@ -20,9 +21,9 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// Apply writes the patch of a stored run, or of the last run of tune if name is
+// Run writes the patch of a stored run, or of the last run of tune if name is
 // empty. If only is given, it writes just the trials with those ids.
-func Apply(ctx context.Context, j *job.Job, name string, only []string) error {
+func Run(ctx context.Context, j *job.Job, name string, only []string) error {
 	run, err := openRun(j, name)
 	if err != nil {
 		return err

@@ -1,0 +1,38 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEnv(t *testing.T) {
+	for entry, want := range map[string]string{
+		"GOGC=400":                          "GOGC=400",
+		"GODEBUG=madvdontneed=1":            "GODEBUG=madvdontneed=1",
+		"CACHE=off":                         "CACHE=off",
+		"DB=app:hunter2@tcp(db)/x":          "DB=...",
+		"PIN=1234":                          "PIN=...",
+		"GOPROXY=https://me:hunter2@x":      "GOPROXY=...",
+		"GOFLAGS=-tags=a -ldflags=-X=m.k=v": "GOFLAGS=-tags=a -ldflags=...",
+		"hunter2":                           "...",
+	} {
+		if got := Env([]string{entry})[0]; got != want {
+			t.Errorf("%s is shown as %s, want %s", entry, got, want)
+		}
+	}
+}
+
+func TestFlags(t *testing.T) {
+	for words, want := range map[string]string{
+		"-gcflags=-B|-short|-tags=x|-ldflags=-s -w": "-gcflags=-B|-short|-tags=x|-ldflags=-s -w",
+		"-tags|x|-ldflags|-s -w":                    "-tags|x|-ldflags|-s -w",
+		"-ldflags=-X=main.key=hunter2":              "-ldflags=...",
+		"-ldflags|-X main.key=hunter2":              "-ldflags|...",
+		"-ldflags|-X=main.key=hunter2":              "-ldflags|-X=...",
+		"-args|-dsn=hunter2|-token|hunter2":         "-args|-dsn=...|-token|...",
+	} {
+		if got := strings.Join(Flags(strings.Split(words, "|")), "|"); got != want {
+			t.Errorf("%s is shown as %s, want %s", words, got, want)
+		}
+	}
+}
