@@ -74,7 +74,7 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 // probe adds the blocks that the program and the tests execute, until done is
 // satisfied. It also says what kept it from looking.
 func (c *change) probe(ctx context.Context, executed map[int]bool, done func() bool) (trouble string, err error) {
-	log, err := c.job.Scratch.Write("hits", nil)
+	log, err := c.old.Project.Go.Scratch.Write("hits", nil)
 	if err != nil {
 		return "", err
 	}

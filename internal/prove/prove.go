@@ -17,12 +17,12 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gitrev"
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/equiv"
-	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -57,11 +57,11 @@ type Options struct {
 // A Prover judges changes to one old variant, and remembers what it has learnt
 // of that side. It serves one call of Run at a time.
 type Prover struct {
-	job     *job.Job
-	old     *side
-	opts    Options
-	flags   testrun.Flags
-	checker *equiv.Checker
+	progress *progress.Meter
+	old      *side
+	opts     Options
+	flags    testflags.Flags
+	checker  *equiv.Checker
 
 	// stock is code that the coverage gate does not wait for.
 	stock []string
@@ -73,10 +73,10 @@ type Prover struct {
 }
 
 // New returns a Prover. It does no work until Run is called.
-func New(j *job.Job, old variant.Variant, opts Options) *Prover {
-	flags := testrun.ParseFlags(opts.TestFlags)
+func New(meter *progress.Meter, old variant.Variant, opts Options) *Prover {
+	flags := testflags.Parse(old.Project.Go.GOFLAGS, opts.TestFlags)
 	old = old.WithFlags(flags.Build...)
-	return &Prover{job: j, old: &side{Variant: old}, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
+	return &Prover{progress: meter, old: &side{Variant: old}, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
 }
 
 // Excuse names code that a rule wrote and that is tested with the rule, so that a branch of it may go unexecuted.
@@ -107,10 +107,10 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 		if len(names) > 0 && !slices.Contains(names, gate.name) {
 			continue
 		}
-		p.job.Progress.Tick("checking: %s", gate.name)
+		p.progress.Tick("checking: %s", gate.name)
 		start := time.Now()
 		result, err := gate.check(c, ctx)
-		p.job.Progress.Detail("the %s gate took %.1fs", gate.name, time.Since(start).Seconds())
+		p.progress.Detail("the %s gate took %.1fs", gate.name, time.Since(start).Seconds())
 		if ctx.Err() != nil {
 			return results, ctx.Err()
 		}

@@ -16,7 +16,7 @@ import (
 
 func TestBuildAndTests(t *testing.T) {
 	f := open(t, "shop")
-	p := New(f.job, f.old, Options{TestFlags: []string{"-short"}})
+	p := New(nil, f.old, Options{TestFlags: []string{"-short"}})
 	const file = "price/price.go"
 	both := []string{Build, Tests}
 	f.expect(p, file, "func Tax", "func Levy", both, report.Failed, "till.test does not build", "till_test.go:10", "undefined: price.Tax")
@@ -35,7 +35,7 @@ func TestRaceOnlyInBenchmark(t *testing.T) {
 	f := open(t, "shop")
 	pkg := f.old.Project.Package("example.com/shop/price")
 	f.old.Project.Own = append(f.old.Project.Own[:0], pkg) // the importer only costs time here
-	p := New(f.job, f.old, Options{TestFlags: []string{"-short"}, Benchmarks: []workload.Benchmark{{Pkg: pkg, Name: "BenchmarkVisit"}}})
+	p := New(nil, f.old, Options{TestFlags: []string{"-short"}, Benchmarks: []workload.Benchmark{{Pkg: pkg, Name: "BenchmarkVisit"}}})
 	if build.Default.CgoEnabled {
 		f.expect(p, "price/price.go", "atomic.AddInt64(&visits, 1)", "visits++; _ = atomic.AddInt64", []string{Race}, report.Failed,
 			"new data race", "write at price/price.go:13")
@@ -46,7 +46,7 @@ func TestProgram(t *testing.T) {
 	f := open(t, "program")
 	program, err := workload.OpenProgram(t.Context(), f.job, f.old.Project, new(workload.ProgramSpec))
 	must(t, err)
-	p := New(f.job, f.old, Options{Program: program})
+	p := New(nil, f.old, Options{Program: program})
 	tests := []string{Tests}
 	f.expect(p, "main.go", "6*7", "42", tests, report.Passed, "no tests ran", "same output", "varies by itself in: its standard error")
 	f.expect(p, "main.go", "6*7", "43", tests, report.Failed, "standard error differs at line 1")
@@ -86,7 +86,7 @@ func TestCompareText(t *testing.T) {
 func TestAwkwardTree(t *testing.T) {
 	t.Setenv("GOFLAGS", "-tags=extra")
 	f := open(t, "awkward")
-	p := New(f.job, f.old, Options{})
+	p := New(nil, f.old, Options{})
 	const file = "notes.go"
 	gate := f.expect(p, file, "line[:20]", "tidy.Line(line[:20])", []string{Tests, Coverage, Equivalence}, report.Failed, "the result of Title(")
 	if !strings.Contains(gate.Witness, "func TestWitness(") {
@@ -103,14 +103,14 @@ func TestAwkwardTree(t *testing.T) {
 
 func TestRegisteredCodeIsNotCalled(t *testing.T) {
 	f := open(t, "hidden")
-	p := New(f.job, f.old, Options{})
+	p := New(nil, f.old, Options{})
 	f.expect(p, "hidden.go", `name+""`, "name", []string{Equivalence}, report.Skipped, "Visit can reach os.Chdir")
 	f.expect(p, "hidden.go", `""+name`, "name", []string{Equivalence}, report.Skipped, "Has can reach os.Stat")
 }
 
 func TestAChangedConstantMustBeUsed(t *testing.T) {
 	f := open(t, "hidden")
-	p := New(f.job, f.old, Options{})
+	p := New(nil, f.old, Options{})
 	f.expect(p, "hidden.go", "slack = 16", "slack = 17", []string{Coverage}, report.Failed, "nothing executed a use of slack (hidden.go:31)")
 	f.expect(p, "hidden.go", "width = 8", "width = 9", []string{Coverage}, report.Passed, "code that uses width ran")
 }
@@ -119,7 +119,7 @@ func TestOnlyAnExcusedBranchMayGoUnexecuted(t *testing.T) {
 	t.Setenv("GOFLAGS", "-tags=extra")
 	f := open(t, "awkward")
 	const from, guard = "return line[:20]", "if len(line) > 1<<40 {\nline = line[:1<<40]\n}\n"
-	p := New(f.job, f.old, Options{})
+	p := New(nil, f.old, Options{})
 	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Failed, "nothing executed notes.go")
 	p.Excuse(strings.ReplaceAll(guard, "\n", "\n\t"))
 	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Passed, "a rule's own guards: notes.go")
@@ -132,6 +132,6 @@ func BenchmarkGates(b *testing.B) {
 	f := open(b, "awkward")
 	for b.Loop() {
 		edit := fmt.Sprintf("line[:20+%[1]d-%[1]d]", time.Now().UnixNano())
-		f.expect(New(f.job, f.old, Options{}), "notes.go", "line[:20]", edit, nil, report.Passed, "same results")
+		f.expect(New(nil, f.old, Options{}), "notes.go", "line[:20]", edit, nil, report.Passed, "same results")
 	}
 }

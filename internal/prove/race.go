@@ -108,7 +108,7 @@ func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun,
 
 // detect runs all that a package has under the race detector.
 func (p *Prover) detect(ctx context.Context, s *side, pkg *gotool.Package) (run raceRun, err error) {
-	logs, err := p.job.Scratch.Mkdir("races")
+	logs, err := p.old.Project.Go.Scratch.Mkdir("races")
 	if err != nil {
 		return run, err
 	}

@@ -224,7 +224,7 @@ func (t *packageTrial) newlyFlaky(ctx context.Context, name string, failures int
 	}
 	fails := func(s *side, bin *workload.Binary) (bool, error) {
 		run := t.testRun(s, bin)
-		run.Flags = run.Flags.Repeating(name, max(1, min(repeats, int(repeatTime/(elapsed+1)))))
+		run = run.Repeating(name, max(1, min(repeats, int(repeatTime/(elapsed+1)))))
 		run.StopAtHang = true
 		result, err := run.Do(ctx)
 		return err == nil && result.Tests[name].Outcome.Bad(), err

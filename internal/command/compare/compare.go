@@ -184,7 +184,7 @@ func (c *comparison) prove(ctx context.Context) error {
 		}
 	}
 	sides := c.change.sides
-	gates, err := prove.New(c.Job, sides[measure.Old].Variant, opts).Run(ctx, sides[measure.New].Variant, c.change.files)
+	gates, err := prove.New(c.Progress, sides[measure.Old].Variant, opts).Run(ctx, sides[measure.New].Variant, c.change.files)
 	c.Report.Gates = gates
 	for _, g := range gates {
 		if g.Status == report.Failed {

@@ -101,7 +101,7 @@ func (s *session) open(ctx context.Context) error {
 	} else {
 		opts.Benchmarks, err = s.openBenchmarks(ctx)
 	}
-	s.prover, s.unseen = prove.New(s.Job, s.original.Variant, opts), spread(s.yardsticks)
+	s.prover, s.unseen = prove.New(s.Progress, s.original.Variant, opts), spread(s.yardsticks)
 	return err
 }
 

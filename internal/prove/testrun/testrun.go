@@ -6,9 +6,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -93,13 +95,21 @@ func innermost(names map[string]bool) []string {
 type Run struct {
 	Binary, Dir string
 	Env         []string
-	Flags       Flags
+	Flags       testflags.Flags
 	// Skip names tests to leave out.
 	Skip []string
 	// Patience is how long no test may begin or end before those that run count as hung.
 	Patience time.Duration
 	// StopAtHang gives up on the other tests after a hang, which is slow to find.
 	StopAtHang bool
+}
+
+// Repeating returns a run of only the named test, count times.
+func (r Run) Repeating(name string, count int) Run {
+	others := slices.DeleteFunc(slices.Clone(r.Flags.Test), func(arg string) bool { return strings.HasPrefix(arg, "-test.count=") })
+	r.Flags.Run = workload.Pattern(name)
+	r.Flags.Test = append([]string{"-test.count=" + strconv.Itoa(count)}, others...)
+	return r
 }
 
 // Do runs the tests.
@@ -137,10 +147,10 @@ func (r Run) once(ctx context.Context, skip []string) (*log, proc.Result, error)
 	defer timer.Stop()
 	log := newLog(func() { timer.Reset(r.Patience) })
 
-	args := []string{"-test.v=test2json", "-test.paniconexit0"}
+	args := []string{"-test.v=test2json", "-test.paniconexit0", "-test.run=" + r.Flags.Run, "-test.timeout=" + r.Flags.Timeout.String()}
 	var patterns []string
-	if r.Flags.skip != "" {
-		patterns = append(patterns, r.Flags.skip)
+	if r.Flags.Skip != "" {
+		patterns = append(patterns, r.Flags.Skip)
 	}
 	for _, name := range skip {
 		patterns = append(patterns, workload.Pattern(name))
@@ -149,7 +159,7 @@ func (r Run) once(ctx context.Context, skip []string) (*log, proc.Result, error)
 		args = append(args, "-test.skip="+strings.Join(patterns, "|"))
 	}
 	ended, err := proc.Run(impatient, proc.Cmd{
-		Path: r.Binary, Args: append(args, r.Flags.args...), Dir: r.Dir, Env: r.Env,
+		Path: r.Binary, Args: append(args, r.Flags.Test...), Dir: r.Dir, Env: r.Env,
 		Stdout: log, Merge: true, Timeout: deadline,
 	})
 	if impatient.Err() != nil && ctx.Err() == nil {

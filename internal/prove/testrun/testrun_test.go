@@ -5,11 +5,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
@@ -44,45 +44,10 @@ func TestNoTestHidesAnother(t *testing.T) {
 		t.Errorf("unfinished = %v with %d passed, want false with 3", result.Unfinished, result.Count(Passed))
 	}
 
-	result, err = Run{Binary: bin, Patience: time.Minute, Flags: ParseFlags([]string{"-run", "Hangs|Last|Fails", "-skip=Fails", "-timeout", "500ms"})}.Do(t.Context())
+	result, err = Run{Binary: bin, Patience: time.Minute, Flags: testflags.Parse("", []string{"-run", "Hangs|Last|Fails", "-skip=Fails", "-timeout", "500ms"})}.Do(t.Context())
 	if err != nil || len(result.Tests) != 2 || result.Tests["TestHangs"].Outcome != Hung {
 		t.Errorf("with flags: %+v, %v", result, err)
 	}
-}
-
-func TestParseFlags(t *testing.T) {
-	got := ParseFlags(strings.Fields("-short --run X -v -tags a,b -test.count=2 -vet off -golden dir -timeout 1m -skip Y -args -run"))
-	want := Flags{
-		Build: []string{"-tags=a,b"}, Timeout: time.Minute, skip: "Y",
-		args: strings.Fields("-test.short -test.run=X -test.count=2 -golden dir -test.timeout=1m -run"),
-	}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v\nwant %+v", got, want)
-	}
-}
-
-// keepsItsMeaning checks that the flags for the build are all for the build, and whole.
-func keepsItsMeaning(t *testing.T, line string) {
-	f := ParseFlags(strings.Fields(line))
-	if again := ParseFlags(f.Build); !slices.Equal(again.Build, f.Build) || again.args != nil {
-		t.Errorf("%q gives the build %q, then %+v", line, f.Build, again)
-	}
-}
-
-func TestSortedFlagsStaySorted(t *testing.T) {
-	random, words := rand.New(rand.NewPCG(1, 2)), strings.Fields("-short --run -tags -tags=a -race -test.count=2 -v -skip -args -own x - =")
-	for range 1000 {
-		line := ""
-		for range random.IntN(6) {
-			line += " " + words[random.IntN(len(words))]
-		}
-		keepsItsMeaning(t, line)
-	}
-}
-
-func FuzzParseFlags(f *testing.F) {
-	f.Add("-short -tags a,b -timeout=1m -args -x")
-	f.Fuzz(keepsItsMeaning)
 }
 
 const transcript = "\x16=== RUN   TestA\nsaid\x16--- PASS: TestA (0.00s)\r\n\x16=== RUN   TestB\n    b_test.go:3: no\n\x16--- FAIL: TestB (0.00s)\npanic: x\n"
