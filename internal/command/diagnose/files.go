@@ -17,7 +17,7 @@ import (
 func (in *inquiry) files(ctx context.Context, names []string) error {
 	var profiles []*profile.Profile
 	var failures []error
-	others := &waiting.Saved{Job: in.Job}
+	others := &waiting.Saved{Variant: in.variant}
 	for _, name := range names {
 		in.Progress.Tick("reading %s", name)
 		err := withFile(in.Job, name, func(name string, r io.Reader) error {
@@ -44,7 +44,7 @@ func (in *inquiry) files(ctx context.Context, names []string) error {
 	if len(profiles) > 0 {
 		in.join(ctx, saved)
 	}
-	others.Add(ctx, saved)
+	in.addResult(others.Find(ctx, saved, in.Report.Findings))
 	in.Report.Summary = nothingFound
 	return nil
 }

@@ -37,7 +37,7 @@ func (in *inquiry) service(ctx context.Context, t targets) error {
 		return err
 	}
 	in.openQuietly(ctx, t.patterns)
-	seen, err := plan.Watch(ctx, in.Job, plan.Name())
+	seen, err := plan.Watch(ctx, in.Progress, in.Scratch, plan.Name())
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (in *inquiry) server(ctx context.Context, patterns []string) error {
 	if err := in.awaitServer(ctx, server, plan, prog.Name()); err != nil {
 		return err
 	}
-	seen, err := plan.Watch(ctx, in.Job, prog.Name())
+	seen, err := plan.Watch(ctx, in.Progress, in.Scratch, prog.Name())
 	died, res := server.HasEnded(), server.Close()
 	res.Stdout = []byte(plan.Scrub(res.Output()))
 	switch {
@@ -123,15 +123,16 @@ func (in *inquiry) awaitServer(ctx context.Context, server *record.Server, plan 
 }
 
 func (in *inquiry) addObservation(ctx context.Context, plan *service.Plan, seen *service.Observation) error {
+	in.addEvidence(seen.Evidence, seen.Warnings)
 	in.join(ctx, &seen.Recording)
-	e := waiting.Of(&seen.Recording)
-	e.Service, e.Trace = &seen.Service, in.readTrace(ctx, seen.Name, seen.TraceFile)
-	if e.Trace != nil {
-		for i, span := range e.Trace.Facts.Spans {
-			e.Trace.Facts.Spans[i].Name = plan.Scrub(span.Name)
+	in.findWaits(ctx, waiting.Recorded{Recording: &seen.Recording, TraceFile: seen.TraceFile, Series: &seen.Series})
+	for _, e := range in.Report.Evidence {
+		if e.TraceFacts != nil {
+			for i, span := range e.Spans {
+				e.Spans[i].Name = plan.Scrub(span.Name)
+			}
 		}
 	}
-	waiting.Add(ctx, in.Job, seen.Name, e)
 	in.Report.Summary = nothingFound
 	return nil
 }

@@ -5,9 +5,8 @@ import (
 	"os"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/finding/waiting"
-	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/report"
 )
 
 // nothingFound sums up evidence that gives neither hotspots nor findings.
@@ -15,29 +14,27 @@ const nothingFound = "No known cause was found."
 
 // addWaits adds what a recorded workload lost to the scheduler, to locks and to the collector. traceFile may be empty.
 func (in *inquiry) addWaits(ctx context.Context, rec *profile.Recording, traceFile string) error {
-	e := waiting.Of(rec)
-	e.Trace = in.readTrace(ctx, rec.Name, traceFile)
-	waiting.Add(ctx, in.Job, rec.Name, e)
+	in.findWaits(ctx, waiting.Recorded{Recording: rec, TraceFile: traceFile})
 	return ctx.Err()
 }
 
-// readTrace reads and deletes a trace that pitstop recorded. It returns nil if there is none to use.
-func (in *inquiry) readTrace(ctx context.Context, workload, file string) *trace.Summary {
-	if file == "" {
-		return nil
+// findWaits also deletes the trace, which may be large.
+func (in *inquiry) findWaits(ctx context.Context, rec waiting.Recorded) {
+	if rec.TraceFile != "" {
+		defer os.Remove(rec.TraceFile)
+		in.Progress.Step("reading the trace of %s", rec.Name)
 	}
-	defer os.Remove(file)
-	in.Progress.Step("reading the trace of %s", workload)
-	f, err := os.Open(file)
-	var summary *trace.Summary
-	if err == nil {
-		defer f.Close()
-		summary, err = waiting.ReadTrace(ctx, in.Job, workload, f)
+	in.addResult(waiting.Find(ctx, in.variant, rec, in.Report.Findings))
+}
+
+func (in *inquiry) addResult(result waiting.Result) {
+	in.Report.Findings = result.Findings
+	in.addEvidence(result.Evidence, result.Warnings)
+}
+
+func (in *inquiry) addEvidence(evidence []report.Evidence, warnings []string) {
+	in.Report.Evidence = append(in.Report.Evidence, evidence...)
+	for _, warning := range warnings {
+		in.Report.Warn("%s", warning)
 	}
-	if err == nil {
-		summary.Facts.Recorded = true
-	} else if ctx.Err() == nil {
-		in.Report.Warn("Left out: %s.", problem.FirstLine(err))
-	}
-	return summary
 }

@@ -29,7 +29,7 @@ const (
 )
 
 // findCollector reports a busy collector at the line that allocates most.
-func (s *study) findCollector() {
+func (s *search) findCollector() {
 	allocating, total := s.charge(s.Heap, profile.AllocObjects, profile.AllocBytes, nil)
 	if total == 0 {
 		allocating, total = s.allocatorTime()
@@ -44,13 +44,13 @@ func (s *study) findCollector() {
 	}
 	f, ok := s.collectorCost()
 	if len(lines) == 0 {
-		if ok && s.CPU == nil && s.Service == nil {
+		if ok && s.CPU == nil && s.Series == nil {
 			s.addUnplaced(f)
 		}
 		return
 	}
 	// A log or a trace that was read before could not name the lines.
-	findings := &s.job.Report.Findings
+	findings := &s.Findings
 	if i := slices.IndexFunc(*findings, isUnplaced); i >= 0 {
 		if !ok {
 			f, ok = (*findings)[i], true
@@ -74,18 +74,18 @@ func (s *study) findCollector() {
 }
 
 // makesMuchGarbage reports whether an operation allocates much, or much at a line that a rule has found wasteful.
-func (s *study) makesMuchGarbage(at report.Place) bool {
+func (s *search) makesMuchGarbage(at report.Place) bool {
 	bytes, known := s.perOp[report.UnitBytes]
 	if !known {
 		return true
 	}
-	return bytes >= minBytesPerOp && (s.perOp[report.UnitAllocs] >= minAllocsPerOp || slices.ContainsFunc(s.job.Report.Findings, func(f report.Finding) bool {
+	return bytes >= minBytesPerOp && (s.perOp[report.UnitAllocs] >= minAllocsPerOp || slices.ContainsFunc(s.Findings, func(f report.Finding) bool {
 		return f.File == at.File && f.Line == at.Line && f.Cause != gcpressure.Rule.ID
 	}))
 }
 
 // allocatorTime stands in for a heap profile.
-func (s *study) allocatorTime() (lines tallies, total int64) {
+func (s *search) allocatorTime() (lines tallies, total int64) {
 	lines, total = s.chargeUnder(s.CPU, profile.SampleCount, profile.CPUTime, "runtime.mallocgc")
 	if total > 0 {
 		total = int64(float64(total) * finding.OverheadsOf(s.CPU).Allocation)
@@ -98,7 +98,7 @@ func (s *study) allocatorTime() (lines tallies, total int64) {
 }
 
 // collectorCost returns a finding with no place, if the collector is busy.
-func (s *study) collectorCost() (report.Finding, bool) {
+func (s *search) collectorCost() (report.Finding, bool) {
 	var traced []string
 	if s.Trace != nil && s.Trace.Facts.GCCycles > 0 {
 		t := s.Trace.Facts
@@ -123,32 +123,32 @@ func (s *study) collectorCost() (report.Finding, bool) {
 }
 
 // collectsByItself reports whether a service made enough garbage to outnumber the collections that the snapshots forced.
-func (s *study) collectsByItself() bool {
-	if s.Service == nil {
+func (s *search) collectsByItself() bool {
+	if s.Series == nil {
 		return true
 	}
 	const smallestHeap = 4 << 20
 	var live int64 = smallestHeap
-	for _, snapshot := range s.Service.Snapshots {
-		if h := snapshot.Heap; h != nil {
+	for _, snap := range s.Series.Snapshots {
+		if h := snap.Heap; h != nil {
 			live = max(live, h.Total(h.Column(profile.InuseBytes)))
 		}
 	}
-	return s.Heap != nil && s.Heap.Total(s.Heap.Column(profile.AllocBytes))/live >= 2*int64(len(s.Service.Snapshots))
+	return s.Heap != nil && s.Heap.Total(s.Heap.Column(profile.AllocBytes))/live >= 2*int64(len(s.Series.Snapshots))
 }
 
-func (s *study) collectorFinding(cost report.Cost, message string, details ...string) report.Finding {
+func (s *search) collectorFinding(cost report.Cost, message string, details ...string) report.Finding {
 	return s.finding(gcpressure.Rule, profile.Frame{}, cost, message, details...)
 }
 
-func (s *study) addUnplaced(f report.Finding) {
+func (s *search) addUnplaced(f report.Finding) {
 	f.Details = append(f.Details, "to see which lines allocate, name a heap profile of the same program as well")
 	s.add(f)
 }
 
 func isUnplaced(f report.Finding) bool { return f.Cause == gcpressure.Rule.ID && f.File == "" }
 
-func (s *study) findCollectorInLog(log *report.GCFacts) {
+func (s *search) findCollectorInLog(log *report.GCFacts) {
 	if log.CollectorShare < muchTracedCollection || log.Cycles-log.Forced < minCycles || log.LogSeconds <= 0 {
 		return
 	}

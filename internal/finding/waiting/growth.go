@@ -8,6 +8,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
 	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
@@ -26,14 +27,14 @@ const (
 	stuckMinutes = 5
 )
 
-func (s *study) findGrowth() {
+func (s *search) findGrowth() {
 	leaks := s.findGoroutineGrowth()
 	s.findHeapGrowth(leaks)
 	s.findStuckGoroutines()
 }
 
 // groupLine returns the line that answers for a group: the user's, if the stack has one.
-func (s *study) groupLine(g *goroutines.Group) profile.Frame {
+func (s *search) groupLine(g *goroutines.Group) profile.Frame {
 	if i := g.Stack.Index(s.Own); i >= 0 {
 		return g.Stack[i]
 	}
@@ -41,7 +42,7 @@ func (s *study) groupLine(g *goroutines.Group) profile.Frame {
 }
 
 // groupsAt returns the groups at a line in the latest dump that has any, the largest first.
-func (s *study) groupsAt(at profile.Frame) (groups []*goroutines.Group, dump *goroutines.Dump) {
+func (s *search) groupsAt(at profile.Frame) (groups []*goroutines.Group, dump *goroutines.Dump) {
 	for _, dump := range slices.Backward(s.dumps()) {
 		for _, g := range dump.Groups {
 			if lineOf(s.groupLine(g)) == lineOf(at) {
@@ -55,25 +56,25 @@ func (s *study) groupsAt(at profile.Frame) (groups []*goroutines.Group, dump *go
 	return nil, nil
 }
 
-func (s *study) dumps() []*goroutines.Dump {
+func (s *search) dumps() []*goroutines.Dump {
 	var dumps []*goroutines.Dump
-	for _, snapshot := range s.Service.Snapshots {
-		dumps = append(dumps, snapshot.Goroutines)
+	for _, snap := range s.Series.Snapshots {
+		dumps = append(dumps, snap.Goroutines)
 	}
-	if s.Service.Rested != nil {
-		dumps = append(dumps, s.Service.Rested.Goroutines)
+	if s.Series.Rested != nil {
+		dumps = append(dumps, s.Series.Rested.Goroutines)
 	}
 	return slices.DeleteFunc(dumps, func(d *goroutines.Dump) bool { return d == nil })
 }
 
 // findGoroutineGrowth returns the groups that it found to pile up.
-func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
-	all := s.series(func(snapshot *Snapshot) tallies {
-		if snapshot.Goroutines == nil {
+func (s *search) findGoroutineGrowth() (leaks []*goroutines.Group) {
+	all := s.series(func(snap *snapshot.Snapshot) tallies {
+		if snap.Goroutines == nil {
 			return nil
 		}
 		counts := tallies{}
-		for _, g := range snapshot.Goroutines.Groups {
+		for _, g := range snap.Goroutines.Groups {
 			counts.add(s.groupLine(g), "", 0, int64(g.Count))
 		}
 		return counts
@@ -110,23 +111,23 @@ func (s *study) findGoroutineGrowth() (leaks []*goroutines.Group) {
 		s.add(f)
 	}
 	if threadsGrow && !s.found(threadgrowth.Rule, func(report.Finding) bool { return true }) {
-		s.job.Report.Warn("The number of threads kept growing, by %.0f, but no line was seen to hold them. C code may be starting them.", threads.growth())
+		s.warn("The number of threads kept growing, by %.0f, but no line was seen to hold them. C code may be starting them.", threads.growth())
 	}
 	return leaks
 }
 
 // dropStartingCost removes tiny-goroutines where it stands for a leak: goroutines
 // are dear to start when none ends and leaves its stack for the next.
-func (s *study) dropStartingCost(g *goroutines.Group) {
+func (s *search) dropStartingCost(g *goroutines.Group) {
 	starter := s.starter(g)
 	place, _ := s.Locate(&starter)
-	s.job.Report.Findings = slices.DeleteFunc(s.job.Report.Findings, func(f report.Finding) bool {
+	s.Findings = slices.DeleteFunc(s.Findings, func(f report.Finding) bool {
 		return f.Cause == tinygoroutines.Rule.ID && f.File == place.File && f.Line == place.Line
 	})
 }
 
 // starter returns the user's line that starts, or leads a library to start, a group's goroutines, or the zero Frame.
-func (s *study) starter(g *goroutines.Group) profile.Frame {
+func (s *search) starter(g *goroutines.Group) profile.Frame {
 	if g.Creator.Name != "" && s.Own(&g.Creator) {
 		return g.Creator
 	}
@@ -148,18 +149,18 @@ func (s *study) starter(g *goroutines.Group) profile.Frame {
 	return starts.ranked()[0].at
 }
 
-func (s *study) threadTrend() (trend, bool) {
-	all := s.series(func(snapshot *Snapshot) tallies {
-		if snapshot.Threads == 0 {
+func (s *search) threadTrend() (trend, bool) {
+	all := s.series(func(snap *snapshot.Snapshot) tallies {
+		if snap.Threads == 0 {
 			return nil
 		}
-		return tallies{line{}: {amount: int64(snapshot.Threads)}}
+		return tallies{line{}: {amount: int64(snap.Threads)}}
 	})
 	t := all.trend(profile.Frame{})
 	return t, t.keepsGrowing(minNewThreads, 2)
 }
 
-func (s *study) aboutGroup(g *goroutines.Group) (details []string) {
+func (s *search) aboutGroup(g *goroutines.Group) (details []string) {
 	if g.State != "" {
 		details = append(details, "their state is "+g.State)
 	}
@@ -169,12 +170,12 @@ func (s *study) aboutGroup(g *goroutines.Group) (details []string) {
 	return details
 }
 
-func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
+func (s *search) findHeapGrowth(leaks []*goroutines.Group) {
 	var inUse, period int64
-	all := s.series(func(snapshot *Snapshot) (held tallies) {
-		if snapshot.Heap != nil {
-			held, inUse = s.charge(snapshot.Heap, profile.InuseObjects, profile.InuseBytes, nil)
-			period = snapshot.Heap.Period
+	all := s.series(func(snap *snapshot.Snapshot) (held tallies) {
+		if snap.Heap != nil {
+			held, inUse = s.charge(snap.Heap, profile.InuseObjects, profile.InuseBytes, nil)
+			period = snap.Heap.Period
 		}
 		return held
 	})
@@ -196,14 +197,14 @@ func (s *study) findHeapGrowth(leaks []*goroutines.Group) {
 }
 
 // keepsAlive reports whether what a line allocates may be held by leaked goroutines, and so is no second fault.
-func (s *study) keepsAlive(g *goroutines.Group, at profile.Frame) bool {
+func (s *search) keepsAlive(g *goroutines.Group, at profile.Frame) bool {
 	return g.Creator.Name == at.Name || s.starter(g).Name == at.Name ||
 		g.Stack.Index(func(f *profile.Frame) bool { return f.Name == at.Name || strings.HasPrefix(f.Name, at.Name+".") }) >= 0
 }
 
 // findStuckGoroutines needs only one dump: many senders that have waited for
 // minutes have lost their receiver. Receivers that wait may be idle workers.
-func (s *study) findStuckGoroutines() {
+func (s *search) findStuckGoroutines() {
 	dumps := s.dumps()
 	if len(dumps) == 0 {
 		return

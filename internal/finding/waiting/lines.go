@@ -49,7 +49,7 @@ func compareFrames(a, b profile.Frame) int {
 
 // charge sums two columns of a profile by the user's innermost line, and returns
 // the total amount too. If wanted is set, it chooses among the stacks, which it gets as far as that line.
-func (s *study) charge(p *profile.Profile, count, amount string, wanted func(profile.Stack) bool) (sums tallies, total int64) {
+func (s *search) charge(p *profile.Profile, count, amount string, wanted func(profile.Stack) bool) (sums tallies, total int64) {
 	sums = tallies{}
 	if p == nil || p.Column(count) < 0 || p.Column(amount) < 0 {
 		return sums, 0
@@ -80,7 +80,7 @@ func (s *study) charge(p *profile.Profile, count, amount string, wanted func(pro
 }
 
 // chargeUnder is charge for the stacks that run under one of the functions, which are prefixes of names.
-func (s *study) chargeUnder(p *profile.Profile, count, amount string, functions ...string) (tallies, int64) {
+func (s *search) chargeUnder(p *profile.Profile, count, amount string, functions ...string) (tallies, int64) {
 	if p != nil && !profile.Stack(p.Frames).Has(functions...) {
 		return tallies{}, p.Total(p.Column(amount))
 	}
@@ -88,7 +88,7 @@ func (s *study) chargeUnder(p *profile.Profile, count, amount string, functions 
 }
 
 // where names a frame in a sentence.
-func (s *study) where(f profile.Frame) string {
+func (s *search) where(f profile.Frame) string {
 	place, _ := s.Locate(&f)
 	return fmt.Sprintf("%s (%s:%d)", place.Func, place.File, place.Line)
 }
@@ -97,7 +97,7 @@ func (s *study) where(f profile.Frame) string {
 func inTest(f profile.Frame) bool { return strings.HasSuffix(f.File, "_test.go") }
 
 // cpuSamples counts the CPU profile's samples.
-func (s *study) cpuSamples() int64 {
+func (s *search) cpuSamples() int64 {
 	if s.CPU == nil {
 		return 0
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/report"
@@ -25,7 +24,7 @@ const (
 )
 
 // findLocks asks the evidence that knows most first, and names a function once.
-func (s *study) findLocks() {
+func (s *search) findLocks() {
 	if s.Trace != nil {
 		s.findLocksInTrace()
 	}
@@ -41,7 +40,7 @@ func (s *study) findLocks() {
 	}
 }
 
-func (s *study) findLocksInTrace() {
+func (s *search) findLocksInTrace() {
 	var allWaits time.Duration
 	for _, l := range s.Trace.Lines {
 		if l.Op == trace.Lock {
@@ -62,7 +61,7 @@ func (s *study) findLocksInTrace() {
 	}
 }
 
-func (s *study) findLocksInProfile(p *profile.Profile, isLock func(profile.Stack) bool) {
+func (s *search) findLocksInProfile(p *profile.Profile, isLock func(profile.Stack) bool) {
 	// A profile with no duration cannot say that a lock matters, so it does not overrule a trace.
 	if p == nil || p.Duration == 0 && s.Trace != nil {
 		return
@@ -86,23 +85,23 @@ func (s *study) findLocksInProfile(p *profile.Profile, isLock func(profile.Stack
 func isLockCall(callee string) bool { return strings.HasPrefix(callee, "sync.(") }
 
 // lockLine returns the line that took the lock that a frame releases, or else the frame's own.
-func (s *study) lockLine(unlock profile.Frame) int {
+func (s *search) lockLine(unlock profile.Frame) int {
 	if _, path := s.Locate(&unlock); path != "" {
-		if src, err := variant.Of(s.job.Project).ReadFile(path); err == nil {
+		if src, err := s.variant.ReadFile(path); err == nil {
 			return lockcontention.LockLine(src, unlock.Line)
 		}
 	}
 	return unlock.Line
 }
 
-func (s *study) hasLockFinding(at profile.Frame) bool {
+func (s *search) hasLockFinding(at profile.Frame) bool {
 	place, _ := s.Locate(&at)
 	return s.found(lockcontention.Rule, func(f report.Finding) bool {
 		return f.File == place.File && (f.Func == place.Func || strings.HasPrefix(place.Func, f.Func+"."))
 	})
 }
 
-func (s *study) addLock(t *tally, cost report.Cost, message string, details ...string) {
+func (s *search) addLock(t *tally, cost report.Cost, message string, details ...string) {
 	if t.callee != "" && !isLockCall(t.callee) {
 		details = append(details, "the lock is taken inside "+t.callee)
 	}

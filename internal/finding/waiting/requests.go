@@ -19,17 +19,17 @@ const (
 )
 
 // tracedRequests counts the requests that were served during the trace; 0 if that is not known.
-func (s *study) tracedRequests() float64 {
+func (s *search) tracedRequests() float64 {
 	// The server starts one reader for each HTTP/1 request. One of them is for the trace itself.
 	served := s.Trace.Facts.GoroutinesByStart["net/http.(*connReader).backgroundRead"] - 1
-	if s.Service.Requests == 0 && served < 3 {
+	if s.Series.Requests == 0 && served < 3 {
 		return 0
 	}
-	return float64(max(int64(served), s.Service.TracedRequests))
+	return float64(max(int64(served), s.Series.TracedRequests))
 }
 
 // findTrips finds a line that opens many files, or asks many questions, for one request.
-func (s *study) findTrips() {
+func (s *search) findTrips() {
 	if s.Trace == nil || s.tracedRequests() == 0 {
 		return
 	}
@@ -63,8 +63,8 @@ func (s *study) findTrips() {
 }
 
 // findReadAll finds a line that holds a large input in memory for each request.
-func (s *study) findReadAll() {
-	requests := float64(s.Service.Requests)
+func (s *search) findReadAll() {
+	requests := float64(s.Series.Requests)
 	if requests == 0 && s.Trace != nil && s.Heap != nil {
 		requests = s.tracedRequests() * s.Heap.Duration.Seconds() / s.Trace.Duration.Seconds()
 	}

@@ -6,23 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/gctrace"
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
-// Saved gathers traces and logs, which are taken to be of one program. Each is
-// added to the job's evidence as it is read.
+// Saved gathers traces and logs, which are taken to be of one program.
 type Saved struct {
-	Job    *job.Job
-	traces []from[*trace.Summary]
-	logs   []from[*report.GCFacts]
-	dumps  []from[*goroutines.Dump]
+	// Variant has no Project where there is no source.
+	Variant variant.Variant
+	result  Result
+	traces  []from[*trace.Summary]
+	logs    []from[*report.GCFacts]
+	dumps   []from[*goroutines.Dump]
 }
 
 type from[T any] struct {
@@ -32,7 +34,7 @@ type from[T any] struct {
 
 // ReadTrace reads an execution trace.
 func (s *Saved) ReadTrace(ctx context.Context, source string, r io.Reader) error {
-	summary, err := ReadTrace(ctx, s.Job, source, r)
+	summary, err := s.result.readTrace(ctx, s.Variant, source, r)
 	if err == nil {
 		s.traces = append(s.traces, from[*trace.Summary]{source, summary})
 	}
@@ -58,10 +60,10 @@ func (s *Saved) ReadText(ctx context.Context, source string, r io.Reader) error 
 	if err := lines.Err(); err != nil {
 		return problem.New("cannot read %s: %v", source, err)
 	}
-	out := s.Job.Report
+	out := &s.result
 	dumps, aboutDumps := parser.Finish()
 	for _, warning := range slices.Concat(lines.Warnings(), log.Warnings(), aboutDumps) {
-		out.Warn("%s: %s.", source, warning)
+		out.warn("%s: %s.", source, warning)
 	}
 	facts := log.Facts()
 	if facts == nil && dumps == nil {
@@ -81,47 +83,51 @@ func (s *Saved) ReadText(ctx context.Context, source string, r io.Reader) error 
 	return nil
 }
 
-// Add adds the findings that the files support, together with the saved profiles in rec.
-func (s *Saved) Add(ctx context.Context, rec *profile.Recording) {
+// Find is the package's Find, for the files together with the saved profiles in rec.
+func (s *Saved) Find(ctx context.Context, rec *profile.Recording, earlier []report.Finding) Result {
+	result := s.result
+	result.Findings = slices.Clone(earlier)
 	for _, log := range s.logs {
-		newStudy(s.Job, log.source, Evidence{}).findCollectorInLog(log.value)
+		newSearch(s.Variant, log.source, evidence{}, &result).findCollectorInLog(log.value)
 	}
-	e := Of(rec)
+	e := evidenceOf(rec)
 	for _, t := range s.traces {
+		e.Trace = t.value
 		name := rec.Name
-		if e.Trace = t.value; len(s.traces) > 1 || name == "" {
+		if len(s.traces) > 1 || name == "" {
 			name = t.source
 		}
-		Add(ctx, s.Job, name, e)
+		newSearch(s.Variant, name, e, &result).findAll(ctx)
 	}
 	if len(s.traces) == 0 {
-		Add(ctx, s.Job, rec.Name, e)
+		newSearch(s.Variant, rec.Name, e, &result).findAll(ctx)
 	}
-	if name, service := s.overTime(rec); service != nil {
-		study := newStudy(s.Job, name, Evidence{Service: service})
-		study.findGrowth()
-		study.findNoTimeout(ctx)
+	if name, series := s.overTime(rec); series != nil {
+		search := newSearch(s.Variant, name, evidence{Series: series}, &result)
+		search.findGrowth()
+		search.findNoTimeout(ctx)
 	}
+	return result
 }
 
 // overTime takes dumps in the order given, and profiles in the order recorded, for snapshots.
-func (s *Saved) overTime(rec *profile.Recording) (name string, service *Service) {
-	var snapshots []Snapshot
+func (s *Saved) overTime(rec *profile.Recording) (name string, series *snapshot.Series) {
+	var snapshots []snapshot.Snapshot
 	var sources []string
 	for _, dump := range s.dumps {
-		snapshots, sources = append(snapshots, Snapshot{Goroutines: dump.value}), append(sources, dump.source)
+		snapshots, sources = append(snapshots, snapshot.Snapshot{Goroutines: dump.value}), append(sources, dump.source)
 	}
 	inOrder := func(a, b *profile.Profile) int { return a.Started.Compare(b.Started) }
 	for _, p := range slices.SortedStableFunc(slices.Values(rec.Profiles), inOrder) {
 		switch {
 		case p.Kind == profile.Heap:
-			snapshots, sources = append(snapshots, Snapshot{Heap: p}), append(sources, p.Name)
+			snapshots, sources = append(snapshots, snapshot.Snapshot{Heap: p}), append(sources, p.Name)
 		case p.Kind == profile.Goroutine && len(s.dumps) == 0:
-			snapshots, sources = append(snapshots, Snapshot{Goroutines: goroutines.FromProfile(p)}), append(sources, p.Name)
+			snapshots, sources = append(snapshots, snapshot.Snapshot{Goroutines: goroutines.FromProfile(p)}), append(sources, p.Name)
 		}
 	}
 	if snapshots == nil {
 		return "", nil
 	}
-	return profile.NameAll(slices.Compact(sources)), &Service{Snapshots: snapshots}
+	return profile.NameAll(slices.Compact(sources)), &snapshot.Series{Snapshots: snapshots}
 }

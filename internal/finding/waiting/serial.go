@@ -26,8 +26,8 @@ const (
 )
 
 // findSerialWork finds a loop that has the machine to itself, and whose rounds look independent.
-func (s *study) findSerialWork(ctx context.Context) {
-	if s.Trace == nil || s.Trace.Facts.Procs < 2 || s.job.Project == nil || s.explained() >= muchExplained {
+func (s *search) findSerialWork(ctx context.Context) {
+	if s.Trace == nil || s.Trace.Facts.Procs < 2 || s.variant.Project == nil || s.explained() >= muchExplained {
 		return
 	}
 	chains, total := s.serialChains()
@@ -57,7 +57,7 @@ func (s *study) findSerialWork(ctx context.Context) {
 	}
 }
 
-func (s *study) addSerialWork(loop *serialwork.Loop, share float64) {
+func (s *search) addSerialWork(loop *serialwork.Loop, share float64) {
 	procs := s.Trace.Facts.Procs
 	f := s.finding(serialwork.Rule, loop.At, s.cpuCost(share),
 		fmt.Sprintf("a loop takes %s of CPU on one core of %d, and its rounds look independent", report.Percent(share), procs),
@@ -68,8 +68,8 @@ func (s *study) addSerialWork(loop *serialwork.Loop, share float64) {
 }
 
 // explained sums the shares of the workload's findings that cost CPU.
-func (s *study) explained() (share float64) {
-	for _, f := range s.job.Report.Findings {
+func (s *search) explained() (share float64) {
+	for _, f := range s.Findings {
 		if f.Workload == s.workload && (f.Unit == report.UnitTime || f.Unit == report.UnitTotalCPU) {
 			share += f.ShareOrZero()
 		}
@@ -78,7 +78,7 @@ func (s *study) explained() (share float64) {
 }
 
 // serialChains prefers the trace's own samples, each of which is known to be serial or not.
-func (s *study) serialChains() (chains []*trace.Chain, total int) {
+func (s *search) serialChains() (chains []*trace.Chain, total int) {
 	const nearlyAll = 0.8
 	if s.Trace.Samples >= enoughSamples || s.CPU == nil || s.Trace.Facts.SerialShare < nearlyAll {
 		return s.Trace.Chains, s.Trace.Samples
@@ -92,7 +92,7 @@ func (s *study) serialChains() (chains []*trace.Chain, total int) {
 }
 
 // pathOf leaves out a benchmark's own frames, whose loop PerOp accounts for.
-func (s *study) pathOf(c *trace.Chain) (serialwork.Path, bool) {
+func (s *search) pathOf(c *trace.Chain) (serialwork.Path, bool) {
 	path := serialwork.Path{Samples: c.Serial}
 	for _, f := range c.Frames {
 		if inTest(f) {
@@ -110,7 +110,7 @@ func (s *study) pathOf(c *trace.Chain) (serialwork.Path, bool) {
 }
 
 // load type-checks the user's packages that hold the frames, and those of theirs that they import.
-func (s *study) load(ctx context.Context, frames []profile.Frame) []*packages.Package {
+func (s *search) load(ctx context.Context, frames []profile.Frame) []*packages.Package {
 	var paths []string
 	for _, f := range frames {
 		place, file := s.Locate(&f)
@@ -118,8 +118,8 @@ func (s *study) load(ctx context.Context, frames []profile.Frame) []*packages.Pa
 			continue
 		}
 		paths = append(paths, place.Pkg)
-		for _, dep := range s.job.Project.Package(place.Pkg).Deps {
-			if s.job.Project.Package(dep) != nil && !slices.Contains(paths, dep) {
+		for _, dep := range s.variant.Project.Package(place.Pkg).Deps {
+			if s.variant.Project.Package(dep) != nil && !slices.Contains(paths, dep) {
 				paths = append(paths, dep)
 			}
 		}
@@ -127,9 +127,9 @@ func (s *study) load(ctx context.Context, frames []profile.Frame) []*packages.Pa
 	if len(paths) == 0 {
 		return nil
 	}
-	pkgs, err := variant.Of(s.job.Project).Load(ctx, variant.Syntax, false, paths...)
+	pkgs, err := s.variant.Load(ctx, variant.Syntax, false, paths...)
 	if err != nil && ctx.Err() == nil {
-		s.job.Report.Warn("The source could not be loaded, so serial-work and no-timeout were not looked for: %v", err)
+		s.warn("The source could not be loaded, so serial-work and no-timeout were not looked for: %v", err)
 	}
 	return slices.DeleteFunc(pkgs, func(p *packages.Package) bool { return p.IllTyped })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -13,25 +14,25 @@ const minRequestsToCount = 100
 
 // A series is a tally of lines at each snapshot that has one.
 type series struct {
-	snapshots []Snapshot
+	snapshots []snapshot.Snapshot
 	tallies   []tallies
 	// The rested ones are the last, where the service has no Rested.
-	rested        Snapshot
+	rested        snapshot.Snapshot
 	restedTallies tallies
 }
 
 // series tallies each snapshot. count returns nil for one that lacks the data.
-func (s *study) series(count func(*Snapshot) tallies) series {
+func (s *search) series(count func(*snapshot.Snapshot) tallies) series {
 	var all series
-	for _, snapshot := range s.Service.Snapshots {
-		if t := count(&snapshot); t != nil {
-			all.snapshots, all.tallies = append(all.snapshots, snapshot), append(all.tallies, t)
-			all.rested, all.restedTallies = snapshot, t
+	for _, snap := range s.Series.Snapshots {
+		if t := count(&snap); t != nil {
+			all.snapshots, all.tallies = append(all.snapshots, snap), append(all.tallies, t)
+			all.rested, all.restedTallies = snap, t
 		}
 	}
-	if s.Service.Rested != nil {
-		if t := count(s.Service.Rested); t != nil {
-			all.rested, all.restedTallies = *s.Service.Rested, t
+	if s.Series.Rested != nil {
+		if t := count(s.Series.Rested); t != nil {
+			all.rested, all.restedTallies = *s.Series.Rested, t
 		}
 	}
 	return all
@@ -56,15 +57,15 @@ func (all series) trend(at profile.Frame) trend {
 		return 0
 	}
 	t := trend{rested: amount(all.restedTallies)}
-	for i, snapshot := range all.snapshots {
-		t.progress, t.values = append(t.progress, all.progress(snapshot, i)), append(t.values, amount(all.tallies[i]))
+	for i, snap := range all.snapshots {
+		t.progress, t.values = append(t.progress, all.progress(snap, i)), append(t.values, amount(all.tallies[i]))
 		t.restedAfter = all.progress(all.rested, i) - t.progress[i]
 	}
 	return t
 }
 
 // progress places a snapshot by the requests so far, or else by the clock, or else by its index.
-func (all series) progress(s Snapshot, index int) float64 {
+func (all series) progress(s snapshot.Snapshot, index int) float64 {
 	switch {
 	case all.requests() >= minRequestsToCount:
 		return float64(s.Requests)

@@ -41,7 +41,7 @@ func work(t *trace.Summary) time.Duration {
 }
 
 // findSmallWork finds work that is cut into pieces too small to be worth scheduling.
-func (s *study) findSmallWork() {
+func (s *search) findSmallWork() {
 	if s.Trace == nil {
 		s.findHandoffsInProfile()
 		return
@@ -49,13 +49,13 @@ func (s *study) findSmallWork() {
 	s.findHandoffs(s.findTinyGoroutines())
 }
 
-func (s *study) frequent(switches int, workForEach time.Duration) bool {
+func (s *search) frequent(switches int, workForEach time.Duration) bool {
 	return switches >= minSwitches && float64(switches) >= minSwitchRate*s.Trace.Duration.Seconds() &&
 		work(s.Trace) <= time.Duration(switches)*workForEach
 }
 
 // findTinyGoroutines returns the sites that it reported.
-func (s *study) findTinyGoroutines() (tiny []*trace.Site) {
+func (s *search) findTinyGoroutines() (tiny []*trace.Site) {
 	for _, site := range s.Trace.Sites {
 		median := site.Bulk.Median()
 		if site.Creator == nil || !site.Creator.IsOwn() || inTest(site.Creator.Own) ||
@@ -73,7 +73,7 @@ func (s *study) findTinyGoroutines() (tiny []*trace.Site) {
 
 // switchCost gives a line its part of the scheduler's CPU time. With no CPU
 // profile, the cost is that of the goroutines concerned.
-func (s *study) switchCost(switches int, concerned time.Duration) report.Cost {
+func (s *search) switchCost(switches int, concerned time.Duration) report.Cost {
 	if s.cpuSamples() < enoughSamples {
 		return s.cost(float64(concerned)/float64(max(1, s.Trace.Running)), unitGoroutineTime, 0)
 	}
@@ -90,7 +90,7 @@ func (s *study) switchCost(switches int, concerned time.Duration) report.Cost {
 }
 
 // findHandoffs passes over the channels of tiny goroutines, which are part of that cause.
-func (s *study) findHandoffs(tiny []*trace.Site) {
+func (s *search) findHandoffs(tiny []*trace.Site) {
 	senders, partners := tallies{}, map[line]tallies{}
 	for _, h := range s.Trace.Handoffs {
 		if slices.Contains(tiny, h.Between[0]) || slices.Contains(tiny, h.Between[1]) {
@@ -134,13 +134,13 @@ func ends(h *trace.Handoff) (sender, receiver *trace.Point) {
 
 // findHandoffsInProfile knows a hand-off by its many, very short waits. An idle worker has few, long ones.
 // Both ends of one channel may wait, so the other kinds of statement count only where no send does.
-func (s *study) findHandoffsInProfile() {
+func (s *search) findHandoffsInProfile() {
 	if !s.findShortWaits(trace.Send, "a channel send") && !s.findShortWaits(trace.Select, "a select") {
 		s.findShortWaits(trace.Receive, "a channel receive")
 	}
 }
 
-func (s *study) findShortWaits(op trace.Op, statement string) (found bool) {
+func (s *search) findShortWaits(op trace.Op, statement string) (found bool) {
 	const minWaits = 10_000
 	waits, total := s.charge(s.Block, profile.Contentions, profile.Delay, func(stack profile.Stack) bool { return trace.OpOf(stack) == op })
 	for _, t := range waits.ranked() {

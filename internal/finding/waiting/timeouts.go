@@ -19,7 +19,7 @@ type sighting struct {
 }
 
 // findNoTimeout names calls and servers that were seen waiting for long, and have no deadline.
-func (s *study) findNoTimeout(ctx context.Context) {
+func (s *search) findNoTimeout(ctx context.Context) {
 	dumps := s.dumps()
 	var seen []*sighting
 	for _, dump := range dumps {

@@ -5,90 +5,121 @@ package waiting
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/command/job"
-	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/finding"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// Evidence is what was recorded of one workload. Any part may be missing.
-type Evidence struct {
+// Recorded is what was recorded of one workload.
+type Recorded struct {
+	*profile.Recording
+	// TraceFile is an execution trace that pitstop took, or "".
+	TraceFile string
+	// Series is set for a program that was watched while it ran on.
+	Series *snapshot.Series
+}
+
+// A Result is what was found.
+type Result struct {
+	// Findings holds the new findings, and those of the earlier ones that they do not supersede.
+	Findings []report.Finding
+	// Evidence holds the facts of each trace and log.
+	Evidence []report.Evidence
+	Warnings []string
+}
+
+func (r *Result) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Find looks for causes in a recording. The Project of v is nil where there is
+// no source. earlier, which it does not change, should hold the findings from the profiles.
+func Find(ctx context.Context, v variant.Variant, rec Recorded, earlier []report.Finding) Result {
+	result := Result{Findings: slices.Clone(earlier)}
+	e := evidenceOf(rec.Recording)
+	e.Series = rec.Series
+	if rec.TraceFile != "" {
+		var err error
+		e.Trace, err = result.readTraceFile(ctx, v, rec.Name, rec.TraceFile)
+		if err != nil && ctx.Err() == nil {
+			result.warn("Left out: %s.", problem.FirstLine(err))
+		}
+	}
+	newSearch(v, rec.Name, e, &result).findAll(ctx)
+	return result
+}
+
+func (r *Result) readTraceFile(ctx context.Context, v variant.Variant, workload, file string) (*trace.Summary, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	summary, err := r.readTrace(ctx, v, workload, f)
+	if err == nil {
+		summary.Facts.Recorded = true
+	}
+	return summary, err
+}
+
+func (r *Result) readTrace(ctx context.Context, v variant.Variant, source string, data io.Reader) (*trace.Summary, error) {
+	summary, err := trace.Read(ctx, source, data, finding.NewLocator(v).Own)
+	if err != nil {
+		return nil, err
+	}
+	r.Evidence = append(r.Evidence, report.Evidence{Kind: "trace", Source: source, TraceFacts: summary.Facts})
+	if summary.Warning != "" {
+		r.warn("%s: %s.", source, summary.Warning)
+	}
+	return summary, nil
+}
+
+// evidence is all that is known of one workload. Any part may be missing.
+type evidence struct {
 	CPU, Heap, Block, Mutex *profile.Profile
 	Trace                   *trace.Summary
 	// PerOp is the untraced time of one operation: of a benchmark, of a whole program, or a request's CPU.
-	PerOp time.Duration
-	perOp map[string]float64 // by unit
-	// Service is set for a program that was watched while it ran on.
-	Service *Service
+	PerOp  time.Duration
+	perOp  map[string]float64 // by unit
+	Series *snapshot.Series
 }
 
-// Of returns the evidence in a workload's profiles.
-func Of(rec *profile.Recording) Evidence {
-	return Evidence{
+func evidenceOf(rec *profile.Recording) evidence {
+	return evidence{
 		CPU: rec.Find(profile.CPU), Heap: rec.Find(profile.Heap), Block: rec.Find(profile.Block), Mutex: rec.Find(profile.Mutex),
 		PerOp: time.Duration(rec.PerOp[report.UnitTime] * float64(time.Second)), perOp: rec.PerOp,
 	}
 }
 
-// A Service is how a running program changed, and what was asked of it meanwhile.
-type Service struct {
-	Snapshots []Snapshot
-	// Rested is taken after the load has stopped, when work in flight has drained.
-	Rested *Snapshot
-	// Requests counts the load's requests during the heap profile, and TracedRequests during the trace.
-	Requests, TracedRequests int64
-}
-
-// A Snapshot is a program at one moment. Any part may be missing.
-type Snapshot struct {
-	At         time.Duration
-	Requests   int64 // of the load, so far
-	Goroutines *goroutines.Dump
-	Heap       *profile.Profile
-	Threads    int
-}
-
-// A study is the search of one workload's evidence.
-type study struct {
-	Evidence
+// A search looks through one workload's evidence, and adds to a Result.
+type search struct {
+	evidence
 	*finding.Locator
-	job      *job.Job
+	*Result
+	variant  variant.Variant
 	workload string
 }
 
-func newStudy(j *job.Job, workload string, e Evidence) *study {
-	return &study{Evidence: e, Locator: finding.NewLocator(variant.Of(j.Project)), job: j, workload: workload}
+func newSearch(v variant.Variant, workload string, e evidence, result *Result) *search {
+	return &search{evidence: e, Locator: finding.NewLocator(v), Result: result, variant: v, workload: workload}
 }
 
-// ReadTrace adds the trace in r to the report's evidence, and returns its summary for Add.
-func ReadTrace(ctx context.Context, j *job.Job, source string, r io.Reader) (*trace.Summary, error) {
-	summary, err := trace.Read(ctx, source, r, finding.NewLocator(variant.Of(j.Project)).Own)
-	if err != nil {
-		return nil, err
-	}
-	j.Report.Evidence = append(j.Report.Evidence, report.Evidence{Kind: "trace", Source: source, TraceFacts: summary.Facts})
-	if summary.Warning != "" {
-		j.Report.Warn("%s: %s.", source, summary.Warning)
-	}
-	return summary, nil
-}
-
-// Add adds the findings that the evidence supports to the job's report.
-// The workload's findings from profiles should be there already.
-func Add(ctx context.Context, j *job.Job, workload string, e Evidence) {
-	s := newStudy(j, workload, e)
+func (s *search) findAll(ctx context.Context) {
 	s.findSmallWork()
 	s.findLocks()
 	s.findCollector()
-	if s.Service == nil {
+	if s.Series == nil {
 		s.findSerialWork(ctx)
 		return
 	}
@@ -99,18 +130,18 @@ func Add(ctx context.Context, j *job.Job, workload string, e Evidence) {
 }
 
 // finding starts a finding at a frame.
-func (s *study) finding(r *rule.Rule, at profile.Frame, cost report.Cost, message string, details ...string) report.Finding {
+func (s *search) finding(r *rule.Rule, at profile.Frame, cost report.Cost, message string, details ...string) report.Finding {
 	place, _ := s.Locate(&at)
 	return report.Finding{Cause: r.ID, Place: place, Cost: cost, Message: message, Why: r.Why, Remedy: r.Remedy, Details: details}
 }
 
-func (s *study) cost(share float64, unit string, amount float64) report.Cost {
+func (s *search) cost(share float64, unit string, amount float64) report.Cost {
 	share = min(1, share)
 	return report.Cost{Share: &share, Unit: unit, Workload: s.workload, Amount: amount}
 }
 
 // cpuCost is a share of the workload's CPU.
-func (s *study) cpuCost(share float64) report.Cost {
+func (s *search) cpuCost(share float64) report.Cost {
 	switch {
 	case s.PerOp > 0:
 		return s.cost(share, report.UnitTime, share*s.PerOp.Seconds())
@@ -122,8 +153,8 @@ func (s *study) cpuCost(share float64) report.Cost {
 }
 
 // add reports a finding once for each cause and line, with the workload in which it costs most.
-func (s *study) add(f report.Finding) {
-	findings := &s.job.Report.Findings
+func (s *search) add(f report.Finding) {
+	findings := &s.Findings
 	i := slices.IndexFunc(*findings, func(old report.Finding) bool {
 		return old.Cause == f.Cause && old.File == f.File && old.Line == f.Line
 	})
@@ -146,8 +177,8 @@ func (s *study) add(f report.Finding) {
 }
 
 // found reports whether the workload has a finding of the rule that passes a test.
-func (s *study) found(r *rule.Rule, passes func(report.Finding) bool) bool {
-	return slices.ContainsFunc(s.job.Report.Findings, func(f report.Finding) bool {
+func (s *search) found(r *rule.Rule, passes func(report.Finding) bool) bool {
+	return slices.ContainsFunc(s.Findings, func(f report.Finding) bool {
 		return f.Cause == r.ID && f.Workload == s.workload && passes(f)
 	})
 }

@@ -7,9 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/report"
 )
@@ -39,12 +40,12 @@ func profileOf(columns []string, samples map[string][]int64) *profile.Profile {
 }
 
 // check compares the findings, each written "cause function".
-func check(t *testing.T, name string, e Evidence, want ...string) {
+func check(t *testing.T, name string, e evidence, want ...string) {
 	t.Helper()
-	j := &job.Job{Report: report.New("diagnose")}
-	Add(t.Context(), j, "w", e)
+	var result Result
+	newSearch(variant.Variant{}, "w", e, &result).findAll(t.Context())
 	var got []string
-	for _, f := range j.Report.Findings {
+	for _, f := range result.Findings {
 		got = append(got, f.Cause+" "+f.Func)
 	}
 	if !slices.Equal(got, want) {
@@ -53,14 +54,14 @@ func check(t *testing.T, name string, e Evidence, want ...string) {
 }
 
 // watched makes a snapshot of each value, 1,000 requests apart. The last is the rested one.
-func watched(values []int, snapshot func(int) Snapshot) Evidence {
-	var all []Snapshot
+func watched(values []int, snap func(int) snapshot.Snapshot) evidence {
+	var all []snapshot.Snapshot
 	for i, v := range values {
-		s := snapshot(v)
+		s := snap(v)
 		s.At, s.Requests = time.Duration(i)*time.Second, int64(1000*i)
 		all = append(all, s)
 	}
-	return Evidence{Service: &Service{Snapshots: all[:len(all)-1], Rested: &all[len(all)-1]}}
+	return evidence{Series: &snapshot.Series{Snapshots: all[:len(all)-1], Rested: &all[len(all)-1]}}
 }
 
 func dumpOf(n int, state, names string) *goroutines.Dump {
@@ -83,25 +84,29 @@ func TestGrowth(t *testing.T) {
 		{"one late jump", []int{10, 10, 10, 10, 10, 500, 510, 520}, false},
 		{"too little", []int{1, 2, 3, 4, 5, 6, 6, 7}, false},
 	} {
-		for cause, snapshot := range map[string]func(int) Snapshot{
-			"goroutine-leak": func(n int) Snapshot { return Snapshot{Goroutines: dumpOf(n, "chan send", "main.hold")} },
-			"thread-growth":  func(n int) Snapshot { return Snapshot{Goroutines: dumpOf(n, "syscall", "main.hold"), Threads: 5 + n} },
-			"heap-growth": func(n int) Snapshot {
-				return Snapshot{Heap: profileOf([]string{profile.InuseObjects, profile.InuseBytes}, map[string][]int64{"strings.Clone main.hold": {int64(n), int64(n) << 16}})}
+		for cause, snap := range map[string]func(int) snapshot.Snapshot{
+			"goroutine-leak": func(n int) snapshot.Snapshot {
+				return snapshot.Snapshot{Goroutines: dumpOf(n, "chan send", "main.hold")}
+			},
+			"thread-growth": func(n int) snapshot.Snapshot {
+				return snapshot.Snapshot{Goroutines: dumpOf(n, "syscall", "main.hold"), Threads: 5 + n}
+			},
+			"heap-growth": func(n int) snapshot.Snapshot {
+				return snapshot.Snapshot{Heap: profileOf([]string{profile.InuseObjects, profile.InuseBytes}, map[string][]int64{"strings.Clone main.hold": {int64(n), int64(n) << 16}})}
 			},
 		} {
 			var want []string
 			if c.leaks {
 				want = []string{cause + " hold"}
 			}
-			check(t, c.name, watched(c.values, snapshot), want...)
+			check(t, c.name, watched(c.values, snap), want...)
 		}
 	}
 }
 
 func TestALibrarysLeakIsChargedToTheCaller(t *testing.T) {
-	e := watched([]int{10, 110, 210, 310, 410}, func(n int) Snapshot {
-		return Snapshot{Goroutines: dumpOf(n, "select", "database/sql.(*DB).connectionOpener")}
+	e := watched([]int{10, 110, 210, 310, 410}, func(n int) snapshot.Snapshot {
+		return snapshot.Snapshot{Goroutines: dumpOf(n, "select", "database/sql.(*DB).connectionOpener")}
 	})
 	e.Trace = &trace.Summary{Facts: new(report.TraceFacts), Sites: []*trace.Site{{Function: "database/sql.(*DB).connectionOpener", Creator: pointAt(trace.OtherOp, "main.handle"), Count: 9}}}
 	check(t, "sql.Open for each request", e, "goroutine-leak handle")
@@ -119,13 +124,13 @@ func TestHandoffsAreJudgedByTheWorkBetweenThem(t *testing.T) {
 	for count, want := range map[int][]string{500_000: {"channel-handoff feed"}, 5_000: nil} {
 		s := traceOf(time.Second)
 		s.Handoffs = []*trace.Handoff{{Waiter: pointAt(trace.Receive, "main.work"), Waker: pointAt(trace.Send, "main.feed"), Count: count}}
-		check(t, fmt.Sprint(count, " hand-offs a second"), Evidence{Trace: s}, want...)
+		check(t, fmt.Sprint(count, " hand-offs a second"), evidence{Trace: s}, want...)
 	}
 }
 
 func TestHandoffsInABlockProfile(t *testing.T) {
-	block := func(samples map[string][]int64) Evidence {
-		return Evidence{Block: profileOf([]string{profile.Contentions, profile.Delay}, samples)}
+	block := func(samples map[string][]int64) evidence {
+		return evidence{Block: profileOf([]string{profile.Contentions, profile.Delay}, samples)}
 	}
 	short, long := []int64{50_000, 50_000 * 2000}, []int64{50_000, 50_000 * 2e6}
 	check(t, "both ends", block(map[string][]int64{"runtime.chansend1 main.feed": short, "runtime.chanrecv2 main.eat": short}), "channel-handoff feed")
@@ -146,12 +151,12 @@ func TestLocksAreJudgedByHowLongTheyHaveAQueue(t *testing.T) {
 	} {
 		s := traceOf(time.Second)
 		s.Lines = []*trace.Line{{Point: pointAt(c.op, "main.book"), Waits: 400, Waited: 3 * time.Second, Occupied: c.occupied}}
-		check(t, fmt.Sprint("a queue for ", c.occupied), Evidence{Trace: s}, c.want...)
+		check(t, fmt.Sprint("a queue for ", c.occupied), evidence{Trace: s}, c.want...)
 	}
 	for waited, want := range map[time.Duration][]string{30 * time.Second: {"lock-contention book"}, time.Second: nil} {
 		mutex := profileOf([]string{profile.Contentions, profile.Delay}, map[string][]int64{"sync.(*Mutex).Unlock main.book": {900, int64(waited)}})
 		mutex.Duration = 10 * time.Second
-		check(t, fmt.Sprint("a profile with ", waited), Evidence{Mutex: mutex}, want...)
+		check(t, fmt.Sprint("a profile with ", waited), evidence{Mutex: mutex}, want...)
 	}
 }
 
@@ -174,7 +179,7 @@ func TestCollector(t *testing.T) {
 		} {
 			cpu[names] = []int64{n, n * 1e7}
 		}
-		check(t, c.name, Evidence{
+		check(t, c.name, evidence{
 			CPU:   profileOf([]string{profile.SampleCount, profile.CPUTime}, cpu),
 			Heap:  profileOf([]string{profile.AllocObjects, profile.AllocBytes}, map[string][]int64{"main.parse": {9, 900}, "main.other": {1, 100}}),
 			perOp: map[string]float64{report.UnitAllocs: c.allocsPerOp, report.UnitBytes: 1 << 20},
@@ -187,14 +192,14 @@ func TestCostOfARequest(t *testing.T) {
 		s := traceOf(time.Second)
 		s.Lines = []*trace.Line{{Point: pointAt(trace.Open, "main.list"), Trips: 100 * each}}
 		heap := profileOf([]string{profile.AllocObjects, profile.AllocBytes}, map[string][]int64{"io.ReadAll main.upload": {100, int64(100*each) << 15}})
-		check(t, fmt.Sprint(each, " for each request"), Evidence{Trace: s, Heap: heap, Service: &Service{Requests: 100, TracedRequests: 100}}, want...)
+		check(t, fmt.Sprint(each, " for each request"), evidence{Trace: s, Heap: heap, Series: &snapshot.Series{Requests: 100, TracedRequests: 100}}, want...)
 	}
 }
 
 func TestNoTimeout(t *testing.T) {
 	const call = "net/http.(*persistConn).roundTrip net/http.(*Client).do net/http.Get main.quote"
-	check(t, "always waiting", watched([]int{2, 2, 2, 2}, func(n int) Snapshot { return Snapshot{Goroutines: dumpOf(n, "select", call)} }), "no-timeout quote")
-	check(t, "seen once", watched([]int{0, 1, 0, 0}, func(n int) Snapshot {
-		return Snapshot{Goroutines: dumpOf(1, "select", []string{"main.idle", call}[n])}
+	check(t, "always waiting", watched([]int{2, 2, 2, 2}, func(n int) snapshot.Snapshot { return snapshot.Snapshot{Goroutines: dumpOf(n, "select", call)} }), "no-timeout quote")
+	check(t, "seen once", watched([]int{0, 1, 0, 0}, func(n int) snapshot.Snapshot {
+		return snapshot.Snapshot{Goroutines: dumpOf(1, "select", []string{"main.idle", call}[n])}
 	}))
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/finding/waiting"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
@@ -21,10 +21,10 @@ func (w *watch) addProfiles(ctx context.Context, before, after map[profile.Kind]
 		cost.CPUSeconds = time.Duration(cpu.Total(cpu.Column(profile.CPUTime))).Seconds() / float64(w.cpuRequests)
 	}
 	if first, last, ok := w.heapSpan(); ok {
-		w.Service.Requests = last.Requests - first.Requests
-		if heap := w.add(profile.Heap, first.Heap, last.Heap); heap != nil && w.Service.Requests > 0 {
-			cost.Bytes = float64(heap.Total(heap.Column(profile.AllocBytes))) / float64(w.Service.Requests)
-			cost.Allocs = float64(heap.Total(heap.Column(profile.AllocObjects))) / float64(w.Service.Requests)
+		w.Series.Requests = last.Requests - first.Requests
+		if heap := w.add(profile.Heap, first.Heap, last.Heap); heap != nil && w.Series.Requests > 0 {
+			cost.Bytes = float64(heap.Total(heap.Column(profile.AllocBytes))) / float64(w.Series.Requests)
+			cost.Allocs = float64(heap.Total(heap.Column(profile.AllocObjects))) / float64(w.Series.Requests)
 		}
 	}
 	if cost != (report.RequestCost{}) {
@@ -47,7 +47,7 @@ func (w *watch) add(kind profile.Kind, earlier, later *profile.Profile) *profile
 	}
 	p, err := between(earlier, later)
 	if err != nil {
-		w.job.Report.Warn("The %s profile of %s could not be used: %s.", kind, w.name, w.Scrub(err.Error()))
+		w.warn("The %s profile of %s could not be used: %s.", kind, w.name, w.Scrub(err.Error()))
 		return nil
 	}
 	p.Kind = kind // an empty one does not show which it is
@@ -57,23 +57,23 @@ func (w *watch) add(kind profile.Kind, earlier, later *profile.Profile) *profile
 
 // heapSpan returns the first and last snapshots with a heap profile. It drops
 // the snapshots that are of another process than the last: totals never fall.
-func (w *watch) heapSpan() (first, last waiting.Snapshot, ok bool) {
+func (w *watch) heapSpan() (first, last snapshot.Snapshot, ok bool) {
 	var allocated int64
 	since := 0
-	for i, s := range w.Service.Snapshots {
+	for i, s := range w.Series.Snapshots {
 		if s.Heap == nil {
 			continue
 		}
 		total := s.Heap.Total(s.Heap.Column(profile.AllocBytes))
 		if total < allocated {
-			w.job.Report.Warn("%s restarted, or several instances answer at its address, so only the last snapshots were compared. Point pitstop at one instance.", w.name)
-			since, first = i, waiting.Snapshot{}
+			w.warn("%s restarted, or several instances answer at its address, so only the last snapshots were compared. Point pitstop at one instance.", w.name)
+			since, first = i, snapshot.Snapshot{}
 		}
 		if allocated, last = total, s; first.Heap == nil {
 			first = s
 		}
 	}
-	w.Service.Snapshots = w.Service.Snapshots[since:]
+	w.Series.Snapshots = w.Series.Snapshots[since:]
 	if last.Heap != nil && last.Heap.Period == 0 {
 		w.off = append(w.off, "heap")
 		return first, last, false
@@ -89,30 +89,29 @@ var turnOn = map[string]string{
 
 // conclude adds the evidence and the warnings to the report.
 func (w *watch) conclude(ctx context.Context, loads []report.Evidence) error {
-	out := w.job.Report
 	facts, dump := w.facts()
 	if len(w.Profiles) == 0 && dump == nil && w.TraceFile == "" {
 		return w.nothingCollected(ctx)
 	}
-	out.Evidence = append(out.Evidence, loads...)
-	out.Evidence = append(out.Evidence, report.Evidence{Kind: "service", Source: w.name, ServiceFacts: facts})
+	w.Evidence = append(w.Evidence, loads...)
+	w.Evidence = append(w.Evidence, report.Evidence{Kind: "service", Source: w.name, ServiceFacts: facts})
 	if dump != nil {
-		out.Evidence = append(out.Evidence, report.Evidence{Kind: "goroutines", Source: w.name, GoroutineFacts: dump.Facts()})
+		w.Evidence = append(w.Evidence, report.Evidence{Kind: "goroutines", Source: w.name, GoroutineFacts: dump.Facts()})
 	}
 	if after := w.lostAt.Round(100 * time.Millisecond); w.lost != nil && w.lost.trouble == hung {
-		out.Warn("%s stopped answering midway, after %v: it hangs, or is overloaded. What was collected until then is kept. %s", w.name, after-w.patience, w.lost.problem.Advice)
+		w.warn("%s stopped answering midway, after %v: it hangs, or is overloaded. What was collected until then is kept. %s", w.name, after-w.patience, w.lost.problem.Advice)
 	} else if w.lost != nil {
-		out.Warn("%s went away midway, after %v: it died, or was stopped. What was collected until then is kept; its log may say why.", w.name, after)
+		w.warn("%s went away midway, after %v: it died, or was stopped. What was collected until then is kept; its log may say why.", w.name, after)
 	}
 	for _, what := range slices.Sorted(maps.Keys(w.failed)) {
 		p := w.failed[what].problem
-		out.Warn("The %s is missing: %s. %s", titleOf(what), p.Cause, p.Advice)
+		w.warn("The %s is missing: %s. %s", titleOf(what), p.Cause, p.Advice)
 	}
 	for _, what := range facts.Off {
 		if call := turnOn[what]; call != "" {
-			out.Warn("The %s is turned off in %s. To have it, call %s as the service starts.", titleOf(what), w.name, call)
+			w.warn("The %s is turned off in %s. To have it, call %s as the service starts.", titleOf(what), w.name, call)
 		} else {
-			out.Warn("The %s is turned off in %s, or its handler is not registered.", titleOf(what), w.name)
+			w.warn("The %s is turned off in %s, or its handler is not registered.", titleOf(what), w.name)
 		}
 	}
 	if ctx.Err() == nil {
@@ -153,9 +152,9 @@ func (w *watch) facts() (facts *report.ServiceFacts, latest *goroutines.Dump) {
 	if w.PerOp != nil {
 		facts.PerRequest = &report.RequestCost{CPUSeconds: w.PerOp[report.UnitTime], Bytes: w.PerOp[report.UnitBytes], Allocs: w.PerOp[report.UnitAllocs]}
 	}
-	snapshots := w.Service.Snapshots
-	if w.Service.Rested != nil {
-		snapshots = append(slices.Clip(snapshots), *w.Service.Rested)
+	snapshots := w.Series.Snapshots
+	if w.Series.Rested != nil {
+		snapshots = append(slices.Clip(snapshots), *w.Series.Rested)
 	}
 	for _, s := range snapshots {
 		shown := report.Snapshot{At: s.At.Seconds(), Threads: s.Threads}
@@ -176,11 +175,11 @@ func (w *watch) facts() (facts *report.ServiceFacts, latest *goroutines.Dump) {
 func (w *watch) judgeWatch(facts *report.ServiceFacts) {
 	const fewest = 4 // three and the rested one
 	if n := len(facts.Snapshots); n < fewest && w.lost == nil {
-		w.job.Report.Warn("Only %s taken, too few to tell whether anything grows. Give a longer -duration.", report.Were(n, "snapshot"))
+		w.warn("Only %s taken, too few to tell whether anything grows. Give a longer -duration.", report.Were(n, "snapshot"))
 	}
 	const idle = 0.05 // of a core
 	if cpu := w.Find(profile.CPU); cpu != nil && len(w.requests) == 0 && float64(cpu.Total(cpu.Column(profile.CPUTime))) < idle*float64(cpu.Duration) {
-		w.job.Report.Warn("%s was nearly idle. Watch it while it is in use, or add -load 'GET /PATH'.", w.name)
+		w.warn("%s was nearly idle. Watch it while it is in use, or add -load 'GET /PATH'.", w.name)
 	}
 }
 
@@ -196,14 +195,14 @@ func (w *watch) judgeLoad(loads []report.Evidence) {
 			}
 		}
 		if 2*e.Errors > e.Requests {
-			w.job.Report.Warn("%s of the requests %s failed (%s), so the profiles may show the cost of failing.", report.Percent(float64(e.Errors)/float64(e.Requests)), e.Source, commonest)
+			w.warn("%s of the requests %s failed (%s), so the profiles may show the cost of failing.", report.Percent(float64(e.Errors)/float64(e.Requests)), e.Source, commonest)
 		} else if strings.HasPrefix(commonest, "3") && !strings.HasPrefix(commonest, "304") {
-			w.job.Report.Warn("%s was answered with %s. pitstop follows no redirect to another host or port.", e.Source, commonest)
+			w.warn("%s was answered with %s. pitstop follows no redirect to another host or port.", e.Source, commonest)
 		}
 	}
 	const enough = 20 // requests, to judge a rate by
 	if w.lost == nil && w.rate*w.load.timed.Seconds() >= enough && throughput < 0.8*w.rate {
-		w.job.Report.Warn("The load reached %s requests a second of the %g asked for: %s could not send more. Latency leaves out the time that a request waited for a client; raise -clients.",
+		w.warn("The load reached %s requests a second of the %g asked for: %s could not send more. Latency leaves out the time that a request waited for a client; raise -clients.",
 			report.Quantity(throughput, ""), w.rate, report.Plural(w.clients, "client"))
 	}
 }

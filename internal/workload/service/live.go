@@ -14,10 +14,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
-	"github.com/pitstop/pitstop/internal/finding/waiting"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/progress"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 const (
@@ -34,17 +36,25 @@ const (
 type Observation struct {
 	// Recording has the profiles, each of the watch alone. Under load, one request is one operation.
 	profile.Recording
-	Service   waiting.Service
+	Series    snapshot.Series
 	TraceFile string
+	// Evidence holds the facts of the load, the service and its goroutines.
+	Evidence []report.Evidence
+	Warnings []string
+}
+
+func (o *Observation) warn(format string, args ...any) {
+	o.Warnings = append(o.Warnings, fmt.Sprintf(format, args...))
 }
 
 // A watch is one visit to a service.
 type watch struct {
 	*endpoint
 	Observation
-	job     *job.Job
-	load    *load
-	started time.Time
+	progress *progress.Meter
+	scratch  *scratch.Dir
+	load     *load
+	started  time.Time
 
 	cpu         *profile.Profile
 	cpuRequests int64
@@ -59,16 +69,15 @@ type watch struct {
 // Name is the service's URL without its credentials.
 func (p *Plan) Name() string { return p.endpoint.Scheme + "://" + p.endpoint.Host }
 
-// Watch collects from the service, and adds the evidence that is not a profile
-// to the job's report. It fails only if nothing could be collected.
-func (p *Plan) Watch(ctx context.Context, j *job.Job, name string) (*Observation, error) {
+// Watch collects from the service. It fails only if nothing could be collected.
+func (p *Plan) Watch(ctx context.Context, meter *progress.Meter, dir *scratch.Dir, name string) (*Observation, error) {
 	e, err := p.connect(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	w := &watch{endpoint: e, job: j, started: time.Now(), failed: map[string]*failure{}}
+	w := &watch{endpoint: e, progress: meter, scratch: dir, started: time.Now(), failed: map[string]*failure{}}
 	w.Recording = profile.Recording{Name: name, Live: true}
-	j.Progress.Step("watching %s for %v", name, p.duration)
+	meter.Step("watching %s for %v", name, p.duration)
 	w.load = p.startLoad(ctx)
 	if len(p.requests) > 0 {
 		sleep(ctx, min(p.duration/10, longWarmUp))
@@ -129,7 +138,7 @@ func (w *watch) tryProfile(ctx context.Context, what, page string, taking time.D
 
 // measure profiles the CPU for d, and takes snapshots meanwhile. The load is timed only now.
 func (w *watch) measure(ctx context.Context, d time.Duration) {
-	w.Service.Snapshots = append(w.Service.Snapshots, w.snapshot(ctx))
+	w.Series.Snapshots = append(w.Series.Snapshots, w.snapshot(ctx))
 	var profiling sync.WaitGroup
 	start := time.Now()
 	w.load.startTiming()
@@ -140,8 +149,8 @@ func (w *watch) measure(ctx context.Context, d time.Duration) {
 		w.cpuRequests = int64(float64(w.load.answered.Load()-before)*min(1, d.Seconds()/time.Since(start).Seconds()) + 0.5)
 	})
 	for step := 1; step <= steps && !w.isLost() && sleep(ctx, time.Until(start.Add(d*time.Duration(step)/steps))); step++ {
-		w.job.Progress.Tick("watching %s: snapshot %d of %d", w.name, step+1, steps+1)
-		w.Service.Snapshots = append(w.Service.Snapshots, w.snapshot(ctx))
+		w.progress.Tick("watching %s: snapshot %d of %d", w.name, step+1, steps+1)
+		w.Series.Snapshots = append(w.Series.Snapshots, w.snapshot(ctx))
 		// Slow snapshots must not prolong the load without end.
 		if time.Since(start) > d+w.patience/2 {
 			break
@@ -160,8 +169,8 @@ func (w *watch) isLost() bool {
 	return w.lost != nil
 }
 
-func (w *watch) snapshot(ctx context.Context) waiting.Snapshot {
-	s := waiting.Snapshot{At: time.Since(w.started), Requests: w.load.answered.Load()}
+func (w *watch) snapshot(ctx context.Context) snapshot.Snapshot {
+	s := snapshot.Snapshot{At: time.Since(w.started), Requests: w.load.answered.Load()}
 	// A heap profile is as of the last collection, so it asks for one.
 	s.Heap = w.tryProfile(ctx, "heap", "heap?gc=1", 0)
 	if p := w.tryProfile(ctx, "goroutine", "goroutine", 0); p != nil {
@@ -185,13 +194,13 @@ func (w *watch) contention(ctx context.Context) map[profile.Kind]*profile.Profil
 }
 
 func (w *watch) trace(ctx context.Context) {
-	dir, err := w.job.Scratch.Mkdir("trace")
+	dir, err := w.scratch.Mkdir("trace")
 	var file *os.File
 	if err == nil {
 		file, err = os.Create(filepath.Join(dir, "trace"))
 	}
 	if err != nil {
-		w.job.Report.Warn("No trace was taken: %v.", err)
+		w.warn("No trace was taken: %v.", err)
 		return
 	}
 	defer file.Close()
@@ -202,7 +211,7 @@ func (w *watch) trace(ctx context.Context) {
 	}
 	before, start := w.load.answered.Load(), time.Now()
 	w.try(ctx, "trace", func() error { return w.fetch(ctx, "trace?seconds=1", traceTime, file) })
-	w.Service.TracedRequests = int64(float64(w.load.answered.Load()-before) * min(1, traceTime.Seconds()/time.Since(start).Seconds()))
+	w.Series.TracedRequests = int64(float64(w.load.answered.Load()-before) * min(1, traceTime.Seconds()/time.Since(start).Seconds()))
 	sampling.Wait()
 	if info, err := file.Stat(); err == nil && info.Size() > 0 {
 		w.TraceFile = file.Name()
@@ -220,5 +229,5 @@ func (w *watch) rest(ctx context.Context) {
 			s.Goroutines = full
 		}
 	}
-	w.Service.Rested = &s
+	w.Series.Rested = &s
 }

@@ -18,7 +18,6 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/progress"
@@ -66,7 +65,7 @@ func pretend(t *testing.T, special func(w http.ResponseWriter, r *http.Request, 
 	return server
 }
 
-func visit(t *testing.T, url string, o Options, patience time.Duration) (*Observation, *report.Report, error) {
+func visit(t *testing.T, url string, o Options, patience time.Duration) (*Observation, error) {
 	dir, err := scratch.New()
 	if err != nil {
 		t.Fatal(err)
@@ -78,9 +77,7 @@ func visit(t *testing.T, url string, o Options, patience time.Duration) (*Observ
 		t.Fatal(err)
 	}
 	plan.patience = patience
-	j := &job.Job{Report: report.New("diagnose"), Progress: progress.New(io.Discard, 0, false), Scratch: dir}
-	seen, err := plan.Watch(context.Background(), j, plan.Name())
-	return seen, j.Report, err
+	return plan.Watch(context.Background(), progress.New(io.Discard, 0, false), dir, plan.Name())
 }
 
 const (
@@ -97,11 +94,11 @@ func TestOnlyReadsWithoutLoad(t *testing.T) {
 		}
 		return false
 	})
-	seen, r, err := visit(t, strings.Replace(server.URL, "//", "//ann:hunter2@", 1)+"/debug/pprof/profile?seconds=30&key=hunter2", Options{}, patient)
+	seen, err := visit(t, strings.Replace(server.URL, "//", "//ann:hunter2@", 1)+"/debug/pprof/profile?seconds=30&key=hunter2", Options{}, patient)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if off := r.Evidence[0].Off; !slices.Equal(off, []string{"block", "mutex", "threadcreate", "trace"}) {
+	if off := seen.Evidence[0].Off; !slices.Equal(off, []string{"block", "mutex", "threadcreate", "trace"}) {
 		t.Errorf("turned off: %v", off)
 	}
 	heap := seen.Find(profile.Heap)
@@ -109,7 +106,7 @@ func TestOnlyReadsWithoutLoad(t *testing.T) {
 		t.Errorf("got %d bytes allocated during the watch, and %d held at its end", allocated, held)
 	}
 	var kept bytes.Buffer
-	r.WriteJSON(&kept)
+	(&report.Report{Evidence: seen.Evidence, Warnings: seen.Warnings}).WriteJSON(&kept)
 	for _, p := range seen.Profiles {
 		parsed, _ := pprof.ParseData(p.Data)
 		kept.WriteString(parsed.String())
@@ -148,7 +145,7 @@ func TestWhyNothingCouldBeCollected(t *testing.T) {
 		if want == "did not answer within" {
 			patience = 100 * time.Millisecond
 		}
-		_, _, err := visit(t, server.URL+"?key=hunter2", Options{Headers: []string{"X-Key: hunter2"}}, patience)
+		_, err := visit(t, server.URL+"?key=hunter2", Options{Headers: []string{"X-Key: hunter2"}}, patience)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -183,12 +180,12 @@ func TestKeepsWhatCameBeforeTrouble(t *testing.T) {
 				}
 				return begun.Load() && trouble(w, r, page)
 			})
-			seen, r, err := visit(t, server.URL, Options{}, impatient)
+			seen, err := visit(t, server.URL, Options{}, impatient)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if warnings := strings.Join(r.Warnings, "\n"); !strings.Contains(warnings, want) || seen.Find(profile.Heap) == nil || r.Evidence[1].Goroutines != 3 {
-				t.Errorf("got %d profiles, evidence %v and warnings:\n%s", len(seen.Profiles), r.Evidence, warnings)
+			if warnings := strings.Join(seen.Warnings, "\n"); !strings.Contains(warnings, want) || seen.Find(profile.Heap) == nil || seen.Evidence[1].Goroutines != 3 {
+				t.Errorf("got %d profiles, evidence %v and warnings:\n%s", len(seen.Profiles), seen.Evidence, warnings)
 			}
 		})
 	}
@@ -222,22 +219,22 @@ func TestLoad(t *testing.T) {
 	os.WriteFile(body, []byte("{}"), 0o666)
 	const rate = 100
 	start := time.Now()
-	_, r, err := visit(t, server.URL, Options{Loads: []string{"POST /order", "GET /broken", server.URL + "/away"}, Clients: 2, Rate: rate, BodyFile: body, Headers: []string{"Host: shop.test"}}, patient)
+	seen, err := visit(t, server.URL, Options{Loads: []string{"POST /order", "GET /broken", server.URL + "/away"}, Clients: 2, Rate: rate, BodyFile: body, Headers: []string{"Host: shop.test"}}, patient)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var sent int64
 	for i, outcome := range []string{"200 OK", "500 Internal Server Error", "302 Found"} {
-		load := r.Evidence[i].LoadFacts
+		load := seen.Evidence[i].LoadFacts
 		sent += load.Requests
 		if load.Requests == 0 || load.Outcomes[outcome] != load.Requests || (load.Errors == load.Requests) != (i == 1) || len(load.Latency) == 0 {
-			t.Errorf("%s: got %+v", r.Evidence[i].Source, load)
+			t.Errorf("%s: got %+v", seen.Evidence[i].Source, load)
 		}
 	}
 	if most := 1 + rate*time.Since(start).Seconds(); sent != served.Load() || float64(sent) > most {
 		t.Errorf("%d requests are reported, %d were served, and the rate allows %.0f", sent, served.Load(), most)
 	}
-	if warnings := strings.Join(r.Warnings, "\n"); !strings.Contains(warnings, "/broken failed (500") || !strings.Contains(warnings, "follows no redirect") {
+	if warnings := strings.Join(seen.Warnings, "\n"); !strings.Contains(warnings, "/broken failed (500") || !strings.Contains(warnings, "follows no redirect") {
 		t.Errorf("got warnings:\n%s", warnings)
 	}
 }
