@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pitstop/pitstop/internal/command/compare"
+	"github.com/pitstop/pitstop/internal/measure/verdict"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
@@ -64,7 +65,7 @@ func runCompare(ctx context.Context, c *call) error {
 	if opts.Threshold, err = parseThreshold(c.flags.String("threshold")); err != nil {
 		return err
 	}
-	if opts.Shard, err = compare.ParseShard(c.flags.String("shard")); err != nil {
+	if opts.Shard, err = verdict.ParseShard(c.flags.String("shard")); err != nil {
 		return err
 	}
 	if opts.Program, err = c.programSpec(); err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/command/compare"
+	"github.com/pitstop/pitstop/internal/measure/verdict"
 )
 
 func TestParseSize(t *testing.T) {
@@ -37,8 +37,8 @@ func TestValuesReadAsTheyAreWritten(t *testing.T) {
 		size, _ := parseSize(fmt.Sprint(b, "MiB"))
 		share, _ := parseThreshold(fmt.Sprint(a, "%"))
 		cpus, _ := parseCPUs(fmt.Sprintf("%d, %d,%[1]d", a, b))
-		shard, _ := compare.ParseShard(fmt.Sprintf("%d/%d", a, b))
-		if size != int64(b)<<20 || share != float64(a)/100 || !slices.Equal(cpus, []int{a, b}) || shard != (compare.Shard{Index: a, Count: b}) {
+		shard, _ := verdict.ParseShard(fmt.Sprintf("%d/%d", a, b))
+		if size != int64(b)<<20 || share != float64(a)/100 || !slices.Equal(cpus, []int{a, b}) || shard != (verdict.Shard{Index: a, Count: b}) {
 			t.Fatalf("%d and %d give %v, %v, %v and %v", a, b, size, share, cpus, shard)
 		}
 	}
@@ -52,7 +52,7 @@ func FuzzFlagValues(f *testing.F) {
 		size, _ := parseSize(text)
 		share, _ := parseThreshold(text)
 		cpus, _ := parseCPUs(text)
-		shard, err := compare.ParseShard(text)
+		shard, err := verdict.ParseShard(text)
 		if size < 0 || !(share >= 0 && share < 1) || slices.Min(append(cpus, 1)) < 1 || err == nil && (shard.String() != text || shard.Index > shard.Count) {
 			t.Errorf("%q gives %v, %v, %v and %v", text, size, share, cpus, shard)
 		}

@@ -80,6 +80,9 @@ func (t *table) distinct(pick func(i int) (string, bool)) []string {
 	return slices.Compact(picked)
 }
 
+// NothingFound sums up evidence that gives neither hotspots nor findings.
+const NothingFound = "No known cause was found."
+
 // Summary says in a sentence what a report's hotspots and findings come to. It is empty if there are neither.
 func Summary(r *report.Report) string {
 	switch {

@@ -11,6 +11,11 @@ import (
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rules/datarace"
+	"github.com/pitstop/pitstop/internal/rules/gcpressure"
+	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
+	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
+	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
 )
 
 // Options choose what counts as a finding.
@@ -73,10 +78,25 @@ func charge(v variant.Variant, workloads []*profile.Recording) *Result {
 	return r
 }
 
-// Sort puts findings in the report's order: those that cost time before those
-// that cost something else, each by share.
-func Sort(findings []report.Finding) {
-	slices.SortStableFunc(findings, func(a, b report.Finding) int { return compareCosts(a.Cost, b.Cost) })
+// gravest are the causes that break a program, and so come before any cost; the worst is last.
+var gravest = []string{heapgrowth.Rule.ID, goroutineleak.Rule.ID, threadgrowth.Rule.ID, datarace.Rule.ID}
+
+// Rank returns findings in the report's order: those that break a program, those
+// that cost time, and those that cost something else, each by share.
+func Rank(findings []report.Finding) []report.Finding {
+	slices.SortStableFunc(findings, func(a, b report.Finding) int {
+		return cmp.Or(slices.Index(gravest, b.Cause)-slices.Index(gravest, a.Cause), compareCosts(a.Cost, b.Cost))
+	})
+	// The collector is a symptom, and every benchmark that allocates shows it in the same words.
+	const mostCollectors = 2
+	collectors := 0
+	return slices.DeleteFunc(findings, func(f report.Finding) bool {
+		if f.Cause != gcpressure.Rule.ID {
+			return false
+		}
+		collectors++
+		return collectors > mostCollectors
+	})
 }
 
 func compareCosts(a, b report.Cost) int {

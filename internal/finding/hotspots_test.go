@@ -71,8 +71,7 @@ func TestThinCostDoesNotStandOut(t *testing.T) {
 	for i := range 200 {
 		s[fmt.Sprintf("main.f%d /src/main.go:1", i)] = 5
 	}
-	out := report.New("diagnose")
-	Join(variant.Variant{}, saved(cpuProfile(t, "", s)), nil, Options{}).AddTo(out)
+	out := Join(variant.Variant{}, saved(cpuProfile(t, "", s)), nil, Options{}).Report()
 	if got := Summary(out); !strings.HasPrefix(got, "Nothing stands out") || len(out.Hotspots) != firstFew {
 		t.Errorf("%d hotspots, summary %q", len(out.Hotspots), got)
 	}
@@ -111,9 +110,8 @@ func TestOwnCodeIsGuessedWithoutSource(t *testing.T) {
 func TestStaleSourceIsNotAnnotated(t *testing.T) {
 	v := openShop(t)
 	for _, frame := range []string{".label ~shop.go:9", ".label ~shop.go:13", ".gone ~shop.go:9", ".Names ~shop.go:900", "os.(*File).Read < .First ~shop.go:19"} {
-		out := report.New("diagnose")
 		r := Join(v, saved(cpuProfile(t, v.Project.Root, stacks{frame: 30, ".lookup ~table.go:6": 30})), nil, Options{})
-		r.AddTo(out)
+		out := r.Report()
 		wantWarning(t, r, "no longer matches the profile in shop.go.")
 		if len(out.Lines) != 1 || out.Lines[0].File != "table.go" || out.Sources["shop.go"] != "" || out.Sources["table.go"] == "" {
 			t.Errorf("%s: lines are %+v", frame, out.Lines)

@@ -40,7 +40,7 @@ func (c *comparison) gatherBenchmarks(ctx context.Context) error {
 	carrier := newCarrier(c)
 	var unreached []string
 	for i, f := range functions {
-		if !c.Shard.has(i) {
+		if !c.Shard.Has(i) {
 			continue
 		}
 		if c.spent > c.Budget/2 && len(c.subjects) > 0 {

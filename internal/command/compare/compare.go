@@ -3,7 +3,6 @@ package compare
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/measure/verdict"
 	"github.com/pitstop/pitstop/internal/prove"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -30,7 +30,7 @@ type Options struct {
 	TestFlags  []string
 	Threshold  float64
 	FailOn     []string // units
-	Shard      Shard
+	Shard      verdict.Shard
 }
 
 // A comparison is one run of the command.
@@ -195,27 +195,9 @@ func (c *comparison) prove(ctx context.Context) error {
 	return err
 }
 
-// A Shard is the part Index, from 1, of Count. The zero value is the whole.
-type Shard struct{ Index, Count int }
-
-// ParseShard reads I/N.
-func ParseShard(text string) (Shard, error) {
-	var s Shard
-	if text == "" {
-		return s, nil
-	}
-	if fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); s.String() != text || s.Index < 1 || s.Index > s.Count {
-		return s, problem.New("-shard is %q, which is not I/N with I from 1 to N", text).Advise("For the second of four jobs, give -shard 2/4.")
-	}
-	return s, nil
+// conclude applies -fail-on to the rows, and sums them up.
+func conclude(r *report.Report) error {
+	outcome, err := verdict.Of(r)
+	r.Merge(outcome)
+	return err
 }
-
-func (s Shard) String() string {
-	if s.Count == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d/%d", s.Index, s.Count)
-}
-
-// has reports whether the i-th of a list, from 0, is this shard's.
-func (s Shard) has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }

@@ -30,7 +30,7 @@ func (c *comparison) gatherProgram(ctx context.Context) error {
 		}
 	}
 	for i, procs := range c.ProcsList() {
-		if c.Shard.has(i) {
+		if c.Shard.Has(i) {
 			c.subjects = append(c.subjects, &measure.Program{Program: c.program, Sides: c.change.sides, Procs: procs, Identical: identical})
 		}
 	}

@@ -39,8 +39,8 @@ func ExplainChange(ctx context.Context, j *job.Job, old, new variant.Variant, ch
 	}
 	var decisions []report.Shift
 	if err == nil {
-		after.Attach(j.Report, "new")
-		before.Attach(j.Report, "old")
+		j.Report.Merge(after.Profiles("new"))
+		j.Report.Merge(before.Profiles("old"))
 		j.Report.Shifts = append(j.Report.Shifts, finding.Shifts(before, after)...)
 		decisions, err = finding.ChangedDecisions(ctx, before, after)
 		j.Report.Lines = append(j.Report.Lines, after.Lines...)

@@ -6,21 +6,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/finding"
+	"github.com/pitstop/pitstop/internal/finding/saved"
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rules"
-	"github.com/pitstop/pitstop/internal/rules/datarace"
-	"github.com/pitstop/pitstop/internal/rules/gcpressure"
-	"github.com/pitstop/pitstop/internal/rules/goroutineleak"
-	"github.com/pitstop/pitstop/internal/rules/heapgrowth"
-	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/service"
@@ -52,8 +47,6 @@ type inquiry struct {
 	// variant has no Project where there is no source.
 	variant  variant.Variant
 	recorder *record.Recorder
-	// costOnly leaves out the search for causes.
-	costOnly bool
 	// spent counts against the budget. Building does not.
 	spent time.Duration
 }
@@ -61,20 +54,24 @@ type inquiry struct {
 // Run fills in the job's report.
 func Run(ctx context.Context, j *job.Job, opts Options) error {
 	in := &inquiry{Job: j, opts: opts}
-	targets, err := sortArgs(j, opts.Args)
+	input := saved.Input{Dir: j.Dir, Stdin: j.Stdin, Progress: j.Progress}
+	targets, err := input.SortArgs(opts.Args)
 	if err != nil {
 		return err
 	}
 	switch {
-	case len(targets.urls) > 0 || opts.IsService:
+	case len(targets.URLs) > 0 || opts.IsService:
 		err = in.service(ctx, targets)
-	case len(targets.files) > 0 && (opts.Program != nil || opts.Race):
+	case len(targets.Files) > 0 && (opts.Program != nil || opts.Race):
 		err = problem.New("-- and -race run code, and saved files were named too").Advise("Give either files, or packages to run.")
-	case len(targets.files) > 0:
-		in.openQuietly(ctx, targets.patterns)
-		err = in.files(ctx, targets.files)
+	case len(targets.Files) > 0:
+		in.openQuietly(ctx, targets.Patterns)
+		var found *report.Report
+		if found, err = input.Diagnose(ctx, targets.Files, j.Project, true); err == nil {
+			j.Report.Merge(found)
+		}
 	default:
-		if err = in.code(ctx, targets.patterns); err == nil {
+		if err = in.code(ctx, targets.Patterns); err == nil {
 			err = in.sawSomething()
 		}
 	}
@@ -140,35 +137,17 @@ func (in *inquiry) join(ctx context.Context, recordings ...*profile.Recording) *
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), afterInterrupt)
 		defer cancel()
 	}
-	if in.costOnly {
-		result := finding.Join(in.variant, recordings, nil, finding.Options{})
-		result.AddTo(in.Report)
-		return result
-	}
 	if in.variant.Project != nil {
 		in.Progress.Step("looking for causes")
 	}
 	result := finding.Run(ctx, in.variant, recordings, finding.Options{Rules: rules.All})
-	result.AddTo(in.Report)
+	in.Report.Merge(result.Report())
 	return result
 }
-
-// gravest are the causes that break a program, and so come before any cost; the worst is last.
-var gravest = []string{heapgrowth.Rule.ID, goroutineleak.Rule.ID, threadgrowth.Rule.ID, datarace.Rule.ID}
 
 // conclude puts the findings in order, and sums up.
 func (in *inquiry) conclude() {
 	r := in.Report
-	finding.Sort(r.Findings)
-	// The collector is a symptom, and every benchmark that allocates shows it in the same words.
-	const mostCollectors = 2
-	collectors := 0
-	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
-		if f.Cause == gcpressure.Rule.ID {
-			collectors++
-		}
-		return f.Cause == gcpressure.Rule.ID && collectors > mostCollectors
-	})
-	slices.SortStableFunc(r.Findings, func(a, b report.Finding) int { return slices.Index(gravest, b.Cause) - slices.Index(gravest, a.Cause) })
+	r.Findings = finding.Rank(r.Findings)
 	r.Summary = cmp.Or(finding.Summary(r), r.Summary)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/finding"
+	"github.com/pitstop/pitstop/internal/finding/saved"
 	"github.com/pitstop/pitstop/internal/finding/waiting"
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -19,24 +21,24 @@ import (
 const longestStart = 30 * time.Second
 
 // service diagnoses a running service, or starts the one that the patterns name.
-func (in *inquiry) service(ctx context.Context, t targets) error {
+func (in *inquiry) service(ctx context.Context, t saved.Args) error {
 	switch {
-	case len(t.files) > 0 || len(t.urls) > 1 || in.opts.Race:
+	case len(t.Files) > 0 || len(t.URLs) > 1 || in.opts.Race:
 		return problem.New("a service is diagnosed by itself, with no other URL, no files and no -race").Advise("Give one URL, or one main package and -load.")
-	case len(t.urls) == 1 && in.opts.Program != nil:
+	case len(t.URLs) == 1 && in.opts.Program != nil:
 		return problem.New("a URL names a service that is running, and -- asks for one to be started").
 			Advise("Leave out one of the two.").Try("pitstop diagnose . -load 'GET http://127.0.0.1:8080/PATH' -- ARGS")
-	case len(t.urls) == 0 && len(in.opts.Service.Loads) == 0:
+	case len(t.URLs) == 0 && len(in.opts.Service.Loads) == 0:
 		return problem.New("-duration, -header, -clients, -rate and -body are for a service, and there is no URL and no -load").
 			Advise("For benchmarks and programs, -budget bounds the time.").Try("pitstop diagnose http://localhost:6060 -duration 30s")
-	case len(t.urls) == 0:
-		return in.server(ctx, t.patterns)
+	case len(t.URLs) == 0:
+		return in.server(ctx, t.Patterns)
 	}
-	plan, err := service.NewPlan(t.urls[0], in.opts.Service)
+	plan, err := service.NewPlan(t.URLs[0], in.opts.Service)
 	if err != nil {
 		return err
 	}
-	in.openQuietly(ctx, t.patterns)
+	in.openQuietly(ctx, t.Patterns)
 	seen, err := plan.Watch(ctx, in.Progress, in.Scratch, plan.Name())
 	if err != nil {
 		return err
@@ -133,6 +135,6 @@ func (in *inquiry) addObservation(ctx context.Context, plan *service.Plan, seen 
 			}
 		}
 	}
-	in.Report.Summary = nothingFound
+	in.Report.Summary = finding.NothingFound
 	return nil
 }

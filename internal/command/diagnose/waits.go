@@ -9,9 +9,6 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 )
 
-// nothingFound sums up evidence that gives neither hotspots nor findings.
-const nothingFound = "No known cause was found."
-
 // addWaits adds what a recorded workload lost to the scheduler, to locks and to the collector. traceFile may be empty.
 func (in *inquiry) addWaits(ctx context.Context, rec *profile.Recording, traceFile string) error {
 	in.findWaits(ctx, waiting.Recorded{Recording: rec, TraceFile: traceFile})

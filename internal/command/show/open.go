@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/command/compare"
-	"github.com/pitstop/pitstop/internal/command/diagnose"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence"
+	"github.com/pitstop/pitstop/internal/finding/saved"
+	"github.com/pitstop/pitstop/internal/measure/verdict"
 	"github.com/pitstop/pitstop/internal/output/store"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -65,7 +65,7 @@ func Open(ctx context.Context, j *job.Job, args []string, causes bool) (*Subject
 	for i, run := range runs {
 		shards[i] = run.Report
 	}
-	merged, err := compare.Merge(shards)
+	merged, err := verdict.Merge(shards)
 	return &Subject{Report: merged, Merged: true}, err
 }
 
@@ -73,9 +73,21 @@ func readFiles(ctx context.Context, j *job.Job, files []string, causes bool) (*S
 	run := *j.Report.Run
 	j.Report = report.New(j.Report.Command)
 	j.Report.Run = &run
-	if err := diagnose.Saved(ctx, j, files, causes); err != nil {
+	input := saved.Input{Dir: j.Dir, Stdin: j.Stdin, Progress: j.Progress}
+	args, err := input.SortArgs(files)
+	if err != nil {
 		return nil, err
 	}
+	if others := append(args.Patterns, args.URLs...); len(others) > 0 {
+		return nil, problem.New("%s holds no run, profile or trace", others[0]).
+			Advise("Measure it first.").Try("pitstop diagnose %s", problem.Quote(others[0]))
+	}
+	source, _ := j.Open(ctx, nil) // the files can be read without it
+	found, err := input.Diagnose(ctx, args.Files, source, causes)
+	if err != nil {
+		return nil, err
+	}
+	j.Report.Merge(found)
 	j.Complete(false)
 	return &Subject{Report: j.Report}, nil
 }

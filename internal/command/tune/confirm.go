@@ -161,8 +161,7 @@ func (s *session) profileAfter(ctx context.Context, leads []*yardstick, side *me
 	if len(recordings) == 0 {
 		return
 	}
-	after := report.New(s.Report.Command)
-	finding.Join(side.Variant, recordings, nil, finding.Options{}).Attach(after, "new")
+	after := finding.Join(side.Variant, recordings, nil, finding.Options{}).Profiles("new")
 	for _, e := range after.Evidence {
 		for i, before := range s.Report.Evidence {
 			if before.Source == e.Source {

@@ -13,7 +13,7 @@ import (
 func (r *round) announce() {
 	hotspots, findings := len(r.Report.Hotspots), len(r.Report.Findings)
 	if r.index == 1 {
-		r.result.AddTo(r.Report)
+		r.Report.Merge(r.result.Report())
 	} else {
 		r.addLater()
 	}

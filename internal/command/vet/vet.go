@@ -11,10 +11,10 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/command/diagnose"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/finding"
+	"github.com/pitstop/pitstop/internal/finding/saved"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rules"
@@ -36,7 +36,8 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 	}
 	var recording *profile.Recording
 	if len(opts.Profiles) > 0 {
-		if recording, err = diagnose.ReadProfiles(j, opts.Profiles); err != nil {
+		input := saved.Input{Dir: j.Dir, Stdin: j.Stdin}
+		if recording, err = input.Profiles(opts.Profiles); err != nil {
 			return err
 		}
 	}

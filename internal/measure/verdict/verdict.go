@@ -1,4 +1,5 @@
-package compare
+// Package verdict sums up the rows of a comparison, and joins the shards of one.
+package verdict
 
 import (
 	"fmt"
@@ -9,8 +10,9 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// conclude applies -fail-on to the rows, and sums them up.
-func conclude(r *report.Report) error {
+// Of applies -fail-on to a comparison's rows, and sums them up. It returns a part to merge into r, even with an error.
+func Of(r *report.Report) (*report.Report, error) {
+	out := report.New(r.Command)
 	failOn := strings.Split(r.Options.FailOn, ",")
 	unmeasured := slices.Clone(failOn)
 	for _, table := range report.Tables(r.Comparisons) {
@@ -20,7 +22,7 @@ func conclude(r *report.Report) error {
 			}
 			unmeasured = slices.DeleteFunc(unmeasured, func(unit string) bool { return unit == c.Unit })
 			if c.Verdict == report.Worse {
-				r.Fail("%s is worse in %s: %s.", table.Names[i], report.UnitName(c.Unit), strings.TrimSpace(c.Movement()+" "+c.Change()))
+				out.Fail("%s is worse in %s: %s.", table.Names[i], report.UnitName(c.Unit), strings.TrimSpace(c.Movement()+" "+c.Change()))
 			}
 		}
 	}
@@ -28,22 +30,24 @@ func conclude(r *report.Report) error {
 		switch {
 		case r.Summary != "":
 		case len(r.Against) > 0 || r.Options.Shard != "":
-			r.Summary = "Nothing was measured: no benchmark that the change reaches runs here."
+			out.Summary = "Nothing was measured: no benchmark that the change reaches runs here."
 		default:
-			r.Summary = "The change reaches no benchmark. Nothing was measured."
+			out.Summary = "The change reaches no benchmark. Nothing was measured."
 		}
-		return nil
+		return out, nil
 	}
-	r.Summary = summary(r)
+	out.Summary = summary(r)
 	switch {
-	case len(unmeasured) == 0 || r.Options.FailOn == "" || r.Options.FailOn == report.UnitTime || r.Options.Shard != "":
+	case len(unmeasured) == 0:
+	case r.Options.FailOn == "" || r.Options.FailOn == report.UnitTime: // the user named no unit
+	case r.Options.Shard != "": // another shard may have it
 	case len(unmeasured) < len(failOn) || len(r.Against) > 0:
-		r.Warn("-fail-on names %s, and nothing was measured in that unit.", strings.Join(unmeasured, ","))
+		out.Warn("-fail-on names %s, and nothing was measured in that unit.", strings.Join(unmeasured, ","))
 	default:
-		return problem.New("-fail-on names %s, and nothing was measured in that unit", r.Options.FailOn).
+		return out, problem.New("-fail-on names %s, and nothing was measured in that unit", r.Options.FailOn).
 			Advise("Name units as the report does, such as sec/op, B/op or allocs/op.")
 	}
-	return nil
+	return out, nil
 }
 
 // summary counts the verdicts on time. It claims no overall gain: benchmarks do not weigh the same.

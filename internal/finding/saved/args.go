@@ -1,4 +1,4 @@
-package diagnose
+package saved
 
 import (
 	"os"
@@ -6,41 +6,41 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload/service"
 )
 
-// targets are the arguments, by kind.
-type targets struct{ patterns, files, urls []string }
+// Args are a command's arguments, by kind.
+type Args struct{ Patterns, Files, URLs []string }
 
 // savedExtensions end the names that are taken for a file even if there is none.
 var savedExtensions = []string{".pprof", ".prof", ".pb", ".gz", ".out", ".trace", ".log", ".txt"}
 
-func sortArgs(j *job.Job, args []string) (targets, error) {
-	var t targets
+// SortArgs tells saved files from packages and URLs. A folder of profiles stands for the files in it.
+func (in Input) SortArgs(args []string) (Args, error) {
+	var t Args
 	for _, arg := range args {
-		info, err := os.Stat(j.Path(arg))
+		info, err := os.Stat(in.path(arg))
 		switch {
 		case err != nil && service.IsURL(arg):
-			t.urls = append(t.urls, arg)
+			t.URLs = append(t.URLs, arg)
 		case err == nil && info.IsDir():
-			if saved := savedIn(j, arg); len(saved) > 0 {
-				t.files = append(t.files, saved...)
-			} else if isEmpty(j.Path(arg)) {
+			if saved := in.savedIn(arg); len(saved) > 0 {
+				t.Files = append(t.Files, saved...)
+			} else if isEmpty(in.path(arg)) {
 				return t, problem.New("the folder %s is empty", arg).Advise("Name a package, or a folder that holds profiles.")
 			} else {
-				t.patterns = append(t.patterns, arg)
+				t.Patterns = append(t.Patterns, arg)
 			}
 		case err == nil && filepath.Ext(arg) == ".go":
 			return t, problem.New("%s is a source file, and diagnose takes whole packages", arg).
 				Advise("Name its folder; for a program, end with -- and its arguments.").Try("pitstop diagnose %s", problem.Quote(folderOf(arg)))
 		case err == nil || arg == "-":
-			t.files = append(t.files, arg)
+			t.Files = append(t.Files, arg)
 		case slices.Contains(savedExtensions, filepath.Ext(arg)):
 			return t, problem.New("cannot read %s: %v", arg, withoutPath(err)).Advise("Check its name, and the folder that you are in.")
 		default:
-			t.patterns = append(t.patterns, arg)
+			t.Patterns = append(t.Patterns, arg)
 		}
 	}
 	return t, nil
@@ -67,8 +67,8 @@ func withoutPath(err error) error {
 }
 
 // savedIn lists the profiles and traces in a folder that is no package.
-func savedIn(j *job.Job, dir string) []string {
-	entries, _ := os.ReadDir(j.Path(dir))
+func (in Input) savedIn(dir string) []string {
+	entries, _ := os.ReadDir(in.path(dir))
 	var saved []string
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), ".gz")

@@ -1,14 +1,37 @@
-package compare
+package verdict
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
+
+// A Shard is the part Index, from 1, of Count. The zero value is the whole.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	var s Shard
+	if text == "" {
+		return s, nil
+	}
+	if fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); s.String() != text || s.Index < 1 || s.Index > s.Count {
+		return s, problem.New("-shard is %q, which is not I/N with I from 1 to N", text).Advise("For the second of four jobs, give -shard 2/4.")
+	}
+	return s, nil
+}
+
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// Has reports whether the i-th of a list, from 0, is this shard's.
+func (s Shard) Has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 
 // Merge joins the reports of one comparison's shards. A shard that is missing,
 // or that did not finish, counts against the change: its benchmarks were not judged.
@@ -22,12 +45,12 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 		}
 		options := *r.Options
 		shard, err := ParseShard(options.Shard)
-		if options.Shard = ""; merged.Options == nil {
+		options.Shard = ""
+		if merged.Options == nil {
 			merged.Options, merged.Run, count = &options, r.Run, shard.Count
 		}
 		switch {
-		case err != nil || shard.Count != count || options.Threshold != merged.Options.Threshold || options.FailOn != merged.Options.FailOn,
-			count > 0 && r.Error == "" && merged.Options.Old != "" && (options.Old != merged.Options.Old || options.New != merged.Options.New):
+		case err != nil, shard.Count != count, !sameOptions(options, *merged.Options), count > 0 && !sameSides(r, merged):
 			return nil, problem.New("the reports are not shards of one comparison").Advise("Every job must run the same command, with only the I of -shard I/N changed.")
 		case count > 0 && seen[shard]:
 			return nil, problem.New("shard %v was given twice", shard).Advise("Give each shard's report once.")
@@ -40,7 +63,19 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 			merged.Fail("Shard %v is missing, so its benchmarks were not judged.", shard)
 		}
 	}
-	return merged, conclude(merged)
+	outcome, err := Of(merged)
+	merged.Merge(outcome)
+	return merged, err
+}
+
+func sameOptions(a, b report.Options) bool { return a.Threshold == b.Threshold && a.FailOn == b.FailOn }
+
+func sameSides(r, first *report.Report) bool {
+	// A shard that failed may not have come as far as naming its sides.
+	if r.Error != "" || first.Options.Old == "" {
+		return true
+	}
+	return r.Options.Old == first.Options.Old && r.Options.New == first.Options.New
 }
 
 func add(merged, r *report.Report, shard Shard) {
@@ -50,26 +85,6 @@ func add(merged, r *report.Report, shard Shard) {
 	if r.Run != nil && r.Run.Interrupted {
 		merged.Fail("Shard %v was interrupted.", shard)
 	}
-	for _, warning := range r.Warnings {
-		merged.Warn("%s", warning)
-	}
-	for _, reason := range r.Against {
-		merged.Fail("%s", reason)
-	}
-	merged.Comparisons = append(merged.Comparisons, r.Comparisons...)
-	merged.Findings = append(merged.Findings, r.Findings...)
-	merged.Gates = append(merged.Gates, r.Gates...)
-	merged.Shifts = append(merged.Shifts, r.Shifts...)
-	maps.Copy(merged.Sources, r.Sources)
-	// Shards name their attachments alike.
-	renamed := func(name string) string { return fmt.Sprintf("shard%d-%s", shard.Index, name) }
-	for name, data := range r.Files {
-		merged.Files[renamed(name)] = data
-	}
-	for _, e := range slices.Clone(r.Evidence) {
-		if e.File != "" {
-			e.File = renamed(e.File)
-		}
-		merged.Evidence = append(merged.Evidence, e)
-	}
+	merged.Merge(r)
+	merged.Summary = "" // a shard's summary is not the whole's
 }

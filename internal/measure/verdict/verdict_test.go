@@ -1,4 +1,4 @@
-package compare
+package verdict
 
 import (
 	"strings"
@@ -37,18 +37,11 @@ func TestMerge(t *testing.T) {
 func TestAMistypedUnitIsNotPassedOver(t *testing.T) {
 	r := shard("", report.Same)
 	r.Options.FailOn = "sec/op,alocs/op"
-	if err := conclude(r); err != nil || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "names alocs/op,") {
-		t.Errorf("got %v and %q", err, r.Warnings)
+	if out, err := Of(r); err != nil || len(out.Warnings) != 1 || !strings.Contains(out.Warnings[0], "names alocs/op,") {
+		t.Errorf("got %v and %q", err, out.Warnings)
 	}
-	if r.Options.FailOn = "alocs/op"; conclude(r) == nil {
+	r.Options.FailOn = "alocs/op"
+	if _, err := Of(r); err == nil {
 		t.Error("a run that could fail on nothing passed")
-	}
-}
-
-func TestOnlyNeededByKeepsWhatTheBenchmarkUses(t *testing.T) {
-	const src = "package p\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc BenchmarkA(b *testing.B) { helper() }\n\nfunc helper() {}\n\nfunc TestNew(t *testing.T) { NewAPI(os.Args) }\n"
-	got := string(onlyNeededBy("BenchmarkA", map[string][]byte{"p_test.go": []byte(src)})["p_test.go"])
-	if !strings.Contains(got, "func helper") || strings.Contains(got, "NewAPI") || strings.Contains(got, `"os"`) {
-		t.Errorf("got\n%s", got)
 	}
 }
