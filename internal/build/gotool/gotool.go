@@ -2,10 +2,10 @@
 package gotool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,21 +22,21 @@ import (
 // BuildTimeout bounds a go command that only lists, compiles or links.
 const BuildTimeout = 30 * time.Minute
 
-// oldest is the first toolchain that pitstop works with.
-const oldest = "go1.24"
-
 // A Tool is the go command as seen from one folder, with one environment.
 type Tool struct {
 	Path    string
 	Dir     string   // where it runs: absolute, with symlinks resolved
 	Env     []string // added to pitstop's own environment
 	Scratch *scratch.Dir
+	// Flags are what every go command gets of the user's GOFLAGS. Settings has them all.
+	Flags Flags
 	Settings
 }
 
 // Settings are the parts of go env that pitstop needs.
 type Settings struct {
 	GOVERSION, GOROOT, GOMOD, GOWORK, GOMODCACHE, GOFLAGS, GOOS, GOARCH, GOEXE string
+	GO111MODULE, CGO_CPPFLAGS, CGO_CFLAGS, CGO_CXXFLAGS, PKG_CONFIG            string
 }
 
 // Find locates the go command and asks it about dir. A PATH or GOROOT in env chooses the toolchain.
@@ -53,9 +53,11 @@ func Find(ctx context.Context, dir string, env []string, tmp *scratch.Dir) (*Too
 	if err != nil {
 		return nil, problem.New("cannot work in %s: %v", dir, err).Advise("Give -C a folder that exists.")
 	}
-	res, err := t.Run(ctx, Call{Args: []string{"env", "-json", "GOVERSION", "GOROOT", "GOMOD", "GOWORK", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH", "GOEXE"}})
+	ask := t.Cmd(Call{Args: append([]string{"env", "-json", "-changed=false", "-n=false", "-u=false", "-w=false"}, fieldsOf[Settings]()...)})
+	ask.Env = slices.Concat(tmp.Env(), env) // with the user's own GOFLAGS, which may hold the flags that are turned off above
+	res, err := proc.Run(ctx, ask)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot run go env: %w", err)
 	}
 	if !res.OK() || json.Unmarshal(res.Stdout, &t.Settings) != nil {
 		return nil, problem.New("the go command does not work here").Showing(res.Output()).Advise("Mend what it reports.").Try("go env")
@@ -64,8 +66,22 @@ func Find(ctx context.Context, dir string, env []string, tmp *scratch.Dir) (*Too
 		return nil, problem.New("the go command is %s, and pitstop needs %s or later", t.GOVERSION, oldest).
 			Advise("Install a newer Go. The go line of your go.mod can stay as it is.")
 	}
+	// pitstop prints no coverage, and would only time its counters.
+	t.Flags = SplitGOFLAGS(t.GOFLAGS).neutral().Without(coverage...)
 	t.linkGOROOT()
+	// As under go test, a test that runs go gets the one that built it.
+	t.Env = append(slices.Clip(t.Env), "PATH="+filepath.Join(t.GOROOT, "bin")+string(filepath.ListSeparator)+t.Getenv("PATH"))
 	return t, nil
+}
+
+// Getenv returns the value that the go command finds in its environment.
+func (t *Tool) Getenv(key string) string {
+	for _, entry := range slices.Backward(t.Env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return os.Getenv(key)
 }
 
 func lookGo(env []string) (string, error) {
@@ -108,12 +124,6 @@ func (t *Tool) linkGOROOT() {
 	t.Env = append(slices.Clip(t.Env), "GOROOT="+link, "GOTOOLCHAIN=local")
 }
 
-// AtLeast reports whether the toolchain is the given version, such as "go1.25", or later.
-func (t *Tool) AtLeast(v string) bool {
-	release, _, _ := strings.Cut(t.GOVERSION, " ")
-	return !version.IsValid(release) || version.Compare(version.Lang(release), v) >= 0
-}
-
 // A Call is one use of the go command.
 type Call struct {
 	Args    []string
@@ -124,14 +134,10 @@ type Call struct {
 
 // Cmd returns the process that carries out c, for a caller that streams its output.
 func (t *Tool) Cmd(c Call) proc.Cmd {
-	cmd := proc.Cmd{Path: t.Path, Args: c.Args, Dir: c.Dir, Env: slices.Concat(t.Scratch.Env(), t.Env, c.Env), Timeout: c.Timeout}
-	if cmd.Dir == "" {
-		cmd.Dir = t.Dir
+	return proc.Cmd{
+		Path: t.Path, Args: c.Args, Dir: cmp.Or(c.Dir, t.Dir), Timeout: cmp.Or(c.Timeout, BuildTimeout),
+		Env: slices.Concat(t.Scratch.Env(), t.Env, []string{t.Flags.goflags()}, c.Env),
 	}
-	if cmd.Timeout == 0 {
-		cmd.Timeout = BuildTimeout
-	}
-	return cmd
 }
 
 // Run carries out c. A failing exit status is in the result, not an error.

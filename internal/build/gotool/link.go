@@ -2,6 +2,7 @@ package gotool
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,40 +28,32 @@ func FindLink(output string) *Link {
 		}
 	}
 	link := &Link{}
-	for command != "" {
-		word, rest, ok := nextWord(command)
-		if !ok {
+	for _, match := range linkWord.FindAllStringSubmatch(command, -1) {
+		word, err := match[0], error(nil)
+		if name, value := match[1], match[2]; name != "" && link.Args == nil {
+			link.Env = append(link.Env, name+"="+value)
+			continue
+		}
+		if strings.Contains(word, `"`) {
+			word, err = strconv.Unquote(word)
+		}
+		if err != nil {
 			return nil
 		}
-		if name, value, isEnv := strings.Cut(word, "='"); isEnv && link.Args == nil {
-			link.Env = append(link.Env, name+"="+strings.TrimSuffix(value, "'"))
-		} else {
-			link.Args = append(link.Args, strings.ReplaceAll(word, "$WORK", work))
-		}
-		command = strings.TrimPrefix(rest, " ")
+		link.Args = append(link.Args, strings.ReplaceAll(word, "$WORK", work))
 	}
-	if out := slices.Index(link.Args, "-o"); !filepath.IsAbs(work) || out < 1 || out == len(link.Args)-1 {
+	out := slices.Index(link.Args, "-o")
+	if out < 1 || out == len(link.Args)-1 {
+		return nil
+	}
+	if !filepath.IsAbs(work) || strings.Contains(link.Args[0], "='") {
 		return nil
 	}
 	return link
 }
 
-// nextWord takes a Go string, a NAME='value' or a bare word from the start of a command.
-func nextWord(command string) (word, rest string, ok bool) {
-	if command[0] == '"' {
-		quoted, err := strconv.QuotedPrefix(command)
-		if err == nil {
-			word, err = strconv.Unquote(quoted)
-		}
-		return word, command[len(quoted):], err == nil
-	}
-	word, rest, _ = strings.Cut(command, " ")
-	if name, _, isEnv := strings.Cut(word, "='"); isEnv && name[:min(len(name), 1)] != "-" {
-		value, rest, closed := strings.Cut(command[len(name)+2:], "'")
-		return name + "='" + value + "'", rest, closed
-	}
-	return word, rest, word != "" && !strings.Contains(word, `"`)
-}
+// linkWord matches a NAME='value', a Go string or a bare word. The go command does not quote as a shell would.
+var linkWord = regexp.MustCompile(`(\w+)='([^']*)'|"(?:[^"\\]|\\.)*"|[^ ]+`)
 
 // To returns the arguments with another output file, and with the argument from replaced by to.
 func (l *Link) To(output, from, to string) []string {

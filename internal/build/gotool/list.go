@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
@@ -19,9 +21,12 @@ type Package struct {
 	// The file lists hold names within Dir.
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
 	EmbedFiles                                   []string
-	// Deps holds all that the package imports, directly or not; the test lists are direct only.
-	Deps, TestImports, XTestImports []string
-	Error                           *struct{ Err string }
+	// These are for the C compiler and the assembler.
+	CFiles, CXXFiles, MFiles, SFiles, HFiles          []string
+	CgoCPPFLAGS, CgoCFLAGS, CgoCXXFLAGS, CgoPkgConfig []string
+	// Deps holds all that the package imports, directly or not; the other lists are direct only.
+	Deps, Imports, TestImports, XTestImports []string
+	Error                                    *struct{ Err string }
 }
 
 // A Module is the module that a package belongs to.
@@ -33,12 +38,18 @@ type Module struct {
 // HasTests reports whether the package has test files.
 func (p *Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 }
 
-const listFields = "-json=ImportPath,Name,Dir,Standard,DepOnly,Module,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,EmbedFiles,Deps,TestImports,XTestImports,Error"
-
 // List runs go list with the given flags and patterns. A package that cannot be loaded has its Error set.
 func (t *Tool) List(ctx context.Context, args ...string) ([]*Package, error) {
+	return list[Package](ctx, t, args)
+}
+
+// list asks go list for the fields of P.
+func list[P any](ctx context.Context, t *Tool, args []string) ([]*P, error) {
+	// With a default.pgo, what a main package imports would be listed as "m/lib [m/cmd/app]".
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-pgo=auto" })
+	args = slices.Concat([]string{"list", "-e", "-pgo=off", "-json=" + strings.Join(fieldsOf[P](), ",")}, args)
 	var out bytes.Buffer
-	cmd := t.Cmd(Call{Args: slices.Concat([]string{"list", "-e", listFields}, args)})
+	cmd := t.Cmd(Call{Args: args})
 	cmd.Stdout = &out
 	res, err := proc.Run(ctx, cmd)
 	if err != nil {
@@ -47,13 +58,21 @@ func (t *Tool) List(ctx context.Context, args ...string) ([]*Package, error) {
 	if !res.OK() {
 		return nil, problem.New("the go command cannot list the packages").Showing(res.Output()).Advise("Mend what it reports, then run pitstop again.")
 	}
-	var pkgs []*Package
+	var pkgs []*P
 	for dec := json.NewDecoder(&out); dec.More(); {
-		p := new(Package)
+		p := new(P)
 		if err := dec.Decode(p); err != nil {
 			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
 		}
 		pkgs = append(pkgs, p)
 	}
 	return pkgs, nil
+}
+
+func fieldsOf[T any]() []string {
+	var names []string
+	for field := range reflect.TypeFor[T]().Fields() {
+		names = append(names, field.Name)
+	}
+	return names
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -30,49 +31,69 @@ type Project struct {
 	// Own holds the user's packages: all of the module and its workspace, or
 	// in the standard library the named ones.
 	Own []*gotool.Package
+	// Native holds the packages with C or assembly that the user may edit.
+	Native []*gotool.Package
+	// Overlay is the user's own -overlay.
+	Overlay gotool.Overlay
 
-	byDir map[string]*gotool.Package
+	indexOnce sync.Once
+	index     index
 }
 
-// Open lists the packages that patterns match; none means ./...
+// Open lists the packages that patterns match; none means ./... A Go file stands
+// for its package. flags are the words of build flags, as on a command line.
 func Open(ctx context.Context, tool *gotool.Tool, flags, patterns []string) (*Project, error) {
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
-	p := &Project{Go: tool, Flags: flags, Patterns: patterns}
-	inModule := tool.GOMOD != "" && tool.GOMOD != os.DevNull
-	inWorkspace := tool.GOWORK != "" && tool.GOWORK != "off"
-	if !inModule && !inWorkspace && slices.ContainsFunc(patterns, IsRelative) {
-		return nil, notAModule(tool.Dir)
+	patterns, files := foldersOf(tool.Dir, patterns)
+	p := &Project{Go: tool, Patterns: patterns}
+	if err := p.takeFlags(flags); err != nil {
+		return nil, err
 	}
-	if err := p.listNamed(ctx, inWorkspace && !inModule); err != nil {
+	// Outside a module only the standard library can be named.
+	outside := !hasGoMod(tool) && !hasWorkspace(tool)
+	if outside && slices.ContainsFunc(patterns, IsRelative) {
+		return nil, notAModule(tool)
+	}
+	if err := p.listNamed(ctx, files); err != nil {
 		return nil, err
 	}
 	switch first := p.Named[0]; {
 	case first.Standard:
 		p.Root, p.Module, p.Own = filepath.Join(tool.GOROOT, "src"), "std", p.Named
 	case first.Module == nil:
-		return nil, notAModule(tool.Dir)
+		return nil, problem.New("the go command puts package %s in no module", first.ImportPath).Advise("pitstop works on modules only.")
 	default:
 		p.Root, p.Module = first.Module.Dir, first.Module.Path
-		if inWorkspace && slices.ContainsFunc(p.Named, func(pkg *gotool.Package) bool { return !tree.Within(p.Root, pkg.Dir) }) {
+		if hasWorkspace(tool) && slices.ContainsFunc(p.Named, func(pkg *gotool.Package) bool { return !tree.Within(p.Root, pkg.Dir) }) {
 			p.Root = filepath.Dir(tool.GOWORK)
 		}
 		if err := p.listOwn(ctx); err != nil {
 			return nil, err
 		}
 	}
-	p.byDir = map[string]*gotool.Package{}
-	for _, pkg := range p.Own {
-		p.byDir[pkg.Dir] = pkg
+	if err := p.listNative(ctx); err != nil {
+		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Project) listNamed(ctx context.Context, atWorkspaceRoot bool) error {
+func (p *Project) takeFlags(words []string) (err error) {
+	if p.Flags, err = gotool.ParseFlags(words); err != nil {
+		return err
+	}
+	all := slices.Concat(p.Go.Flags, p.Flags)
+	if err := all.Check(); err != nil {
+		return err
+	}
+	p.Overlay, err = p.Go.ReadOverlay(all.Value("overlay"))
+	return err
+}
+
+func (p *Project) listNamed(ctx context.Context, files []string) error {
 	patterns := p.Patterns
-	everythingBelow := atWorkspaceRoot && slices.Equal(patterns, []string{"./..."})
-	if everythingBelow {
+	if !hasGoMod(p.Go) && slices.Equal(patterns, []string{"./..."}) {
 		// The go command matches nothing with ./... above a workspace's modules.
 		dirs, err := p.mainModuleDirs(ctx)
 		if err != nil {
@@ -84,12 +105,15 @@ func (p *Project) listNamed(ctx context.Context, atWorkspaceRoot bool) error {
 	if err != nil {
 		return err
 	}
+	if err := checkFiles(pkgs, files); err != nil {
+		return err
+	}
 	for _, pkg := range pkgs {
 		switch {
 		case pkg.Error != nil && pkg.Name == "":
 			return problem.New("cannot load package %s", pkg.ImportPath).Showing(pkg.Error.Err).
 				Advise("Name packages as you would for go test, such as ./... or ./parser.")
-		case !pkg.Standard && pkg.Module != nil && !pkg.Module.Main:
+		case pkg.Module != nil && !pkg.Module.Main && !pkg.Standard:
 			return problem.New("package %s belongs to a dependency, not to this module", pkg.ImportPath).
 				Advise("Clone %s and run pitstop inside it.", pkg.Module.Path)
 		case pkg.Standard != pkgs[0].Standard:
@@ -127,7 +151,7 @@ func (p *Project) listOwn(ctx context.Context) error {
 }
 
 func (p *Project) mainModuleDirs(ctx context.Context) ([]string, error) {
-	if p.Go.GOWORK == "" || p.Go.GOWORK == "off" {
+	if !hasWorkspace(p.Go) {
 		return []string{filepath.Dir(p.Go.GOMOD)}, nil
 	}
 	res, err := p.Go.Run(ctx, gotool.Call{Args: []string{"list", "-m", "-f", "{{.Dir}}"}})
@@ -148,8 +172,15 @@ func allBelow(dirs []string) []string {
 	return patterns
 }
 
-func notAModule(dir string) error {
-	return problem.New("%s is not in a Go module: there is no go.mod here or above", dir).
+func hasGoMod(tool *gotool.Tool) bool { return tool.GOMOD != "" && tool.GOMOD != os.DevNull }
+
+func hasWorkspace(tool *gotool.Tool) bool { return tool.GOWORK != "" && tool.GOWORK != "off" }
+
+func notAModule(tool *gotool.Tool) error {
+	if tool.GO111MODULE == "off" {
+		return problem.New("GO111MODULE is off, and pitstop works on modules only").Advise("Unset it, or run go env -u GO111MODULE.")
+	}
+	return problem.New("%s is not in a Go module: there is no go.mod here or above", tool.Dir).
 		Advise("Run pitstop inside your module, point to it with -C DIR, or make one.").Try("go mod init example.com/mine")
 }
 
@@ -157,21 +188,6 @@ func notAModule(dir string) error {
 func IsRelative(arg string) bool {
 	arg = filepath.ToSlash(arg)
 	return arg == "." || arg == ".." || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
-}
-
-// PackageOf returns the user's package that holds the file at an absolute path, or nil.
-func (p *Project) PackageOf(file string) *gotool.Package {
-	return p.byDir[filepath.Dir(filepath.FromSlash(file))]
-}
-
-// Package returns the user's package with the given import path, or nil.
-func (p *Project) Package(importPath string) *gotool.Package {
-	for _, pkg := range p.Own {
-		if pkg.ImportPath == importPath {
-			return pkg
-		}
-	}
-	return nil
 }
 
 // Rel turns an absolute path into the form that reports use.
@@ -188,25 +204,6 @@ func (p *Project) Abs(rel string) string {
 		return filepath.Clean(rel)
 	}
 	return filepath.Join(p.Root, filepath.FromSlash(rel))
-}
-
-// Reaches reports whether pkg or its tests are, or import, one of the changed import paths.
-func (p *Project) Reaches(pkg *gotool.Package, changed map[string]bool) bool {
-	isChanged := func(path string) bool { return changed[path] }
-	for _, path := range slices.Concat([]string{pkg.ImportPath}, pkg.TestImports, pkg.XTestImports) {
-		if changed[path] {
-			return true
-		}
-		if imported := p.Package(path); imported != nil && slices.ContainsFunc(imported.Deps, isChanged) {
-			return true
-		}
-	}
-	return false
-}
-
-// IsImportedByNamed reports whether a named package or its tests import pkg.
-func (p *Project) IsImportedByNamed(pkg *gotool.Package) bool {
-	return slices.ContainsFunc(p.Named, func(named *gotool.Package) bool { return p.Reaches(named, map[string]bool{pkg.ImportPath: true}) })
 }
 
 // ImportPaths lists the import paths of pkgs.

@@ -4,24 +4,40 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/google/shlex"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
 )
 
-// Flag returns the value that a per-package build flag such as "ldflags" has
-// for v, from its own flags or from GOFLAGS, less any package pattern.
-func (v Variant) Flag(name string) string {
-	inherited, _ := SplitFlags(v.Project.Go.GOFLAGS) // the go command has accepted them
-	flags := slices.Concat(inherited, v.Project.Flags, v.Flags)
-	value := ""
-	for i, flag := range flags {
-		key, given, joined := strings.Cut(flag, "=")
-		switch {
-		case key != "-"+name && key != "--"+name:
-		case joined:
-			value = given
-		case i+1 < len(flags):
-			value = flags[i+1]
+// allFlags returns every flag that the go command gets for v, the strongest last.
+func (v Variant) allFlags() gotool.Flags {
+	return slices.Concat(v.Project.Go.Flags, v.Project.Flags, v.Flags)
+}
+
+// ToolFlags returns the build flags that add ours to the user's -gcflags or
+// -ldflags, for the packages on the command line. The go command keeps only the
+// last one that matches a package, so each of the user's is repeated.
+func (v Variant) ToolFlags(name, ours string) []string {
+	flags := []string{"-" + name + "=" + ours}
+	for _, theirs := range v.allFlags().Values(name) {
+		pattern := ""
+		if !strings.HasPrefix(strings.TrimSpace(theirs), "-") {
+			pattern, theirs, _ = strings.Cut(theirs, "=")
+		}
+		// Under "all" the user's own flag still holds for the dependencies.
+		if pattern == "" || pattern == "all" {
+			flags = append(flags, fmt.Sprintf("-%s=%s %s", name, ours, theirs))
+		} else {
+			flags = append(flags, fmt.Sprintf("-%s=%s=%s %s", name, pattern, ours, theirs))
 		}
 	}
+	return flags
+}
+
+// Flag returns the last value of a per-package build flag such as "ldflags", less any package pattern.
+func (v Variant) Flag(name string) string {
+	value := v.allFlags().Value(name)
 	if !strings.HasPrefix(strings.TrimSpace(value), "-") {
 		_, value, _ = strings.Cut(value, "=")
 	}
@@ -30,29 +46,13 @@ func (v Variant) Flag(name string) string {
 
 // SplitFlags splits a list of flags at spaces, keeping what is in single or double quotes together.
 func SplitFlags(list string) ([]string, error) {
-	var words []string
-	var word strings.Builder
-	var quote rune
-	started := false
-	for _, r := range list + " " {
-		switch {
-		case quote != 0 && r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote, started = r, true
-		case quote == 0 && strings.ContainsRune(" \t\r\n", r):
-			if started {
-				words = append(words, word.String())
-			}
-			word.Reset()
-			started = false
-		default:
-			word.WriteRune(r)
-			started = true
-		}
+	// A backslash belongs to a pattern or a path, and escapes nothing. No argument can hold a NUL.
+	words, err := shlex.Split(strings.ReplaceAll(list, `\`, "\x00"))
+	if err != nil {
+		return nil, fmt.Errorf("%s opens a quote and does not close it", list)
 	}
-	if quote != 0 {
-		return nil, fmt.Errorf("%s opens a %c and does not close it", list, quote)
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, "\x00", `\`)
 	}
 	return words, nil
 }

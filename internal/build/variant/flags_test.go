@@ -19,7 +19,7 @@ func quoted(words []string) string {
 }
 
 func TestSplitFlagsUndoesQuoting(t *testing.T) {
-	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("-a= '\"\té")
+	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("-a= '\"\té\\#|")
 	for range 1000 {
 		words := make([]string, random.IntN(4))
 		for i := range words {
@@ -36,16 +36,17 @@ func TestSplitFlagsUndoesQuoting(t *testing.T) {
 func FuzzSplitFlags(f *testing.F) {
 	f.Add(`-short -ldflags="-X a=b" -run='A B'`)
 	f.Fuzz(func(t *testing.T, list string) {
-		words, err := SplitFlags(list)
+		words, err := SplitFlags(strings.ToValidUTF8(list, ""))
 		if again, _ := SplitFlags(quoted(words)); err == nil && !slices.Equal(again, words) {
 			t.Errorf("%q, quoted, gives %q", words, again)
 		}
 	})
 }
 
-func TestFlagTakesTheLastAndDropsThePattern(t *testing.T) {
-	v := Of(&project.Project{Go: &gotool.Tool{Settings: gotool.Settings{GOFLAGS: `'-ldflags=-X a=b' -gcflags=all=-N`}}})
-	if ld, gc, own := v.Flag("ldflags"), v.Flag("gcflags"), v.WithFlags("-ldflags", "-w").Flag("ldflags"); ld != "-X a=b" || gc != "-N" || own != "-w" {
-		t.Errorf("got %q, %q and %q", ld, gc, own)
+func TestToolFlagsKeepTheUsersPatterns(t *testing.T) {
+	v := Of(&project.Project{Go: &gotool.Tool{Flags: gotool.SplitGOFLAGS(`-gcflags=all=-N '-gcflags=./cmd/...=-l -B' -ldflags=-w`)}})
+	want := []string{"-gcflags=-m", "-gcflags=-m -N", "-gcflags=./cmd/...=-m -l -B"}
+	if got := v.ToolFlags("gcflags", "-m"); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -5,10 +5,8 @@ package variant
 
 import (
 	"context"
-	"encoding/json"
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
@@ -55,14 +54,22 @@ func (v Variant) WithFlags(flags ...string) Variant {
 
 // ReadFile returns the file at an absolute path as this variant has it.
 func (v Variant) ReadFile(path string) ([]byte, error) {
-	data, ok := v.Files[filepath.FromSlash(path)]
-	switch {
-	case !ok:
-		return os.ReadFile(path)
-	case data == nil:
-		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	path = filepath.FromSlash(path)
+	data, replaced := v.Files[path]
+	if data != nil {
+		return data, nil
 	}
-	return data, nil
+	backing, overlaid := "", false
+	if v.Project != nil {
+		backing, overlaid = v.Project.Overlay[path]
+	}
+	switch {
+	case !replaced && !overlaid:
+		return os.ReadFile(path)
+	case !replaced && backing != "":
+		return os.ReadFile(backing)
+	}
+	return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 }
 
 // Environ is what a binary built from v gets added to its environment.
@@ -80,8 +87,7 @@ func (v Variant) Getenv(key string) string {
 	return os.Getenv(key)
 }
 
-// Cmd returns the process for "go VERB [v's flags] ARGS". The go command does
-// not overlay what it compiles for -cover.
+// Cmd returns the process for "go VERB [v's flags] ARGS".
 func (v Variant) Cmd(verb string, args ...string) (proc.Cmd, error) {
 	flags, err := v.buildFlags()
 	if err != nil {
@@ -92,39 +98,45 @@ func (v Variant) Cmd(verb string, args ...string) (proc.Cmd, error) {
 
 // buildFlags writes the overlay, if there is one, and returns all the flags.
 func (v Variant) buildFlags() ([]string, error) {
+	if len(v.Files)+len(v.Project.Overlay) > 0 && v.allFlags().Covers() {
+		return nil, problem.New("under -cover the go command compiles the files on disk, and not the edited ones").
+			Advise("Measure coverage's cost by itself, with no patch, overlay or -prove.")
+	}
+	v, err := v.stampIncludes()
+	if err != nil {
+		return nil, err
+	}
 	flags := slices.Concat(v.Project.Flags, v.Flags)
 	if len(v.Files) == 0 {
 		return flags, nil
 	}
-	backing, err := v.writeBacking()
+	overlay, err := v.writeBacking()
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.Marshal(map[string]any{"Replace": backing})
-	if err != nil {
-		return nil, err
-	}
-	overlay, err := v.Project.Go.Scratch.Write("overlay.json", data)
-	return append(flags, "-overlay="+overlay), err
+	flag, err := v.Project.Go.WriteOverlay(overlay)
+	return append(flags, flag), err
 }
 
 // backingMark ends the name of a folder of backing files. Below it, each has its original path.
 const backingMark = "overlay.d"
 
-func (v Variant) writeBacking() (map[string]string, error) {
+// writeBacking writes v's files, and returns the user's overlay with them on top.
+func (v Variant) writeBacking() (gotool.Overlay, error) {
 	dir := v.Project.Go.Scratch.Path(backingMark)
-	backing := map[string]string{}
+	overlay := gotool.Overlay{}
+	maps.Copy(overlay, v.Project.Overlay)
 	for path, data := range v.Files {
 		if data == nil {
-			backing[path] = ""
+			overlay[path] = ""
 			continue
 		}
-		backing[path] = filepath.Join(dir, strings.TrimPrefix(path, filepath.VolumeName(path)))
-		if err := WriteFile(backing[path], data); err != nil {
+		overlay[path] = filepath.Join(dir, strings.TrimPrefix(path, filepath.VolumeName(path)))
+		if err := WriteFile(overlay[path], data); err != nil {
 			return nil, err
 		}
 	}
-	return backing, nil
+	return overlay, nil
 }
 
 // Go runs Cmd. A failing exit status is in the result, not an error.
@@ -152,41 +164,36 @@ func (v Variant) Readable(output string) string {
 // their imports from export data.
 const Syntax = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest
 
-// Load parses and type-checks packages as this variant has them.
-func (v Variant) Load(ctx context.Context, mode packages.LoadMode, tests bool, patterns ...string) ([]*packages.Package, error) {
-	tool := v.Project.Go
-	cfg := packages.Config{Mode: mode, Tests: tests, BuildFlags: slices.Concat(v.Project.Flags, v.Flags)}
-	if v.addsFiles() {
-		cfg.Overlay = maps.Clone(v.Files)
-		for path, data := range cfg.Overlay {
-			if data == nil {
-				// go/packages cannot delete a file, but it honours build constraints.
-				cfg.Overlay[path] = []byte("//go:build ignore\n\npackage ignored\n")
-			}
-		}
-		return tool.Load(ctx, cfg, patterns...)
+// Load parses and type-checks packages as this variant has them, in the mode
+// Syntax. It fails if one of them does not build or cannot be type-checked.
+func (v Variant) Load(ctx context.Context, _ packages.LoadMode, tests bool, patterns ...string) ([]*packages.Package, error) {
+	if len(patterns) == 0 {
+		return nil, nil
 	}
-	// Given an Overlay, go/packages checks every dependency from source, which takes seconds.
-	var err error
-	if cfg.BuildFlags, err = v.buildFlags(); err != nil {
+	flags, err := v.buildFlags()
+	if err != nil {
 		return nil, err
 	}
-	cfg.ParseFile = func(fset *token.FileSet, path string, src []byte) (*ast.File, error) {
-		if data := v.Files[path]; data != nil {
-			src = data
-		}
-		return parser.ParseFile(fset, path, src, parser.AllErrors|parser.ParseComments)
+	pkgs, err := v.Project.Go.Load(ctx, v.ReadFile, slices.Concat(flags, []string{fmt.Sprint("-test=", tests)}, patterns)...)
+	if failure, ok := errors.AsType[*problem.Error](err); ok {
+		failure.Evidence = v.Readable(failure.Evidence)
 	}
-	return tool.Load(ctx, cfg, patterns...)
+	return pkgs, err
 }
 
-func (v Variant) addsFiles() bool {
-	for path := range v.Files {
-		if _, err := os.Stat(path); err != nil {
-			return true
-		}
+// CheckReadable fails if the toolchain is newer than pitstop, and the code that the
+// named packages run uses what is new. It lets a command refuse before it measures.
+func (v Variant) CheckReadable(ctx context.Context) error {
+	p := v.Project
+	if !p.Go.IsNewer() {
+		return nil
 	}
-	return false
+	used := slices.DeleteFunc(slices.Clone(p.Own), func(pkg *gotool.Package) bool { return !p.IsImportedByNamed(pkg) })
+	_, err := v.Load(ctx, Syntax, false, project.ImportPaths(used)...)
+	if _, ok := errors.AsType[gotool.TooNewError](err); ok {
+		return err
+	}
+	return ctx.Err() // the command itself deals with code that does not build
 }
 
 // WriteFile writes a scratch file, and the folders above it.

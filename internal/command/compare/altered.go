@@ -27,9 +27,9 @@ func (c *comparison) alterTree(ctx context.Context, ch *change, patterns []strin
 	}
 	old, next := measure.NewSide(variant.Of(p)), variant.Of(p)
 	ch.sides[measure.Old], ch.everywhere = old, len(c.Env)+len(c.Flags) > 0
-	if len(buildEnv) > 0 {
+	if len(buildEnv)+len(c.Flags) > 0 {
 		if next.Project, err = c.openAt(ctx, p.Go, p.Root, p.Root, buildEnv, patterns); err != nil {
-			return fmt.Errorf("with -env %s, %w", strings.Join(buildEnv, " "), err)
+			return fmt.Errorf("on the new side, %w", err)
 		}
 	}
 	if c.Patch != "" {
@@ -37,7 +37,7 @@ func (c *comparison) alterTree(ctx context.Context, ch *change, patterns []strin
 			return err
 		}
 	}
-	next.Flags, next.RunEnv = c.Flags, runEnv
+	next.RunEnv = runEnv
 	ch.sides[measure.New] = measure.NewSide(next)
 	if c.Patch == "" && len(buildEnv)+len(c.Flags) == 0 {
 		ch.sides[measure.New] = old.WithRunEnv(runEnv...)

@@ -70,6 +70,11 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 	if err != nil {
 		return err
 	}
+	if c.Prove {
+		if err := c.change.sides[measure.New].Variant.CheckReadable(ctx); err != nil {
+			return err
+		}
+	}
 	j.Report.Options.Old, j.Report.Options.New = c.change.names[measure.Old], c.change.names[measure.New]
 	return c.judge(ctx)
 }

@@ -118,21 +118,7 @@ func (c *comparison) standIn(root string) (string, error) {
 
 // openAt opens the project in the tree at to, as if that were the user's tree at from.
 func (c *comparison) openAt(ctx context.Context, here *gotool.Tool, from, to string, env, patterns []string) (*project.Project, error) {
-	moved := func(path string) string {
-		rel, _ := filepath.Rel(from, path)
-		return filepath.Join(to, rel)
-	}
-	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
-		env = append(slices.Clip(env), "GOWORK="+moved(here.GOWORK))
-	}
-	if err := os.MkdirAll(moved(here.Dir), 0o777); err != nil {
-		return nil, err
-	}
-	tool, err := gotool.Find(ctx, moved(here.Dir), env, c.Scratch)
-	if err != nil {
-		return nil, err
-	}
-	return project.Open(ctx, tool, c.BuildFlags(), patterns)
+	return project.Move{Go: here, From: from, To: to}.Open(ctx, env, slices.Concat(c.BuildFlags(), c.Flags), patterns)
 }
 
 // noteDifferences keeps those of the suspects, paths within the two roots, that do differ.

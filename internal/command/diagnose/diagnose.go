@@ -89,7 +89,7 @@ func (in *inquiry) openQuietly(ctx context.Context, patterns []string) {
 }
 
 func (in *inquiry) code(ctx context.Context, patterns []string) error {
-	p, err := in.Open(ctx, patterns)
+	p, err := in.OpenReadable(ctx, patterns)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (in *inquiry) server(ctx context.Context, patterns []string) error {
 		return problem.New("something already listens at %s, so the load would not reach the server that pitstop starts", plan.Addresses()[i]).
 			Advise("Stop it or choose another port; or, to diagnose it as it runs, name its URL.").Try("pitstop diagnose http://%s -load 'GET /PATH'", plan.Addresses()[i])
 	}
-	p, err := in.Open(ctx, patterns)
+	p, err := in.OpenReadable(ctx, patterns)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
@@ -44,6 +45,15 @@ func (j *Job) Open(ctx context.Context, patterns []string) (*project.Project, er
 	}
 	j.Project = p
 	return p, nil
+}
+
+// OpenReadable is Open for a command that needs the code's types. It refuses code that is too new for this pitstop.
+func (j *Job) OpenReadable(ctx context.Context, patterns []string) (*project.Project, error) {
+	p, err := j.Open(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	return p, variant.Of(p).CheckReadable(ctx)
 }
 
 // BuildFlags returns the build flags that the command line asked for.

@@ -90,7 +90,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 
 // open builds the workloads, and starts the budget.
 func (s *session) open(ctx context.Context) error {
-	p, err := s.Open(ctx, s.Patterns)
+	p, err := s.OpenReadable(ctx, s.Patterns)
 	if err != nil {
 		return err
 	}

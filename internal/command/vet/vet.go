@@ -5,9 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-
-	"golang.org/x/tools/go/packages"
 
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
@@ -89,27 +86,11 @@ func match(ctx context.Context, r *report.Report, p *project.Project, chosen []*
 	if err != nil {
 		return nil, err
 	}
-	if err := checkCompiles(pkgs); err != nil {
-		return nil, err
-	}
 	matches, err := rule.Run(pkgs, v.ReadFile, chosen)
 	if err != nil {
 		r.Warn("Some causes could not be looked for: %s.", problem.FirstLine(err))
 	}
 	return matches, nil
-}
-
-// checkCompiles refuses broken code, for which silence would pass for a clean result.
-func checkCompiles(pkgs []*packages.Package) error {
-	for pkg := range packages.Postorder(pkgs) {
-		if len(pkg.Errors) == 0 || len(pkg.GoFiles) == 0 && len(pkg.Imports) == 0 && slices.Contains(pkgs, pkg) {
-			continue // a package of only tests has nothing to check
-		}
-		first := pkg.Errors[0]
-		return problem.New("%s does not build", pkg.PkgPath).Showing(strings.TrimPrefix(first.Error(), "-: ")).
-			Advise("Nothing was checked, and your files are unchanged. Mend the errors above.").Try("go build %s", problem.Quote(pkg.PkgPath))
-	}
-	return nil
 }
 
 func reportAll(r *report.Report, p *project.Project, matches []rule.Match) {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
@@ -94,16 +93,15 @@ func Compile(ctx context.Context, v variant.Variant, importPaths []string, opts 
 	if len(importPaths) == 0 {
 		return &Output{}, nil
 	}
-	// The go command keeps only the last -gcflags, so the build's own are repeated.
-	flags := v.Flag("gcflags") + " -m=2 -d=ssa/check_bce/debug=1,ssa/intrinsics/debug=1"
-	if opts.InliningOnly {
-		flags = v.Flag("gcflags") + " -m=2"
+	flags := "-m=2"
+	if !opts.InliningOnly {
+		flags += " -d=ssa/check_bce/debug=1,ssa/intrinsics/debug=1"
 	}
 	if opts.Assembly != nil {
 		flags += " -S=2"
 	}
 	// go list -export compiles without linking. With -trimpath the cache could replay another tree's paths.
-	args := []string{"-export", "-f={{/* nothing */}}", "-trimpath=false", "-gcflags=" + strings.TrimSpace(flags)}
+	args := append(v.ToolFlags("gcflags", flags), "-export", "-f={{/* nothing */}}", "-trimpath=false")
 	if opts.Tests {
 		args = append(args, "-test")
 	}
@@ -147,7 +145,7 @@ func buildError(ctx context.Context, v variant.Variant, importPaths []string, te
 	case err != nil:
 		return err
 	case res.OK():
-		return problem.New("the compiler of %s refuses to report its decisions", v.Project.Go.GOVERSION).Advise("Use Go 1.24 to 1.26.")
+		return problem.New("the compiler of %s refuses to report its decisions", v.Project.Go.GOVERSION).Advise("pitstop knows the compilers of Go 1.24 to 1.27.")
 	}
 	return problem.New("the code does not build").Showing(v.Readable(res.Output())).Advise("Mend what the compiler reports, then run pitstop again.")
 }

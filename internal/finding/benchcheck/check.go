@@ -204,10 +204,6 @@ func (c *checker) load(ctx context.Context, paths []string) (map[benchID][]*leaf
 		if !slices.Contains(paths, pkg.ForTest) {
 			continue
 		}
-		if pkg.IllTyped {
-			c.job.Report.Warn("The benchmarks of %s were not checked for faults, because their source could not be type-checked.", pkg.ForTest)
-			continue
-		}
 		src := newSource(pkg)
 		for _, decl := range src.funcs {
 			if decl.Recv == nil && strings.HasPrefix(decl.Name.Name, "Benchmark") && src.inTestFile(decl) {

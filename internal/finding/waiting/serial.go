@@ -131,5 +131,5 @@ func (s *search) load(ctx context.Context, frames []profile.Frame) []*packages.P
 	if err != nil && ctx.Err() == nil {
 		s.warn("The source could not be loaded, so serial-work and no-timeout were not looked for: %v", err)
 	}
-	return slices.DeleteFunc(pkgs, func(p *packages.Package) bool { return p.IllTyped })
+	return pkgs
 }

@@ -56,7 +56,9 @@ func Load(ctx context.Context, v variant.Variant, importPaths []string) (*Graph,
 		Decls: map[string]*Decl{}, Packages: map[string]*packages.Package{},
 		variant: v, roots: importPaths, standard: map[string]bool{}, methods: map[string][]*Decl{}, pkgOf: map[string]string{},
 	}
-	return g, g.load(ctx, importPaths)
+	// A package that the change adds or removes is on one side only.
+	present := slices.DeleteFunc(slices.Clone(importPaths), func(path string) bool { return v.Project.Package(path) == nil })
+	return g, g.load(ctx, present)
 }
 
 func (g *Graph) load(ctx context.Context, importPaths []string) error {
@@ -66,7 +68,6 @@ func (g *Graph) load(ctx context.Context, importPaths []string) error {
 	if err != nil {
 		return err
 	}
-	pkgs = slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool { return pkg.IllTyped || pkg.TypesInfo == nil })
 	for _, pkg := range pkgs {
 		g.Packages[pkg.PkgPath] = pkg
 	}
