@@ -26,8 +26,6 @@ type baseline struct {
 	binary *workload.Binary
 	broken bool              // its tests do not build
 	runs   []*testrun.Result // whole passes over the tests
-	// inPlace is set if some tests pass only in the real tree.
-	inPlace, triedInPlace bool
 
 	races    map[string]bool
 	raceRuns int
@@ -50,7 +48,7 @@ func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
 	}
 	if base.binary == nil {
 		var err error
-		base.binary, err = workload.BuildTests(ctx, p.old.Variant, pkg, workload.BuildOptions{Strip: true})
+		base.binary, err = p.old.buildTests(ctx, p.old.Variant, pkg, workload.BuildOptions{Strip: true})
 		if base.broken = isBuildError(err); base.broken {
 			return nil
 		}
@@ -72,11 +70,9 @@ func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
 
 // testRun describes a pass over a binary's tests, less those that are known to hang.
 func (p *Prover) testRun(s *side, bin *workload.Binary) testrun.Run {
-	run := testrun.Run{Binary: bin.Path, Dir: bin.Pkg.Dir, Env: bin.Variant.Environ(), Flags: p.flags, Patience: firstPatience}
+	run := testrun.Run{Binary: bin.Path, Dir: s.dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: p.flags, Patience: firstPatience}
 	base := p.baseline(bin.Pkg)
-	if !base.inPlace {
-		run.Dir = s.dir(bin.Pkg)
-	}
+	run.Enter = func(ctx context.Context) (func(), error) { return s.enter(ctx, bin.Pkg) }
 	for _, result := range base.runs {
 		run.Patience = max(run.Patience, slowdown*result.Slowest)
 		run.Skip = append(run.Skip, result.Names(hung)...)

@@ -129,7 +129,7 @@ func (c *change) probeProgram(ctx context.Context, v variant.Variant) error {
 }
 
 func (c *change) probeTests(ctx context.Context, v variant.Variant, pkg *gotool.Package) error {
-	bin, err := workload.BuildTests(ctx, v, pkg, workload.BuildOptions{Strip: true})
+	bin, err := c.new.buildTests(ctx, v, pkg, workload.BuildOptions{Strip: true})
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ func open(t testing.TB, name string) fixture {
 	if link := dir + " linked"; os.Symlink(dir, link) == nil {
 		dir = link
 	}
+	t.Setenv("TMPDIR", t.TempDir()) // a flaky test keeps its count there
 	tmp, err := scratch.New()
 	must(t, err)
 	t.Cleanup(func() { tmp.Remove() })

@@ -59,6 +59,7 @@ type Options struct {
 type Prover struct {
 	progress *progress.Meter
 	old      *side
+	latest   *side // the new side of the latest Run
 	opts     Options
 	flags    testflags.Flags
 	checker  *equiv.Checker
@@ -76,7 +77,7 @@ type Prover struct {
 func New(meter *progress.Meter, old variant.Variant, opts Options) *Prover {
 	flags := testflags.Parse(old.Project.Go.GOFLAGS, opts.TestFlags)
 	old = old.WithFlags(flags.Build...)
-	return &Prover{progress: meter, old: &side{Variant: old}, opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
+	return &Prover{progress: meter, old: newSide(old, nil), opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
 }
 
 // Excuse names code that a rule wrote and that is tested with the rule, so that a branch of it may go unexecuted.
@@ -98,9 +99,8 @@ type change struct {
 // that fails. Changed names the files that differ, relative to the project's
 // root. An error means that ctx ended or that the machine is at fault.
 func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string, names ...string) ([]report.Gate, error) {
-	c := &change{Prover: p, new: &side{Variant: next.WithFlags(p.flags.Build...)}, files: changed}
-	defer c.new.discard()
-	defer c.old.discard()
+	p.latest = newSide(next.WithFlags(p.flags.Build...), p.latest)
+	c := &change{Prover: p, new: p.latest, files: changed}
 	c.reached = c.reach()
 	var results []report.Gate
 	for _, gate := range gates {

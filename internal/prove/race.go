@@ -127,7 +127,7 @@ func (p *Prover) detect(ctx context.Context, s *side, pkg *gotool.Package) (run 
 	}
 	files, _ := os.ReadDir(logs)
 	for _, file := range files {
-		reports := readHead(filepath.Join(logs, file.Name()))
+		reports := s.unlocated(readHead(filepath.Join(logs, file.Name())))
 		run.races = append(run.races, race.Parse(reports)...)
 		if _, fatal, ok := strings.Cut(reports, "FATAL: ThreadSanitizer"); ok {
 			run.ran = false
@@ -148,7 +148,7 @@ func readHead(path string) string {
 }
 
 func (p *Prover) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
-	bin, err := workload.BuildTests(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
+	bin, err := s.buildTests(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
 	if err != nil {
 		return err
 	}
@@ -171,6 +171,11 @@ func (p *Prover) raceTests(ctx context.Context, s *side, v variant.Variant, pkg 
 	if len(patterns) == 0 {
 		return nil
 	}
+	leave, err := tests.Enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	each := min(max(benchmarksTime/time.Duration(len(patterns)), shortest), longest)
 	res, err := proc.Run(ctx, proc.Cmd{
 		Path: bin.Path, Dir: tests.Dir, Env: append(v.Environ(), fmt.Sprint("GOMAXPROCS=", raceProcs)),

@@ -33,7 +33,6 @@ type tally struct {
 
 // tests checks that no test fails that passed before, and that a program does what it did.
 func (c *change) tests(ctx context.Context) (report.Gate, error) {
-	touched := c.watch()
 	tallies, err := eachPackage(ctx, c.tested(), c.testPackage)
 	if err != nil {
 		return report.Gate{}, err
@@ -70,8 +69,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 	}
 	gate.Detail = sentence(gate.Detail, listing("failing before the change too", sum.failedBefore), listing("flaky", sum.flaky),
 		listing("flooding the output", sum.flooding), listing("leaving processes behind, which were stopped", sum.leaky),
-		listing("not run to the end", sum.unfinished), listing("the tests write into the tree, and ran in a copy", c.new.written()),
-		listing("changed in your tree while the tests ran", touched()))
+		listing("not run to the end", sum.unfinished), listing("the tests write into the tree, and ran in a copy", c.new.written()))
 	return gate, nil
 }
 
@@ -86,7 +84,7 @@ type packageTrial struct {
 func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, error) {
 	t := &packageTrial{change: c, pkg: pkg, base: c.baseline(pkg)}
 	var buildErr error
-	if t.binary, buildErr = workload.BuildTests(ctx, c.new.Variant, pkg, workload.BuildOptions{Strip: true}); isBuildError(buildErr) {
+	if t.binary, buildErr = c.new.buildTests(ctx, c.new.Variant, pkg, workload.BuildOptions{Strip: true}); isBuildError(buildErr) {
 		if err := c.runOld(ctx, pkg, 0); err != nil || t.base.broken {
 			return tally{failedBefore: []string{"the build of " + pkg.ImportPath + ".test"}}, err
 		}
@@ -95,13 +93,6 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 		return tally{}, buildErr
 	}
 	defer t.binary.Remove()
-	sum, err := t.run(ctx)
-	if err != nil || len(sum.failedBefore) == 0 || len(sum.broken) > 0 {
-		return sum, err
-	}
-	if moved, err := t.moveInPlace(ctx); !moved || err != nil {
-		return sum, err
-	}
 	return t.run(ctx)
 }
 

@@ -56,11 +56,9 @@ func OpenProgram(ctx context.Context, j *job.Job, p *project.Project, spec *Prog
 	if err != nil {
 		return nil, err
 	}
-	prog := &Program{Main: main, Args: spec.Args, Timeout: max(j.Budget, Patience), dir: &workdir{path: dir}}
-	if !spec.InPlace {
-		if prog.dir, err = copyWorkdir(j.Scratch, dir, spec.Args); err != nil {
-			return nil, err
-		}
+	prog := &Program{Main: main, Args: spec.Args, Timeout: max(j.Budget, Patience)}
+	if prog.dir, err = newWorkdir(j.Scratch, dir, spec); err != nil {
+		return nil, err
 	}
 	if prog.input, err = newInput(j.Scratch, spec); err != nil {
 		return nil, err
@@ -132,7 +130,7 @@ func (p *Program) Cmd(bin *Binary, run ProgramRun) (cmd proc.Cmd, done func(), e
 	if err := p.dir.reset(); err != nil {
 		return cmd, nil, err
 	}
-	cmd = proc.Cmd{Path: bin.Path, Args: p.Args, Dir: p.dir.path, Env: append(bin.Variant.Environ(), run.Env...), Timeout: cmp.Or(run.Timeout, p.Timeout)}
+	cmd = proc.Cmd{Path: bin.Path, Args: p.dir.args, Dir: p.dir.path, Env: append(bin.Variant.Environ(), run.Env...), Timeout: cmp.Or(run.Timeout, p.Timeout)}
 	if run.Procs > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", run.Procs))
 	}

@@ -74,7 +74,7 @@ func (v Variant) ReadFile(path string) ([]byte, error) {
 
 // Environ is what a binary built from v gets added to its environment.
 func (v Variant) Environ() []string {
-	return slices.Concat(v.Project.Go.Scratch.Env(), v.Project.Go.Env, v.RunEnv)
+	return slices.Concat(v.Project.Go.Env, v.RunEnv)
 }
 
 // Getenv returns the value that a binary built from v finds in its environment.

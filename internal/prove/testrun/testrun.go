@@ -96,6 +96,8 @@ type Run struct {
 	Binary, Dir string
 	Env         []string
 	Flags       testflags.Flags
+	// Enter, if set, readies Dir. What it returns is called after the pass.
+	Enter func(context.Context) (leave func(), err error)
 	// Skip names tests to leave out.
 	Skip []string
 	// Patience is how long no test may begin or end before those that run count as hung.
@@ -114,6 +116,13 @@ func (r Run) Repeating(name string, count int) Run {
 
 // Do runs the tests.
 func (r Run) Do(ctx context.Context) (*Result, error) {
+	if r.Enter != nil {
+		leave, err := r.Enter(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+	}
 	result := &Result{Tests: map[string]Test{}}
 	skip := slices.Clone(r.Skip)
 	for range maxStarts {

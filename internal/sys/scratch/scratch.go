@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,10 +16,10 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-const (
-	prefix   = "pitstop-run-"
-	lockName = "lock"
-)
+// Prefix starts the name of a run's folder.
+const Prefix = "pitstop-run-"
+
+const lockName = "lock"
 
 // A Dir is a run's temporary folder. It is safe for concurrent use.
 type Dir struct {
@@ -27,19 +28,43 @@ type Dir struct {
 	next atomic.Int64
 }
 
-// New makes a folder under the system's temporary folder.
+// New makes a folder where the go command would: under GOTMPDIR, or else the
+// system's temporary folder. That one may be small, or may not let binaries run.
 func New() (*Dir, error) {
-	sweep()
+	parent, variable := goTemp(), "GOTMPDIR"
+	if parent == "" {
+		parent, variable = os.TempDir(), "TMPDIR"
+	}
+	sweep(parent)
 	d := new(Dir)
-	if err := d.create(); err != nil {
-		return nil, problem.New("cannot make a scratch folder: %v", err).
-			Advise("Free some space there, or set TMPDIR to a folder that you can write to.")
+	if err := d.create(parent); err != nil {
+		return nil, problem.New("cannot make a scratch folder: %v", err).Advise("Set %s to a folder that you can write to.", variable)
 	}
 	return d, nil
 }
 
-func (d *Dir) create() error {
-	root, err := os.MkdirTemp("", prefix)
+// goTemp returns GOTMPDIR, from the environment or as go env -w saved it.
+// Asking the go command would need one, and could start a download.
+func goTemp() string {
+	if dir := os.Getenv("GOTMPDIR"); dir != "" {
+		return dir
+	}
+	config, _ := os.UserConfigDir()
+	saved, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	for line := range strings.Lines(string(saved)) {
+		if dir, ok := strings.CutPrefix(line, "GOTMPDIR="); ok {
+			return strings.TrimSpace(dir)
+		}
+	}
+	return ""
+}
+
+func (d *Dir) create(parent string) error {
+	parent, err := filepath.Abs(parent)
+	if err != nil {
+		return err
+	}
+	root, err := os.MkdirTemp(parent, Prefix)
 	if err != nil {
 		return err
 	}
@@ -71,10 +96,11 @@ func (d *Dir) Write(name string, data []byte) (string, error) {
 	return path, os.WriteFile(path, data, 0o666)
 }
 
-// Temp is the folder for children's own temporary files.
+// Temp is the folder for tools' own temporary files.
 func (d *Dir) Temp() string { return filepath.Join(d.root, "t") }
 
-// Env points a child's temporary files here, so that they go even if it is killed.
+// Env points a tool's temporary files here, so that they go even if it is killed.
+// The user's code must not get it: under a longer TMPDIR, a Unix socket's path may not fit.
 func (d *Dir) Env() []string {
 	return []string{"TMPDIR=" + d.Temp(), "TMP=" + d.Temp(), "GOTMPDIR=" + d.Temp()}
 }
@@ -103,15 +129,15 @@ func RemoveAll(root string) error {
 }
 
 // sweep removes the folders whose lock nobody holds.
-func sweep() {
+func sweep(parent string) {
 	// A folder this young may belong to a run that has not taken its lock yet.
 	const settling = time.Second
-	entries, _ := os.ReadDir(os.TempDir())
+	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), Prefix) {
 			continue
 		}
-		root := filepath.Join(os.TempDir(), entry.Name())
+		root := filepath.Join(parent, entry.Name())
 		lock, err := os.OpenFile(filepath.Join(root, lockName), os.O_RDWR, 0)
 		if err != nil {
 			continue

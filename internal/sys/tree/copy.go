@@ -44,14 +44,8 @@ func (e Entry) Copy(from, to, name string) error {
 	switch {
 	case e.Mode.IsDir():
 		return os.MkdirAll(target, 0o777)
-	case e.Mode&fs.ModeSymlink != 0:
-		link, err := os.Readlink(source)
-		if err != nil {
-			return err
-		}
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(filepath.Dir(source), link)
-		}
+	case e.isLink():
+		_, link := readLink(source)
 		if Within(from, link) { // a write through it must stay in the copy
 			rel, _ := filepath.Rel(from, link)
 			link = filepath.Join(to, rel)
@@ -60,9 +54,18 @@ func (e Entry) Copy(from, to, name string) error {
 	case !e.Mode.IsRegular():
 		return nil
 	}
+	return e.copyFile(source, target)
+}
+
+func (e Entry) copyFile(source, target string) error {
+	if clone(source, target) {
+		return nil
+	}
 	in, err := os.Open(source)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		return nil // the user's code could not read it either
+	} else if err != nil {
+		return err
 	}
 	defer in.Close()
 	out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, e.Mode.Perm())

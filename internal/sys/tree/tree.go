@@ -6,10 +6,14 @@ import (
 	"encoding/hex"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 // A Tree is what lies below a folder, by slash-separated relative path.
@@ -22,27 +26,41 @@ type Entry struct {
 	modified time.Time
 }
 
-// Read lists all below root but .git and .pitstop. It returns nil if there are more than limit entries.
-func Read(root string, limit int) Tree {
+// NoLimit is the limit with which Read lists a folder of any size.
+const NoLimit = math.MaxInt
+
+// Read lists all below root but .git and pitstop's own folders. It returns nil if there are more than limit entries.
+func Read(root string, limit int) Tree { return read(root, limit, false) }
+
+func read(root string, limit int, everything bool) Tree {
 	t := Tree{}
-	filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == root:
-			return nil // what cannot be read cannot be copied or watched
-		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".pitstop"):
-			return filepath.SkipDir
-		case len(t) >= limit:
-			t = nil
-			return filepath.SkipAll
+	var walk func(prefix string) bool
+	walk = func(prefix string) bool {
+		entries, _ := os.ReadDir(filepath.Join(root, prefix)) // what cannot be read cannot be copied or watched
+		for _, entry := range entries {
+			name := entry.Name()
+			if !everything && (name == ".git" || isOurs(name)) {
+				continue
+			}
+			if info, err := entry.Info(); err == nil {
+				t[prefix+name] = EntryOf(info)
+			}
+			if len(t) > limit || entry.IsDir() && !walk(prefix+name+"/") {
+				return false
+			}
 		}
-		if info, err := entry.Info(); err == nil && entry.Name() != ".git" {
-			rel, _ := filepath.Rel(root, path)
-			t[filepath.ToSlash(rel)] = EntryOf(info)
-		}
+		return true
+	}
+	if !walk("") {
 		return nil
-	})
+	}
 	return t
 }
+
+// isOurs reports whether a folder of that name holds stored runs or scratch files.
+func isOurs(name string) bool { return name == ".pitstop" || strings.HasPrefix(name, scratch.Prefix) }
+
+func (e Entry) isLink() bool { return e.Mode&fs.ModeSymlink != 0 }
 
 // EntryOf describes a file.
 func EntryOf(info fs.FileInfo) Entry {
@@ -76,6 +94,22 @@ func (t Tree) ChangedSince(before Tree) []string {
 	}
 	slices.Sort(changed)
 	return changed
+}
+
+// Written describes each path that changed since before, a file by a digest of its content. t was read at root.
+func (t Tree) Written(root string, before Tree) map[string]string {
+	written := map[string]string{}
+	for _, name := range t.ChangedSince(before) {
+		switch entry, exists := t[name]; {
+		case !exists:
+			written[name] = "removed"
+		case entry.Mode.IsRegular():
+			written[name] = entry.Mode.String() + " " + Digest(filepath.Join(root, name))
+		default:
+			written[name] = entry.Mode.Type().String()
+		}
+	}
+	return written
 }
 
 // Digest returns the SHA-256 of a file; empty if it cannot be read.
