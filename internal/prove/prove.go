@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pitstop/pitstop/internal/build/gitrev"
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/sides"
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -142,7 +142,7 @@ func (c *change) reach() []*gotool.Package {
 		}
 		if pkg := c.old.Project.PackageOf(c.old.Project.Abs(file)); pkg != nil {
 			changed[pkg.ImportPath] = true // it may be gone from the new side
-		} else if gitrev.IsSource(file) && proj.PackageOf(proj.Abs(file)) == nil {
+		} else if sides.IsSource(file) && proj.PackageOf(proj.Abs(file)) == nil {
 			global = true // a replace line may bring it in
 		}
 	}

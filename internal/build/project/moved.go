@@ -15,20 +15,24 @@ type Move struct {
 	// Go is the go command in the user's tree.
 	Go       *gotool.Tool
 	From, To string
+	// Prepare, if set, may edit the go.mod and go.work of the other tree before they are read.
+	Prepare func(*gotool.Tool) error
 }
 
 // Open opens the project in the other tree, with more environment. The working
-// folder, GOWORK and the files that GOFLAGS or flags name move along.
+// folder and the files that GOFLAGS or flags name move along.
 func (m Move) Open(ctx context.Context, env, flags, patterns []string) (*Project, error) {
-	if filepath.IsAbs(os.Getenv("GOWORK")) {
-		env = append(slices.Clip(env), "GOWORK="+m.path(m.Go.GOWORK))
-	}
 	if err := os.MkdirAll(m.path(m.Go.Dir), 0o777); err != nil {
 		return nil, err
 	}
 	tool, err := gotool.Find(ctx, m.path(m.Go.Dir), env, m.Go.Scratch)
 	if err != nil {
 		return nil, err
+	}
+	if m.Prepare != nil {
+		if err := m.Prepare(tool); err != nil {
+			return nil, err
+		}
 	}
 	if flags, err = gotool.ParseFlags(flags); err != nil {
 		return nil, err

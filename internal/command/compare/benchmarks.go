@@ -67,14 +67,10 @@ func (c *comparison) gatherBenchmarks(ctx context.Context) error {
 
 // declaredFunctions lists the benchmarks of the packages that were named, or else that the change reaches.
 func (c *comparison) declaredFunctions(ctx context.Context, filter workload.Filter) ([]function, error) {
-	reach, err := c.findReach(ctx)
-	if err != nil {
-		return nil, err
-	}
 	var functions []function
 	var declared []workload.Decl
 	for _, pkg := range c.change.project(measure.New).Named {
-		reached := reach.includes(pkg)
+		reached := c.change.Reaches(pkg)
 		if !reached && !c.change.named {
 			continue
 		}
@@ -115,10 +111,10 @@ func (c *comparison) whyNoFunctions(ctx context.Context, filter workload.Filter,
 	if err := workload.Compiles(ctx, v); err != nil {
 		return c.brokenSide(&measure.SideFailure{Side: measure.New, Err: err})
 	}
-	if c.change.named || c.change.everywhere {
+	if c.change.named || c.change.Everywhere {
 		return workload.NoBenchmarks(v)
 	}
-	if len(c.change.files) == 0 {
+	if c.change.Identical() {
 		c.Report.Summary = "Both sides are identical, so the change reaches no benchmark. Nothing was measured."
 	}
 	return nil
@@ -131,7 +127,7 @@ func (c *comparison) brokenSide(err error) error {
 		return err
 	}
 	if broken, ok := errors.AsType[*workload.BuildError](failure.Err); ok {
-		return problem.New("the %s side, %s, does not build", failure.SideName(), c.change.names[failure.Side]).Showing(broken.Output).
+		return problem.New("the %s side, %s, does not build", failure.SideName(), c.change.Names[failure.Side]).Showing(broken.Output).
 			Advise("Nothing was measured, and your files are unchanged. Mend the errors above, or choose another side.")
 	}
 	return failure.Err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/sides"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -41,7 +42,7 @@ func (c *comparison) openBinaries(ctx context.Context, files []string) (*change,
 	}
 	pkg := &gotool.Package{Name: "main", Dir: dir}
 	v := variant.Of(&project.Project{Go: tool, Root: dir, Named: []*gotool.Package{pkg}})
-	ch := &change{names: [2]string(c.Args), everywhere: tree.Digest(files[0]) != tree.Digest(files[1])}
+	ch := &change{Pair: &sides.Pair{Names: [2]string(c.Args), Everywhere: tree.Digest(files[0]) != tree.Digest(files[1])}}
 	for side, file := range files {
 		info, err := buildinfo.ReadFile(file)
 		if err != nil {
@@ -58,7 +59,7 @@ func (c *comparison) openBinaries(ctx context.Context, files []string) (*change,
 		}
 		ch.sides[side] = &measure.Side{Variant: v, Prebuilt: &workload.Binary{Path: path, Pkg: pkg, Variant: v}}
 	}
-	if ch.everywhere {
+	if ch.Everywhere {
 		c.Report.Warn("Binaries cannot be linked again, so a small difference may come from their link layout and not from the source. Compare revisions to rule that out.")
 	}
 	return ch, nil
@@ -74,16 +75,16 @@ func (c *comparison) listedFunctions(ctx context.Context, filter workload.Filter
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			return nil, problem.New("cannot run %s: %v", c.change.names[side], err).Advise("It must be built for this machine, and be executable.")
+			return nil, problem.New("cannot run %s: %v", c.change.Names[side], err).Advise("It must be built for this machine, and be executable.")
 		}
 		if !res.OK() {
-			return nil, problem.New("%s fails before it lists its benchmarks", c.change.names[side]).Showing(res.Output()).Advise("Run compare in the package's folder, or point to it with -C.")
+			return nil, problem.New("%s fails before it lists its benchmarks", c.change.Names[side]).Showing(res.Output()).Advise("Run compare in the package's folder, or point to it with -C.")
 		}
 		for name := range strings.FieldsSeq(string(res.Stdout)) {
 			if i := slices.IndexFunc(functions, func(f function) bool { return f.name == name }); i >= 0 {
 				functions[i].on[side] = true
 			} else if workload.IsBenchmarkName(name) && filter.Within(name) != "" {
-				functions = append(functions, function{pkg: bin.Pkg, name: name, on: [2]bool{side == measure.Old, side == measure.New}, identical: !c.change.everywhere})
+				functions = append(functions, function{pkg: bin.Pkg, name: name, on: [2]bool{side == measure.Old, side == measure.New}, identical: !c.change.Everywhere})
 			}
 		}
 	}

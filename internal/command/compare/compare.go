@@ -47,14 +47,14 @@ type comparison struct {
 }
 
 // Run compares two sides, and fails the report if the new one is worse.
-func Run(ctx context.Context, j *job.Job, opts Options) error {
+func Run(ctx context.Context, j *job.Job, opts Options) (err error) {
 	j.Report.Options = &report.Options{Threshold: opts.Threshold, FailOn: strings.Join(opts.FailOn, ","), Shard: opts.Shard.String(), TestFlags: strings.Join(opts.TestFlags, " ")}
 	c := &comparison{Job: j, Options: opts}
+	defer func() { err = c.hideSecrets(err) }()
 	files, revisions, patterns := c.sortArgs()
 	if err := c.checkUsage(files, revisions, patterns); err != nil {
 		return err
 	}
-	var err error
 	switch {
 	case len(files) == 0:
 		c.change, err = c.openChange(ctx, revisions, patterns)
@@ -75,7 +75,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 			return err
 		}
 	}
-	j.Report.Options.Old, j.Report.Options.New = c.change.names[measure.Old], c.change.names[measure.New]
+	j.Report.Options.Old, j.Report.Options.New = c.change.Names[measure.Old], c.change.Names[measure.New]
 	return c.judge(ctx)
 }
 
@@ -189,7 +189,7 @@ func (c *comparison) prove(ctx context.Context) error {
 		}
 	}
 	sides := c.change.sides
-	gates, err := prove.New(c.Progress, sides[measure.Old].Variant, opts).Run(ctx, sides[measure.New].Variant, c.change.files)
+	gates, err := prove.New(c.Progress, sides[measure.Old].Variant, opts).Run(ctx, sides[measure.New].Variant, c.change.Files)
 	c.Report.Gates = gates
 	for _, g := range gates {
 		if g.Status == report.Failed {

@@ -14,16 +14,12 @@ func (c *comparison) gatherProgram(ctx context.Context) error {
 	if c.program, err = workload.OpenProgram(ctx, c.Job, c.change.project(measure.New), c.Program); err != nil {
 		return err
 	}
-	identical := !c.change.everywhere
+	identical := !c.change.Everywhere
 	if c.change.sides[measure.New].Prebuilt == nil {
-		reach, err := c.findReach(ctx)
-		if err != nil {
-			return err
-		}
-		identical = !reach.includes(c.program.Main)
+		identical = !c.change.Reaches(c.program.Main)
 		c.Progress.Step("building %s", c.program.Main.ImportPath)
 		if c.change.project(measure.Old).Package(c.program.Main.ImportPath) == nil {
-			return fmt.Errorf("%s has no package %s", c.change.names[measure.Old], c.program.Main.ImportPath)
+			return fmt.Errorf("%s has no package %s", c.change.Names[measure.Old], c.program.Main.ImportPath)
 		}
 		if err := c.change.sides.Build(ctx, c.program.Main, true); err != nil {
 			return c.brokenSide(err)

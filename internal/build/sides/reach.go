@@ -1,0 +1,232 @@
+package sides
+
+import (
+	"bytes"
+	"go/scanner"
+	"go/token"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/tree"
+)
+
+// findReach finds the named packages that are built from other code on the
+// two sides, or that may read a file which differs.
+func (m *maker) findReach() {
+	old, new := m.inputs[Old], m.inputs[New]
+	if old.Project.Go.GOVERSION != new.Project.Go.GOVERSION {
+		m.Everywhere = true // go.mod names another toolchain
+	}
+	if filepath.IsAbs(new.profile()) && !m.sameFile(old.profile(), new.profile(), false) {
+		m.Everywhere = true
+	}
+	differs := map[*listed]bool{}
+	for importPath, pkg := range new.packages {
+		differs[pkg] = !m.samePackage(old.packages[importPath], pkg)
+	}
+	unlisted := slices.DeleteFunc(slices.Clone(m.Files), m.isInput)
+	for _, pkg := range new.Project.Named {
+		closure := new.closure(pkg.ImportPath)
+		// With its last test file, a package loses its whole test binary.
+		lostTests := len(closure) != len(old.closure(pkg.ImportPath))
+		rebuilt := lostTests || slices.ContainsFunc(closure, func(dep *listed) bool { return differs[dep] })
+		if rebuilt || m.mayRead(pkg, unlisted) {
+			m.reached[pkg.ImportPath] = true
+		}
+	}
+	m.warnOfFiles()
+}
+
+// profile returns the file that a -pgo flag names, if it names one.
+func (in *inputs) profile() string {
+	p := in.Project
+	name := slices.Concat(p.Go.Flags, p.Flags).Value("pgo")
+	if name == "auto" || name == "off" {
+		return ""
+	}
+	return p.Go.Abs(name)
+}
+
+// isInput reports whether the go command lists a file, named as in Files, on either side.
+func (m *maker) isInput(name string) bool {
+	return slices.ContainsFunc(m.inputs[:], func(in *inputs) bool { return in.files[in.Project.Abs(name)] })
+}
+
+// samePackage reports whether a package compiles to the same code on both sides, its imports aside.
+func (m *maker) samePackage(old, new *listed) bool {
+	if old == nil || old.settings() != new.settings() {
+		return false
+	}
+	names := new.names()
+	if !slices.Equal(old.names(), names) {
+		return false
+	}
+	for _, name := range names {
+		oldPath, newPath := filepath.Join(old.Dir, name), filepath.Join(new.Dir, name)
+		overlaid := m.inputs[New].Files[newPath] != nil || m.inputs[New].Project.Overlay[newPath] != ""
+		if oldPath == newPath && !overlaid {
+			continue
+		}
+		// The comments of a cgo file are code, and an embedded Go file is data.
+		onlyCompiled := slices.Contains(new.GoFiles, name) && !slices.Contains(new.EmbedFiles, name)
+		if !m.sameFile(oldPath, newPath, onlyCompiled) {
+			return false
+		}
+	}
+	return true
+}
+
+// settings are what go.mod and go.work say of a package: its language version and its GODEBUG.
+func (p *listed) settings() [2]string {
+	if p.Module == nil {
+		return [2]string{"", p.DefaultGODEBUG}
+	}
+	return [2]string{p.Module.GoVersion, p.DefaultGODEBUG}
+}
+
+// sameFile compares a file's content. As Go code, it may differ in layout and in comments that the compiler ignores.
+func (m *maker) sameFile(oldPath, newPath string, asGo bool) bool {
+	old, oldErr := m.inputs[Old].ReadFile(oldPath)
+	new, newErr := m.inputs[New].ReadFile(newPath)
+	if oldErr != nil || newErr != nil {
+		return false
+	}
+	if bytes.Equal(old, new) {
+		return true
+	}
+	return asGo && slices.Equal(tokens(old), tokens(new))
+}
+
+func tokens(src []byte) []string {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(src)), src, nil, scanner.ScanComments)
+	var list []string
+	for {
+		_, tok, text := s.Scan()
+		switch {
+		case tok == token.EOF:
+			return list
+		case tok == token.SEMICOLON || text == "":
+			list = append(list, tok.String())
+		case tok != token.COMMENT || strings.HasPrefix(text, "//go:"):
+			list = append(list, text)
+		}
+	}
+}
+
+// mayRead reports whether a package may depend on one of these files or
+// folders, which the go command does not list: as a C header, or as data.
+func (m *maker) mayRead(pkg *gotool.Package, names []string) bool {
+	if len(names) == 0 {
+		return false
+	}
+	in := m.inputs[New]
+	native := slices.ContainsFunc(in.closure(pkg.ImportPath), func(dep *listed) bool { return dep.isNative() && in.editable(dep) != nil })
+	source := sourceOf(in.Variant, pkg.Dir, slices.Concat(pkg.GoFiles, pkg.TestGoFiles, pkg.XTestGoFiles))
+	for _, name := range names {
+		if quotes(source, path.Base(name)) {
+			return true
+		}
+		if isGo(name) || isModuleFile(name) {
+			continue // what these do to the build has been compared
+		}
+		if quotes(source, path.Base(path.Dir(name))) {
+			return true
+		}
+		if isProse(name) {
+			continue
+		}
+		// A header may be included from anywhere.
+		if native {
+			return true
+		}
+		// Benchmarks read data from beside them and from folders above, such as ../testdata.
+		above, _, _ := strings.Cut("./"+path.Dir(name), "/testdata")
+		owner := in.Project.Abs(above)
+		if tree.Within(pkg.Dir, owner) || tree.Within(owner, pkg.Dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// sourceOf joins the files of a folder. The build reports one that cannot be read.
+func sourceOf(v variant.Variant, dir string, names []string) string {
+	var source strings.Builder
+	for _, name := range names {
+		text, _ := v.ReadFile(filepath.Join(dir, name))
+		source.Write(text)
+	}
+	return source.String()
+}
+
+// quotes reports whether source has the name of a file or folder as part of a path, as in "../fixtures/a.json".
+func quotes(source, name string) bool {
+	if name == "." || name == ".." {
+		return false
+	}
+	forms := []string{`"` + name + `"`, `"` + name + "/", "/" + name + `"`, "/" + name + "/"}
+	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(source, form) })
+}
+
+func inTestdata(name string) bool { return strings.Contains("/"+name, "/testdata/") }
+
+func isGo(name string) bool { return path.Ext(name) == ".go" && !inTestdata(name) }
+
+func isModuleFile(name string) bool {
+	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name)) && !inTestdata(name)
+}
+
+// isProse reports whether a file is, by its name, for people or for other tools.
+func isProse(name string) bool {
+	if inTestdata(name) {
+		return false
+	}
+	hidden := strings.Contains("/"+strings.ReplaceAll(name, "../", ""), "/.")
+	stem, _, _ := strings.Cut(path.Base(name), ".")
+	if hidden || slices.Contains([]string{"README", "LICENSE", "NOTICE", "AUTHORS", "CODEOWNERS"}, stem) {
+		return true
+	}
+	return slices.Contains([]string{".md", ".rst", ".patch", ".diff"}, path.Ext(name))
+}
+
+// warnOfFiles points out changed tests, and changed modules that are not measured.
+func (m *maker) warnOfFiles() {
+	old, new := m.inputs[Old].Project, m.inputs[New].Project
+	var tests, modules []string
+	for _, name := range m.Files {
+		switch {
+		case inTestdata(name):
+			tests = append(tests, name)
+		case !isGo(name) || m.sameFile(old.Abs(name), new.Abs(name), true):
+		case !m.isInput(name):
+			module := moduleAbove(new.Abs(name))
+			if module != "" && module != new.Root {
+				modules = append(modules, new.Rel(module))
+			}
+		case strings.HasSuffix(name, "_test.go"):
+			tests = append(tests, name)
+		}
+	}
+	if len(tests) > 0 {
+		m.warn("Tests, benchmarks or their data changed too, so the sides may not do the same work: %s.", report.Some(tests))
+	}
+	slices.Sort(modules)
+	for _, module := range slices.Compact(modules) {
+		m.warn("The module in %s changed too, in files that are not built here. Run compare with -C for it.", module)
+	}
+}
+
+func moduleAbove(dir string) string {
+	for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
+		if exists(filepath.Join(dir, "go.mod")) {
+			return dir
+		}
+	}
+	return ""
+}

@@ -1,0 +1,94 @@
+// Package sides makes the two versions of the user's code that compare
+// measures, and says what differs between them.
+//
+// It takes nobody's word for that. It asks the go command which files each side
+// is built from, checks that they are that side's own, and compares their content.
+package sides
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/sys/progress"
+)
+
+// The index of each side in a pair.
+const (
+	Old = iota
+	New
+)
+
+// A Request says what the sides are. With Patch, Env or Flags, they are the
+// working tree without and with those. Otherwise Revisions names them.
+type Request struct {
+	// Go is the go command in the user's folder.
+	Go *gotool.Tool
+	// BuildFlags and Patterns are for both sides.
+	BuildFlags, Patterns []string
+
+	// Revisions holds OLD and NEW, OLD, a range, or nothing for HEAD.
+	Revisions  []string
+	Patch      string // a file
+	PatchName  string // that file as the user wrote it
+	Env, Flags []string
+
+	// OnlyBenchmarks says that no package without one will be run.
+	OnlyBenchmarks bool
+	Progress       *progress.Meter
+}
+
+// A Pair is two sides and what differs between them.
+type Pair struct {
+	Variants [2]variant.Variant
+	Names    [2]string
+	// Files lists what differs, relative to the projects' roots.
+	Files []string
+	// Everywhere is set where something differs that every package feels, such as a build flag.
+	Everywhere bool
+	Warnings   []string
+
+	reached map[string]bool // by import path
+}
+
+// Make returns the sides, or an error if one cannot be made as it should be.
+func Make(ctx context.Context, req Request) (*Pair, error) {
+	m := newMaker(req)
+	return m.Pair, m.make(ctx)
+}
+
+// Reaches reports whether the change can make a named package, or its tests, faster or slower.
+func (p *Pair) Reaches(pkg *gotool.Package) bool { return p.Everywhere || p.reached[pkg.ImportPath] }
+
+// Identical reports whether nothing at all differs.
+func (p *Pair) Identical() bool { return !p.Everywhere && len(p.Files)+len(p.reached) == 0 }
+
+// A maker is one call of Make.
+type maker struct {
+	Request
+	*Pair
+	inputs [2]*inputs
+}
+
+func newMaker(req Request) *maker {
+	return &maker{Request: req, Pair: &Pair{reached: map[string]bool{}}}
+}
+
+func (m *maker) make(ctx context.Context) error {
+	if m.Patch != "" || len(m.Env)+len(m.Flags) > 0 {
+		return m.fromWorkingTree(ctx)
+	}
+	return m.fromRevisions(ctx)
+}
+
+func (m *maker) warn(format string, args ...any) {
+	m.Warnings = append(m.Warnings, fmt.Sprintf(format, args...))
+}
+
+// openWorkingTree opens the project as it is on disk.
+func (m *maker) openWorkingTree(ctx context.Context) (variant.Variant, error) {
+	p, err := project.Open(ctx, m.Go, m.BuildFlags, m.Patterns)
+	return variant.Of(p), err
+}
