@@ -1,6 +1,6 @@
 // Package waiting finds what a CPU profile cannot show: time lost to the
 // scheduler, to locks and to the collector, and what grows in a service.
-// docs/waiting.md and docs/services.md give each threshold and its reason.
+// docs/traces.md and docs/services.md give each threshold and its reason.
 package waiting
 
 import (

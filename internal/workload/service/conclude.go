@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
@@ -16,29 +15,43 @@ import (
 
 // addProfiles turns what was fetched into profiles of the watch alone.
 func (w *watch) addProfiles(ctx context.Context, before, after map[profile.Kind]*profile.Profile) {
-	var cost report.RequestCost
+	perOp := map[string]float64{}
 	if cpu := w.add(profile.CPU, nil, w.cpu); cpu != nil && w.cpuRequests > 0 {
-		cost.CPUSeconds = time.Duration(cpu.Total(cpu.Column(profile.CPUTime))).Seconds() / float64(w.cpuRequests)
+		perOp[report.UnitTime] = time.Duration(cpu.Total(cpu.Column(profile.CPUTime))).Seconds() / float64(w.cpuRequests)
 	}
-	if first, last, ok := w.heapSpan(); ok {
-		w.Series.Requests = last.Requests - first.Requests
-		if heap := w.add(profile.Heap, first.Heap, last.Heap); heap != nil && w.Series.Requests > 0 {
-			cost.Bytes = float64(heap.Total(heap.Column(profile.AllocBytes))) / float64(w.Series.Requests)
-			cost.Allocs = float64(heap.Total(heap.Column(profile.AllocObjects))) / float64(w.Series.Requests)
+	first, last := w.heapSpan()
+	w.Series.Requests = last.Requests - first.Requests
+	if last.Heap != nil && last.Heap.Period == 0 {
+		w.turnedOff("heap", "The heap profile is turned off in %s. To have it, do not set runtime.MemProfileRate to 0.")
+	} else if heap := w.add(profile.Heap, first.Heap, last.Heap); heap != nil && w.Series.Requests > 0 {
+		for unit, name := range map[string]string{report.UnitBytes: profile.AllocBytes, report.UnitAllocs: profile.AllocObjects} {
+			if column := heap.Column(name); column >= 0 {
+				perOp[unit] = float64(heap.Total(column)) / float64(w.Series.Requests)
+			}
 		}
 	}
-	if cost != (report.RequestCost{}) {
-		w.PerOp = map[string]float64{report.UnitTime: cost.CPUSeconds, report.UnitBytes: cost.Bytes, report.UnitAllocs: cost.Allocs}
+	if len(perOp) > 0 {
+		w.PerOp = perOp
 	}
 	for _, kind := range contentionKinds {
-		switch {
-		case before[kind] == nil || after[kind] == nil:
-		case !w.isLost() && w.isOff(ctx, kind, after[kind]):
-			w.off = append(w.off, string(kind))
+		if before[kind] == nil || after[kind] == nil {
+			continue
+		}
+		switch isEmpty := len(after[kind].Samples) == 0; {
+		case isEmpty && kind == profile.Block: // serving a CPU profile is itself a wait
+			w.turnedOff("block", "The block profile of %s is empty. To turn it on, call runtime.SetBlockProfileRate(10_000) as the service starts.")
+		case isEmpty && w.mayAsk(ctx, "mutex", 0) && w.mutexIsOff(ctx):
+			w.turnedOff("mutex", "The mutex profile is turned off in %s. To have it, call runtime.SetMutexProfileFraction(10) as the service starts.")
 		default:
 			w.add(kind, before[kind], after[kind])
 		}
 	}
+}
+
+// turnedOff notes a profile that the service does not record. The warning takes the service's name.
+func (w *watch) turnedOff(what, warning string) {
+	w.off = append(w.off, what)
+	w.warn(warning, w.name)
 }
 
 func (w *watch) add(kind profile.Kind, earlier, later *profile.Profile) *profile.Profile {
@@ -47,7 +60,7 @@ func (w *watch) add(kind profile.Kind, earlier, later *profile.Profile) *profile
 	}
 	p, err := between(earlier, later)
 	if err != nil {
-		w.warn("The %s profile of %s could not be used: %s.", kind, w.name, w.Scrub(err.Error()))
+		w.warn("The %s profile of %s could not be used: %s.", kind, w.name, w.Harmless(err.Error()))
 		return nil
 	}
 	p.Kind = kind // an empty one does not show which it is
@@ -57,7 +70,7 @@ func (w *watch) add(kind profile.Kind, earlier, later *profile.Profile) *profile
 
 // heapSpan returns the first and last snapshots with a heap profile. It drops
 // the snapshots that are of another process than the last: totals never fall.
-func (w *watch) heapSpan() (first, last snapshot.Snapshot, ok bool) {
+func (w *watch) heapSpan() (first, last snapshot.Snapshot) {
 	var allocated int64
 	since := 0
 	for i, s := range w.Series.Snapshots {
@@ -66,56 +79,48 @@ func (w *watch) heapSpan() (first, last snapshot.Snapshot, ok bool) {
 		}
 		total := s.Heap.Total(s.Heap.Column(profile.AllocBytes))
 		if total < allocated {
-			w.warn("%s restarted, or several instances answer at its address, so only the last snapshots were compared. Point pitstop at one instance.", w.name)
+			w.warn("The heap's totals fell, so %s restarted or several instances answer at its address. Only the last snapshots were compared. Point pitstop at one instance.", w.name)
 			since, first = i, snapshot.Snapshot{}
 		}
-		if allocated, last = total, s; first.Heap == nil {
+		allocated, last = total, s
+		if first.Heap == nil {
 			first = s
 		}
 	}
 	w.Series.Snapshots = w.Series.Snapshots[since:]
-	if last.Heap != nil && last.Heap.Period == 0 {
-		w.off = append(w.off, "heap")
-		return first, last, false
-	}
-	return first, last, last.Heap != nil
+	return first, last
 }
 
-// turnOn says how to get a profile that a service does not record.
-var turnOn = map[string]string{
-	"block": "runtime.SetBlockProfileRate(10_000)",
-	"mutex": "runtime.SetMutexProfileFraction(10)",
-}
-
-// conclude adds the evidence and the warnings to the report.
-func (w *watch) conclude(ctx context.Context, loads []report.Evidence) error {
+// conclude adds the evidence and the warnings.
+func (w *watch) conclude(ctx context.Context) error {
 	facts, dump := w.facts()
 	if len(w.Profiles) == 0 && dump == nil && w.TraceFile == "" {
 		return w.nothingCollected(ctx)
 	}
-	w.Evidence = append(w.Evidence, loads...)
+	for _, t := range w.load.tallies {
+		w.Evidence = append(w.Evidence, report.Evidence{Kind: "load", Source: t.String(), LoadFacts: &t.facts})
+	}
 	w.Evidence = append(w.Evidence, report.Evidence{Kind: "service", Source: w.name, ServiceFacts: facts})
 	if dump != nil {
 		w.Evidence = append(w.Evidence, report.Evidence{Kind: "goroutines", Source: w.name, GoroutineFacts: dump.Facts()})
 	}
-	if after := w.lostAt.Round(100 * time.Millisecond); w.lost != nil && w.lost.trouble == hung {
-		w.warn("%s stopped answering midway, after %v: it hangs, or is overloaded. What was collected until then is kept. %s", w.name, after-w.patience, w.lost.problem.Advice)
-	} else if w.lost != nil {
-		w.warn("%s went away midway, after %v: it died, or was stopped. What was collected until then is kept; its log may say why.", w.name, after)
+	if w.lost != nil {
+		w.warn("The watch ended midway, after %v: %s. What was collected until then is kept; the service's log may say why.", w.lostAt.Round(100*time.Millisecond), w.lost.cause)
+	}
+	if w.overdue {
+		w.warn("%s answered so slowly that the time ran out before all was collected. Give a longer -duration, or a lighter load.", w.name)
 	}
 	for _, what := range slices.Sorted(maps.Keys(w.failed)) {
-		p := w.failed[what].problem
-		w.warn("The %s is missing: %s. %s", titleOf(what), p.Cause, p.Advice)
-	}
-	for _, what := range facts.Off {
-		if call := turnOn[what]; call != "" {
-			w.warn("The %s is turned off in %s. To have it, call %s as the service starts.", titleOf(what), w.name, call)
-		} else {
-			w.warn("The %s is turned off in %s, or its handler is not registered.", titleOf(what), w.name)
+		f := w.failed[what]
+		if f.kind == absent {
+			facts.Off = append(facts.Off, what)
+			f.advice = "To have it, register its handler from net/http/pprof."
 		}
+		w.warn("The %s is missing: %s. %s", titleOf(what), f.cause, f.advice)
 	}
+	slices.Sort(facts.Off)
 	if ctx.Err() == nil {
-		w.judgeLoad(loads)
+		w.judgeLoad()
 		w.judgeWatch(facts)
 	}
 	return nil
@@ -136,20 +141,19 @@ func (w *watch) nothingCollected(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case w.lost != nil:
-		return w.lost
+		return w.lost.err()
 	}
-	for _, what := range pages {
-		if f := w.failed[strings.Replace(what, "profile", "cpu", 1)]; f != nil {
-			return problem.New("no profile could be collected: %s", f.problem.Cause).Advise("%s", f.problem.Advice)
-		}
+	for _, what := range slices.Sorted(maps.Keys(w.failed)) {
+		return problem.New("no profile could be collected: %s", w.failed[what].cause).Advise("%s", w.failed[what].advice)
 	}
-	return problem.New("%s serves none of the profiles", w.name).Advise(importAdvice)
+	return problem.New("no profile could be collected from %s in the time", w.name).Advise("Give a longer -duration.")
 }
 
 // facts also returns the latest dump, or nil.
 func (w *watch) facts() (facts *report.ServiceFacts, latest *goroutines.Dump) {
-	facts = &report.ServiceFacts{Off: slices.Sorted(slices.Values(w.off))}
-	if w.PerOp != nil {
+	facts = &report.ServiceFacts{Off: w.off}
+	// A cost that lacks its CPU or its memory would read as having none.
+	if len(w.PerOp) == 3 {
 		facts.PerRequest = &report.RequestCost{CPUSeconds: w.PerOp[report.UnitTime], Bytes: w.PerOp[report.UnitBytes], Allocs: w.PerOp[report.UnitAllocs]}
 	}
 	snapshots := w.Series.Snapshots
@@ -178,31 +182,37 @@ func (w *watch) judgeWatch(facts *report.ServiceFacts) {
 		w.warn("Only %s taken, too few to tell whether anything grows. Give a longer -duration.", report.Were(n, "snapshot"))
 	}
 	const idle = 0.05 // of a core
-	if cpu := w.Find(profile.CPU); cpu != nil && len(w.requests) == 0 && float64(cpu.Total(cpu.Column(profile.CPUTime))) < idle*float64(cpu.Duration) {
+	cpu := w.Find(profile.CPU)
+	if cpu == nil || len(w.requests) > 0 {
+		return
+	}
+	if float64(cpu.Total(cpu.Column(profile.CPUTime))) < idle*float64(cpu.Duration) {
 		w.warn("%s was nearly idle. Watch it while it is in use, or add -load 'GET /PATH'.", w.name)
 	}
 }
 
 // judgeLoad warns where the load did not exercise what the user meant it to.
-func (w *watch) judgeLoad(loads []report.Evidence) {
+func (w *watch) judgeLoad() {
 	var throughput float64
-	for _, e := range loads {
-		throughput += e.Throughput
-		commonest := ""
-		for _, outcome := range slices.Sorted(maps.Keys(e.Outcomes)) {
-			if e.Outcomes[outcome] > e.Outcomes[commonest] {
-				commonest = outcome
-			}
+	var errors int64
+	for _, t := range w.load.tallies {
+		throughput += t.facts.Throughput
+		errors += t.facts.Errors
+		if t.facts.Errors > 0 {
+			w.warn("%s of the %s requests %s failed (%s), so the profiles include the cost of failing.",
+				report.Count(t.facts.Errors), report.Count(t.facts.Requests), t, t.commonestError)
 		}
-		if 2*e.Errors > e.Requests {
-			w.warn("%s of the requests %s failed (%s), so the profiles may show the cost of failing.", report.Percent(float64(e.Errors)/float64(e.Requests)), e.Source, commonest)
-		} else if strings.HasPrefix(commonest, "3") && !strings.HasPrefix(commonest, "304") {
-			w.warn("%s was answered with %s. pitstop follows no redirect to another host or port.", e.Source, commonest)
+		if t.redirect != nil {
+			w.warn("%s was redirected to %s. The load follows no redirect, and counts each as an error: load that URL, or give credentials with -header.", t, w.displayTarget(t.redirect))
 		}
 	}
+	// Failures lower the throughput too, whatever the number of clients.
+	if w.lost != nil || errors > 0 {
+		return
+	}
 	const enough = 20 // requests, to judge a rate by
-	if w.lost == nil && w.rate*w.load.timed.Seconds() >= enough && throughput < 0.8*w.rate {
-		w.warn("The load reached %s requests a second of the %g asked for: %s could not send more. Latency leaves out the time that a request waited for a client; raise -clients.",
-			report.Quantity(throughput, ""), w.rate, report.Plural(w.clients, "client"))
+	if asked := w.opts.Rate; asked*w.load.timed.Seconds() >= enough && throughput < 0.8*asked {
+		w.warn("The load reached %s requests a second of the %g asked for, with %s. Latency leaves out the time that a request waited for a client; raise -clients.",
+			report.Quantity(throughput, ""), asked, report.Plural(w.opts.Clients, "client"))
 	}
 }

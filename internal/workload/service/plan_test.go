@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +31,10 @@ func TestBadOptions(t *testing.T) {
 		{service, Options{Loads: []string{"PUT /"}, BodyFile: "missing"}, "cannot read -body"},
 		{service, Options{Headers: []string{"Bearer hunter2"}}, "-header number 1"},
 		{service, Options{Headers: []string{"A: hunter2\r\nB: c"}}, "-header number 1"},
+		{service, Options{Loads: []string{"PUT /"}, BodyFile: `{"password": "hunter2"}`}, "cannot read -body"},
+		{service, Options{KeyFile: "x"}, "there is no -cert"},
+		{service, Options{CertFile: "plan.go"}, "cannot use the client certificate"},
+		{service, Options{CAFile: "plan.go"}, "holds no certificate"},
 		{"", Options{Loads: load}, "no port to send it to"},
 		{"ftp://ann:hunter2@host", Options{}, "only HTTP"},
 		{"http://ann:hunter2%@host", Options{}, "not a valid URL"},
@@ -59,7 +65,7 @@ func TestWhereProfilesAreLookedFor(t *testing.T) {
 }
 
 func TestIsURL(t *testing.T) {
-	for arg, want := range map[string]bool{"localhost:6060": true, ":6060": true, "[::1]:80/x": true, "a:b@host:1": true, "HTTPS://host": true, "./...": false, "net/http": false, `C:\cpu`: false} {
+	for arg, want := range map[string]bool{"localhost:6060": true, ":6060": true, "[::1]:80/x": true, "a:b@host:1": true, "a:b@host": true, "host/x?key=1": true, "m/cmd@v1": false, "HTTPS://host": true, "./...": false, "net/http": false, `C:\cpu`: false} {
 		if IsURL(arg) != want {
 			t.Errorf("IsURL(%q) is %v", arg, !want)
 		}
@@ -79,21 +85,52 @@ func TestCredentialsOfAnySpellingAreHidden(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		shown := fmt.Sprint(p.Name(), " ", p.requests[0], " ", p.Scrub(password+" "+key+" "+url.QueryEscape(key)+" "+bearer))
+		shown := fmt.Sprint(p.requests[0], " ", p.Harmless(password+" "+key+" "+url.QueryEscape(key)+" "+bearer))
 		if sent, _ := p.requests[0].url.User.Password(); strings.Contains(shown, "K") || sent != password {
 			t.Fatalf("seed %d: shows %q, and sends the password %q for %q", seed, shown, sent, password)
 		}
 	}
 }
 
-func TestKeysInOtherPlacesAreHidden(t *testing.T) {
-	basic := "Authorization: basic " + base64.StdEncoding.EncodeToString([]byte("KEY2:"))
-	p, err := NewPlan("http://KEY1:x@127.0.0.1:1", Options{Duration: time.Second, Loads: []string{"/a;session=KEY3/b"}, Headers: []string{basic}})
+func TestOnlyPlainWordsOfALoadAreShown(t *testing.T) {
+	for load, want := range map[string]string{
+		"/api/v2/listOrders/42/index.html?page=2": "/api/v2/listOrders/42/index.html?page=***",
+		"/a;session=swordfish/b":                  "/a;***/b",
+		"/hooks/T024BE7LD/xoxb-8fj3k/send":        "/hooks/***/***/send",
+		"/bot123456:AAHdqTcvCH1vGW/getMe":         "/***:***/***",
+		"/?c2VjcmV0Cg==&swordfish#swordfish":      "/?***=***&***",
+	} {
+		p, err := NewPlan("http://ann:x@127.0.0.1:1", Options{Duration: time.Second, Loads: []string{load}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := p.requests[0].String(); got != "GET http://127.0.0.1:1"+want {
+			t.Errorf("%s is shown as %s", load, got)
+		}
+	}
+}
+
+func TestWhatAServiceRepeatsIsHidden(t *testing.T) {
+	body := filepath.Join(t.TempDir(), "login.json")
+	os.WriteFile(body, []byte(`{"password": "walrus"}`), 0o666)
+	basic := "Authorization: basic " + base64.StdEncoding.EncodeToString([]byte("otter:"))
+	p, err := NewPlan("http://badger:x@127.0.0.1:1", Options{Duration: time.Second, Loads: []string{"POST /?k=%68eron"}, BodyFile: body, Headers: []string{basic, "X-Key: stoat"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(p.requests[0], " ", p.Scrub("KEY1 KEY2")), "GET http://127.0.0.1:1/a;***/b *** ***"; got != want {
+	// The last was never sent: it is another client's.
+	got := p.Harmless("GET /checkout: badger otter user-heron (walrus) stoat. sk_live_4eC39HqLyj")
+	if want := "GET /checkout: *** *** *** (***) *** ***"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestScheduleStaysWithinAQuarter(t *testing.T) {
+	for d := time.Second; d <= maxDuration; d += d / 10 {
+		s := scheduleFor(d)
+		if all := s.warmUp + s.measure + s.trace + s.rest; all > d+d/4 || s.measure < d/3 {
+			t.Errorf("%v is divided into %+v", d, s)
+		}
 	}
 }
 
@@ -110,8 +147,8 @@ func FuzzPlan(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, path, header string) {
 		p, err := NewPlan("http://127.0.0.1:1", Options{Duration: time.Second, Loads: []string{"GET /" + path}, Headers: []string{header}})
-		if err == nil && !slices.Equal(p.Addresses(), []string{"127.0.0.1:1"}) {
-			t.Fatalf("/%s goes to %v", path, p.Addresses())
+		if err == nil && !slices.Equal(p.addresses(), []string{"127.0.0.1:1"}) {
+			t.Fatalf("/%s goes to %v", path, p.addresses())
 		}
 	})
 }

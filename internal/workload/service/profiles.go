@@ -3,6 +3,7 @@ package service
 import (
 	"bytes"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,21 +18,22 @@ import (
 )
 
 // profile fetches a profile as the service wrote it.
-func (e *endpoint) profile(ctx context.Context, page string, taking time.Duration) (*profile.Profile, error) {
-	data, err := e.get(ctx, page, taking)
-	if err != nil {
-		return nil, err
+func (e *endpoint) profile(ctx context.Context, page string, recording time.Duration) (*profile.Profile, *failure) {
+	data, failed := e.get(ctx, page, recording)
+	if failed != nil {
+		return nil, failed
 	}
 	p, err := profile.Parse("", data)
 	if err != nil {
-		return nil, e.notProfile("something else")
+		name, _, _ := strings.Cut(page, "?")
+		return nil, e.notProfile(e.base.JoinPath(name), "something else")
 	}
 	return p, nil
 }
 
 // between returns what a profile gained since an earlier one, which may be nil.
 // Memory in use stays as it is. The work of serving the profiles is left out,
-// and so are labels, where a service may put a request's credentials.
+// and so are labels and comments, where a service may put a request's credentials.
 func between(earlier, later *profile.Profile) (*profile.Profile, error) {
 	p, err := pprof.ParseData(later.Data)
 	if err != nil {
@@ -44,8 +46,10 @@ func between(earlier, later *profile.Profile) (*profile.Profile, error) {
 		p.DurationNanos = int64(later.Started.Sub(earlier.Started))
 	}
 	p.Sample = slices.DeleteFunc(p.Sample, func(s *pprof.Sample) bool { return slices.ContainsFunc(s.Location, servesProfiles) })
+	p.Comments, p.DocURL = nil, ""
 	for _, s := range p.Sample {
 		s.Label = nil
+		maps.DeleteFunc(s.NumLabel, func(key string, _ []int64) bool { return key != "bytes" }) // the size of an object
 		for i, v := range s.Value {
 			s.Value[i] = max(0, v)
 		}
@@ -89,18 +93,19 @@ func isProfiler(g *goroutines.Group) bool {
 var threadTotal = regexp.MustCompile(`^threadcreate profile: total (\d{1,9})`)
 
 // threads counts the threads that the service has started.
-func (e *endpoint) threads(ctx context.Context) (int, error) {
-	text, err := e.get(ctx, "threadcreate?debug=1", 0)
+func (e *endpoint) threads(ctx context.Context) (int, *failure) {
+	text, failed := e.get(ctx, "threadcreate?debug=1", 0)
 	if m := threadTotal.FindSubmatch(text); m != nil {
-		return strconv.Atoi(string(m[1]))
+		n, _ := strconv.Atoi(string(m[1]))
+		return n, nil
 	}
-	return 0, err
+	return 0, failed
 }
 
 // fullDump has the creators and waiting times that the goroutine profile lacks. It is nil if it cannot be had.
 func (e *endpoint) fullDump(ctx context.Context) *goroutines.Dump {
-	text, err := e.get(ctx, "goroutine?debug=2", 0)
-	if err != nil {
+	text, failed := e.get(ctx, "goroutine?debug=2", 0)
+	if failed != nil {
 		return nil
 	}
 	var parser goroutines.Parser
@@ -113,11 +118,8 @@ func (e *endpoint) fullDump(ctx context.Context) *goroutines.Dump {
 	return nil
 }
 
-// isOff tells a contention profile that is turned off from one that has seen no waiting.
-func (e *endpoint) isOff(ctx context.Context, kind profile.Kind, p *profile.Profile) bool {
-	if len(p.Samples) > 0 || kind == profile.Block {
-		return len(p.Samples) == 0 // serving a CPU profile is itself a wait
-	}
+// mutexIsOff tells a mutex profile that is turned off from one that has seen no waiting.
+func (e *endpoint) mutexIsOff(ctx context.Context) bool {
 	text, _ := e.get(ctx, "mutex?debug=1", 0)
 	return bytes.Contains(text, []byte("sampling period=0\n"))
 }

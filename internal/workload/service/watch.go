@@ -1,0 +1,265 @@
+// Package service watches a running service through net/http/pprof, or starts
+// one, and can put it under load meanwhile. It contacts only the hosts that it
+// is given, and keeps their credentials out of all that it returns.
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/evidence/goroutines"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/snapshot"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/progress"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
+)
+
+const (
+	steps = 6 // between snapshots
+	// maxFullDump bounds the goroutines of a dump that stops the service while it is written.
+	maxFullDump = 10_000
+)
+
+// An Observation is what was collected. Any part may be missing.
+type Observation struct {
+	// Recording has the profiles, each of the watch alone. Under load, one request is one operation.
+	profile.Recording
+	Series    snapshot.Series
+	TraceFile string
+	// Evidence holds the facts of the load, the service and its goroutines.
+	Evidence []report.Evidence
+	Warnings []string
+}
+
+func (o *Observation) warn(format string, args ...any) {
+	o.Warnings = append(o.Warnings, fmt.Sprintf(format, args...))
+}
+
+// A watch is one visit to a service.
+type watch struct {
+	*endpoint
+	Observation
+	schedule schedule
+	load     *load
+	started  time.Time
+
+	cpu         *profile.Profile
+	cpuRequests int64
+	// off lists the profiles that the service does not record or does not serve.
+	off []string
+
+	mu      sync.Mutex
+	failed  map[string]*failure // the first failure of each profile
+	lost    *failure            // the service hung or went away
+	lostAt  time.Duration
+	overdue bool // the schedule's limit kept something from being asked for
+}
+
+// Watch collects from the service at the plan's URL. It fails only if nothing could be collected.
+func (p *Plan) Watch(ctx context.Context, meter *progress.Meter, dir *scratch.Dir) (*Observation, error) {
+	seen, err := p.watch(ctx, meter, dir, p.url.Scheme+"://"+p.url.Host, 0)
+	if err == nil {
+		seen.Saved = true // it may have been built from other source
+	}
+	return seen, err
+}
+
+// watch shortens the duration to what is left of the budget, of which spent is gone.
+func (p *Plan) watch(ctx context.Context, meter *progress.Meter, dir *scratch.Dir, name string, spent time.Duration) (*Observation, error) {
+	duration := p.opts.Duration
+	if p.opts.Budget > 0 {
+		duration = min(duration, max(time.Second, (p.opts.Budget-spent).Round(100*time.Millisecond)))
+	}
+	traceDir, err := dir.Mkdir("trace")
+	if err != nil {
+		return nil, err
+	}
+	w := &watch{schedule: scheduleFor(duration), failed: map[string]*failure{}}
+	if len(p.requests) == 0 {
+		w.schedule.warmUp, w.schedule.rest = 0, 0
+	}
+	w.endpoint = p.newEndpoint(name, meter, time.Now().Add(w.schedule.limit))
+	if failed := w.find(ctx); failed != nil {
+		return nil, failed.err()
+	}
+	meter.Step("watching %s for %v", name, duration)
+	w.Recording = profile.Recording{Name: name, Live: true}
+	w.started = time.Now()
+	w.limit = w.started.Add(w.schedule.limit)
+	w.load = p.startLoad(ctx)
+	sleep(ctx, w.schedule.warmUp)
+	before := w.contention(ctx)
+	w.measure(ctx)
+	after := w.contention(ctx)
+	w.trace(ctx, filepath.Join(traceDir, "trace"))
+	w.load.finish(min(w.schedule.drain, time.Until(w.limit)))
+	w.rest(ctx)
+	w.addProfiles(ctx, before, after)
+	return &w.Observation, w.conclude(ctx)
+}
+
+// mayAsk reports whether a profile is still worth asking for, and there is time to record it.
+func (w *watch) mayAsk(ctx context.Context, what string, recording time.Duration) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.lost != nil || ctx.Err() != nil {
+		return false
+	}
+	if f := w.failed[what]; f != nil && f.kind == absent {
+		return false
+	}
+	if time.Until(w.limit) < recording {
+		w.overdue = true
+		return false
+	}
+	return true
+}
+
+// note records the failure, if any, of a request for a profile.
+func (w *watch) note(ctx context.Context, what string, f *failure) {
+	if f == nil || ctx.Err() != nil {
+		return
+	}
+	isLost := f.kind == unreachable
+	switch f.kind {
+	case hung:
+		// A proxy may hold back a long recording, and pass all else.
+		isLost = what != "cpu" && what != "trace"
+	case dropped:
+		// A proxy or a WriteTimeout may have dropped only this one.
+		_, again := w.get(ctx, "threadcreate", 0)
+		isLost = again != nil && slices.Contains([]failureKind{hung, dropped, unreachable}, again.kind)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case isLost && w.lost == nil:
+		w.lost, w.lostAt = f, time.Since(w.started)
+		w.load.stop()
+	case !isLost && w.failed[what] == nil:
+		w.failed[what] = f
+	}
+}
+
+// tryProfile returns nil for a profile that cannot be had.
+func (w *watch) tryProfile(ctx context.Context, what, page string, recording time.Duration) *profile.Profile {
+	if !w.mayAsk(ctx, what, recording) {
+		return nil
+	}
+	p, failed := w.profile(ctx, page, recording)
+	w.note(ctx, what, failed)
+	return p
+}
+
+// requestsDuring counts the load's requests during a recording. The answer comes a little after that has ended.
+func (w *watch) requestsDuring(recording time.Duration, record func()) int64 {
+	before, start := w.load.served.Load(), time.Now()
+	record()
+	part := recording.Seconds() / max(recording, time.Since(start)).Seconds()
+	return int64(float64(w.load.served.Load()-before)*part + 0.5)
+}
+
+// measure profiles the CPU, and takes snapshots meanwhile. The load is timed only now.
+func (w *watch) measure(ctx context.Context) {
+	d, start := w.schedule.measure, time.Now()
+	w.load.startTiming()
+	var profiling sync.WaitGroup
+	profiling.Go(func() {
+		w.cpuRequests = w.requestsDuring(d, func() {
+			w.cpu = w.tryProfile(ctx, "cpu", fmt.Sprintf("profile?seconds=%.0f", d.Seconds()), d)
+		})
+	})
+	for step := range steps + 1 {
+		if w.isLost() || !sleep(ctx, time.Until(start.Add(d*time.Duration(step)/steps))) {
+			break
+		}
+		w.progress.Tick("watching %s: snapshot %d of %d", w.name, step+1, steps+1)
+		w.Series.Snapshots = append(w.Series.Snapshots, w.snapshot(ctx))
+		// Slow snapshots must not prolong the watch.
+		if time.Since(start) >= d {
+			break
+		}
+	}
+	w.load.stopTiming()
+	profiling.Wait()
+}
+
+func (w *watch) isLost() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.lost != nil
+}
+
+func (w *watch) snapshot(ctx context.Context) snapshot.Snapshot {
+	s := snapshot.Snapshot{At: time.Since(w.started)}
+	// A heap profile is as of the last collection, so it asks for one.
+	s.Heap = w.tryProfile(ctx, "heap", "heap?gc=1", 0)
+	s.Requests = w.load.served.Load()
+	if p := w.tryProfile(ctx, "goroutine", "goroutine", 0); p != nil {
+		s.Goroutines = goroutines.FromProfile(p).Without(isProfiler)
+	}
+	if w.mayAsk(ctx, "threadcreate", 0) {
+		var failed *failure
+		s.Threads, failed = w.threads(ctx)
+		w.note(ctx, "threadcreate", failed)
+	}
+	return s
+}
+
+var contentionKinds = []profile.Kind{profile.Block, profile.Mutex}
+
+func (w *watch) contention(ctx context.Context) map[profile.Kind]*profile.Profile {
+	profiles := map[profile.Kind]*profile.Profile{}
+	for _, kind := range contentionKinds {
+		profiles[kind] = w.tryProfile(ctx, string(kind), string(kind), 0)
+	}
+	return profiles
+}
+
+func (w *watch) trace(ctx context.Context, path string) {
+	d := w.schedule.trace
+	if !w.mayAsk(ctx, "trace", d) {
+		return
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		w.warn("No trace was taken: %v.", err)
+		return
+	}
+	defer file.Close()
+	if w.cpu != nil {
+		// While the CPU is profiled, its samples go into the trace too.
+		sampling, stop := context.WithCancel(ctx)
+		var sampler sync.WaitGroup
+		sampler.Go(func() { w.fetch(sampling, "profile?seconds=1", d, io.Discard) })
+		defer sampler.Wait()
+		defer stop()
+	}
+	w.Series.TracedRequests = w.requestsDuring(d, func() {
+		w.note(ctx, "trace", w.fetch(ctx, fmt.Sprintf("trace?seconds=%g", d.Seconds()), d, file))
+	})
+	if info, err := file.Stat(); err == nil && info.Size() > 0 {
+		w.TraceFile = path
+	}
+}
+
+// rest takes the snapshot that shows what outlives the load.
+func (w *watch) rest(ctx context.Context) {
+	if !w.mayAsk(ctx, "", w.schedule.rest) {
+		return
+	}
+	sleep(ctx, w.schedule.rest)
+	s := w.snapshot(ctx)
+	if s.Goroutines != nil && s.Goroutines.Total <= maxFullDump && w.mayAsk(ctx, "goroutine", 0) {
+		s.Goroutines = cmp.Or(w.fullDump(ctx), s.Goroutines)
+	}
+	w.Series.Rested = &s
+}
