@@ -2,7 +2,6 @@ package prove
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
@@ -10,22 +9,22 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// These say how long no test may begin or end. They are variables for the tests' sake.
-var (
-	// firstPatience holds until the old side has shown that its tests are slower.
+const (
+	// A test that ended on the old side is stopped on the new after slowdown
+	// times as long as the slowest there, but not before firstPatience.
+	slowdown      = 10
 	firstPatience = 15 * time.Second
-	// oldPatience is for the old side, unless -timeout is given.
-	oldPatience = 2 * time.Minute
+	// slowTests is when the user is told what pitstop is waiting for.
+	slowTests = 30 * time.Second
 )
-
-// slowdown is how many times slower than before a test may be before it is taken to hang.
-const slowdown = 10
 
 // A baseline is what is known of one package on the old side.
 type baseline struct {
-	binary *workload.Binary
+	binary *workload.Binary  // nil if it has no tests that build
 	broken bool              // its tests do not build
 	runs   []*testrun.Result // whole passes over the tests
+	// confirmed is set once its failures are known to be those of plain go test.
+	confirmed bool
 
 	races    map[string]bool
 	raceRuns int
@@ -41,25 +40,28 @@ func (p *Prover) baseline(pkg *gotool.Package) *baseline {
 }
 
 // runOld makes sure of n passes over a package's tests on the old side, if it has any that build.
-func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
-	base := p.baseline(pkg)
-	if pkg = p.old.Project.Package(pkg.ImportPath); pkg == nil || !pkg.HasTests() || base.broken {
+func (c *change) runOld(ctx context.Context, pkg *gotool.Package, n int) (err error) {
+	base := c.baseline(pkg)
+	pkg = c.old.Project.Package(pkg.ImportPath)
+	if pkg == nil || !pkg.HasTests() || base.broken {
 		return nil
 	}
 	if base.binary == nil {
-		var err error
-		base.binary, err = p.old.buildTests(ctx, p.old.Variant, pkg, workload.BuildOptions{Strip: true})
-		if base.broken = isBuildError(err); base.broken {
+		base.binary, err = c.old.buildTests(ctx, c.old.Variant, pkg, stripped)
+		base.broken = isBuildError(err)
+		if base.broken {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
 	}
+	notice := time.AfterFunc(slowTests, func() {
+		c.progress.Note("waiting for the tests of %s, for up to %v as go test would; -testflags -timeout=D changes that", pkg.ImportPath, c.flags.Limit())
+	})
+	defer notice.Stop()
 	for len(base.runs) < n {
-		run := p.testRun(p.old, base.binary)
-		run.Patience = max(run.Patience, oldPatience, p.flags.Timeout)
-		result, err := run.Do(ctx)
+		result, err := c.testRun(c.old, base.binary).Do(ctx)
 		if err != nil {
 			return err
 		}
@@ -69,30 +71,22 @@ func (p *Prover) runOld(ctx context.Context, pkg *gotool.Package, n int) error {
 }
 
 // testRun describes a pass over a binary's tests, less those that are known to hang.
-func (p *Prover) testRun(s *side, bin *workload.Binary) testrun.Run {
-	run := testrun.Run{Binary: bin.Path, Dir: s.dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: p.flags, Patience: firstPatience}
-	base := p.baseline(bin.Pkg)
+func (c *change) testRun(s *side, bin *workload.Binary) testrun.Run {
+	base := c.baseline(bin.Pkg)
+	run := testrun.Run{Binary: bin.Path, Dir: s.dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: c.flags}
 	run.Enter = func(ctx context.Context) (func(), error) { return s.enter(ctx, bin.Pkg) }
+	var slowest time.Duration
 	for _, result := range base.runs {
-		run.Patience = max(run.Patience, slowdown*result.Slowest)
-		run.Skip = append(run.Skip, result.Names(hung)...)
+		slowest = max(slowest, result.Slowest)
+		run.Skip = append(run.Skip, result.Hung()...)
+	}
+	if s != c.new {
+		return run
+	}
+	run.StopAtHang = true
+	// Only the same tests can be held to the old side's time, and -timeout overrules it.
+	if len(base.runs) > 0 && c.flags.Timeout == 0 && !c.testsEdited(bin.Pkg) {
+		run.Patience = max(firstPatience, slowdown*slowest)
 	}
 	return run
-}
-
-// worst returns the worst outcome that a test has had on the old side.
-func (b *baseline) worst(name string) testrun.Outcome {
-	var worst testrun.Outcome
-	for _, result := range b.runs {
-		worst = max(worst, result.Tests[name].Outcome)
-	}
-	return worst
-}
-
-func hung(_ string, t testrun.Test) bool { return t.Outcome == testrun.Hung }
-func bad(_ string, t testrun.Test) bool  { return t.Outcome.Bad() }
-
-func isBuildError(err error) bool {
-	_, ok := errors.AsType[*workload.BuildError](err)
-	return ok
 }

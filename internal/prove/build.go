@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -27,8 +28,7 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 	if len(broken) == 0 {
 		return passed("%s", counted(len(c.reached), "package", "builds", "build")), nil
 	}
-	known := slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return c.old.Project.Package(pkg.ImportPath) == nil })
-	before, err := compile(ctx, c.old.Variant, known)
+	before, err := compile(ctx, c.old.Variant, c.reachedBefore())
 	if err != nil {
 		return report.Gate{}, err
 	}
@@ -83,6 +83,14 @@ func compile(ctx context.Context, v variant.Variant, pkgs []*gotool.Package) (ma
 		broken["the module"] = v.Readable(res.Output())
 	}
 	return broken, nil
+}
+
+// stripped is how go test builds the binaries that it runs.
+var stripped = workload.BuildOptions{Strip: true}
+
+func isBuildError(err error) bool {
+	_, ok := errors.AsType[*workload.BuildError](err)
+	return ok
 }
 
 // counted writes "1 test passes" or "31 tests pass".

@@ -48,8 +48,8 @@ func open(t testing.TB, name string) fixture {
 	return fixture{t, j, variant.Of(proj)}
 }
 
-// expect replaces text in a file, and checks the last gate's verdict on that.
-func (f fixture) expect(p *Prover, file, from, to string, gates []string, status report.Status, details ...string) report.Gate {
+// run puts a replacement of text in a file through the gates.
+func (f fixture) run(p *Prover, file, from, to string, gates []string) ([]report.Gate, error) {
 	f.Helper()
 	path := f.old.Project.Abs(file)
 	src, err := os.ReadFile(path)
@@ -58,7 +58,24 @@ func (f fixture) expect(p *Prover, file, from, to string, gates []string, status
 		f.Fatalf("%s lacks %q", file, from)
 	}
 	next := f.old.With(map[string][]byte{path: []byte(strings.Replace(string(src), from, to, 1))})
-	results, err := p.Run(f.Context(), next, []string{file}, gates...)
+	return p.Run(f.Context(), next, []string{file}, gates...)
+}
+
+// refuses checks that the gates give no verdict, but an error that holds the details.
+func (f fixture) refuses(p *Prover, file, from, to string, gates []string, details ...string) {
+	f.Helper()
+	results, err := f.run(p, file, from, to, gates)
+	for _, detail := range details {
+		if err == nil || !strings.Contains(err.Error(), detail) {
+			f.Errorf("%q: got %+v and error %v, want an error with %q", to, results, err, detail)
+		}
+	}
+}
+
+// expect checks the last gate's verdict on a replacement.
+func (f fixture) expect(p *Prover, file, from, to string, gates []string, status report.Status, details ...string) report.Gate {
+	f.Helper()
+	results, err := f.run(p, file, from, to, gates)
 	must(f.TB, err)
 	last := results[len(results)-1]
 	f.Logf("%+v", results)

@@ -40,7 +40,8 @@ func TestTestsFindAllInTheCopyAndWriteOnlyThere(t *testing.T) {
 	must(t, err)
 	proj, err := project.Open(t.Context(), tool, nil, nil)
 	must(t, err)
-	p := New(nil, variant.Of(proj), Options{})
+	p := &change{Prover: New(nil, variant.Of(proj), Options{})}
+	p.old = newSide(variant.Of(proj), nil)
 	bin, err := p.old.buildTests(t.Context(), p.old.Variant, proj.Named[0], workload.BuildOptions{Strip: true})
 	must(t, err)
 	for pass := range 2 {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
-	"github.com/pitstop/pitstop/internal/build/sides"
+	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -58,14 +57,18 @@ type Options struct {
 // of that side. It serves one call of Run at a time.
 type Prover struct {
 	progress *progress.Meter
-	old      *side
-	latest   *side // the new side of the latest Run
 	opts     Options
 	flags    testflags.Flags
-	checker  *equiv.Checker
+	measured variant.Variant // the old side as it was given
+	// projects holds the packages as they are under the tests' build flags, by those without.
+	projects map[*project.Project]*project.Project
+	// The first Run makes these.
+	old     *side
+	checker *equiv.Checker
+	latest  *side // the new side of the latest Run
 
-	// stock is code that the coverage gate does not wait for.
-	stock []string
+	// ruleCode is code that the coverage gate does not wait for.
+	ruleCode []string
 
 	mu         sync.Mutex
 	baselines  map[string]*baseline // by import path
@@ -75,13 +78,14 @@ type Prover struct {
 
 // New returns a Prover. It does no work until Run is called.
 func New(meter *progress.Meter, old variant.Variant, opts Options) *Prover {
-	flags := testflags.Parse(old.Project.Go.GOFLAGS, opts.TestFlags)
-	old = old.WithFlags(flags.Build...)
-	return &Prover{progress: meter, old: newSide(old, nil), opts: opts, flags: flags, checker: equiv.New(old), baselines: map[string]*baseline{}}
+	return &Prover{
+		progress: meter, opts: opts, measured: old, flags: testflags.Parse(old.Project.Go.GOFLAGS, opts.TestFlags),
+		projects: map[*project.Project]*project.Project{}, baselines: map[string]*baseline{},
+	}
 }
 
 // Excuse names code that a rule wrote and that is tested with the rule, so that a branch of it may go unexecuted.
-func (p *Prover) Excuse(code ...string) { p.stock = append(p.stock, code...) }
+func (p *Prover) Excuse(code ...string) { p.ruleCode = append(p.ruleCode, code...) }
 
 // A change is one new variant before the gates.
 type change struct {
@@ -97,9 +101,20 @@ type change struct {
 
 // Run puts next through the named gates, or all of them, and stops at the first
 // that fails. Changed names the files that differ, relative to the project's
-// root. An error means that ctx ended or that the machine is at fault.
+// root. An error means that a check did not run, so nothing is known of the change.
 func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string, names ...string) ([]report.Gate, error) {
-	p.latest = newSide(next.WithFlags(p.flags.Build...), p.latest)
+	if p.old == nil {
+		old, err := p.forTests(ctx, p.measured, nil)
+		if err != nil {
+			return nil, err
+		}
+		p.old, p.checker = newSide(old, nil), equiv.New(old)
+	}
+	next, err := p.forTests(ctx, next, changed)
+	if err != nil {
+		return nil, err
+	}
+	p.latest = newSide(next, p.latest)
 	c := &change{Prover: p, new: p.latest, files: changed}
 	c.reached = c.reach()
 	var results []report.Gate
@@ -121,67 +136,12 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 			return results, err
 		}
 		result.Gate = gate.name
-		if results = append(results, result); result.Status == report.Failed {
+		results = append(results, result)
+		if result.Status == report.Failed {
 			break
 		}
 	}
 	return results, nil
-}
-
-// reach finds the changed packages and their importers. A change of flags, of
-// environment or of dependencies reaches all the named packages.
-func (c *change) reach() []*gotool.Package {
-	proj := c.new.Project
-	changed := map[string]bool{}
-	global := len(c.files) == 0 || !slices.Equal(c.old.Flags, c.new.Flags) || !slices.Equal(c.old.Environ(), c.new.Environ())
-	for _, file := range c.files {
-		name := filepath.Base(file)
-		global = global || strings.HasPrefix(file, "vendor/") || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, name)
-		if pkg := c.owner(file); pkg != nil {
-			changed[pkg.ImportPath] = true
-		}
-		if pkg := c.old.Project.PackageOf(c.old.Project.Abs(file)); pkg != nil {
-			changed[pkg.ImportPath] = true // it may be gone from the new side
-		} else if sides.IsSource(file) && proj.PackageOf(proj.Abs(file)) == nil {
-			global = true // a replace line may bring it in
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(proj.Own), func(pkg *gotool.Package) bool {
-		return !proj.Reaches(pkg, changed) && !(global && slices.Contains(proj.Named, pkg))
-	})
-}
-
-// owner returns a file's package. Embedded files and test data belong to the nearest above them.
-func (c *change) owner(file string) *gotool.Package {
-	proj := c.new.Project
-	for path := proj.Abs(file); path != filepath.Dir(path); path = filepath.Dir(path) {
-		if pkg := proj.PackageOf(path); pkg != nil {
-			return pkg
-		}
-	}
-	return nil
-}
-
-// changedPackages returns the import paths of the packages whose code may have
-// changed: true for those with a changed file that is not Go.
-func (c *change) changedPackages() map[string]bool {
-	changed := map[string]bool{}
-	for _, file := range c.files {
-		pkg := c.owner(file)
-		switch {
-		case pkg == nil || strings.HasSuffix(file, "_test.go") || strings.Contains("/"+file, "/testdata/"):
-		case !strings.HasSuffix(file, ".go"):
-			changed[pkg.ImportPath] = true
-		case filepath.Dir(c.new.Project.Abs(file)) == pkg.Dir && !changed[pkg.ImportPath]:
-			changed[pkg.ImportPath] = false
-		}
-	}
-	return changed
-}
-
-// tested returns the reached packages that have tests.
-func (c *change) tested() []*gotool.Package {
-	return slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return !pkg.HasTests() })
 }
 
 // eachPackage calls f for several packages at once, as go test would, and returns the results in order.

@@ -1,12 +1,14 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"github.com/pitstop/pitstop/internal/evidence/race"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -37,13 +40,18 @@ type raceRun struct {
 	races []race.Race
 	ran   bool   // some test, benchmark or program did
 	cut   bool   // a hang ended it early
-	off   string // why the detector does not work
+	off   string // why this machine has no detector
+	// notRun says why something that was asked for did not run. A new race matters more.
+	notRun error
 }
+
+// noDetector matches how the go command says that it cannot build anything with -race.
+var noDetector = regexp.MustCompile(`-race requires cgo|-race is not supported|(?m)^# runtime/(cgo|race)`)
 
 // race checks that the tests, the benchmarks and the program show no race that the old side lacks.
 func (c *change) race(ctx context.Context) (report.Gate, error) {
 	if c.noRace != "" {
-		return skipped("%s", c.noRace), nil
+		return skipped("the race detector does not work here: %s", c.noRace), nil
 	}
 	pkgs := c.tested()
 	if c.opts.Program != nil && !slices.Contains(pkgs, c.mainPackage(c.new.Variant)) {
@@ -54,7 +62,7 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 		return report.Gate{}, err
 	}
 	var ran bool
-	var off string
+	var notRun error
 	var old, cut []string
 	for i, run := range runs {
 		for _, r := range run.races {
@@ -63,20 +71,16 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 			}
 			old = append(old, describeRace(c.new, r))
 		}
-		if ran = ran || run.ran; run.cut {
+		ran, notRun, c.noRace = ran || run.ran, cmp.Or(notRun, run.notRun), cmp.Or(c.noRace, run.off)
+		if run.cut {
 			cut = append(cut, pkgs[i].ImportPath)
-		}
-		if run.off != "" {
-			off = run.off
 		}
 	}
 	switch {
-	case !ran && off != "":
-		gate := skipped("the race detector does not work here: %s", off)
-		if strings.Contains(off, "-race") {
-			c.noRace = gate.Detail
-		}
-		return gate, nil
+	case c.noRace != "":
+		return skipped("the race detector does not work here: %s", c.noRace), nil
+	case notRun != nil:
+		return report.Gate{}, notRun
 	case !ran:
 		return skipped("no test or benchmark ran under the race detector"), nil
 	case len(old) > 0:
@@ -99,7 +103,8 @@ func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun,
 			base.races[raceKey(c.old, r)] = true
 		}
 		// An old side with no race at all is not worth asking again.
-		if base.raceRuns++; len(base.races) == 0 {
+		base.raceRuns++
+		if len(base.races) == 0 {
 			base.raceRuns++
 		}
 	}
@@ -107,7 +112,7 @@ func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun,
 }
 
 // detect runs all that a package has under the race detector.
-func (p *Prover) detect(ctx context.Context, s *side, pkg *gotool.Package) (run raceRun, err error) {
+func (p *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run raceRun, err error) {
 	logs, err := p.old.Project.Go.Scratch.Mkdir("races")
 	if err != nil {
 		return run, err
@@ -123,14 +128,21 @@ func (p *Prover) detect(ctx context.Context, s *side, pkg *gotool.Package) (run 
 		err = p.raceProgram(ctx, v, pkg, &run)
 	}
 	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
-		run.off, err = broken.First(), nil
+		err = nil
+		switch {
+		case noDetector.MatchString(broken.Output):
+			run.off = broken.First()
+		case strings.Contains(broken.Output, "[no test files]"): // they are all marked !race
+		case !p.baseline(pkg).broken:
+			run.notRun = problem.New("%s does not build with -race", broken.Pkg).Showing(broken.Output).
+				Advise("It was not checked for data races. Mend the errors above.")
+		}
 	}
 	files, _ := os.ReadDir(logs)
 	for _, file := range files {
 		reports := s.unlocated(readHead(filepath.Join(logs, file.Name())))
 		run.races = append(run.races, race.Parse(reports)...)
 		if _, fatal, ok := strings.Cut(reports, "FATAL: ThreadSanitizer"); ok {
-			run.ran = false
 			run.off, _, _ = strings.Cut("ThreadSanitizer"+fatal, "\n")
 		}
 	}
@@ -147,19 +159,24 @@ func readHead(path string) string {
 	return string(data)
 }
 
-func (p *Prover) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
+func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
 	bin, err := s.buildTests(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
 	if err != nil {
 		return err
 	}
 	defer bin.Remove()
 	tests := p.testRun(s, bin)
-	tests.Patience, tests.StopAtHang = tests.Patience*raceSlowdown, true
+	tests.Patience *= raceSlowdown
+	tests.Flags.Timeout = raceSlowdown * tests.Flags.Limit()
 	result, err := tests.Do(ctx)
 	if err != nil {
 		return err
 	}
-	run.ran, run.cut = result.Count(testrun.Passed)+result.Count(testrun.Failed) > 0, result.Unfinished
+	run.ran = result.Count(testrun.Passed, testrun.Failed) > 0
+	// Tests may opt out of -race, by a build tag or in TestMain. Failing to run is another matter.
+	if result.Unfinished || result.Tests[testrun.Outside].Bad() {
+		run.notRun = p.incomplete(pkg, result, "under the race detector")
+	}
 
 	var patterns []string
 	var expected time.Duration

@@ -3,6 +3,8 @@
 package testflags
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,10 +24,13 @@ type Flags struct {
 	Bench []string
 
 	Run, Skip string        // the patterns of -run and -skip, or ""
-	Timeout   time.Duration // -timeout, or 0
+	Timeout   time.Duration // -timeout, or 0 if it is not given
 	Vet       string        // "off", "all" or a list of analyzers; "" for go test's own choice
 	Exec      []string      // -exec: the command that starts the binary
 }
+
+// noTimeout stands for -timeout=0, since every process gets a deadline.
+const noTimeout = 30 * 24 * time.Hour
 
 // A switch stands alone or has "=value". The other flags may have their value in the next word.
 var (
@@ -110,6 +115,8 @@ func (f *Flags) set(name, suffix string) {
 		var err error
 		if f.Timeout, err = time.ParseDuration(value); err != nil {
 			f.addOwn("-test.timeout" + suffix) // the binary will refuse it
+		} else if f.Timeout <= 0 {
+			f.Timeout = noTimeout
 		}
 	case "short", "fullpath":
 		f.addOwn("-test." + name + suffix)
@@ -129,4 +136,29 @@ func (f *Flags) set(name, suffix string) {
 func (f *Flags) addOwn(args ...string) {
 	f.Test = append(f.Test, args...)
 	f.Bench = append(f.Bench, args...)
+}
+
+// Limit returns how long go test would let the tests of one package run.
+func (f Flags) Limit() time.Duration { return cmp.Or(f.Timeout, 10*time.Minute) }
+
+// Excludes reports whether -run or -skip is sure to leave out a top-level test.
+// A pattern with a slash is for subtests, and is not looked into.
+func (f Flags) Excludes(name string) bool {
+	matches := func(pattern string, otherwise bool) bool {
+		re, err := regexp.Compile(pattern)
+		if err != nil || pattern == "" || strings.Contains(pattern, "/") {
+			return otherwise
+		}
+		return re.MatchString(name)
+	}
+	return !matches(f.Run, true) || matches(f.Skip, false)
+}
+
+// Pattern returns the -run, -skip or -bench pattern for the named test and its subtests.
+func Pattern(name string) string {
+	levels := strings.Split(name, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return strings.Join(levels, "/")
 }

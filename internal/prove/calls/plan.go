@@ -67,10 +67,8 @@ type planner struct {
 }
 
 // NewPlan finds the calls in the package host that can reach the changed declarations.
+// Both graphs must have that package.
 func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, changed map[string]bool) (*Plan, error) {
-	if old.Packages[host] == nil || next.Packages[host] == nil {
-		return &Plan{Skipped: []string{"package " + host + " cannot be read on both sides"}}, nil
-	}
 	p := &planner{
 		Plan: &Plan{host: old.Packages[host].Types}, ctx: ctx, old: old, next: next, changed: changed,
 		users: old.Users(), shapes: map[string]*shape{}, made: map[string]*Routine{},

@@ -31,12 +31,18 @@ func (t *target) inDomain(old harness.Outcome) bool {
 		return status != crashed && status < harness.ExitSteps
 	}
 	return !slices.ContainsFunc(old.Seen, func(o harness.Observation) bool {
-		return o.Kind == harness.Setup || o.Kind == harness.Panic && o.Call == 0 && t.excuses(o)
+		return o.Kind == harness.Setup || o.Kind == harness.Panic && o.Call == 0 && t.rejectsInput(o)
 	})
 }
 
-// excuses reports whether a panic on the old side says only that the input was not one to pass.
-func (t *target) excuses(panicked harness.Observation) bool {
+// cutShort reports whether a limit ended the new side in a way that says nothing of its behaviour.
+func (t *target) cutShort(next harness.Outcome) bool {
+	status, _ := ending(next)
+	return status == harness.ExitMemory || t.slower && status >= harness.ExitSteps
+}
+
+// rejectsInput reports whether a panic on the old side says only that the input was not one to pass.
+func (t *target) rejectsInput(panicked harness.Observation) bool {
 	return panicked.Number == harness.NilPointer || panicked.Number == harness.Incidental && (t.Private || t.Forged)
 }
 
@@ -57,7 +63,7 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 	before, oldEnded := ending(old)
 	if after, ended := ending(next); ended || oldEnded {
 		key := harness.Key{Kind: harness.Ended}
-		return key, (ended != oldEnded || before != after) && after != harness.ExitMemory && !(t.slower && after >= harness.ExitSteps)
+		return key, (ended != oldEnded || before != after) && !t.cutShort(next)
 	}
 	tripped := harness.Key{Kind: harness.Tripped}
 	if find(old, tripped) != nil || find(next, tripped) != nil {
@@ -65,7 +71,7 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 		return key, lost && !t.ignored[s.aspect(c, key)]
 	}
 	for _, o := range old.Seen {
-		if o.Kind == harness.Panic && t.excuses(o) {
+		if o.Kind == harness.Panic && t.rejectsInput(o) {
 			return harness.Key{}, false
 		}
 		n := find(next, o.Key)

@@ -13,6 +13,7 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/calls"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -52,7 +53,7 @@ type Result struct {
 	Unchanged bool
 }
 
-// Check searches for a difference. An error means that ctx ended or that the machine is at fault.
+// Check searches for a difference. An error means that the search could not be carried out.
 func (c *Checker) Check(ctx context.Context, change Change) (*Result, error) {
 	old, next, hosts, err := c.read(ctx, change)
 	if err != nil {
@@ -61,18 +62,25 @@ func (c *Checker) Check(ctx context.Context, change Change) (*Result, error) {
 	changed := codegraph.Changed(old, next, change.Packages)
 	result := &Result{Executed: map[int]bool{}}
 	for _, host := range hosts {
+		if !hasCode(c.old, host) || !hasCode(change.New, host) {
+			result.Skipped = append(result.Skipped, "package "+host+" does not have code on both sides")
+			continue
+		}
 		plan, err := calls.NewPlan(ctx, old, next, host, changed)
 		if err != nil {
 			return nil, err
 		}
-		if result.Skipped = append(result.Skipped, plan.Skipped...); len(plan.Targets) == 0 {
+		result.Skipped = append(result.Skipped, plan.Skipped...)
+		if len(plan.Targets) == 0 {
 			continue
 		}
 		err = c.checkPackage(ctx, change, host, plan, [2]*codegraph.Graph{old, next}, result)
 		if broken, ok := errors.AsType[*workload.BuildError](err); ok {
-			result.Skipped, err = append(result.Skipped, "the calls to "+host+" do not build: "+broken.First()), nil
-		} else if noStart, ok := errors.AsType[errNoStart](err); ok {
-			result.Skipped, err = append(result.Skipped, noStart.Error()), nil
+			return nil, problem.New("the calls that pitstop generated for %s do not build", host).Showing(broken.Output).Advise(ownFault)
+		}
+		if noStart, ok := errors.AsType[errNoStart](err); ok {
+			result.Skipped = append(result.Skipped, "package "+host+" does not start in an empty folder: "+noStart.reason)
+			continue
 		}
 		if err != nil || result.Difference != nil {
 			return result, err
@@ -81,6 +89,9 @@ func (c *Checker) Check(ctx context.Context, change Change) (*Result, error) {
 	result.Unchanged = len(changed) == 0 && len(result.Skipped) == 0
 	return result, nil
 }
+
+// ownFault is the advice where pitstop's own code fails in the user's package.
+const ownFault = "Old and new code were not compared. If the package builds and starts under go test, please report this as a fault in pitstop."
 
 func (c *Checker) checkPackage(ctx context.Context, change Change, host string, plan *calls.Plan, graphs [2]*codegraph.Graph, result *Result) error {
 	s, err := c.newSearch(ctx, change, host, plan, graphs)
@@ -160,7 +171,7 @@ func (s *search) tally(result *Result) {
 		case t.unsteady:
 			result.Skipped = append(result.Skipped, name+" disagrees with itself")
 		case t.compared == 0:
-			result.Skipped = append(result.Skipped, name+" hangs or panics on every generated input")
+			result.Skipped = append(result.Skipped, name+" hangs, panics or runs out of memory on every generated input")
 		case inputs == 0:
 			result.Skipped = append(result.Skipped, "no generated input took "+name+" to the change")
 		case !t.retired:

@@ -61,20 +61,35 @@ func (c *Checker) read(ctx context.Context, change Change) (old, next *codegraph
 func (c *Checker) load(ctx context.Context, v variant.Variant, paths []string) (old, next *codegraph.Graph, err error) {
 	var group errgroup.Group
 	key := strings.Join(paths, " ")
-	if old = c.graphs[key]; old == nil {
+	old = c.graphs[key]
+	if old == nil {
 		group.Go(func() (err error) {
-			old, err = codegraph.Load(ctx, c.old, paths)
+			old, err = loadGraph(ctx, c.old, paths)
 			return err
 		})
 	}
 	group.Go(func() (err error) {
-		next, err = codegraph.Load(ctx, v, paths)
+		next, err = loadGraph(ctx, v, paths)
 		return err
 	})
 	if err = group.Wait(); err == nil {
 		c.graphs[key] = old
 	}
 	return old, next, err
+}
+
+// loadGraph reads those of the packages that v has.
+func loadGraph(ctx context.Context, v variant.Variant, paths []string) (*codegraph.Graph, error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !hasCode(v, path) })
+	if len(paths) == 0 {
+		return new(codegraph.Graph), nil
+	}
+	return codegraph.Load(ctx, v, paths)
+}
+
+func hasCode(v variant.Variant, importPath string) bool {
+	pkg := v.Project.Package(importPath)
+	return pkg != nil && len(pkg.GoFiles)+len(pkg.CgoFiles) > 0
 }
 
 func (c *Checker) newSearch(ctx context.Context, change Change, host string, plan *calls.Plan, graphs [2]*codegraph.Graph) (*search, error) {
@@ -100,7 +115,7 @@ func (c *Checker) newSearch(ctx context.Context, change Change, host string, pla
 
 // build links the harness into the host package on both sides, in place of its tests.
 func (c *Checker) build(ctx context.Context, change Change, host string, plan *calls.Plan) (old, next *side, err error) {
-	old = &side{blocks: len(change.OldBlocks.Blocks), steps: oldSteps, memory: oldMemory, patience: oldPatience}
+	old = &side{blocks: len(change.OldBlocks.Blocks), steps: oldSteps, memory: oldMemory, patience: oldPatience, mayNotStart: true}
 	next = &side{blocks: len(change.NewBlocks.Blocks), steps: leeway * oldSteps, memory: 4 * oldMemory, patience: 4 * oldPatience}
 	var group errgroup.Group
 	oldVariant := withHarness(c.old, host, change.OldBlocks, plan)

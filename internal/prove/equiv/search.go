@@ -231,7 +231,10 @@ func (s *search) learn(t *target, c harness.Case, old, next harness.Outcome) {
 	}
 	if fair {
 		note(1 << 40)
-		if t.compared++; onChange {
+	}
+	if fair && !t.cutShort(next) {
+		t.compared++
+		if onChange {
 			t.onChange++
 		}
 	}

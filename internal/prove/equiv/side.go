@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/workload"
@@ -28,6 +29,8 @@ const (
 type side struct {
 	binary *workload.Binary
 	blocks int
+	// mayNotStart is set for the old side until it has started once.
+	mayNotStart bool
 	// A case may take this much. The new side gets far more, so that only a real hang shows.
 	steps    int
 	memory   uint64
@@ -44,12 +47,10 @@ type pass struct {
 	cpu      time.Duration
 }
 
-// An errNoStart means that the process ended before the first case.
+// An errNoStart means that the old side's initialisers end the process, so that nothing of it can be called.
 type errNoStart struct{ reason string }
 
-func (e errNoStart) Error() string {
-	return "the package does not start outside its folder: " + e.reason
-}
+func (e errNoStart) Error() string { return e.reason }
 
 // run carries out a batch in a fresh process and an empty folder.
 func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
@@ -84,8 +85,13 @@ func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
 	}
 	p := &pass{outcomes: readOutcomes(out), cpu: res.CPU, lastWord: lastWord(res)}
 	if len(p.outcomes) == 0 {
-		return nil, errNoStart{p.lastWord}
+		if _, err := os.Stat(out); err != nil && s.mayNotStart {
+			return nil, errNoStart{p.lastWord}
+		}
+		return nil, problem.New("the program that calls %s ended before its first call: %s", s.binary.Pkg.ImportPath, p.lastWord).
+			Showing(string(res.Stderr)).Advise("Old and new code were not compared. The calls run in an empty folder: see whether the change makes an initialiser need a file.")
 	}
+	s.mayNotStart = false
 	p.startup, p.outcomes = p.outcomes[0], p.outcomes[1:]
 	if n := len(p.outcomes); n > 0 && p.outcomes[n-1].IsEnd() {
 		p.outcomes, p.clean = p.outcomes[:n-1], true

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +19,8 @@ const (
 	frame = '\x16'
 	// longestLine is how much of a line is kept.
 	longestLine = 4 << 10
+	// longestPreamble is about how much is kept of the output before the first test.
+	longestPreamble = 500
 	// floodBytes is the output from which a test is said to flood.
 	floodBytes = 16 << 20
 )
@@ -29,6 +33,8 @@ type log struct {
 	written  int             // bytes since the last framed line
 	line     []byte
 	lastSaid string
+	preamble string // the start of what came before the first test
+	noMatch  bool
 
 	justFailed []string // the tests that failed since another began or passed
 	crash      string   // the first line of the latest panic or fatal error
@@ -45,7 +51,8 @@ func newLog(progress func()) *log {
 }
 
 func (l *log) Write(p []byte) (int, error) {
-	if l.written += len(p); l.written > floodBytes && l.tests[l.current] != nil {
+	l.written += len(p)
+	if l.written > floodBytes && l.tests[l.current] != nil {
 		l.tests[l.current].Flooded = true
 	}
 	for rest := p; len(rest) > 0; {
@@ -75,19 +82,38 @@ func (l *log) endLine() {
 		l.event(strings.TrimSpace(event))
 		return
 	}
+	if len(l.tests) == 0 && len(l.preamble) < longestPreamble {
+		l.preamble += line + "\n"
+	}
 	if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
 		l.crash, _, _ = strings.Cut(line, " [recovered")
 		return
 	}
-	if line = strings.TrimSpace(line); line == "" {
+	match := reported.FindStringSubmatch(line)
+	line = strings.TrimSpace(line)
+	if line == "" {
 		return
 	}
 	l.lastSaid = line
+	l.noMatch = l.noMatch || line == "testing: warning: no tests to run"
+	test := l.tests[l.current]
+	if test == nil {
+		return
+	}
 	// What a test reports through t names a line; prefer that to what it prints.
-	if test := l.tests[l.current]; test != nil && !strings.Contains(test.Message, ".go:") {
+	if len(test.Places) == 0 {
 		test.Message = line
 	}
+	if match != nil {
+		if test.Places == nil {
+			test.Places = map[string]int{}
+		}
+		test.Places[filepath.Base(match[1])]++
+	}
 }
+
+// reported matches the place before what a test says through t. Later lines of a message are indented further.
+var reported = regexp.MustCompile(`^ {4}(\S.*?\.go:\d+): `)
 
 var verdicts = map[string]Outcome{"PASS:": Passed, "FAIL:": Failed, "SKIP:": Skipped}
 
@@ -114,7 +140,8 @@ func (l *log) event(line string) {
 	case outcome != 0:
 		delete(l.running, name)
 		l.tests[name].Outcome = max(l.tests[name].Outcome, outcome)
-		if l.justFailed = append(l.justFailed, name); outcome != Failed {
+		l.justFailed = append(l.justFailed, name)
+		if outcome != Failed {
 			l.justFailed = nil
 		}
 	default:
@@ -133,10 +160,13 @@ func (l *log) tick() {
 func (l *log) close(ended proc.Result) (culprits []string) {
 	l.endLine()
 	l.hung = ended.TimedOut || strings.HasPrefix(l.crash, "panic: test timed out")
-	fate := Test{Outcome: Hung}
+	outcome, message := Hung, l.crash
 	if !l.hung {
 		l.tick()
-		fate = Test{Outcome: Crashed, Message: cmp.Or(l.crash, strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", ended.ExitCode, l.lastSaid), ": "))}
+		outcome = Crashed
+		message = cmp.Or(l.crash, strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", ended.ExitCode, l.lastSaid), ": "))
+	} else if message == "" {
+		message = fmt.Sprintf("it was stopped after %v; -testflags -timeout=D waits longer", time.Since(l.lastEvent).Round(time.Second))
 	}
 	if !l.complete {
 		culprits = l.suspects()
@@ -144,28 +174,31 @@ func (l *log) close(ended proc.Result) (culprits []string) {
 	anyBad := false
 	for name, test := range l.tests {
 		if slices.Contains(culprits, name) {
-			test.Outcome, test.Message = fate.Outcome, fate.Message
+			test.Outcome, test.Message = outcome, message
 		}
 		test.Message = oneLine(test.Message)
-		anyBad = anyBad || test.Outcome.Bad()
+		anyBad = anyBad || test.Bad()
 	}
-	if len(culprits) == 0 && !ended.OK() && (l.hung || !l.complete || !anyBad) {
-		l.tests[Outside] = &Test{Outcome: fate.Outcome, Message: oneLine(fate.Message)}
+	// If no test accounts for how the process ended, the code around them does.
+	failedNormally := l.complete && anyBad && !l.hung
+	if !ended.OK() && len(culprits) == 0 && !failedNormally {
+		l.tests[Outside] = &Test{Outcome: outcome, Message: oneLine(message)}
 	}
-	l.complete = l.complete || ended.OK()
 	return culprits
 }
 
 // suspects returns the tests that may have ended the process. One that panics
 // on its own goroutine is reported as failed just before, with its parents.
 func (l *log) suspects() []string {
-	if n := len(l.justFailed); n > 0 && !l.hung && l.crash != "" && !strings.Contains(l.justFailed[n-1], "/") {
-		for n > 1 && strings.HasPrefix(l.justFailed[n-2], l.justFailed[n-1]+"/") {
-			n--
-		}
-		return l.justFailed[n-1 : n]
+	n := len(l.justFailed)
+	panicked := l.crash != "" && !l.hung
+	if !panicked || n == 0 || strings.Contains(l.justFailed[n-1], "/") {
+		return innermost(l.running)
 	}
-	return innermost(l.running)
+	for n > 1 && strings.HasPrefix(l.justFailed[n-2], l.justFailed[n-1]+"/") {
+		n--
+	}
+	return l.justFailed[n-1 : n]
 }
 
 // finishedWithout lists the top-level tests that ended and hold none of the culprits.

@@ -1,10 +1,10 @@
-// Package testrun runs a test binary to the end. A test that panics, exits or
-// hangs is named, and the binary is started again without it.
+// Package testrun runs a test binary to the end, and compares such runs. A test
+// that panics, exits or hangs is named, and the binary is started again without it.
 package testrun
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,84 +12,10 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/sys/proc"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
-const (
-	// maxStarts bounds how often one binary is started again after a crash.
-	maxStarts = 30
-	// deadline bounds a process that keeps starting new tests.
-	deadline = 2 * time.Hour
-)
-
-// An Outcome is how a test ended. Later ones are worse.
-type Outcome int
-
-// The outcomes. A test that never started has the zero value.
-const (
-	Skipped Outcome = iota + 1
-	Passed
-	Failed
-	Crashed // it panicked, or ended the process
-	Hung
-)
-
-// Bad reports whether go test would count the outcome as a failure.
-func (o Outcome) Bad() bool { return o >= Failed }
-
-// Outside stands for the code that runs around the tests: init and TestMain.
-const Outside = "init or TestMain"
-
-// A Test is the result of one test, subtest, example or fuzz seed.
-type Test struct {
-	Outcome Outcome
-	Message string // the first thing that a failing test said
-	Flooded bool
-}
-
-// A Result is one pass over a package's tests.
-type Result struct {
-	Tests map[string]Test
-	// Slowest is the longest time in which no test began or ended, hangs aside.
-	Slowest      time.Duration
-	Elapsed      time.Duration
-	LeftChildren bool
-	Unfinished   bool // some tests were not reached
-}
-
-// Count returns how many top-level tests had the outcome.
-func (r *Result) Count(outcome Outcome) int {
-	n := 0
-	for name, test := range r.Tests {
-		if test.Outcome == outcome && !strings.Contains(name, "/") {
-			n++
-		}
-	}
-	return n
-}
-
-// Names lists, in order, the tests that keep accepts, less those with a subtest that it accepts.
-func (r *Result) Names(keep func(name string, t Test) bool) []string {
-	kept := map[string]bool{}
-	for name, test := range r.Tests {
-		if keep(name, test) {
-			kept[name] = true
-		}
-	}
-	return innermost(kept)
-}
-
-func innermost(names map[string]bool) []string {
-	leaves := maps.Clone(names)
-	for name := range names {
-		for i, c := range name {
-			if c == '/' {
-				delete(leaves, name[:i])
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(leaves))
-}
+// maxStarts bounds how often one binary is started again after a crash.
+const maxStarts = 30
 
 // A Run describes one pass.
 type Run struct {
@@ -101,6 +27,7 @@ type Run struct {
 	// Skip names tests to leave out.
 	Skip []string
 	// Patience is how long no test may begin or end before those that run count as hung.
+	// If it is 0, only go test's own timeout holds.
 	Patience time.Duration
 	// StopAtHang gives up on the other tests after a hang, which is slow to find.
 	StopAtHang bool
@@ -109,24 +36,21 @@ type Run struct {
 // Repeating returns a run of only the named test, count times.
 func (r Run) Repeating(name string, count int) Run {
 	others := slices.DeleteFunc(slices.Clone(r.Flags.Test), func(arg string) bool { return strings.HasPrefix(arg, "-test.count=") })
-	r.Flags.Run = workload.Pattern(name)
+	r.Flags.Run = testflags.Pattern(name)
 	r.Flags.Test = append([]string{"-test.count=" + strconv.Itoa(count)}, others...)
 	return r
 }
 
 // Do runs the tests.
 func (r Run) Do(ctx context.Context) (*Result, error) {
-	if r.Enter != nil {
-		leave, err := r.Enter(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer leave()
+	leave, err := r.enter(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer leave()
 	result := &Result{Tests: map[string]Test{}}
-	skip := slices.Clone(r.Skip)
-	for range maxStarts {
-		log, ended, err := r.once(ctx, skip)
+	for start := range maxStarts {
+		log, ended, err := r.once(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -136,43 +60,80 @@ func (r Run) Do(ctx context.Context) (*Result, error) {
 				result.Tests[name] = *test
 			}
 		}
+		if start == 0 {
+			result.Preamble, result.NoMatch = log.preamble, log.noMatch
+		}
 		result.Slowest = max(result.Slowest, log.slowest)
 		result.Elapsed += ended.Wall
 		result.LeftChildren = result.LeftChildren || ended.LeftChildren
-		result.Unfinished = !log.complete
-		if len(culprits) == 0 || log.hung && r.StopAtHang {
+		result.Unfinished = len(culprits) > 0
+		if !result.Unfinished || log.hung && r.StopAtHang {
 			break
 		}
-		skip = append(skip, culprits...)
-		skip = append(skip, log.finishedWithout(culprits)...)
+		r.Skip = slices.Concat(r.Skip, culprits, log.finishedWithout(culprits))
 	}
 	return result, nil
 }
 
-func (r Run) once(ctx context.Context, skip []string) (*log, proc.Result, error) {
+func (r Run) once(ctx context.Context) (*log, proc.Result, error) {
+	cmd := r.command("-test.v=test2json")
+	patience := cmp.Or(r.Patience, cmd.Timeout)
 	impatient, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	timer := time.AfterFunc(r.Patience, giveUp)
+	timer := time.AfterFunc(patience, giveUp)
 	defer timer.Stop()
-	log := newLog(func() { timer.Reset(r.Patience) })
-
-	args := []string{"-test.v=test2json", "-test.paniconexit0", "-test.run=" + r.Flags.Run, "-test.timeout=" + r.Flags.Timeout.String()}
-	var patterns []string
-	if r.Flags.Skip != "" {
-		patterns = append(patterns, r.Flags.Skip)
-	}
-	for _, name := range skip {
-		patterns = append(patterns, workload.Pattern(name))
-	}
-	if len(patterns) > 0 {
-		args = append(args, "-test.skip="+strings.Join(patterns, "|"))
-	}
-	ended, err := proc.Run(impatient, proc.Cmd{
-		Path: r.Binary, Args: append(args, r.Flags.Test...), Dir: r.Dir, Env: r.Env,
-		Stdout: log, Merge: true, Timeout: deadline,
-	})
+	log := newLog(func() { timer.Reset(patience) })
+	cmd.Stdout = log
+	ended, err := proc.Run(impatient, cmd)
 	if impatient.Err() != nil && ctx.Err() == nil {
 		ended.TimedOut, err = !log.complete || !ended.OK(), nil
 	}
 	return log, ended, err
+}
+
+// PassingQuietly runs the binary without -v, as plain go test does, and returns
+// those of the named tests that are seen not to fail.
+func (r Run) PassingQuietly(ctx context.Context, names []string) ([]string, error) {
+	leave, err := r.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	res, err := proc.Run(ctx, r.command("-test.v=false"))
+	if err != nil || res.OK() {
+		return names, err
+	}
+	// Without the final verdict, or the whole output, a failure may be missing.
+	output := "\n" + strings.ReplaceAll(res.Output(), "\r", "")
+	if res.Flooded || !strings.Contains(output, "\nFAIL\n") {
+		return nil, nil
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return name == Outside || strings.Contains(output, "--- FAIL: "+TopLevel(name)+" ")
+	}), nil
+}
+
+func (r Run) enter(ctx context.Context) (leave func(), err error) {
+	if r.Enter == nil {
+		return func() {}, nil
+	}
+	return r.Enter(ctx)
+}
+
+// command starts the binary as go test does.
+func (r Run) command(verbosity string) proc.Cmd {
+	var skip []string
+	if r.Flags.Skip != "" {
+		skip = append(skip, r.Flags.Skip)
+	}
+	for _, name := range r.Skip {
+		skip = append(skip, testflags.Pattern(name))
+	}
+	timeout := r.Flags.Limit()
+	words := slices.Concat(r.Flags.Exec, []string{
+		r.Binary, verbosity, "-test.paniconexit0", "-test.timeout=" + timeout.String(),
+		"-test.run=" + r.Flags.Run, "-test.skip=" + strings.Join(skip, "|"),
+	}, r.Flags.Test)
+	// The binary's own timeout leaves out init and TestMain. For those, go test adds a minute.
+	return proc.Cmd{Path: words[0], Args: words[1:], Dir: r.Dir, Env: r.Env, Merge: true, Timeout: timeout + time.Minute}
 }

@@ -23,14 +23,14 @@ func TestNoTestHidesAnother(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]Test{
-		"TestFails":              {Failed, "unruly_test.go:12: the reason", false},
-		"TestCrashesElsewhere":   {Crashed, "panic: in a goroutine", false},
+		"TestFails":              {Outcome: Failed, Message: "unruly_test.go:12: the reason"},
+		"TestCrashesElsewhere":   {Outcome: Crashed, Message: "panic: in a goroutine"},
 		"TestParallel":           {Outcome: Passed},
 		"TestTable/fails":        {Outcome: Failed},
-		"TestTable/panics_(a|b)": {Crashed, "panic: boom", false},
+		"TestTable/panics_(a|b)": {Outcome: Crashed, Message: "panic: boom"},
 		"TestTable/passes":       {Outcome: Passed},
-		"TestExits":              {Crashed, "exit status 3", false},
-		"TestFloods":             {Passed, "", true},
+		"TestExits":              {Outcome: Crashed, Message: "exit status 3"},
+		"TestFloods":             {Outcome: Passed, Message: "", Flooded: true},
 		"TestSkips":              {Outcome: Skipped},
 		"TestHangs":              {Outcome: Hung},
 		"TestLast":               {Outcome: Passed},
@@ -64,7 +64,7 @@ func read(text string, chunk func() int) map[string]*Test {
 }
 
 func TestChunksDoNotMatter(t *testing.T) {
-	want := map[string]*Test{"TestA": {Passed, "said", false}, "TestB": {Crashed, "panic: x", false}}
+	want := map[string]*Test{"TestA": {Outcome: Passed, Message: "said"}, "TestB": {Places: map[string]int{"b_test.go:3": 1}, Outcome: Crashed, Message: "panic: x"}}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		if got := read(transcript, func() int { return 1 + rng.IntN(20) }); !reflect.DeepEqual(got, want) {
@@ -77,7 +77,7 @@ func FuzzLog(f *testing.F) {
 	f.Add(transcript)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, test := range read(text, func() int { return 7 }) {
-			if test.Outcome.Bad() {
+			if test.Bad() {
 				return
 			}
 		}

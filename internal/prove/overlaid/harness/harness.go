@@ -49,12 +49,13 @@ type Recipe struct {
 
 // Run carries out the batch that the environment names, and exits.
 func Run(registry Registry) {
+	// This file comes first: it shows that the initialisers were got through.
+	out, err := os.Create(os.Getenv(OutcomeFile))
+	check(err)
 	var batch Batch
 	in, err := os.Open(os.Getenv(BatchFile))
 	check(err)
 	check(gob.NewDecoder(bufio.NewReader(in)).Decode(&batch))
-	out, err := os.Create(os.Getenv(OutcomeFile))
-	check(err)
 	stdout, err := os.Open(os.Getenv(StdoutFile))
 	check(err)
 	printed := tail{file: stdout}

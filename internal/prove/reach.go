@@ -1,0 +1,122 @@
+package prove
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/sides"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/sys/problem"
+)
+
+// forTests returns v with the tests' build flags, and its packages as they are
+// under those: a tag can bring in files, imports and whole packages.
+func (p *Prover) forTests(ctx context.Context, v variant.Variant, changed []string) (variant.Variant, error) {
+	measured := v.Project
+	if len(p.flags.Build) == 0 {
+		return v, nil
+	}
+	if p.projects[measured] == nil {
+		// The tests must run the code that is measured, so its flags win and the tags add up.
+		tags := slices.Concat(measured.Go.Flags, measured.Flags).Value("tags") + " " + gotool.Flags(p.flags.Build).Value("tags")
+		flags := slices.Concat(p.flags.Build, measured.Flags, []string{"-tags=" + strings.ReplaceAll(tags, " ", ",")})
+		listed, err := project.Open(ctx, measured.Go, flags, measured.Patterns)
+		if err != nil {
+			return v, err
+		}
+		p.projects[measured] = listed
+	}
+	v.Project = p.projects[measured]
+	for _, file := range changed {
+		if path := measured.Abs(file); compiles(measured, path) && !compiles(v.Project, path) {
+			return v, problem.New("the build flags in -testflags leave out %s, which the change edits", file).
+				Advise("No test would run the code that is measured. Take %s out of -testflags.", strings.Join(p.flags.Build, " "))
+		}
+	}
+	return v, nil
+}
+
+func compiles(proj *project.Project, path string) bool {
+	pkg := proj.PackageOf(path)
+	return pkg != nil && slices.Contains(slices.Concat(pkg.GoFiles, pkg.CgoFiles), filepath.Base(path))
+}
+
+// reach finds the changed packages and their importers. A change of flags, of
+// environment or of dependencies reaches all the named packages.
+func (c *change) reach() []*gotool.Package {
+	proj := c.new.Project
+	changed := map[string]bool{}
+	for _, file := range c.files {
+		if pkg := c.owner(file); pkg != nil {
+			changed[pkg.ImportPath] = true
+		}
+		if pkg := c.old.Project.PackageOf(c.old.Project.Abs(file)); pkg != nil {
+			changed[pkg.ImportPath] = true // it may be gone from the new side
+		}
+	}
+	sameSettings := slices.Equal(c.old.Flags, c.new.Flags) && slices.Equal(c.old.Environ(), c.new.Environ())
+	global := len(c.files) == 0 || !sameSettings || slices.ContainsFunc(c.files, c.isDependency)
+	var reached []*gotool.Package
+	for _, pkg := range proj.Own {
+		if proj.Reaches(pkg, changed) || global && slices.Contains(proj.Named, pkg) {
+			reached = append(reached, pkg)
+		}
+	}
+	return reached
+}
+
+// isDependency reports whether a file chooses a dependency, or may be part of one.
+func (c *change) isDependency(file string) bool {
+	if strings.HasPrefix(file, "vendor/") || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, filepath.Base(file)) {
+		return true
+	}
+	// A replace line may bring in source that belongs to none of the user's packages.
+	for _, proj := range []*project.Project{c.old.Project, c.new.Project} {
+		if proj.PackageOf(proj.Abs(file)) != nil {
+			return false
+		}
+	}
+	return sides.IsSource(file)
+}
+
+// owner returns a file's package. Embedded files and test data belong to the nearest above them.
+func (c *change) owner(file string) *gotool.Package {
+	proj := c.new.Project
+	for path := proj.Abs(file); path != filepath.Dir(path); path = filepath.Dir(path) {
+		if pkg := proj.PackageOf(path); pkg != nil {
+			return pkg
+		}
+	}
+	return nil
+}
+
+// changedPackages returns the import paths of the packages whose code may have
+// changed: true for those with a changed file that is not Go.
+func (c *change) changedPackages() map[string]bool {
+	changed := map[string]bool{}
+	for _, file := range c.files {
+		pkg := c.owner(file)
+		switch {
+		case pkg == nil || strings.HasSuffix(file, "_test.go") || isTestData(file):
+		case !strings.HasSuffix(file, ".go"):
+			changed[pkg.ImportPath] = true
+		case filepath.Dir(c.new.Project.Abs(file)) == pkg.Dir && !changed[pkg.ImportPath]:
+			changed[pkg.ImportPath] = false
+		}
+	}
+	return changed
+}
+
+// tested returns the reached packages that have tests.
+func (c *change) tested() []*gotool.Package {
+	return slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return !pkg.HasTests() })
+}
+
+// reachedBefore returns the reached packages that the old side has too.
+func (c *change) reachedBefore() []*gotool.Package {
+	return slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return c.old.Project.Package(pkg.ImportPath) == nil })
+}

@@ -1,0 +1,70 @@
+package prove
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+var testsGate = []string{Tests}
+
+func (f fixture) prover(testFlags string) *Prover {
+	return New(nil, f.old, Options{TestFlags: strings.Fields(testFlags)})
+}
+
+func TestWhatGoTestWouldNotice(t *testing.T) {
+	t.Setenv("GOFLAGS", "-skip=TurnedOff")
+	f := open(t, "tests")
+	const file = "plain/plain.go"
+	f.expect(f.prover(""), file, `"#%d"`, `"#%s"`, testsGate, report.Failed, "go test refuses", "plain.go:5", "wrong type int")
+	p := f.prover("-vet=off")
+	f.expect(p, file, `"#%d"`, `"#%s"`, testsGate, report.Passed, "1 test passes", "before the change too: TestSeeded/seed=")
+	f.expect(p, file, "min(n, 1)", "n", testsGate, report.Failed, "TestSeeded/seed=", "not one")
+	f.expect(p, file, "true", "false", testsGate, report.Failed, "TestFast now skips", "no fast path")
+	f.expect(f.prover("-vet=off -tags integration"), "tagged/tagged.go", "1", "2", testsGate, report.Failed, "TestOne fails")
+}
+
+func TestAnEditOfTheTestsMayTurnOneOff(t *testing.T) {
+	f := open(t, "tests")
+	p := f.prover("-vet=off -run=Fast|Seeded")
+	f.expect(p, "plain/plain_test.go", "!Fast()", "Fast()", testsGate, report.Skipped, "no longer run: TestFast")
+
+	// Another edit of the tests does not excuse what the code does.
+	files := map[string][]byte{}
+	for file, edit := range map[string][2]string{"plain/plain.go": {"true", "false"}, "plain/plain_test.go": {"not one", "not 1"}} {
+		src, err := os.ReadFile(f.old.Project.Abs(file))
+		must(t, err)
+		files[f.old.Project.Abs(file)] = []byte(strings.Replace(string(src), edit[0], edit[1], 1))
+	}
+	gates, err := p.Run(t.Context(), f.old.With(files), []string{"plain/plain.go", "plain/plain_test.go"}, Tests)
+	if err != nil || !strings.Contains(gates[0].Detail, "TestFast now skips") {
+		t.Errorf("got %+v, %v", gates, err)
+	}
+}
+
+func TestTestsThatDidNotRunGiveNoVerdict(t *testing.T) {
+	f := open(t, "tests")
+	const file = "plain/plain.go"
+	f.refuses(f.prover("-vet=off -shrot"), file, "n, 1", "1, n", testsGate, "did not run", "not defined: -shrot")
+	f.refuses(f.prover("-vet=off -run=Fsat"), file, "n, 1", "1, n", testsGate, "-run Fsat matches no test", "TestFast")
+	f.refuses(f.prover(""), "stale/stale.go", "1", "2", []string{Build, Tests}, "do not build", "undefined: Gone")
+	f.expect(f.prover("-skip=TestOne"), "stale/stale.go", "1", "2", testsGate, report.Skipped)
+	f.expect(f.prover(""), "tagged/tagged.go", "1", "2", testsGate, report.Skipped, "no tests ran")
+	t.Setenv("LEAVE_EARLY", "1")
+	f.refuses(f.prover("-vet=off"), file, "n, 1", "1, n", testsGate, "status 0 before its first test")
+}
+
+func TestPitstopsOwnWaysExcuseNoTest(t *testing.T) {
+	f := open(t, "tests")
+	t.Setenv("USERS_TEMP", os.TempDir())
+	f.expect(f.prover("-vet=off -run=Temp"), "fussy/fussy.go", "1", "2", testsGate, report.Failed, "TestTemp fails")
+	f.refuses(f.prover("-vet=off"), "fussy/fussy.go", "1", "0 + 1", testsGate, "fail under -v", "TestQuiet")
+}
+
+func TestGeneratedCodeThatDoesNotBuildGivesNoVerdict(t *testing.T) {
+	f := open(t, "tests")
+	// The generated file declares this name too.
+	f.refuses(f.prover(""), "tagged/tagged.go", "1 }", "2 }\nvar PitstopFuncs int", []string{Equivalence}, "do not build", "PitstopFuncs")
+}
