@@ -129,7 +129,11 @@ var lfsPointer = regexp.MustCompile(`^version https://git-lfs\S+\noid sha256:([0
 func (x *Export) replacePointer(user, to *Repo, e entry) error {
 	const longestPointer = 200
 	exported, own := filepath.Join(to.Root, e.name), filepath.Join(user.Root, e.name)
-	if info, err := os.Lstat(exported); err != nil || info.Size() > longestPointer {
+	info, err := os.Lstat(exported)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	if info.Size() > longestPointer {
 		return nil
 	}
 	text, _ := os.ReadFile(exported)

@@ -4,7 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
@@ -21,7 +23,8 @@ func (m *maker) noteDifferences(old, new *standIn, name string) {
 		m.Files = append(m.Files, m.Variants[New].Project.Rel(filepath.Join(new.root, name)))
 	}
 	for _, entry := range slices.Compact(slices.Sorted(slices.Values(append(oldEntries, newEntries...)))) {
-		if entry != ".git" && entry != ".pitstop" {
+		ours := entry == ".pitstop" || strings.HasPrefix(entry, scratch.Prefix)
+		if entry != ".git" && !ours {
 			m.noteDifferences(old, new, filepath.Join(name, entry))
 		}
 	}

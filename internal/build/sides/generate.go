@@ -2,6 +2,8 @@ package sides
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -25,62 +28,86 @@ const generateTimeout = 5 * time.Minute
 // built from. A new file belongs to the change. An ignored one is made again
 // from the commit, as in a fresh clone; where nothing makes it, it is shared.
 func (m *maker) takeBack(ctx context.Context, side int, r *revision, lent []string) error {
-	if err := r.unlink(); err != nil {
-		return err
-	}
-	var ignored []string
+	var added, ignored []string
 	for _, name := range lent {
-		if err := os.RemoveAll(filepath.Join(r.root, name)); err != nil {
-			return err
-		}
-		r.withheld[name] = true
-		if !slices.Contains(r.working.Added, name) {
+		switch {
+		case inVendor(name):
+			r.shared = append(r.shared, name)
+		case slices.Contains(r.working.Added, name):
+			added = append(added, name)
+		default:
 			ignored = append(ignored, name)
 		}
 	}
-	for _, args := range r.generators(m.Variants[side], ignored) {
-		m.Progress.Step("running go %s for %s", args[0], m.Names[side])
-		cmd := m.Variants[side].Project.Go.Cmd(gotool.Call{Args: args, Timeout: generateTimeout, Env: []string{"GIT_CEILING_DIRECTORIES=" + r.base}})
-		cmd.Unset = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
-		res, err := proc.Run(ctx, cmd)
-		if err != nil {
+	generating := r.generating(m.Variants[side], ignored)
+	if err := r.withhold(added); err != nil {
+		return err
+	}
+	if len(generating) == 0 {
+		r.shared = append(r.shared, ignored...)
+	} else {
+		m.Progress.Step("running go generate for %s", m.Names[side])
+		if err := r.generate(ctx, m.Variants[side].Project, generating, ignored); err != nil {
 			return err
 		}
-		if !res.OK() {
-			r.failure += "go " + args[0] + " failed:\n" + res.Output()
-		}
-	}
-	if err := r.shareUnmade(ignored); err != nil {
-		return err
 	}
 	// This also undoes what the generators did to the commit's own files.
 	_, err := m.load(ctx, side, r)
 	return err
 }
 
-// generators returns the go commands that may make these files: go generate,
-// in their folders and those above, and go mod vendor.
-func (r *revision) generators(v variant.Variant, ignored []string) [][]string {
-	var commands [][]string
-	if slices.ContainsFunc(ignored, inVendor) && filepath.IsAbs(v.Project.Go.GOWORK) {
-		commands = append(commands, []string{"work", "vendor"})
-	} else if slices.ContainsFunc(ignored, inVendor) {
-		commands = append(commands, []string{"mod", "vendor"})
+// withhold removes lent files for good.
+func (r *revision) withhold(names []string) error {
+	if err := r.unlink(); err != nil {
+		return err
 	}
+	for _, name := range names {
+		r.withheld[name] = true
+		if err := os.RemoveAll(filepath.Join(r.root, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generating returns the folders with a //go:generate line that may make one of these files: their own, and those above.
+func (r *revision) generating(v variant.Variant, ignored []string) []string {
 	var dirs []string
 	for _, pkg := range v.Project.Own {
-		below := func(name string) bool { return !inVendor(name) && tree.Within(pkg.Dir, filepath.Join(r.root, name)) }
-		if !tree.Within(r.root, pkg.Dir) || !slices.ContainsFunc(ignored, below) {
-			continue
+		below := func(name string) bool { return tree.Within(pkg.Dir, filepath.Join(r.root, name)) }
+		if !tree.Within(r.root, pkg.Dir) || r.isLinked(pkg.Dir) {
+			continue // it is the user's own
 		}
-		if strings.Contains(sourceOf(v, pkg.Dir, goFiles(pkg.Dir)), "//go:generate") {
+		if slices.ContainsFunc(ignored, below) && strings.Contains(sourceOf(v, pkg.Dir, goFiles(pkg.Dir)), "//go:generate") {
 			dirs = append(dirs, pkg.Dir)
 		}
 	}
-	if len(dirs) > 0 {
-		commands = append(commands, slices.Concat([]string{"generate"}, v.Project.Flags, dirs))
+	return dirs
+}
+
+// generate removes the ignored files, and runs go generate in dirs to make them again.
+func (r *revision) generate(ctx context.Context, p *project.Project, dirs, ignored []string) error {
+	if err := r.withhold(ignored); err != nil {
+		return err
 	}
-	return commands
+	// A generator may write beside the repository, or install a tool. Neither must reach the user's files.
+	r.unlinkParents()
+	bin := p.Go.Scratch.Path("bin")
+	cmd := p.Go.Cmd(gotool.Call{
+		Args: slices.Concat([]string{"generate"}, p.Flags, dirs), Timeout: generateTimeout,
+		Env: []string{"GOBIN=" + bin, "PATH=" + bin + string(filepath.ListSeparator) + p.Go.Getenv("PATH"), "GIT_CEILING_DIRECTORIES=" + r.base},
+	})
+	cmd.Unset = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
+	res, err := proc.Run(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	if res.TimedOut {
+		r.failure = fmt.Sprintf("go generate did not end within %v", generateTimeout)
+	} else if !res.OK() {
+		r.failure = "go generate failed:\n" + res.Output()
+	}
+	return errors.Join(r.shareUnmade(ignored), r.linkParents())
 }
 
 // goFiles has those too that build constraints leave out, as "//go:build generate" does.
@@ -93,9 +120,6 @@ var generatedBy = regexp.MustCompile(`(?m)^// Code generated (by )?\S+`)
 
 // madeBy tells apart the files of a folder by the generator that they name; it is empty for one that names none.
 func (r *revision) madeBy(name string) string {
-	if inVendor(name) {
-		return "vendor"
-	}
 	text, _ := os.ReadFile(filepath.Join(r.origin, name))
 	if header := generatedBy.Find(text); header != nil {
 		return path.Dir(name) + string(header)
@@ -111,8 +135,8 @@ func (r *revision) shareUnmade(ignored []string) error {
 		if r.failure != "" {
 			os.Remove(file) // it may be half written
 		}
-		if exists(file) && r.madeBy(name) != "" {
-			ran[r.madeBy(name)] = true
+		if exists(file) {
+			ran[r.madeBy(name)] = r.madeBy(name) != ""
 		}
 	}
 	for _, name := range ignored {
@@ -134,10 +158,10 @@ func (m *maker) checkShared(r, new *revision) error {
 		return nil
 	}
 	var reason string
-	if i := slices.IndexFunc(m.Files, func(name string) bool { return m.mayBeSourceOf(r, name, m.fromRoot(new, name)) }); i >= 0 {
+	if i := slices.IndexFunc(m.Files, func(name string) bool { return m.mayBeSourceOf(r, new, name) }); i >= 0 {
 		reason = "that may be made from " + m.Files[i] + ", which differs between the sides"
-	} else if len(m.Files) == 0 && new.commit == "" {
-		reason = "nothing else differs between the sides"
+	} else if new.commit == "" && !slices.ContainsFunc(m.measured(), m.Reaches) {
+		reason = "nothing else that is built differs between the sides"
 	} else {
 		m.warn("Both sides are built from the working tree's %s, which git ignores.", report.Some(r.shared))
 		return nil
@@ -147,25 +171,33 @@ func (m *maker) checkShared(r, new *revision) error {
 }
 
 // mayBeSourceOf reports whether a changed file may have gone into the making of one that r shares.
-func (m *maker) mayBeSourceOf(r *revision, name, fromRoot string) bool {
-	if strings.HasSuffix(name, "_test.go") || inTestdata(name) || isProse(name) {
+func (m *maker) mayBeSourceOf(r, new *revision, name string) bool {
+	isTest := strings.HasSuffix(name, "_test.go") || inTestdata(name)
+	if isTest || isProse(name) {
 		return false
 	}
 	if !isGo(name) {
 		return true
 	}
-	// Most Go files are only compiled. One may be a generator, the types that
-	// a generator beside it reads, or the original of a vendored copy.
-	changed := filepath.Join(r.origin, fromRoot)
-	pkg := m.Variants[New].Project.PackageOf(m.Variants[New].Project.Abs(name))
-	isTool := !m.isInput(name) || pkg != nil && pkg.Name == "main"
-	return slices.ContainsFunc(r.shared, func(shared string) bool {
-		if !isTool && path.Dir(shared) != path.Dir(fromRoot) {
-			return false
-		}
+	// Most Go files are only compiled. One may be a generator, the original of
+	// a vendored copy, or hold the types that generated code is made for.
+	p := m.Variants[New].Project
+	pkg := p.PackageOf(p.Abs(name))
+	isLibrary := pkg != nil && pkg.Name != "main"
+	for _, shared := range r.shared {
 		// What was written before the edit was not made from it.
-		return !modified(filepath.Join(r.origin, shared)).Before(modified(changed))
-	})
+		if modified(filepath.Join(r.origin, shared)).Before(modified(filepath.Join(r.origin, m.fromRoot(new, name)))) {
+			continue
+		}
+		if !isLibrary || !m.isInput(name) {
+			return true
+		}
+		owner := p.PackageOf(filepath.Join(new.root, shared))
+		if owner != nil && (owner == pkg || slices.Contains(owner.Deps, pkg.ImportPath)) {
+			return true
+		}
+	}
+	return false
 }
 
 func modified(path string) time.Time {

@@ -25,8 +25,6 @@ type inputs struct {
 	packages map[string]*listed
 	// files holds the absolute path of every file of a package that is not from Go itself or the module cache.
 	files map[string]bool
-	// errors holds the go command's complaints about packages that it could not load.
-	errors string
 }
 
 // A listed is what go list says of the things that decide a package's machine code.
@@ -74,9 +72,6 @@ func readInputs(ctx context.Context, v variant.Variant, importPaths []string) (*
 			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
 		}
 		in.packages[pkg.ImportPath] = pkg
-		if pkg.Error != nil {
-			in.errors += pkg.Error.Err + "\n"
-		}
 		for _, path := range in.editable(pkg) {
 			in.files[path] = true
 		}

@@ -18,7 +18,7 @@ import (
 func (r *revision) lendAll() error {
 	names := slices.DeleteFunc(slices.Clone(r.working.Added), isNewSource)
 	for _, name := range append(names, r.working.Ignored...) {
-		if r.withheld[name] || r.vendorsOtherModules(name) {
+		if r.withheld[name] || r.withholdsVendor(name) {
 			continue
 		}
 		if err := r.lend(name); err != nil {
@@ -45,11 +45,14 @@ func isNativeFile(name string) bool {
 	return slices.Contains(strings.Fields(".c .cc .cpp .cxx .m .h .hh .hpp .hxx .inc .inl .def .s .S .syso .a .o .so .dylib"), path.Ext(name))
 }
 
-// vendorsOtherModules reports whether name is a vendor folder that was made
-// for other requirements than the commit has. The go command would refuse it.
-func (r *revision) vendorsOtherModules(name string) bool {
+// withholdsVendor reports whether name is an ignored vendor folder that the commit does without.
+func (r *revision) withholdsVendor(name string) bool {
+	if !slices.Contains(r.vendors, name) {
+		return false
+	}
+	// The go command refuses one that was made for other requirements.
 	goMod := filepath.Join(name, "..", "go.mod")
-	return path.Base(name) == "vendor" && tree.Digest(filepath.Join(r.origin, goMod)) != tree.Digest(filepath.Join(r.root, goMod))
+	return !r.lendVendors || tree.Digest(filepath.Join(r.origin, goMod)) != tree.Digest(filepath.Join(r.root, goMod))
 }
 
 // lend copies what is small, and links to what is large.
@@ -103,17 +106,25 @@ func (m *maker) measured() []*gotool.Package {
 	})
 }
 
+// built returns the packages that go into those that may be run, each once.
+func (m *maker) built(side int) []*listed {
+	var built []*listed
+	seen := map[*listed]bool{}
+	for _, pkg := range m.measured() {
+		for _, dep := range m.inputs[side].closure(pkg.ImportPath) {
+			if !seen[dep] {
+				seen[dep], built = true, append(built, dep)
+			}
+		}
+	}
+	return built
+}
+
 // lentInputs lists the files, by path from the root, that a side is built from and that its commit does not have.
 func (m *maker) lentInputs(side int, r *revision) []string {
 	in := m.inputs[side]
-	built := map[*listed]bool{}
-	for _, pkg := range m.measured() {
-		for _, dep := range in.closure(pkg.ImportPath) {
-			built[dep] = true
-		}
-	}
 	var paths []string
-	for pkg := range built {
+	for _, pkg := range m.built(side) {
 		own := in.editable(pkg)
 		paths = append(paths, own...)
 		if pkg.isNative() && own != nil {

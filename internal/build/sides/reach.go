@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
@@ -127,15 +128,15 @@ func (m *maker) mayRead(pkg *gotool.Package, names []string) bool {
 	}
 	in := m.inputs[New]
 	native := slices.ContainsFunc(in.closure(pkg.ImportPath), func(dep *listed) bool { return dep.isNative() && in.editable(dep) != nil })
-	source := sourceOf(in.Variant, pkg.Dir, slices.Concat(pkg.GoFiles, pkg.TestGoFiles, pkg.XTestGoFiles))
+	mentioned := pathWords(sourceOf(in.Variant, pkg.Dir, slices.Concat(pkg.GoFiles, pkg.TestGoFiles, pkg.XTestGoFiles)))
 	for _, name := range names {
-		if quotes(source, path.Base(name)) {
+		if mentioned[path.Base(name)] {
 			return true
 		}
 		if isGo(name) || isModuleFile(name) {
 			continue // what these do to the build has been compared
 		}
-		if quotes(source, path.Base(path.Dir(name))) {
+		if mentioned[path.Base(path.Dir(name))] {
 			return true
 		}
 		if isProse(name) {
@@ -165,13 +166,16 @@ func sourceOf(v variant.Variant, dir string, names []string) string {
 	return source.String()
 }
 
-// quotes reports whether source has the name of a file or folder as part of a path, as in "../fixtures/a.json".
-func quotes(source, name string) bool {
-	if name == "." || name == ".." {
-		return false
+// pathWords returns the names of the files and folders that source may open: for "../fixtures/a.json", fixtures and a.json.
+func pathWords(source string) map[string]bool {
+	words := map[string]bool{}
+	for _, text := range tokens([]byte(source)) {
+		literal, _ := strconv.Unquote(text)
+		for word := range strings.SplitSeq(literal, "/") {
+			words[word] = strings.Trim(word, ".") != ""
+		}
 	}
-	forms := []string{`"` + name + `"`, `"` + name + "/", "/" + name + `"`, "/" + name + "/"}
-	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(source, form) })
+	return words
 }
 
 func inTestdata(name string) bool { return strings.Contains("/"+name, "/testdata/") }

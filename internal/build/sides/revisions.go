@@ -3,6 +3,7 @@ package sides
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/gitrev"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
@@ -33,10 +35,24 @@ type revision struct {
 	links []string
 	// withheld holds the untracked files that this side does without, by path from the root.
 	withheld map[string]bool
+	// vendors holds the ignored vendor folders. They may have been edited, or hold copies
+	// of the new code, so they are lent only where the commit's own modules cannot be had.
+	vendors     []string
+	lendVendors bool
 	// shared holds the ignored files that it is built from, which are the working tree's.
 	shared []string
 	// failure is the output of the generators that failed to make those again.
 	failure string
+}
+
+func newRevision(repo *gitrev.Repo, working *gitrev.WorkingTree, commit string) *revision {
+	r := &revision{standIn: itself(repo.Root), repo: repo, working: working, commit: commit, gaps: working.Gaps, withheld: map[string]bool{}}
+	for _, name := range working.Ignored {
+		if path.Base(name) == "vendor" && exists(filepath.Join(repo.Root, name, "modules.txt")) {
+			r.vendors = append(r.vendors, name)
+		}
+	}
+	return r
 }
 
 // fromRevisions makes the sides from one or two revisions.
@@ -55,18 +71,15 @@ func (m *maker) fromRevisions(ctx context.Context) error {
 	}
 	var revisions [2]*revision
 	for _, side := range []int{New, Old} {
-		r := &revision{standIn: itself(repo.Root), repo: repo, working: working, commit: commits[side], gaps: working.Gaps, withheld: map[string]bool{}}
+		revisions[side] = newRevision(repo, working, commits[side])
 		// Beside a sparse working tree, a commit is just as sparse.
-		r.omit = func(name string) bool { return commits[New] == "" && working.Hidden[name] }
-		revisions[side] = r
-		if err := m.makeRevision(ctx, side, r); err != nil {
+		revisions[side].omit = func(name string) bool { return commits[New] == "" && working.Hidden[name] }
+		if err := m.makeRevision(ctx, side, revisions[side]); err != nil {
 			return fmt.Errorf("in %s, %w", m.Names[side], err)
 		}
 	}
 	m.noteDifferences(revisions[Old].standIn, revisions[New].standIn, ".")
-	if commits[New] == "" {
-		m.Files = slices.DeleteFunc(m.Files, func(name string) bool { return working.Hidden[m.fromRoot(revisions[New], name)] })
-	}
+	m.Files = slices.DeleteFunc(m.Files, func(name string) bool { return revisions[New].isIncidental(m.fromRoot(revisions[New], name)) })
 	m.findReach()
 	for side, r := range revisions {
 		if err := cmp.Or(m.checkGaps(r, revisions[1-side], revisions[New]), m.checkShared(r, revisions[New])); err != nil {
@@ -75,6 +88,14 @@ func (m *maker) fromRevisions(ctx context.Context) error {
 	}
 	m.Warnings = slices.Compact(m.Warnings)
 	return nil
+}
+
+// isIncidental reports whether the new side has or lacks a file only because of how it is checked out.
+func (r *revision) isIncidental(name string) bool {
+	if r.commit == "" && r.working.Hidden[name] {
+		return true
+	}
+	return slices.ContainsFunc(r.vendors, func(vendor string) bool { return strings.HasPrefix(name, vendor+"/") })
 }
 
 // fromRoot turns a name as Files has it into a path from the repository's root.
@@ -119,8 +140,10 @@ func (m *maker) makeRevision(ctx context.Context, side int, r *revision) (err er
 		return err
 	}
 	complaints, err := m.load(ctx, side, r)
-	if len(r.working.Hidden) > 0 && (err != nil || complaints != "") {
-		// The commit may import packages that the sparse checkout leaves out.
+	failed := err != nil || complaints != ""
+	if failed && len(r.working.Hidden)+len(r.vendors) > 0 {
+		// The commit may need packages that the sparse checkout leaves out, or that only a vendor folder has.
+		r.lendVendors = true
 		sparse := r.omit
 		r.omit = func(name string) bool { return sparse(name) && exists(filepath.Join(r.origin, path.Dir(name))) }
 		complaints, err = m.load(ctx, side, r)
@@ -154,7 +177,12 @@ func (m *maker) load(ctx context.Context, side int, r *revision) (complaints str
 	if m.inputs[side], err = readInputs(ctx, v, named); err != nil {
 		return "", err
 	}
-	return m.inputs[side].errors, nil
+	for _, pkg := range m.built(side) {
+		if pkg.Error != nil {
+			complaints += pkg.Error.Err + "\n"
+		}
+	}
+	return complaints, nil
 }
 
 func (m *maker) openCommit(ctx context.Context, side int, r *revision) (variant.Variant, error) {
@@ -186,13 +214,13 @@ func (r *revision) write(ctx context.Context) error {
 
 // blameGap returns the error of a gap that the go command complains of, or else err.
 func (r *revision) blameGap(complaints string, err error) error {
-	if err != nil {
-		complaints = err.Error()
+	if failure, ok := errors.AsType[*problem.Error](err); ok {
+		complaints = failure.Evidence
 	}
 	for _, gap := range r.gaps {
 		names := regexp.MustCompile(`[/ ]` + regexp.QuoteMeta(path.Base(gap.Path)) + `[/\\:;\s]`)
 		if names.MatchString(complaints) {
-			return gap.Err
+			return gap.Err.Showing(complaints)
 		}
 	}
 	return err

@@ -83,6 +83,11 @@ var cases = []struct{ name, script, args, want string }{
 	{"generator fails", generated + `echo '//go:generate false' >>app/app.go; generate; commit; edit app/in.cfg`, "", "go generate failed"},
 	{"generated before the edit", generated + `put app/in.cfg X; generate; touch -t 200001010000 app/mark_gen.go; mark app/a.go app; commit; edit app/a.go`, "", marked},
 	{"ignored embedded file", `embed a.bin; put .gitignore a.bin; put app/a.bin OLD; commit; edit app/a.bin`, "", "app/a.bin, which git ignores"},
+	{"generated embedded file", `embed a.bin; put .gitignore a.bin; put in OLD; put gen.go 'package m' '//go:generate cp in app/a.bin'; commit; edit in; cp in app/a.bin`, "", marked},
+	{"generator writes beside the repository", generated + `put ../web/a a; echo 'echo b >../../web/a' >>app/gen.sh; echo '//go:generate sh gen.sh' >>app/app.go; commit; generate; put ../web/a c`, "", "go generate failed"},
+	{"ignored vendor with an absolute replace", `module lib; replace $PWD/lib; put .gitignore vendor; commit; edit lib/lib.go; go mod vendor`, "", marked},
+	{"ignored vendor and no edit", `module lib; replace ./lib; put .gitignore vendor; commit; go mod vendor`, "", identical},
+	{"ignored vendor alone has a module", `module ../lib; replace ../lib; put .gitignore vendor; put app/a.go 'package app' 'const A = "OLD"'; put ../lib/lib.go 'package lib'; commit; go mod vendor; rm -r ../lib; edit app/a.go`, "", marked},
 	{"ignored vendor", `module lib; replace ./lib; put .gitignore vendor; commit; edit lib/lib.go; go mod vendor`, "", marked},
 
 	{"absolute replace", `module lib; replace $PWD/lib; commit; edit lib/lib.go`, "", marked},

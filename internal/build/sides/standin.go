@@ -26,18 +26,31 @@ type standIn struct {
 }
 
 func newStandIn(user *gotool.Tool, origin string) (*standIn, error) {
+	s := &standIn{user: user, origin: origin, base: user.Scratch.Path("tree"), digests: map[string]string{}}
+	return s, s.linkParents()
+}
+
+// linkParents makes the folders above root, with links to what the user has beside the tree.
+func (s *standIn) linkParents() (err error) {
 	// As far up as a relative path in a benchmark is likely to lead, and as far as the workspace.
 	parents := 3
-	if work := filepath.Dir(user.GOWORK); tree.Within(work, origin) {
-		down, _ := filepath.Rel(work, origin)
-		parents = max(parents, 1+strings.Count(down, string(filepath.Separator)))
+	if work := filepath.Dir(s.user.GOWORK); tree.Within(work, s.origin) {
+		parents = max(parents, 1+strings.Count(rebase(s.origin, work, "."), string(filepath.Separator)))
 	}
-	base, err := user.Scratch.Mkdir("tree")
-	if err != nil {
-		return nil, err
+	s.root, err = tree.StandIn(s.base, s.origin, parents)
+	return err
+}
+
+// unlinkParents removes those links.
+func (s *standIn) unlinkParents() {
+	for dir := filepath.Dir(s.root); tree.Within(s.base, dir); dir = filepath.Dir(dir) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if entry.Type() == fs.ModeSymlink {
+				os.Remove(filepath.Join(dir, entry.Name()))
+			}
+		}
 	}
-	root, err := tree.StandIn(base, origin, parents)
-	return &standIn{user: user, origin: origin, root: root, base: base, digests: map[string]string{}}, err
 }
 
 // rebase returns the path that stands to the folder to as path does to from.
@@ -100,8 +113,9 @@ func (s *standIn) redirectLinks() error {
 		}
 		dir := filepath.Dir(link)
 		want := s.redirect(target, dir, rebase(dir, s.root, s.origin))
-		if want == link {
-			return nil // it was lent on purpose
+		// A link to its own original was lent on purpose.
+		if want == target || want == link {
+			return nil
 		}
 		if err := os.Remove(link); err != nil {
 			return err
