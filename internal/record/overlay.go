@@ -115,7 +115,11 @@ func deferringInMain(v variant.Variant, main *gotool.Package) (variant.Variant, 
 		}
 		file, _ := parser.ParseFile(fset, path, source, parser.SkipObjectResolution)
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && fn.Name.Name == "main" && fn.Body != nil {
+			fn, ok := decl.(*ast.FuncDecl)
+			if !ok || fn.Recv != nil || fn.Body == nil {
+				continue
+			}
+			if fn.Name.Name == "main" {
 				at := fset.PositionFor(fn.Body.Lbrace, false).Offset + 1
 				return v.With(map[string][]byte{
 					path:                               slices.Concat(source[:at], []byte(" defer pitstopRecord()();"), source[at:]),

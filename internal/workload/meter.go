@@ -36,7 +36,7 @@ func NewMeter(ctx context.Context, tool *gotool.Tool) (*Meter, error) {
 	m := &Meter{path: filepath.Join(dir, "meter")}
 	res, err := tool.Run(ctx, gotool.Call{
 		Args: []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", m.path, "main.go"},
-		Dir:  dir, Env: []string{"GOFLAGS=", "GOWORK=off", "GO111MODULE=off"},
+		Dir:  dir, Env: []string{"GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=off"},
 	})
 	if err == nil && !res.OK() {
 		err = fmt.Errorf("cannot build the launcher that measures memory: %s", res.Output())

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"go/types"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
@@ -17,6 +18,43 @@ func Receiver(fn *types.Func) *types.Named {
 		t = types.Unalias(pointer.Elem())
 	}
 	return t.(*types.Named).Origin()
+}
+
+// An Instance is a function or a method with everyday types for any type parameters, its own and its receiver's.
+type Instance struct {
+	Func      *types.Func
+	Receiver  types.Type // less any pointer; nil for a function
+	TypeArgs  []types.Type
+	Signature *types.Signature
+}
+
+// InstanceOf returns fn as it can be called.
+func InstanceOf(fn *types.Func) (in Instance, err error) {
+	in.Func = fn
+	generic := fn.Signature()
+	if named := Receiver(fn); named != nil {
+		if in.Receiver, _, err = Instantiate(named, named.TypeParams()); err != nil {
+			return in, err
+		}
+		method, _, _ := types.LookupFieldOrMethod(in.Receiver, true, fn.Pkg(), fn.Name())
+		generic = method.Type().(*types.Signature)
+	}
+	sig, args, err := Instantiate(generic, generic.TypeParams())
+	in.Signature, _ = sig.(*types.Signature)
+	in.TypeArgs = args
+	return in, err
+}
+
+// Name writes the name with its own type arguments, as in Map[int, string].
+func (in Instance) Name(qualify types.Qualifier) string {
+	if len(in.TypeArgs) == 0 {
+		return in.Func.Name()
+	}
+	names := make([]string, len(in.TypeArgs))
+	for i, arg := range in.TypeArgs {
+		names[i] = types.TypeString(arg, qualify)
+	}
+	return in.Func.Name() + "[" + strings.Join(names, ", ") + "]"
 }
 
 // Instantiate tries everyday types for the type parameters until the constraints hold.

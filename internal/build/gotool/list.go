@@ -38,6 +38,11 @@ type Module struct {
 // HasTests reports whether the package has test files.
 func (p *Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 }
 
+// AllGoFiles returns the names of the package's Go files and those of its tests.
+func (p *Package) AllGoFiles() []string {
+	return slices.Concat(p.GoFiles, p.CgoFiles, p.TestGoFiles, p.XTestGoFiles)
+}
+
 // List runs go list with the given flags and patterns. A package that cannot be loaded has its Error set.
 func (t *Tool) List(ctx context.Context, args ...string) ([]*Package, error) {
 	return list[Package](ctx, t, args)

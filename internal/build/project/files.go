@@ -38,8 +38,7 @@ func foldersOf(dir string, patterns []string) (folders, files []string) {
 func checkFiles(pkgs []*gotool.Package, files []string) error {
 	for _, file := range files {
 		isBuilt := slices.ContainsFunc(pkgs, func(pkg *gotool.Package) bool {
-			names := slices.Concat(pkg.GoFiles, pkg.CgoFiles, pkg.TestGoFiles, pkg.XTestGoFiles)
-			return pkg.Dir == filepath.Dir(file) && slices.Contains(names, filepath.Base(file))
+			return pkg.Dir == filepath.Dir(file) && slices.Contains(pkg.AllGoFiles(), filepath.Base(file))
 		})
 		if !isBuilt {
 			return problem.New("%s is left out of the package in its folder, and pitstop builds whole packages", filepath.Base(file)).

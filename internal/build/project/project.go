@@ -4,6 +4,7 @@ package project
 
 import (
 	"context"
+	"go/build"
 	"os"
 	"path/filepath"
 	"slices"
@@ -186,8 +187,7 @@ func notAModule(tool *gotool.Tool) error {
 
 // IsRelative reports whether arg is a package pattern by its spelling alone.
 func IsRelative(arg string) bool {
-	arg = filepath.ToSlash(arg)
-	return arg == "." || arg == ".." || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
+	return build.IsLocalImport(filepath.ToSlash(arg))
 }
 
 // Rel turns an absolute path into the form that reports use.

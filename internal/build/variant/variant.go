@@ -89,6 +89,11 @@ func (v Variant) Getenv(key string) string {
 
 // Cmd returns the process for "go VERB [v's flags] ARGS".
 func (v Variant) Cmd(verb string, args ...string) (proc.Cmd, error) {
+	// What is built is about to be run. Behind a wrapper, its time and memory would be the wrapper's.
+	if v.Project.Go.Flags.Value("exec") != "" && verb != "list" {
+		return proc.Cmd{}, problem.New("GOFLAGS has -exec, and pitstop starts what it measures by itself").
+			Advise("Take the flag out of GOFLAGS, and run pitstop itself under that command.")
+	}
 	flags, err := v.buildFlags()
 	if err != nil {
 		return proc.Cmd{}, err

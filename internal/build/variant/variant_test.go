@@ -145,6 +145,9 @@ func TestFlagsThatAreRefused(t *testing.T) {
 	}
 	_, err := withOurs(open(t, tool, "-cover")).Cmd("build")
 	wantError(t, err, "under -cover")
+	tool.Flags = gotool.Flags{"-exec=sudo"}
+	_, err = open(t, tool).Cmd("test")
+	wantError(t, err, "GOFLAGS has -exec")
 }
 
 func TestAHeaderOutsideThePackageIsNeverStale(t *testing.T) {

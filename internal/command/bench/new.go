@@ -143,27 +143,18 @@ func capital(name string) string {
 
 // callee returns how to name fn in a call, and its signature once any type parameters are chosen.
 func (g *generator) callee(fn *types.Func) (string, *types.Signature, error) {
-	named := lookup.Receiver(fn)
-	if named == nil {
-		sig, args, err := lookup.Instantiate(fn.Signature(), fn.Signature().TypeParams())
-		if err != nil || len(args) == 0 {
-			return fn.Name(), fn.Signature(), err
-		}
-		names := make([]string, len(args))
-		for i, arg := range args {
-			names[i] = g.typeName(arg)
-		}
-		return fn.Name() + "[" + strings.Join(names, ", ") + "]", sig.(*types.Signature), nil
-	}
-	recv, _, err := lookup.Instantiate(named, named.TypeParams())
+	instance, err := lookup.InstanceOf(fn)
 	if err != nil {
 		return "", nil, err
 	}
-	method, _, _ := types.LookupFieldOrMethod(recv, true, g.pkg, fn.Name())
+	name, recv := instance.Name(nil), instance.Receiver // its type arguments are built in, and need no import
+	if recv == nil {
+		return name, instance.Signature, nil
+	}
 	if _, isPointer := fn.Signature().Recv().Type().(*types.Pointer); isPointer {
 		recv = types.NewPointer(recv)
 	}
-	return g.input("receiver", recv) + "." + fn.Name(), method.Type().(*types.Signature), nil
+	return g.input("receiver", recv) + "." + name, instance.Signature, nil
 }
 
 // sinks declares a variable for each result, and returns the left side of the assignment to them.

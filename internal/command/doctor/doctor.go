@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -60,19 +60,22 @@ func toolchain(tool *gotool.Tool) report.Check {
 	switch {
 	case tool.GOOS != runtime.GOOS || tool.GOARCH != runtime.GOARCH:
 		c.Status, c.Advice = statusWarn, fmt.Sprintf("It builds for another machine than this %s/%s. Unset GOOS and GOARCH.", runtime.GOOS, runtime.GOARCH)
+	case tool.IsNewer():
+		c.Status, c.Advice = statusWarn, "pitstop was built with an older Go, and refuses code that uses what is new. Build it again: "+tool.InstallCommand()
 	case !tool.AtLeast("go1.25"):
 		c.Status, c.Advice = statusWarn, "This linker cannot align functions, so layout alone moves a tight loop by about 10% and verdicts take longer. Use Go 1.25 or later."
 	}
 	return c
 }
 
+// slowing matches the flags that instrument code, or turn off optimisation or inlining.
+var slowing = regexp.MustCompile(`^--?((race|msan|asan)(=true|=1)?$|gcflags=(.*[= ])?-[Nl]( |$))`)
+
 // environment looks for settings under which benchmarks time other code than ships.
 func environment(goflags string, getenv func(string) string) report.Check {
 	var found []string
-	for flag := range strings.FieldsSeq(goflags) {
-		name, value, _ := strings.Cut(strings.TrimLeft(flag, `-"'`), "=")
-		instruments := slices.Contains([]string{"race", "msan", "asan", "cover", "covermode", "coverpkg"}, name) && value != "false"
-		if instruments || name == "gcflags" && (strings.Contains(value, "-N") || strings.Contains(value, "-l")) {
+	for _, flag := range gotool.SplitGOFLAGS(goflags) {
+		if slowing.MatchString(flag) {
 			found = append(found, "GOFLAGS has "+flag)
 		}
 	}

@@ -105,7 +105,8 @@ func parseCPUTimes(stat string) (t cpuTimes, cpus int) {
 		// user nice system idle iowait irq softirq steal; the guest times after them are counted in user.
 		for i, field := range fields[1:9] {
 			n, _ := strconv.ParseUint(field, 10, 64)
-			switch t.total += float64(n); i {
+			t.total += float64(n)
+			switch i {
 			case 3, 4:
 				t.idle += float64(n)
 			case 7:

@@ -33,7 +33,11 @@ func (m machine) cpuGroup() (found cgroup, ok bool) {
 			continue
 		}
 		v2 := source[0] == "cgroup2"
-		if paths[v2] == "" || v2 && paths[false] != "" || !v2 && (source[0] != "cgroup" || !hasCPU(source[2])) {
+		controlsCPU := source[0] == "cgroup" && hasCPU(source[2])
+		if v2 {
+			controlsCPU = paths[false] == ""
+		}
+		if !controlsCPU || paths[v2] == "" {
 			continue
 		}
 		// A container mounts its own part of the hierarchy, and may still be told its full path.
@@ -76,7 +80,8 @@ func (m machine) quota() report.Check {
 	tightest, known := math.Inf(1), false
 	for dir := group.dir; ; dir = path.Dir(dir) {
 		cpus, ok := m.limit(dir, group.v2)
-		if tightest, known = min(tightest, cpus), known || ok; dir == group.mount {
+		tightest, known = min(tightest, cpus), known || ok
+		if dir == group.mount {
 			break
 		}
 	}
@@ -87,7 +92,8 @@ func (m machine) quota() report.Check {
 	case math.IsInf(tightest, 1):
 		return c
 	}
-	if c.Value = fmt.Sprintf("a container limit of %.3g CPUs", tightest); tightest < float64(m.cpus) {
+	c.Value = fmt.Sprintf("a container limit of %.3g CPUs", tightest)
+	if tightest < float64(m.cpus) {
 		c.Status = statusWarn
 		c.Advice = fmt.Sprintf("The kernel pauses a process that goes over it, which looks like a slow sample. Pin the container to whole cores instead (docker run --cpuset-cpus), or give -cpu %d.", max(1, int(tightest)))
 	}

@@ -11,16 +11,19 @@ import (
 )
 
 // code returns the machine code of the function and its closures.
-func (s *subject) code() []compiler.Func {
-	return slices.DeleteFunc(slices.Clone(s.out.Funcs), func(f compiler.Func) bool { return f.Line < s.Line || f.Line > s.EndLine })
+func (t *target) code() []compiler.Func {
+	return slices.DeleteFunc(slices.Clone(t.out.Funcs), func(f compiler.Func) bool { return f.Line < t.Line || f.Line > t.EndLine })
 }
 
 // instructions yields the instructions of a range of lines, less the padding.
-func (s *subject) instructions(from, to int) iter.Seq[compiler.Instruction] {
+func (t *target) instructions(from, to int) iter.Seq[compiler.Instruction] {
 	return func(yield func(compiler.Instruction) bool) {
-		for _, f := range s.code() {
+		for _, f := range t.code() {
 			for _, in := range f.Instructions {
-				if from <= in.Line && in.Line <= to && !in.IsPadding() && !yield(in) {
+				if in.Line < from || in.Line > to || in.IsPadding() {
+					continue
+				}
+				if !yield(in) {
 					return
 				}
 			}
@@ -31,10 +34,10 @@ func (s *subject) instructions(from, to int) iter.Seq[compiler.Instruction] {
 var shape = regexp.MustCompile(`\[.*\]`)
 
 // assembly lists the instructions in the order of their addresses.
-func (s *subject) assembly(allInstances bool) []report.Instruction {
+func (t *target) assembly(allInstances bool) []report.Instruction {
 	var listed []report.Instruction
 	var shapes []string
-	for _, f := range s.code() {
+	for _, f := range t.code() {
 		instance := shape.FindString(f.Name)
 		if !slices.Contains(shapes, instance) {
 			shapes = append(shapes, instance)
@@ -43,20 +46,20 @@ func (s *subject) assembly(allInstances bool) []report.Instruction {
 			continue
 		}
 		for _, in := range f.Listed() {
-			if in.Line < s.Line || in.Line > s.EndLine {
+			if in.Line < t.Line || in.Line > t.EndLine {
 				in.Line = f.Line
 			}
 			listed = append(listed, in)
 		}
 	}
 	if len(shapes) > 1 && !allInstances {
-		s.job.Report.Warn("%s is compiled for %d shapes of its type arguments. This is the assembly for %s; -v gives them all.", s.Name, len(shapes), shapes[0])
+		t.job.Report.Warn("%s is compiled for %d shapes of its type arguments. This is the assembly for %s; -v gives them all.", t.Name, len(shapes), shapes[0])
 	}
 	return listed
 }
 
 // heapFallbacks are the calls by which a value that does not escape is allocated all the same.
-var heapFallbacks = []struct{ subject, callee, when string }{
+var heapFallbacks = []struct{ prefix, callee, when string }{
 	{"make([]", "runtime.makeslice", "above 32 bytes"},
 	{"append", "runtime.growslice", "when it outgrows its capacity"},
 	{"string(", "runtime.slicebytetostring", "above 32 bytes"},
@@ -64,15 +67,15 @@ var heapFallbacks = []struct{ subject, callee, when string }{
 }
 
 // noteHiddenAllocations corrects "does not escape" where the code still calls the allocator.
-func (s *subject) noteHiddenAllocations() {
-	for i, d := range s.notes {
+func (t *target) noteHiddenAllocations() {
+	for i, d := range t.notes {
 		for _, fallback := range heapFallbacks {
-			if d.Kind != compiler.NoEscape || !strings.HasPrefix(d.Subject, fallback.subject) {
+			if d.Kind != compiler.NoEscape || !strings.HasPrefix(d.Subject, fallback.prefix) {
 				continue
 			}
-			for in := range s.instructions(d.Line, d.Line) {
+			for in := range t.instructions(d.Line, d.Line) {
 				if in.Op == "CALL" && strings.HasPrefix(in.Args, fallback.callee) {
-					s.notes[i].Detail += ", yet allocates on the heap " + fallback.when
+					t.notes[i].Detail += ", yet allocates on the heap " + fallback.when
 					break
 				}
 			}

@@ -15,22 +15,22 @@ import (
 const lastColumn = 254
 
 // noteRemovedChecks notes each indexing that needs a bounds check and has none left.
-func (s *subject) noteRemovedChecks() {
+func (t *target) noteRemovedChecks() {
 	var sites []inspector.Cursor
 	// A check that stands at no bracket and no call could belong to any indexing of its line.
-	unplaced := slices.DeleteFunc(slices.Clone(s.notes), func(d compiler.Decision) bool { return d.Kind != compiler.BoundsCheck })
-	for c := range s.node.Preorder((*ast.IndexExpr)(nil), (*ast.SliceExpr)(nil), (*ast.CallExpr)(nil)) {
-		unplaced = slices.DeleteFunc(unplaced, s.isAt(bracket(c.Node()), compiler.BoundsCheck))
-		if s.needsCheck(c.Node()) && s.inOwnCode(c) {
+	unplaced := slices.DeleteFunc(slices.Clone(t.notes), func(d compiler.Decision) bool { return d.Kind != compiler.BoundsCheck })
+	for c := range t.node.Preorder((*ast.IndexExpr)(nil), (*ast.SliceExpr)(nil), (*ast.CallExpr)(nil)) {
+		unplaced = slices.DeleteFunc(unplaced, t.isAt(bracket(c.Node()), compiler.BoundsCheck))
+		if t.needsCheck(c.Node()) && t.inOwnCode(c) {
 			sites = append(sites, c)
 		}
 	}
 	for _, c := range sites {
 		pos := bracket(c.Node())
-		at := s.position(pos)
+		at := t.position(pos)
 		doubtful := at.Column > lastColumn || slices.ContainsFunc(unplaced, func(d compiler.Decision) bool { return d.Line == at.Line })
-		if !doubtful && !slices.ContainsFunc(s.notes, s.isAt(pos, compiler.BoundsCheck)) {
-			s.note(checkRemoved, pos, "the bounds check in %s is removed", compiler.Tidy(types.ExprString(c.Node().(ast.Expr))))
+		if !doubtful && !slices.ContainsFunc(t.notes, t.isAt(pos, compiler.BoundsCheck)) {
+			t.note(checkRemoved, pos, "the bounds check in %s is removed", compiler.Tidy(types.ExprString(c.Node().(ast.Expr))))
 		}
 	}
 }
@@ -47,7 +47,7 @@ func bracket(n ast.Node) token.Pos {
 }
 
 // needsCheck reports whether n indexes something whose bounds the language does not already settle.
-func (s *subject) needsCheck(n ast.Node) bool {
+func (t *target) needsCheck(n ast.Node) bool {
 	var operand ast.Expr
 	var indexes []ast.Expr
 	switch n := n.(type) {
@@ -56,11 +56,11 @@ func (s *subject) needsCheck(n ast.Node) bool {
 	case *ast.SliceExpr:
 		operand, indexes = n.X, slices.DeleteFunc([]ast.Expr{n.Low, n.High, n.Max}, func(e ast.Expr) bool { return e == nil })
 	}
-	x := s.pkg.TypesInfo.Types[operand]
+	x := t.pkg.TypesInfo.Types[operand]
 	if len(indexes) == 0 || !x.IsValue() {
 		return false
 	}
-	variable := slices.ContainsFunc(indexes, func(e ast.Expr) bool { return s.pkg.TypesInfo.Types[e].Value == nil })
+	variable := slices.ContainsFunc(indexes, func(e ast.Expr) bool { return t.pkg.TypesInfo.Types[e].Value == nil })
 	switch coreType(x.Type).(type) {
 	case *types.Slice:
 		return true
@@ -91,14 +91,14 @@ func coreType(t types.Type) types.Type {
 
 // inOwnCode reports whether the code at c has instructions under its own lines.
 // What the compiler decides in an inlined closure stands at the call instead.
-func (s *subject) inOwnCode(c inspector.Cursor) bool {
+func (t *target) inOwnCode(c inspector.Cursor) bool {
 	for around := range c.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil), (*ast.RangeStmt)(nil)) {
 		if loop, ok := around.Node().(*ast.RangeStmt); ok {
-			if _, overFunc := coreType(s.pkg.TypesInfo.TypeOf(loop.X)).(*types.Signature); !overFunc || c.Node().Pos() < loop.Body.Pos() {
+			if _, overFunc := coreType(t.pkg.TypesInfo.TypeOf(loop.X)).(*types.Signature); !overFunc || c.Node().Pos() < loop.Body.Pos() {
 				continue
 			}
 		}
-		return s.hasCode(around.Node())
+		return t.hasCode(around.Node())
 	}
 	return false
 }

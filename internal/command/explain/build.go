@@ -27,72 +27,72 @@ func (b build) run(ctx context.Context, file string) (*compiler.Output, error) {
 
 // compile finds a build that gives the function code. A generic function has
 // code only where it is instantiated: in the module, in its tests, or else in an instance of our own.
-func (s *subject) compile(ctx context.Context, v variant.Variant) (err error) {
-	s.build = build{v, []string{s.Pkg.ImportPath}, s.InTest()}
-	generic := s.generic()
+func (t *target) compile(ctx context.Context, v variant.Variant) (err error) {
+	t.build = build{v, []string{t.Pkg.ImportPath}, t.InTest()}
+	generic := t.generic()
 	if generic != nil {
 		for _, pkg := range v.Project.Own {
-			if slices.Contains(pkg.Deps, s.Pkg.ImportPath) {
-				s.build.paths = append(s.build.paths, pkg.ImportPath)
+			if slices.Contains(pkg.Deps, t.Pkg.ImportPath) {
+				t.build.paths = append(t.build.paths, pkg.ImportPath)
 			}
 		}
 	}
-	if s.out, err = s.build.run(ctx, s.File); err != nil {
+	if t.out, err = t.build.run(ctx, t.File); err != nil {
 		return err
 	}
 	var fallbacks []build
-	if generic != nil && !s.InTest() && v.Project.Module != "std" { // testing the standard library rebuilds much of it
-		fallbacks = append(fallbacks, build{v, s.build.paths, true})
+	if generic != nil && !t.InTest() && v.Project.Module != "std" { // testing the standard library rebuilds much of it
+		fallbacks = append(fallbacks, build{v, t.build.paths, true})
 	}
 	instance := instanceOf(generic)
-	if source, err := v.ReadFile(s.File); instance != "" && err == nil {
+	if source, err := v.ReadFile(t.File); instance != "" && err == nil {
 		source = fmt.Appendf(source, "\nvar PitstopInstance = %s\n", instance)
-		fallbacks = append(fallbacks, build{v.With(map[string][]byte{s.File: source}), s.build.paths[:1], s.InTest()})
+		fallbacks = append(fallbacks, build{v.With(map[string][]byte{t.File: source}), t.build.paths[:1], t.InTest()})
 	}
 	for _, b := range fallbacks {
-		if s.compiled() {
+		if t.compiled() {
 			break
 		}
-		if out, err := b.run(ctx, s.File); err == nil {
-			s.build, s.out = b, out
+		if out, err := b.run(ctx, t.File); err == nil {
+			t.build, t.out = b, out
 		}
 	}
-	if len(s.build.variant.Files) > 0 {
-		s.job.Report.Warn("No code here instantiates %s, so these are the decisions for %s.", s.Name, instance)
+	if len(t.build.variant.Files) > 0 {
+		t.job.Report.Warn("No code here instantiates %s, so these are the decisions for %s.", t.Name, instance)
 	}
-	if why := s.whyNoCode(); why != "" {
-		s.job.Report.Warn("%s", why)
+	if why := t.whyNoCode(); why != "" {
+		t.job.Report.Warn("%s", why)
 	}
 	return ctx.Err()
 }
 
-// compiled reports whether the declaration around the subject has code.
-func (s *subject) compiled() bool {
-	decl := s.declaration()
-	return decl == nil || s.hasCode(decl)
+// compiled reports whether the declaration around the target has code.
+func (t *target) compiled() bool {
+	decl := t.declaration()
+	return decl == nil || t.hasCode(decl)
 }
 
-func (s *subject) whyNoCode() string {
-	decl := s.declaration()
+func (t *target) whyNoCode() string {
+	decl := t.declaration()
 	switch {
-	case s.hasCode(s.node.Node()):
+	case t.hasCode(t.node.Node()):
 		return ""
 	case decl != nil && decl.Body == nil:
-		return s.Name + " has no Go body: it is written in assembly, or linked from another package."
-	case s.position(s.node.Node().Pos()).Filename != s.File:
+		return t.Name + " has no Go body: it is written in assembly, or linked from another package."
+	case t.position(t.node.Node().Pos()).Filename != t.File:
 		return "A //line directive gives this code the positions of another file, so the compiler's decisions cannot be placed here."
-	case !s.compiled() && s.generic() != nil:
-		return "No code here instantiates " + s.Name + ", and no built-in type fits it. The compiler decides nothing until a call or a test gives it types."
-	case decl != s.node.Node():
-		return s.Name + " has no code of its own: it is inlined wherever it is called, and its bounds checks and assembly stand at those calls."
+	case !t.compiled() && t.generic() != nil:
+		return "No code here instantiates " + t.Name + ", and no built-in type fits it. The compiler decides nothing until a call or a test gives it types."
+	case decl != t.node.Node():
+		return t.Name + " has no code of its own: it is inlined wherever it is called, and its bounds checks and assembly stand at those calls."
 	}
-	return "The compiler made no code for " + s.Name + "."
+	return "The compiler made no code for " + t.Name + "."
 }
 
-// generic returns the subject's declared function if that has type parameters, its own or its receiver's.
-func (s *subject) generic() *types.Func {
-	if decl := s.declaration(); decl != nil {
-		if fn, ok := s.pkg.TypesInfo.Defs[decl.Name].(*types.Func); ok && fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0 {
+// generic returns the target's declared function if that has type parameters, its own or its receiver's.
+func (t *target) generic() *types.Func {
+	if decl := t.declaration(); decl != nil {
+		if fn, ok := t.pkg.TypesInfo.Defs[decl.Name].(*types.Func); ok && fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0 {
 			return fn
 		}
 	}
@@ -104,27 +104,22 @@ func instanceOf(fn *types.Func) string {
 	if fn == nil {
 		return ""
 	}
-	var generic types.Type = fn.Signature()
-	params, format := fn.Signature().TypeParams(), fn.Name()+"[%s]"
-	if named := lookup.Receiver(fn); named != nil {
-		generic, params, format = named, named.TypeParams(), "(*"+named.Obj().Name()+"[%s])."+fn.Name()
-	}
-	_, args, err := lookup.Instantiate(generic, params)
+	instance, err := lookup.InstanceOf(fn)
 	if err != nil {
 		return ""
 	}
-	names := make([]string, len(args))
-	for i, arg := range args {
-		names[i] = arg.String()
+	qualify := types.RelativeTo(fn.Pkg())
+	if instance.Receiver == nil {
+		return instance.Name(qualify)
 	}
-	return fmt.Sprintf(format, strings.Join(names, ", "))
+	return "(*" + types.TypeString(instance.Receiver, qualify) + ")." + instance.Name(qualify)
 }
 
 // hasCode reports whether a function, or the body of a range over a function, was compiled by itself and not only inlined.
-func (s *subject) hasCode(fn ast.Node) bool {
-	at := s.position(fn.Pos())
+func (t *target) hasCode(fn ast.Node) bool {
+	at := t.position(fn.Pos())
 	_, isLoop := fn.(*ast.RangeStmt)
-	return at.Filename == s.File && slices.ContainsFunc(s.out.Funcs, func(f compiler.Func) bool {
+	return at.Filename == t.File && slices.ContainsFunc(t.out.Funcs, func(f compiler.Func) bool {
 		return f.Line == at.Line && (!isLoop || strings.Contains(f.Name, "-range"))
 	})
 }

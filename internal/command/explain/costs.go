@@ -28,7 +28,9 @@ func addCosts(r *report.Report, l *report.Listing, runs []string) {
 			return
 		}
 		for _, c := range run.Lines {
-			if c.Line += moved; c.File == l.File && l.Line <= c.Line && c.Line <= l.EndLine && c.Share != nil {
+			c.Line += moved
+			inside := c.File == l.File && l.Line <= c.Line && c.Line <= l.EndLine
+			if inside && c.Share != nil {
 				r.Lines = append(r.Lines, c)
 			}
 		}
@@ -41,8 +43,8 @@ func addCosts(r *report.Report, l *report.Listing, runs []string) {
 
 // isOf reports whether a cost is that of the listed function or of one of its closures.
 func isOf(c report.LineCost, l *report.Listing) bool {
-	rest, ok := strings.CutPrefix(c.Func, l.Func)
-	return ok && c.File == l.File && (rest == "" || rest[0] == '.' || rest[0] == '-')
+	isClosure := strings.HasPrefix(c.Func, l.Func+".") || strings.HasPrefix(c.Func, l.Func+"-")
+	return c.File == l.File && (c.Func == l.Func || isClosure)
 }
 
 // displacement says by how many lines the function has moved since its file read as measured, if its text is the same.
@@ -68,7 +70,8 @@ func costliest(lines []report.LineCost) (workload string) {
 		if report.Whole(c.Unit) != report.Whole(report.UnitTime) {
 			weight /= 100
 		}
-		if weights[c.Workload] += weight; weights[c.Workload] > weights[workload] {
+		weights[c.Workload] += weight
+		if weights[c.Workload] > weights[workload] {
 			workload = c.Workload
 		}
 	}

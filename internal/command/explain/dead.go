@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // firstMark is the number that the first mark prints. It fits an immediate operand.
@@ -31,29 +32,29 @@ type branch struct {
 // noteDeadBranches finds the branches that can never run. Having no instructions
 // does not show that: a live one may have become a conditional move. So each such
 // branch gets a mark that prints a number, and is dead if the compiler drops that too.
-func (s *subject) noteDeadBranches(ctx context.Context) error {
+func (t *target) noteDeadBranches(ctx context.Context) error {
 	var bare []branch
 	marks := map[token.Pos]int{}
-	for c := range s.node.Preorder((*ast.BlockStmt)(nil), (*ast.CaseClause)(nil)) {
-		if b, ok := branchAt(c); ok && s.isBare(b) && s.position(b.open).Filename == s.File {
+	for c := range t.node.Preorder((*ast.BlockStmt)(nil), (*ast.CaseClause)(nil)) {
+		if b, ok := branchAt(c); ok && t.isBare(b) && t.position(b.open).Filename == t.File {
 			bare = append(bare, b)
-			marks[b.open], marks[b.fnOpen] = firstMark+int(b.open-s.node.Node().Pos()), firstMark+int(b.fnOpen-s.node.Node().Pos())
+			marks[b.open], marks[b.fnOpen] = firstMark+int(b.open-t.node.Node().Pos()), firstMark+int(b.fnOpen-t.node.Node().Pos())
 		}
 	}
-	if len(bare) == 0 || !s.compiled() {
+	if len(bare) == 0 || !t.compiled() {
 		return nil
 	}
-	kept, err := s.keptMarks(ctx, marks)
+	kept, err := t.keptMarks(ctx, marks)
 	if err != nil {
-		s.job.Report.Warn("Dead branches are not shown: the copy of %s that finds them did not compile.", s.Name)
+		t.job.Report.Warn("Dead branches are not shown, since the copy of %s that finds them failed: %s.", t.Name, problem.FirstLine(err))
 		return ctx.Err()
 	}
 	var reported token.Pos
 	for _, b := range bare {
 		// Without the mark at its start, the whole function was dropped, and its branches say nothing.
 		if b.open > reported && kept[marks[b.fnOpen]] && !kept[marks[b.open]] {
-			s.notes = slices.DeleteFunc(s.notes, func(d compiler.Decision) bool { return s.within(d, b.open, b.end) })
-			s.note(deadBranch, b.open, "%s, so this branch is removed as dead", b.words)
+			t.notes = slices.DeleteFunc(t.notes, func(d compiler.Decision) bool { return t.within(d, b.open, b.end) })
+			t.note(deadBranch, b.open, "%s, so this branch is removed as dead", b.words)
 			reported = b.end
 		}
 	}
@@ -92,37 +93,37 @@ func branchAt(c inspector.Cursor) (b branch, ok bool) {
 }
 
 // isBare reports whether the lines that a branch has to itself have no instructions.
-func (s *subject) isBare(b branch) bool {
-	last := s.position(b.end).Line
-	if c, ok := s.node.FindByPos(b.open, b.end); ok {
+func (t *target) isBare(b branch) bool {
+	last := t.position(b.end).Line
+	if c, ok := t.node.FindByPos(b.open, b.end); ok {
 		if _, closesWithBrace := c.Node().(*ast.BlockStmt); closesWithBrace {
 			last--
 		}
 	}
-	for range s.instructions(s.position(b.open).Line+1, last) {
+	for range t.instructions(t.position(b.open).Line+1, last) {
 		return false
 	}
 	return true
 }
 
 // keptMarks compiles the file with a mark after each position, and returns the numbers that are in the code.
-func (s *subject) keptMarks(ctx context.Context, marks map[token.Pos]int) (map[int]bool, error) {
-	source, err := s.build.variant.ReadFile(s.File)
+func (t *target) keptMarks(ctx context.Context, marks map[token.Pos]int) (map[int]bool, error) {
+	source, err := t.build.variant.ReadFile(t.File)
 	if err != nil {
 		return nil, err
 	}
 	lines := bytes.SplitAfter(source, []byte("\n"))
 	for _, pos := range slices.Backward(slices.Sorted(maps.Keys(marks))) {
-		at := s.position(pos)
+		at := t.position(pos)
 		if at.Line > len(lines) || at.Column < 1 || at.Column > len(lines[at.Line-1]) {
-			return nil, fmt.Errorf("%s has no position %v", s.File, at)
+			return nil, fmt.Errorf("%s has no position %v", t.File, at)
 		}
 		line := lines[at.Line-1]
 		lines[at.Line-1] = slices.Concat(line[:at.Column], fmt.Appendf(nil, "println(%d);", marks[pos]), line[at.Column:])
 	}
-	marked := s.build
-	marked.variant = marked.variant.With(map[string][]byte{s.File: bytes.Join(lines, nil)})
-	out, err := marked.run(ctx, s.File)
+	marked := t.build
+	marked.variant = marked.variant.With(map[string][]byte{t.File: bytes.Join(lines, nil)})
+	out, err := marked.run(ctx, t.File)
 	if err != nil {
 		return nil, err
 	}

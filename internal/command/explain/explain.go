@@ -37,8 +37,8 @@ type Options struct {
 	AllInstances bool
 }
 
-// A subject is the function, and what has been learnt of it so far.
-type subject struct {
+// A target is the function to explain, and what has been learnt of it so far.
+type target struct {
 	lookup.Func
 	job  *job.Job
 	pkg  *packages.Package
@@ -65,50 +65,52 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 	if err != nil {
 		return err
 	}
-	s := &subject{Func: fn, job: j, pkg: pkg}
-	s.node, _ = inspector.New(pkg.Syntax).Root().FindNode(node)
-	if err := s.compile(ctx, v); err != nil {
+	t := &target{Func: fn, job: j, pkg: pkg}
+	t.node, _ = inspector.New(pkg.Syntax).Root().FindNode(node)
+	if err := t.compile(ctx, v); err != nil {
 		return err
 	}
-	s.notes = slices.DeleteFunc(slices.Clone(s.out.Decisions), func(d compiler.Decision) bool { return !s.holds(d) })
-	s.noteHiddenAllocations()
-	if err := s.noteCalls(ctx); err != nil {
+	t.notes = slices.DeleteFunc(slices.Clone(t.out.Decisions), func(d compiler.Decision) bool { return !t.holds(d) })
+	t.noteHiddenAllocations()
+	if err := t.noteCalls(ctx); err != nil {
 		return err
 	}
-	s.noteRemovedChecks()
-	if err := s.noteDeadBranches(ctx); err != nil {
+	t.noteRemovedChecks()
+	if err := t.noteDeadBranches(ctx); err != nil {
 		return err
 	}
-	return s.publish(opts)
+	return t.publish(opts)
 }
 
-func (s *subject) publish(opts Options) error {
-	r, file := s.job.Report, s.job.Project.Rel(s.File)
-	source, err := s.build.variant.ReadFile(s.File)
+func (t *target) publish(opts Options) error {
+	r, file := t.job.Report, t.job.Project.Rel(t.File)
+	source, err := t.build.variant.ReadFile(t.File)
 	if err != nil {
 		return err
 	}
 	r.Sources[file] = string(source)
-	slices.SortStableFunc(s.notes, func(a, b compiler.Decision) int {
+	slices.SortStableFunc(t.notes, func(a, b compiler.Decision) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, rank(a)-rank(b))
 	})
-	for _, d := range s.notes {
+	for _, d := range t.notes {
 		// The instances of a generic function mostly agree, and are then said once.
 		if rest, ok := strings.CutPrefix(d.Detail, d.Subject+" can"); ok && strings.Contains(d.Subject, "[") {
 			d.Detail = d.Func + " can" + rest
 		}
-		if decision := (report.Decision{Kind: string(d.Kind), File: file, Line: d.Line, Column: d.Column, Detail: d.Detail}); !slices.Contains(r.Decisions, decision) {
+		decision := report.Decision{Kind: string(d.Kind), File: file, Line: d.Line, Column: d.Column, Detail: d.Detail}
+		if !slices.Contains(r.Decisions, decision) {
 			r.Decisions = append(r.Decisions, decision)
 		}
 	}
-	listing := report.Listing{Place: report.Place{Pkg: s.Pkg.ImportPath, Func: s.Name, File: file, Line: s.Line}, EndLine: s.EndLine}
+	listing := report.Listing{Place: report.Place{Pkg: t.Pkg.ImportPath, Func: t.Name, File: file, Line: t.Line}, EndLine: t.EndLine}
 	if opts.Assembly {
-		listing.Assembly = s.assembly(opts.AllInstances)
+		listing.Assembly = t.assembly(opts.AllInstances)
 	}
-	addCosts(r, &listing, store.For(s.job.Dir).List())
+	addCosts(r, &listing, store.For(t.job.Dir).List())
 	r.Listings = []report.Listing{listing}
-	if r.Summary = summary(s.Name, r.Decisions); len(r.Decisions) == 0 {
-		r.Summary = "The compiler reports no decision in " + s.Name + "."
+	r.Summary = summary(t.Name, r.Decisions)
+	if len(r.Decisions) == 0 {
+		r.Summary = "The compiler reports no decision in " + t.Name + "."
 	}
 	return nil
 }
@@ -138,35 +140,35 @@ func summary(name string, decisions []report.Decision) string {
 }
 
 // position is where the compiler would report pos.
-func (s *subject) position(pos token.Pos) token.Position { return s.pkg.Fset.Position(pos) }
+func (t *target) position(pos token.Pos) token.Position { return t.pkg.Fset.Position(pos) }
 
 // holds reports whether a decision lies in the function.
-func (s *subject) holds(d compiler.Decision) bool {
-	return d.File == s.File && s.within(d, s.node.Node().Pos(), s.node.Node().End())
+func (t *target) holds(d compiler.Decision) bool {
+	return d.File == t.File && t.within(d, t.node.Node().Pos(), t.node.Node().End())
 }
 
-func (s *subject) within(d compiler.Decision, from, to token.Pos) bool {
-	start, end := s.position(from), s.position(to)
+func (t *target) within(d compiler.Decision, from, to token.Pos) bool {
+	start, end := t.position(from), t.position(to)
 	return cmp.Or(d.Line-start.Line, d.Column-start.Column) >= 0 && cmp.Or(d.Line-end.Line, d.Column-end.Column) < 0
 }
 
 // isAt returns a test for the decisions at pos that have one of the kinds.
-func (s *subject) isAt(pos token.Pos, kinds ...compiler.Kind) func(compiler.Decision) bool {
-	at := s.position(pos)
+func (t *target) isAt(pos token.Pos, kinds ...compiler.Kind) func(compiler.Decision) bool {
+	at := t.position(pos)
 	return func(d compiler.Decision) bool {
 		return d.Line == at.Line && d.Column == at.Column && slices.Contains(kinds, d.Kind)
 	}
 }
 
-func (s *subject) note(kind compiler.Kind, pos token.Pos, format string, args ...any) {
-	if at := s.position(pos); at.Filename == s.File {
-		s.notes = append(s.notes, compiler.Decision{Kind: kind, File: s.File, Line: at.Line, Column: at.Column, Detail: fmt.Sprintf(format, args...)})
+func (t *target) note(kind compiler.Kind, pos token.Pos, format string, args ...any) {
+	if at := t.position(pos); at.Filename == t.File {
+		t.notes = append(t.notes, compiler.Decision{Kind: kind, File: t.File, Line: at.Line, Column: at.Column, Detail: fmt.Sprintf(format, args...)})
 	}
 }
 
-// declaration returns the declared function that is, or holds, the subject. It is nil for a package variable's closure.
-func (s *subject) declaration() *ast.FuncDecl {
-	for c := range s.node.Enclosing((*ast.FuncDecl)(nil)) {
+// declaration returns the declared function that is, or holds, the target. It is nil for a package variable's closure.
+func (t *target) declaration() *ast.FuncDecl {
+	for c := range t.node.Enclosing((*ast.FuncDecl)(nil)) {
 		return c.Node().(*ast.FuncDecl)
 	}
 	return nil

@@ -8,7 +8,13 @@ import (
 
 // IsPadding reports whether the instruction does nothing: it aligns code or marks an inlined call.
 func (in Instruction) IsPadding() bool {
-	return strings.HasPrefix(in.Op, "NOP") || in.Op == "NOOP" || in.Op == "XCHGL" && in.Args == "AX, AX" || in.Op == "HINT" || in.Op == "PCALIGN" || in.Op == "PCALIGNMAX"
+	switch in.Op {
+	case "NOOP", "HINT", "PCALIGN", "PCALIGNMAX":
+		return true
+	case "XCHGL":
+		return in.Args == "AX, AX"
+	}
+	return strings.HasPrefix(in.Op, "NOP")
 }
 
 // Listed returns the function's code as a report lists it, less the padding.

@@ -75,7 +75,8 @@ func surplus(a, b *Output, kind Kind) []Decision {
 		if d.Kind != kind {
 			continue
 		}
-		if left[keyOf(d)]--; left[keyOf(d)] < 0 {
+		left[keyOf(d)]--
+		if left[keyOf(d)] < 0 {
 			extra = append(extra, d)
 		}
 	}

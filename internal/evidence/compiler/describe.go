@@ -56,11 +56,19 @@ var (
 // isInternal reports whether a decision is about something that the user did
 // not write, or that costs nothing: a constant in an interface is not allocated.
 func isInternal(d Decision) bool {
-	isValue := d.Kind == Escape || d.Kind == NoEscape
-	// What an inlined call returns has no name, but is allocated all the same.
-	return madeUp.MatchString(d.Subject) && !(d.Kind == Escape && strings.HasPrefix(d.Subject, "~")) ||
-		isValue && literal.MatchString(d.Subject) || d.Kind == NoEscape && d.Subject == "... argument" ||
-		d.Kind == Intrinsic && d.Subject == "KeepAlive" // b.Loop adds these
+	switch d.Kind {
+	case Escape:
+		// What an inlined call returns has no name, but is allocated all the same.
+		if strings.HasPrefix(d.Subject, "~") {
+			return false
+		}
+		return literal.MatchString(d.Subject) || madeUp.MatchString(d.Subject)
+	case NoEscape:
+		return literal.MatchString(d.Subject) || madeUp.MatchString(d.Subject) || d.Subject == "... argument"
+	case Intrinsic:
+		return d.Subject == "KeepAlive" // b.Loop adds these
+	}
+	return madeUp.MatchString(d.Subject)
 }
 
 // isWrapper reports whether a decision is in the stub that the compiler writes

@@ -77,9 +77,7 @@ func (p *logParser) line(line string) {
 	if header, ok := strings.CutPrefix(line, "# "); ok {
 		p.endSection()
 		path, _, _ := strings.Cut(header, " ")
-		if p.pkg = p.lookup(path); p.pkg == nil {
-			p.pkg = p.lookup(strings.TrimSuffix(path, "_test"))
-		}
+		p.pkg = cmp.Or(p.lookup(path), p.lookup(strings.TrimSuffix(path, "_test")))
 		return
 	}
 	if strings.HasPrefix(line, "\t") {
@@ -107,7 +105,8 @@ func (p *logParser) message(at site, text string) {
 		for _, head := range []*regexp.Regexp{leakHead, escapeHead} {
 			// A value may escape in several ways. The first is enough.
 			if m := head.FindStringSubmatch(text); m != nil {
-				if at.subject = m[1]; p.chains[at] == nil {
+				at.subject = m[1]
+				if p.chains[at] == nil {
 					p.open = &at
 				}
 				return
@@ -138,10 +137,17 @@ func (p *logParser) message(at site, text string) {
 // endSection makes a package's paths absolute. The go command writes its
 // folder relative to wherever the build that filled the cache was started.
 func (p *logParser) endSection() {
+	var names []string
+	if p.pkg != nil {
+		names = p.pkg.AllGoFiles()
+	}
 	short := ""
 	for _, d := range p.section {
 		dir, name := filepath.Split(d.File)
-		if !filepath.IsAbs(d.File) && dir != "" && (short == "" || len(dir) < len(short)) && p.holds(name) {
+		if filepath.IsAbs(d.File) || dir == "" || !slices.Contains(names, name) {
+			continue
+		}
+		if short == "" || len(dir) < len(short) {
 			short = dir
 		}
 	}
@@ -165,11 +171,6 @@ func (p *logParser) endSection() {
 	clear(p.chains)
 }
 
-func (p *logParser) holds(name string) bool {
-	return slices.Contains(p.pkg.GoFiles, name) || slices.Contains(p.pkg.CgoFiles, name) ||
-		slices.Contains(p.pkg.TestGoFiles, name) || slices.Contains(p.pkg.XTestGoFiles, name)
-}
-
 func (p *logParser) instruction(line string) {
 	if p.assembly == nil || !p.inFunc && !strings.Contains(line, "\tTEXT\t") {
 		return
@@ -184,7 +185,8 @@ func (p *logParser) instruction(line string) {
 		name, _, _ := strings.Cut(args, "(SB)")
 		file := filepath.Clean(m[2])
 		// A wrapper is the compiler's own; a package under test is compiled twice.
-		if p.inFunc = p.assembly(file) && !strings.Contains(args, "WRAPPER") && !p.funcs[name]; p.inFunc {
+		p.inFunc = p.assembly(file) && !strings.Contains(args, "WRAPPER") && !p.funcs[name]
+		if p.inFunc {
 			p.funcs[name] = true
 			p.out.Funcs = append(p.out.Funcs, Func{Name: name, File: file, Line: atoi(m[3])})
 		}

@@ -67,6 +67,9 @@ func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) 
 	}
 	for _, owner := range p.namedTypes(t.Obj().Pkg()) {
 		for fn := range owner.Methods() {
+			if fn.Signature().TypeParams().Len() > 0 {
+				continue // it would need type arguments
+			}
 			if owner != t && fn.Exported() && returnsIt(fn.Signature()) && len(fit) < mostMakers {
 				consider(p.methodExpression(fn))
 			}

@@ -33,8 +33,9 @@ func (p *planner) function(fn *types.Func, typeArgs []types.Type) *Routine {
 	return p.routine(&Routine{Name: fn.Name(), fn: fn, typeArgs: typeArgs, sig: sig})
 }
 
-func (p *planner) method(receiver types.Type, sel *types.Selection) *Routine {
-	r := &Routine{Name: sel.Obj().Name(), fn: sel.Obj().(*types.Func), receiver: receiver, owner: receiver, sig: sel.Type().(*types.Signature)}
+func (p *planner) method(receiver types.Type, sel *types.Selection, typeArgs []types.Type) *Routine {
+	sig := instantiate(sel.Type(), typeArgs).(*types.Signature)
+	r := &Routine{Name: sel.Obj().Name(), fn: sel.Obj().(*types.Func), typeArgs: typeArgs, receiver: receiver, owner: receiver, sig: sig}
 	if named := codegraph.NamedOf(receiver); named != nil {
 		r.Name = named.Obj().Name() + "." + r.Name
 	}
@@ -111,7 +112,7 @@ func (p *planner) difference(r *Routine) string {
 		return "is gone"
 	}
 	before := r.fn.Origin().Signature()
-	if signature(fn.Origin().Signature()) != signature(before) || constraints(fn.Signature().TypeParams()) != constraints(before.TypeParams()) {
+	if signature(fn.Origin().Signature()) != signature(before) || constraints(fn.Origin().Signature().TypeParams()) != constraints(before.TypeParams()) {
 		return "has a new signature"
 	}
 	return ""
@@ -170,15 +171,19 @@ func (r *Routine) spell(q types.Qualifier) string {
 	case r.fn == nil:
 		return "nil"
 	case r.owner != nil:
-		return "(" + types.TypeString(r.owner, q) + ")." + r.fn.Name()
+		return "(" + types.TypeString(r.owner, q) + ")." + r.instanceName(q)
 	}
-	name := strings.TrimPrefix(q(r.fn.Pkg())+"."+r.fn.Name(), ".")
+	return strings.TrimPrefix(q(r.fn.Pkg())+"."+r.instanceName(q), ".")
+}
+
+// instanceName is the name of the function or method, with its own type arguments.
+func (r *Routine) instanceName(q types.Qualifier) string {
 	if len(r.typeArgs) == 0 {
-		return name
+		return r.fn.Name()
 	}
 	var args []string
 	for _, arg := range r.typeArgs {
 		args = append(args, types.TypeString(arg, q))
 	}
-	return name + "[" + strings.Join(args, ", ") + "]"
+	return r.fn.Name() + "[" + strings.Join(args, ", ") + "]"
 }

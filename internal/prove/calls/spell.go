@@ -115,7 +115,7 @@ func (w *speller) call(call harness.Call, subject string, args []string) string 
 	case r.fn == nil:
 		return subject + "(" + list + ")"
 	case r.receiver != nil:
-		return subject + "." + r.fn.Name() + "(" + list + ")"
+		return subject + "." + r.instanceName(w.qualify) + "(" + list + ")"
 	}
 	return r.spell(w.qualify) + "(" + list + ")"
 }

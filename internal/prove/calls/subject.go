@@ -111,10 +111,22 @@ func (p *planner) methods(t types.Type, private bool) []*Routine {
 		fn := sel.Obj().(*types.Func)
 		own := types.IsInterface(t) || fn.Pkg() == t.(*types.Named).Obj().Pkg()
 		if own && (fn.Exported() || private && fn.Pkg() == p.host) && !aboutCapacity.MatchString(fn.Name()) {
-			found = append(found, p.method(receiver, sel))
+			found = append(found, p.methodInstances(receiver, sel)...)
 		}
 	}
 	return found
+}
+
+// methodInstances returns the one routine of an ordinary method, and some instances of a generic one.
+func (p *planner) methodInstances(receiver types.Type, sel *types.Selection) []*Routine {
+	var routines []*Routine
+	for _, typeArgs := range p.instances(sel.Type(), sel.Type().(*types.Signature).TypeParams()) {
+		routines = append(routines, p.method(receiver, sel, typeArgs))
+	}
+	if len(routines) == 0 && p.leadsToChange([]string{codegraph.Key(sel.Obj())}) {
+		p.skip(sel.Obj().Name(), "has type parameters that nothing at hand fits")
+	}
+	return routines
 }
 
 func methodNames(t types.Type) []string {
