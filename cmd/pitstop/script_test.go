@@ -42,6 +42,8 @@ func TestMain(m *testing.M) {
 // A PATH is keys and indexes joined by dots; in a list, * takes every element and
 // KEY=VALUE[,KEY=VALUE] those that match: comparisons.name=Key,unit=sec/op.verdict.
 // A dot in a value is written \.
+//
+// The condition [have:go1.27.3] holds if that toolchain is the one in use or has been downloaded.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	params := scriptParams(t)
@@ -66,6 +68,15 @@ func scriptParams(t *testing.T) testscript.Params {
 			}
 			env.Values[snapshotKey{}] = map[string]string{}
 			return nil
+		},
+		Condition: func(condition string) (bool, error) {
+			toolchain, ok := strings.CutPrefix(condition, "have:")
+			if !ok {
+				return false, fmt.Errorf("unknown condition %s", condition)
+			}
+			cmd := exec.Command("go", "version")
+			cmd.Env = append(os.Environ(), "GOTOOLCHAIN="+toolchain, "GOPROXY=off")
+			return cmd.Run() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": cmdStatus, "json": cmdJSON, "snapshot": cmdSnapshot, "unchanged": cmdUnchanged, "await": cmdAwait, "freeport": cmdFreePort,

@@ -14,10 +14,12 @@ import (
 )
 
 var (
-	positioned  = regexp.MustCompile(`^(.+?):(\d+):(\d+): `)
-	flowStep    = regexp.MustCompile(`^    from (.*) \(([^()]*)\) at (.+?):(\d+)(?::(\d+))?$`)
-	escapeHead  = regexp.MustCompile(`^(.*) escapes to heap(?: in .*)?:$`)
-	leakHead    = regexp.MustCompile(`^parameter (\S+) leaks to \{heap\}.*:$`)
+	positioned = regexp.MustCompile(`^(.+?):(\d+):(\d+): `)
+	flowStep   = regexp.MustCompile(`^    from (.*) \(([^()]*)\) at (.+?):(\d+)(?::(\d+))?$`)
+	escapeHead = regexp.MustCompile(`^(.*) escapes to heap(?: in .*)?:$`)
+	leakHead   = regexp.MustCompile(`^parameter (\S+) leaks to \{heap\}.*:$`)
+	// From Go 1.27 the copy of a closure that inlining makes has the original's name and this mark.
+	copyMark    = regexp.MustCompile(`#[\w+/]{11}=#`)
 	instruction = regexp.MustCompile(`^\t0x[0-9a-f]+ (\d+) \((.+?):(\d+)\)\t(\S+)\t?(.*)$`)
 )
 
@@ -89,7 +91,7 @@ func (p *logParser) line(line string) {
 		return
 	}
 	if m := positioned.FindStringSubmatch(line); m != nil {
-		p.message(site{file: m[1], line: atoi(m[2]), column: atoi(m[3])}, line[len(m[0]):])
+		p.message(site{file: m[1], line: atoi(m[2]), column: atoi(m[3])}, copyMark.ReplaceAllString(line[len(m[0]):], ""))
 	}
 }
 
