@@ -45,11 +45,11 @@ func (p *Package) AllGoFiles() []string {
 
 // List runs go list with the given flags and patterns. A package that cannot be loaded has its Error set.
 func (t *Tool) List(ctx context.Context, args ...string) ([]*Package, error) {
-	return list[Package](ctx, t, args)
+	return ListAs[Package](ctx, t, args)
 }
 
-// list asks go list for the fields of P.
-func list[P any](ctx context.Context, t *Tool, args []string) ([]*P, error) {
+// ListAs is List for the fields of P.
+func ListAs[P any](ctx context.Context, t *Tool, args []string) ([]*P, error) {
 	// With a default.pgo, what a main package imports would be listed as "m/lib [m/cmd/app]".
 	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-pgo=auto" })
 	args = slices.Concat([]string{"list", "-e", "-pgo=off", "-json=" + strings.Join(fieldsOf[P](), ",")}, args)

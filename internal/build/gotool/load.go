@@ -55,7 +55,7 @@ func (t *Tool) Load(ctx context.Context, read func(path string) ([]byte, error),
 	if err := t.checkVersion(); err != nil {
 		return nil, err
 	}
-	listed, err := list[compiled](ctx, t, slices.Concat([]string{"-export", "-compiled", "-deps"}, args))
+	listed, err := ListAs[compiled](ctx, t, slices.Concat([]string{"-export", "-compiled", "-deps"}, args))
 	if err != nil {
 		return nil, err
 	}

@@ -1,20 +1,13 @@
 package sides
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
@@ -47,30 +40,11 @@ func readInputs(ctx context.Context, v variant.Variant, importPaths []string) (*
 	if len(importPaths) == 0 {
 		return in, nil
 	}
-	var fields []string
-	for field := range reflect.TypeFor[listed]().Fields() {
-		fields = append(fields, field.Name)
-	}
-	// A profile would rename every package that its main package imports. names counts it as a file.
-	args := []string{"-e", "-deps", "-test", "-pgo=off", "-json=" + strings.Join(fields, ",")}
-	cmd, err := v.Cmd("list", append(args, importPaths...)...)
+	pkgs, err := variant.List[listed](ctx, v, append([]string{"-deps", "-test"}, importPaths...)...)
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	cmd.Stdout = &out
-	res, err := proc.Run(ctx, cmd)
-	if err != nil {
-		return nil, err
-	}
-	if !res.OK() {
-		return nil, problem.New("the go command cannot list the packages").Showing(v.Readable(res.Output())).Advise("Mend what it reports, then run pitstop again.")
-	}
-	for dec := json.NewDecoder(&out); dec.More(); {
-		pkg := new(listed)
-		if err := dec.Decode(pkg); err != nil {
-			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
-		}
+	for _, pkg := range pkgs {
 		in.packages[pkg.ImportPath] = pkg
 		for _, path := range in.editable(pkg) {
 			in.files[path] = true

@@ -165,6 +165,23 @@ func (v Variant) Readable(output string) string {
 	return strings.Join(lines, "\n")
 }
 
+// List runs go list on the code as v has it, and returns the fields of P.
+func List[P any](ctx context.Context, v Variant, args ...string) ([]*P, error) {
+	flags, err := v.buildFlags()
+	if err != nil {
+		return nil, err
+	}
+	pkgs, err := gotool.ListAs[P](ctx, v.Project.Go, slices.Concat(flags, args))
+	return pkgs, v.readableError(err)
+}
+
+func (v Variant) readableError(err error) error {
+	if failure, ok := errors.AsType[*problem.Error](err); ok {
+		failure.Evidence = v.Readable(failure.Evidence)
+	}
+	return err
+}
+
 // Syntax is the mode that loads the named packages with syntax and types, and
 // their imports from export data.
 const Syntax = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest
@@ -180,10 +197,7 @@ func (v Variant) Load(ctx context.Context, _ packages.LoadMode, tests bool, patt
 		return nil, err
 	}
 	pkgs, err := v.Project.Go.Load(ctx, v.ReadFile, slices.Concat(flags, []string{fmt.Sprint("-test=", tests)}, patterns)...)
-	if failure, ok := errors.AsType[*problem.Error](err); ok {
-		failure.Evidence = v.Readable(failure.Evidence)
-	}
-	return pkgs, err
+	return pkgs, v.readableError(err)
 }
 
 // CheckReadable fails if the toolchain is newer than pitstop, and the code that the
