@@ -124,7 +124,7 @@ type Span struct {
 // LoadFacts sums up the load put on one URL.
 type LoadFacts struct {
 	Requests   int64            `json:"requests"`
-	Errors     int64            `json:"errors"`     // no answer, or a status of 400 or more
+	Errors     int64            `json:"errors"`     // no whole answer, a redirect, or a status of 400 or more
 	Throughput float64          `json:"throughput"` // requests a second
 	Latency    []Percentile     `json:"latency,omitempty"`
 	Outcomes   map[string]int64 `json:"outcomes,omitempty"` // by status, or by the reason for no answer

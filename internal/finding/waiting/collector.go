@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/finding"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rules/gcpressure"
@@ -31,15 +32,13 @@ const (
 // findCollector reports a busy collector at the line that allocates most.
 func (s *search) findCollector() {
 	allocating, total := s.charge(s.Heap, profile.AllocObjects, profile.AllocBytes, nil)
+	part := "makes %s of the garbage"
 	if total == 0 {
 		allocating, total = s.allocatorTime()
+		part = "takes %s of the allocator's CPU time"
 	}
 	lines := slices.DeleteFunc(allocating.ranked(), func(t *tally) bool { return inTest(t.at) })
-	var own int64
-	for _, t := range lines {
-		own += t.amount
-	}
-	if total > 0 && float64(own) < minOwnBytes*float64(total) {
+	if float64(sum(lines)) < minOwnBytes*float64(total) {
 		return
 	}
 	f, ok := s.collectorCost()
@@ -50,24 +49,24 @@ func (s *search) findCollector() {
 		return
 	}
 	// A log or a trace that was read before could not name the lines.
-	findings := &s.Findings
-	if i := slices.IndexFunc(*findings, isUnplaced); i >= 0 {
+	if i := slices.IndexFunc(s.Findings, isUnplaced); i >= 0 {
 		if !ok {
-			f, ok = (*findings)[i], true
-			f.Details = f.Details[:len(f.Details)-1]
+			f, ok = s.Findings[i], true
+			f.Details = slices.Clone(f.Details[:len(f.Details)-1]) // less the request for a heap profile
 		}
-		*findings = slices.Delete(*findings, i, i+1)
+		s.Findings = slices.Delete(s.Findings, i, i+1)
 	}
 	if !ok {
 		return
 	}
-	if f.Place, _ = s.Locate(&lines[0].at); !s.makesMuchGarbage(f.Place) {
+	f.Place = s.placeOf(lines[0].at)
+	if !s.makesMuchGarbage(f.Place) {
 		return
 	}
-	f.Details = append(f.Details, fmt.Sprintf("this line makes %s of the garbage", report.Percent(float64(lines[0].amount)/float64(total))))
+	f.Details = append(f.Details, fmt.Sprintf("this line "+part, report.Percent(float64(lines[0].amount)/float64(total))))
 	for _, t := range lines[1:min(len(lines), 1+otherLines)] {
 		if share := float64(t.amount) / float64(total); share >= 0.05 {
-			f.Details = append(f.Details, fmt.Sprintf("%s makes %s", s.where(t.at), report.Percent(share)))
+			f.Details = append(f.Details, fmt.Sprintf("%s "+part, s.where(t.at), report.Percent(share)))
 		}
 	}
 	s.add(f)
@@ -79,9 +78,11 @@ func (s *search) makesMuchGarbage(at report.Place) bool {
 	if !known {
 		return true
 	}
-	return bytes >= minBytesPerOp && (s.perOp[report.UnitAllocs] >= minAllocsPerOp || slices.ContainsFunc(s.Findings, func(f report.Finding) bool {
-		return f.File == at.File && f.Line == at.Line && f.Cause != gcpressure.Rule.ID
-	}))
+	if bytes < minBytesPerOp {
+		return false
+	}
+	isWasteful := func(f report.Finding) bool { return sameLine(f.Place, at) && f.Cause != gcpressure.Rule.ID }
+	return s.perOp[report.UnitAllocs] >= minAllocsPerOp || slices.ContainsFunc(s.Findings, isWasteful)
 }
 
 // allocatorTime stands in for a heap profile.
@@ -90,21 +91,15 @@ func (s *search) allocatorTime() (lines tallies, total int64) {
 	if total > 0 {
 		total = int64(float64(total) * finding.OverheadsOf(s.CPU).Allocation)
 	}
-	var own int64
-	for _, t := range lines {
-		own += t.amount // with the assists, which Allocation leaves out
-	}
-	return lines, max(total, own)
+	// The lines have their assists too, which Allocation leaves out.
+	return lines, max(total, sum(lines.ranked()))
 }
 
 // collectorCost returns a finding with no place, if the collector is busy.
 func (s *search) collectorCost() (report.Finding, bool) {
 	var traced []string
 	if s.Trace != nil && s.Trace.Facts.GCCycles > 0 {
-		t := s.Trace.Facts
-		traced = []string{fmt.Sprintf("the trace saw %s in %s, pauses of up to %s, and %s of assists by goroutines that allocate",
-			report.Plural(t.GCCycles, "collection"), seconds(s.Trace.Duration),
-			report.Quantity(t.Collector.PauseMax, "sec"), report.Quantity(t.Collector.Assists, "sec"))}
+		traced = []string{describeCollections(s.Trace)}
 	}
 	if s.cpuSamples() >= enoughSamples {
 		o := finding.OverheadsOf(s.CPU)
@@ -117,9 +112,20 @@ func (s *search) collectorCost() (report.Finding, bool) {
 		return report.Finding{}, false
 	}
 	t := s.Trace.Facts
-	return s.collectorFinding(s.cost(t.Collector.Share, unitGoroutineTime, 0),
-			fmt.Sprintf("garbage collection takes %s of the running time", report.Percent(t.Collector.Share)), traced...),
-		t.Collector.Share >= muchTracedCollection && t.GCCycles-s.Trace.ForcedCycles >= minCycles
+	busy := t.Collector.Share >= muchTracedCollection && t.GCCycles-s.Trace.ForcedCycles >= minCycles
+	message := fmt.Sprintf("garbage collection takes %s of the running time", report.Percent(t.Collector.Share))
+	return s.collectorFinding(s.cost(t.Collector.Share, unitGoroutineTime, 0), message, traced...), busy
+}
+
+func describeCollections(t *trace.Summary) string {
+	text := fmt.Sprintf("the trace saw %s in %s", report.Plural(t.Facts.GCCycles, "collection"), seconds(t.Duration))
+	if longest := t.Facts.Collector.PauseMax; longest > 0 {
+		text += ", pauses of up to " + report.Quantity(longest, "sec")
+	}
+	if assists := t.Facts.Collector.Assists; assists > 0 {
+		text += ", and " + report.Quantity(assists, "sec") + " of assists by goroutines that allocate"
+	}
+	return text
 }
 
 // collectsByItself reports whether a service made enough garbage to outnumber the collections that the snapshots forced.

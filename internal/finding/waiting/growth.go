@@ -90,7 +90,8 @@ func (s *search) findGoroutineGrowth() (leaks []*goroutines.Group) {
 		if !s.Own(&t.at) && g.Stack.Has("net/http.(*conn).serve", "net/http.(*connReader).backgroundRead") {
 			continue // they stand for clients that stay connected
 		}
-		if leaks = append(leaks, g); g.Stack.Has("net/http.(*persistConn).writeLoop") {
+		leaks = append(leaks, g)
+		if g.Stack.Has("net/http.(*persistConn).writeLoop") {
 			continue // each has a readLoop, which is reported
 		}
 		s.dropStartingCost(g)
@@ -111,7 +112,7 @@ func (s *search) findGoroutineGrowth() (leaks []*goroutines.Group) {
 		s.add(f)
 	}
 	if threadsGrow && !s.found(threadgrowth.Rule, func(report.Finding) bool { return true }) {
-		s.warn("The number of threads kept growing, by %.0f, but no line was seen to hold them. C code may be starting them.", threads.growth())
+		s.warn("The number of threads kept growing, by %.0f, but no goroutines that hold threads were seen to pile up at any line.", threads.growth())
 	}
 	return leaks
 }
@@ -119,10 +120,9 @@ func (s *search) findGoroutineGrowth() (leaks []*goroutines.Group) {
 // dropStartingCost removes tiny-goroutines where it stands for a leak: goroutines
 // are dear to start when none ends and leaves its stack for the next.
 func (s *search) dropStartingCost(g *goroutines.Group) {
-	starter := s.starter(g)
-	place, _ := s.Locate(&starter)
+	place := s.placeOf(s.starter(g))
 	s.Findings = slices.DeleteFunc(s.Findings, func(f report.Finding) bool {
-		return f.Cause == tinygoroutines.Rule.ID && f.File == place.File && f.Line == place.Line
+		return f.Cause == tinygoroutines.Rule.ID && sameLine(f.Place, place)
 	})
 }
 
@@ -134,7 +134,10 @@ func (s *search) starter(g *goroutines.Group) profile.Frame {
 	starts := tallies{}
 	if s.Trace != nil {
 		for _, site := range s.Trace.Sites {
-			if site.Creator != nil && site.Creator.IsOwn() && g.Stack.Index(func(f *profile.Frame) bool { return f.Name == site.Function }) >= 0 {
+			if site.Creator == nil || !site.Creator.IsOwn() {
+				continue
+			}
+			if slices.ContainsFunc(g.Stack, func(f profile.Frame) bool { return f.Name == site.Function }) {
 				starts.add(site.Creator.Own, "", 0, int64(site.Count))
 			}
 		}
@@ -173,7 +176,7 @@ func (s *search) aboutGroup(g *goroutines.Group) (details []string) {
 func (s *search) findHeapGrowth(leaks []*goroutines.Group) {
 	var inUse, period int64
 	all := s.series(func(snap *snapshot.Snapshot) (held tallies) {
-		if snap.Heap != nil {
+		if snap.Heap != nil && snap.Heap.Column(profile.InuseBytes) >= 0 {
 			held, inUse = s.charge(snap.Heap, profile.InuseObjects, profile.InuseBytes, nil)
 			period = snap.Heap.Period
 		}
@@ -198,8 +201,11 @@ func (s *search) findHeapGrowth(leaks []*goroutines.Group) {
 
 // keepsAlive reports whether what a line allocates may be held by leaked goroutines, and so is no second fault.
 func (s *search) keepsAlive(g *goroutines.Group, at profile.Frame) bool {
-	return g.Creator.Name == at.Name || s.starter(g).Name == at.Name ||
-		g.Stack.Index(func(f *profile.Frame) bool { return f.Name == at.Name || strings.HasPrefix(f.Name, at.Name+".") }) >= 0
+	if g.Creator.Name == at.Name || s.starter(g).Name == at.Name {
+		return true
+	}
+	// They run in that function, or in a closure of it.
+	return slices.ContainsFunc(g.Stack, func(f profile.Frame) bool { return f.Name == at.Name || strings.HasPrefix(f.Name, at.Name+".") })
 }
 
 // findStuckGoroutines needs only one dump: many senders that have waited for
@@ -211,12 +217,13 @@ func (s *search) findStuckGoroutines() {
 	}
 	dump := dumps[len(dumps)-1]
 	for _, g := range dump.Groups {
-		hopeless := strings.HasPrefix(g.State, "chan send") || strings.HasSuffix(g.State, "(nil chan)")
-		at := s.groupLine(g)
-		place, _ := s.Locate(&at)
-		if !hopeless || g.Count < minNewGoroutines || g.WaitMinutes < stuckMinutes ||
-			s.found(goroutineleak.Rule, func(f report.Finding) bool { return f.Place == place }) {
+		neverEnds := strings.HasPrefix(g.State, "chan send") || strings.HasSuffix(g.State, "(nil chan)")
+		if !neverEnds || g.Count < minNewGoroutines || g.WaitMinutes < stuckMinutes {
 			continue
+		}
+		at := s.groupLine(g)
+		if s.found(goroutineleak.Rule, func(f report.Finding) bool { return f.Place == s.placeOf(at) }) {
+			continue // they were seen to pile up, which says more
 		}
 		f := s.finding(goroutineleak.Rule, at, s.cost(float64(g.Count)/float64(dump.Total), report.UnitGoroutines, float64(g.Count)),
 			fmt.Sprintf("%s goroutines are stuck here, for up to %d minutes", report.Count(g.Count), g.WaitMinutes), s.aboutGroup(g)...)

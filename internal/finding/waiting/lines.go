@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/evidence/trace"
+	"github.com/pitstop/pitstop/internal/report"
 )
 
 // A line identifies a frame across profiles, traces and dumps.
@@ -43,15 +45,23 @@ func (t tallies) ranked() []*tally {
 	})
 }
 
+func sum(lines []*tally) (amount int64) {
+	for _, t := range lines {
+		amount += t.amount
+	}
+	return amount
+}
+
 func compareFrames(a, b profile.Frame) int {
 	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Line, b.Line))
 }
 
 // charge sums two columns of a profile by the user's innermost line, and returns
 // the total amount too. If wanted is set, it chooses among the stacks, which it gets as far as that line.
+// The counts are 0 if the profile lacks their column.
 func (s *search) charge(p *profile.Profile, count, amount string, wanted func(profile.Stack) bool) (sums tallies, total int64) {
 	sums = tallies{}
-	if p == nil || p.Column(count) < 0 || p.Column(amount) < 0 {
+	if p == nil || p.Column(amount) < 0 {
 		return sums, 0
 	}
 	counts, amounts := p.Column(count), p.Column(amount)
@@ -66,7 +76,8 @@ func (s *search) charge(p *profile.Profile, count, amount string, wanted func(pr
 			continue
 		}
 		if wanted != nil {
-			if stack = p.AppendStack(stack[:0], sample.Stack[:depth+1]); !wanted(stack) {
+			stack = p.AppendStack(stack[:0], sample.Stack[:depth+1])
+			if !wanted(stack) {
 				continue
 			}
 		}
@@ -74,7 +85,11 @@ func (s *search) charge(p *profile.Profile, count, amount string, wanted func(pr
 		if depth > 0 {
 			callee = p.Frames[sample.Stack[depth-1]].Name
 		}
-		sums.add(p.Frames[sample.Stack[depth]], callee, sample.Values[counts], sample.Values[amounts])
+		var n int64
+		if counts >= 0 {
+			n = sample.Values[counts]
+		}
+		sums.add(p.Frames[sample.Stack[depth]], callee, n, sample.Values[amounts])
 	}
 	return sums, p.Total(amounts)
 }
@@ -87,14 +102,24 @@ func (s *search) chargeUnder(p *profile.Profile, count, amount string, functions
 	return s.charge(p, count, amount, func(stack profile.Stack) bool { return stack.Has(functions...) })
 }
 
+func (s *search) placeOf(f profile.Frame) report.Place {
+	place, _ := s.Locate(&f)
+	return place
+}
+
+func sameLine(a, b report.Place) bool { return a.File == b.File && a.Line == b.Line }
+
 // where names a frame in a sentence.
 func (s *search) where(f profile.Frame) string {
-	place, _ := s.Locate(&f)
+	place := s.placeOf(f)
 	return fmt.Sprintf("%s (%s:%d)", place.Func, place.File, place.Line)
 }
 
 // inTest reports whether a frame is in a test file, which is not where a fix goes.
 func inTest(f profile.Frame) bool { return strings.HasSuffix(f.File, "_test.go") }
+
+// isFixable reports whether a point of a trace is at a line of the user's where a fix could go.
+func isFixable(p *trace.Point) bool { return p != nil && p.IsOwn() && !inTest(p.Own) }
 
 // cpuSamples counts the CPU profile's samples.
 func (s *search) cpuSamples() int64 {

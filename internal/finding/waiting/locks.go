@@ -34,7 +34,8 @@ func (s *search) findLocks() {
 	})
 	spinning, total := s.chargeUnder(s.CPU, profile.SampleCount, profile.CPUTime, "internal/sync.(*Mutex).lockSlow", "sync.(*Mutex).lockSlow")
 	for _, t := range spinning.ranked() {
-		if share := float64(t.amount) / float64(total); share >= minLockShare && t.count >= enoughSamples/2 && !s.hasLockFinding(t.at) {
+		share := float64(t.amount) / float64(total)
+		if share >= minLockShare && t.count >= enoughSamples/2 && !s.hasLockFinding(t.at) {
 			s.addLock(t, s.cpuCost(share), fmt.Sprintf("competing for a lock takes %s of CPU", report.Percent(share)))
 		}
 	}
@@ -49,16 +50,26 @@ func (s *search) findLocksInTrace() {
 	}
 	for _, l := range s.Trace.Lines {
 		occupied := float64(l.Occupied) / float64(max(1, s.Trace.Active))
-		if l.Op != trace.Lock || !l.IsOwn() || l.Waits < minLockWaits || l.Waited < minLockWait || occupied < minOccupied {
+		if l.Op != trace.Lock || !l.IsOwn() {
 			continue
+		}
+		if isSlight(int64(l.Waits), l.Waited) || occupied < minOccupied {
+			continue
+		}
+		queue := fmt.Sprintf("the trace saw %s of %s on average, with %.1f goroutines in the queue",
+			report.Plural(l.Waits, "wait"), seconds(l.Waited/time.Duration(l.Waits)), float64(l.Waited)/float64(l.Occupied))
+		if facts := s.Trace.Facts; facts.Procs > 0 {
+			queue += fmt.Sprintf(" and %.1f of %d cores busy", facts.CoresBusy, facts.Procs)
 		}
 		share := float64(l.Waited) / float64(allWaits+s.Trace.Running)
 		s.addLock(&tally{at: l.Own, callee: l.Callee}, s.cost(share, unitGoroutineTime, l.Waited.Seconds()),
-			fmt.Sprintf("goroutines queue for this lock %s of the time", report.Percent(min(1, occupied))),
-			fmt.Sprintf("the trace saw %s of %s on average, with %.1f goroutines in the queue and %.1f of %d cores busy",
-				report.Plural(l.Waits, "wait"), seconds(l.Waited/time.Duration(l.Waits)),
-				float64(l.Waited)/float64(l.Occupied), s.Trace.Facts.CoresBusy, s.Trace.Facts.Procs))
+			fmt.Sprintf("goroutines queue for this lock %s of the time", report.Percent(min(1, occupied))), queue)
 	}
+}
+
+// isSlight reports whether a lock was waited for too seldom, or too briefly, to judge.
+func isSlight(waits int64, waited time.Duration) bool {
+	return waits < minLockWaits || waited < minLockWait
 }
 
 func (s *search) findLocksInProfile(p *profile.Profile, isLock func(profile.Stack) bool) {
@@ -69,8 +80,11 @@ func (s *search) findLocksInProfile(p *profile.Profile, isLock func(profile.Stac
 	locks, total := s.charge(p, profile.Contentions, profile.Delay, isLock)
 	for _, t := range locks.ranked() {
 		waited, share := time.Duration(t.amount), float64(t.amount)/float64(total)
-		if t.count < minLockWaits || waited < minLockWait || waited.Seconds() < minWaiters*p.Duration.Seconds() ||
-			p.Duration == 0 && share < minLockShare || s.hasLockFinding(t.at) {
+		matters := share >= minLockShare
+		if p.Duration > 0 {
+			matters = waited.Seconds() >= minWaiters*p.Duration.Seconds()
+		}
+		if !matters || isSlight(t.count, waited) || s.hasLockFinding(t.at) {
 			continue
 		}
 		details := []string{fmt.Sprintf("the %s profile has %s of %s on average", p.Kind, report.Plural(t.count, "wait"), seconds(waited/time.Duration(t.count)))}
@@ -95,7 +109,7 @@ func (s *search) lockLine(unlock profile.Frame) int {
 }
 
 func (s *search) hasLockFinding(at profile.Frame) bool {
-	place, _ := s.Locate(&at)
+	place := s.placeOf(at)
 	return s.found(lockcontention.Rule, func(f report.Finding) bool {
 		return f.File == place.File && (f.Func == place.Func || strings.HasPrefix(place.Func, f.Func+"."))
 	})

@@ -42,7 +42,8 @@ func (s *search) findTrips() {
 		spent[key] += (l.Syscall + l.Waited).Seconds()
 		if l.Trips > 0 {
 			trips.add(l.Own, l.Callee, 0, int64(l.Trips))
-			if what[key] = "round trips over the network"; l.Op == trace.Open {
+			what[key] = "round trips over the network"
+			if l.Op == trace.Open {
 				what[key] = "trips to the file system"
 			}
 		}
@@ -75,7 +76,8 @@ func (s *search) findReadAll() {
 		"io.ReadAll", "io/ioutil.ReadAll", "os.ReadFile", "bytes.(*Buffer).ReadFrom")
 	for _, t := range reads.ranked() {
 		each, share := float64(t.amount)/requests, float64(t.amount)/float64(total)
-		if each >= minReadPerRequest && share >= minReadShare && t.amount/max(1, t.count) >= minReadBuffer {
+		isLarge := t.count > 0 && t.amount/t.count >= minReadBuffer
+		if isLarge && each >= minReadPerRequest && share >= minReadShare {
 			s.add(s.finding(readall.Rule, t.at, s.cost(share, report.UnitBytes, each),
 				fmt.Sprintf("reading the whole input into memory allocates %s for each request", size(each))))
 		}

@@ -67,8 +67,8 @@ func (s *Saved) ReadText(ctx context.Context, source string, r io.Reader) error 
 	}
 	facts := log.Facts()
 	if facts == nil && dumps == nil {
-		return problem.New("%s has no gc lines and no goroutine dump: GODEBUG=gctrace=1 was not set, or standard error was not captured", source).
-			Showing(first).Advise("The collector and SIGQUIT both write to standard error.").Try("GODEBUG=gctrace=1 ./PROGRAM 2> gc.log")
+		return problem.New("%s has no gc lines and no goroutine dump", source).
+			Showing(first).Advise("If GODEBUG=gctrace=1 was not set, set it. Capture standard error, where the collector and SIGQUIT write.").Try("GODEBUG=gctrace=1 ./PROGRAM 2> gc.log")
 	}
 	if facts != nil {
 		out.Evidence = append(out.Evidence, report.Evidence{Kind: "gctrace", Source: source, GCFacts: facts})

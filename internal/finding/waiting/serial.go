@@ -27,7 +27,10 @@ const (
 
 // findSerialWork finds a loop that has the machine to itself, and whose rounds look independent.
 func (s *search) findSerialWork(ctx context.Context) {
-	if s.Trace == nil || s.Trace.Facts.Procs < 2 || s.variant.Project == nil || s.explained() >= muchExplained {
+	if s.Trace == nil || s.Trace.Facts.Procs < 2 {
+		return // no other core was seen to be idle
+	}
+	if s.variant.Project == nil || s.explained() >= muchExplained {
 		return
 	}
 	chains, total := s.serialChains()
@@ -36,7 +39,9 @@ func (s *search) findSerialWork(ctx context.Context) {
 	serial := 0
 	for _, c := range chains {
 		if path, ok := s.pathOf(c); ok {
-			paths, frames, serial = append(paths, path), append(frames, c.Frames...), serial+c.Serial
+			paths = append(paths, path)
+			frames = append(frames, c.Frames...)
+			serial += c.Serial
 		}
 	}
 	if serial < minSerialSamples || float64(serial) < minSerialShare*float64(total) {
@@ -51,7 +56,8 @@ func (s *search) findSerialWork(ctx context.Context) {
 	}
 	for _, loop := range serialwork.Find(s.load(ctx, frames), paths) {
 		share := float64(loop.Samples) / float64(total)
-		if loop.Samples >= minSerialSamples && share >= minSerialShare && time.Duration(share*float64(whole)/loop.Runs) >= minLoopTime {
+		eachRun := time.Duration(share * float64(whole) / loop.Runs)
+		if loop.Samples >= minSerialSamples && share >= minSerialShare && eachRun >= minLoopTime {
 			s.addSerialWork(loop, min(1, share))
 		}
 	}
@@ -101,7 +107,8 @@ func (s *search) pathOf(c *trace.Chain) (serialwork.Path, bool) {
 			}
 			continue
 		}
-		if _, f.File = s.Locate(&f); f.File == "" {
+		_, f.File = s.Locate(&f)
+		if f.File == "" {
 			break
 		}
 		path.Frames = append(path.Frames, f)

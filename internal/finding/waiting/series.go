@@ -16,9 +16,10 @@ const minRequestsToCount = 100
 type series struct {
 	snapshots []snapshot.Snapshot
 	tallies   []tallies
-	// The rested ones are the last, where the service has no Rested.
+	// The rested ones are the last, unless hasRested is set.
 	rested        snapshot.Snapshot
 	restedTallies tallies
+	hasRested     bool
 }
 
 // series tallies each snapshot. count returns nil for one that lacks the data.
@@ -33,6 +34,7 @@ func (s *search) series(count func(*snapshot.Snapshot) tallies) series {
 	if s.Series.Rested != nil {
 		if t := count(s.Series.Rested); t != nil {
 			all.rested, all.restedTallies = *s.Series.Rested, t
+			all.hasRested = true
 		}
 	}
 	return all
@@ -58,7 +60,8 @@ func (all series) trend(at profile.Frame) trend {
 	}
 	t := trend{rested: amount(all.restedTallies)}
 	for i, snap := range all.snapshots {
-		t.progress, t.values = append(t.progress, all.progress(snap, i)), append(t.values, amount(all.tallies[i]))
+		t.progress = append(t.progress, all.progress(snap, i))
+		t.values = append(t.values, amount(all.tallies[i]))
 		t.restedAfter = all.progress(all.rested, i) - t.progress[i]
 	}
 	return t
@@ -82,9 +85,12 @@ func (all series) describe(t trend, unit string) []string {
 		values[i] = report.Quantity(v, unit)
 	}
 	details := []string{"at each snapshot: " + strings.Join(values, " → ")}
-	if n := all.requests(); n > 0 {
-		details = append(details, fmt.Sprintf("that is %s for each request, and %s remained after the load had stopped",
-			report.Quantity(t.growth()/float64(n), unit), report.Quantity(t.rested, unit)))
+	if all.requests() == 0 {
+		return details
 	}
-	return details
+	each := fmt.Sprintf("that is %s for each request", report.Quantity(t.growth()/float64(all.requests()), unit))
+	if all.hasRested {
+		each += fmt.Sprintf(", and %s remained after the load had stopped", report.Quantity(t.rested, unit))
+	}
+	return append(details, each)
 }

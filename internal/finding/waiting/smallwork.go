@@ -50,16 +50,17 @@ func (s *search) findSmallWork() {
 }
 
 func (s *search) frequent(switches int, workForEach time.Duration) bool {
-	return switches >= minSwitches && float64(switches) >= minSwitchRate*s.Trace.Duration.Seconds() &&
-		work(s.Trace) <= time.Duration(switches)*workForEach
+	if switches < minSwitches || float64(switches) < minSwitchRate*s.Trace.Duration.Seconds() {
+		return false
+	}
+	return work(s.Trace) <= time.Duration(switches)*workForEach
 }
 
 // findTinyGoroutines returns the sites that it reported.
 func (s *search) findTinyGoroutines() (tiny []*trace.Site) {
 	for _, site := range s.Trace.Sites {
 		median := site.Bulk.Median()
-		if site.Creator == nil || !site.Creator.IsOwn() || inTest(site.Creator.Own) ||
-			median > tinyWork || !s.frequent(site.Bulk.Count, workPerGoroutine) {
+		if !isFixable(site.Creator) || median > tinyWork || !s.frequent(site.Bulk.Count, workPerGoroutine) {
 			continue
 		}
 		tiny = append(tiny, site)
@@ -92,19 +93,21 @@ func (s *search) switchCost(switches int, concerned time.Duration) report.Cost {
 // findHandoffs passes over the channels of tiny goroutines, which are part of that cause.
 func (s *search) findHandoffs(tiny []*trace.Site) {
 	senders, partners := tallies{}, map[line]tallies{}
+	sites := map[line][]*trace.Site{} // of the goroutines at either end
 	for _, h := range s.Trace.Handoffs {
 		if slices.Contains(tiny, h.Between[0]) || slices.Contains(tiny, h.Between[1]) {
 			continue
 		}
 		sender, receiver := ends(h)
-		if !sender.IsOwn() || inTest(sender.Own) {
+		if !isFixable(sender) {
 			sender, receiver = receiver, sender
 		}
-		if !sender.IsOwn() || inTest(sender.Own) {
+		if !isFixable(sender) {
 			continue
 		}
 		senders.add(sender.Own, "", 0, int64(h.Count))
 		key := lineOf(sender.Own)
+		sites[key] = append(sites[key], h.Between[:]...)
 		if partners[key] == nil {
 			partners[key] = tallies{}
 		}
@@ -116,18 +119,31 @@ func (s *search) findHandoffs(tiny []*trace.Site) {
 			break
 		}
 		each := work(s.Trace) / time.Duration(n)
-		s.add(s.finding(channelhandoff.Rule, t.at, s.switchCost(n, min(s.Trace.Running, time.Duration(n)*time.Microsecond)),
+		s.add(s.finding(channelhandoff.Rule, t.at, s.switchCost(n, s.runningOf(sites[lineOf(t.at)])),
 			fmt.Sprintf("a channel parks and wakes a goroutine for each %s of work", seconds(each)),
 			fmt.Sprintf("the trace saw %s in %s between this line and %s", report.Plural(n, "hand-off"),
 				seconds(s.Trace.Duration), s.where(partners[lineOf(t.at)].ranked()[0].at))))
 	}
 }
 
+// runningOf sums the running time of some sites' goroutines. It counts a site once, and nil not at all.
+func (s *search) runningOf(sites []*trace.Site) (running time.Duration) {
+	for _, site := range s.Trace.Sites {
+		if slices.Contains(sites, site) {
+			running += site.Running
+		}
+	}
+	return running
+}
+
 // ends tells the sending end of a hand-off from the other.
 func ends(h *trace.Handoff) (sender, receiver *trace.Point) {
 	a, b := h.Waiter, h.Waker
-	if b.Op == trace.Send || a.Op == trace.Receive || a.Op == b.Op && compareFrames(a.Named, b.Named) > 0 {
+	if b.Op == trace.Send || a.Op == trace.Receive {
 		return b, a
+	}
+	if a.Op == b.Op && compareFrames(a.Named, b.Named) > 0 {
+		return b, a // of two selects, always the same one
 	}
 	return a, b
 }

@@ -33,7 +33,11 @@ func (s *search) findNoTimeout(ctx context.Context) {
 			}
 		}
 	}
-	seen = slices.DeleteFunc(seen, func(w *sighting) bool { return w.minutes == 0 && (w.dumps < minSnapshots || 2*w.dumps < len(dumps)) })
+	// A wait is long if it has lasted a minute, or is in half of the dumps.
+	seen = slices.DeleteFunc(seen, func(w *sighting) bool {
+		isOften := w.dumps >= minSnapshots && 2*w.dumps >= len(dumps)
+		return w.minutes == 0 && !isOften
+	})
 	var frames []profile.Frame
 	for _, w := range seen {
 		frames = append(frames, w.At)

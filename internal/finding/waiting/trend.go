@@ -33,8 +33,17 @@ func (t trend) keepsGrowing(least float64, lastSteps int) bool {
 		}
 	}
 	early, late := t.at(1.0/3), t.at(2.0/3)
-	return early > t.values[0] && late > early && last-late >= minLateGrowth*t.growth() &&
-		last > t.values[n-1-min(lastSteps, n/3)] && last-t.rested <= dip && !t.stoppedAtTheEnd(least)
+	switch {
+	case early <= t.values[0] || late <= early:
+		return false // one jump
+	case last-late < minLateGrowth*t.growth():
+		return false // a pool that fills ever more slowly
+	case last <= t.values[n-1-min(lastSteps, n/3)]:
+		return false // a pool that is full
+	case last-t.rested > dip:
+		return false // a backlog that drained
+	}
+	return !t.stoppedAtTheEnd(least)
 }
 
 // stoppedAtTheEnd reports whether a quantity that rose at every step did not

@@ -131,8 +131,7 @@ func (s *search) findAll(ctx context.Context) {
 
 // finding starts a finding at a frame.
 func (s *search) finding(r *rule.Rule, at profile.Frame, cost report.Cost, message string, details ...string) report.Finding {
-	place, _ := s.Locate(&at)
-	return report.Finding{Cause: r.ID, Place: place, Cost: cost, Message: message, Why: r.Why, Remedy: r.Remedy, Details: details}
+	return report.Finding{Cause: r.ID, Place: s.placeOf(at), Cost: cost, Message: message, Why: r.Why, Remedy: r.Remedy, Details: details}
 }
 
 func (s *search) cost(share float64, unit string, amount float64) report.Cost {
@@ -154,23 +153,22 @@ func (s *search) cpuCost(share float64) report.Cost {
 
 // add reports a finding once for each cause and line, with the workload in which it costs most.
 func (s *search) add(f report.Finding) {
-	findings := &s.Findings
-	i := slices.IndexFunc(*findings, func(old report.Finding) bool {
-		return old.Cause == f.Cause && old.File == f.File && old.Line == f.Line
-	})
+	i := slices.IndexFunc(s.Findings, func(old report.Finding) bool { return old.Cause == f.Cause && sameLine(old.Place, f.Place) })
 	if i < 0 {
-		*findings = append(*findings, f)
+		s.Findings = append(s.Findings, f)
 		return
 	}
-	old := &(*findings)[i]
+	old := &s.Findings[i]
 	if old.Workload != f.Workload && old.ShareOrZero() >= f.ShareOrZero() {
 		return
 	}
 	if old.Column > 0 {
 		// A rule has read the source here, so its words fit best.
-		f.Func, f.Column, f.EndColumn, f.Why, f.Remedy, f.Trials = old.Func, old.Column, old.EndColumn, old.Why, old.Remedy, old.Trials
+		f.Func, f.Column, f.EndColumn = old.Func, old.Column, old.EndColumn
+		f.Why, f.Remedy, f.Trials = old.Why, old.Remedy, old.Trials
 		if old.Workload == f.Workload {
-			f.Cost, f.Others, f.MaxSpeedup, f.Details = old.Cost, old.Others, old.MaxSpeedup, append(f.Details, old.Details...)
+			f.Cost, f.Others, f.MaxSpeedup = old.Cost, old.Others, old.MaxSpeedup
+			f.Details = append(f.Details, old.Details...)
 		}
 	}
 	*old = f

@@ -203,3 +203,32 @@ func TestNoTimeout(t *testing.T) {
 		return snapshot.Snapshot{Goroutines: dumpOf(1, "select", []string{"main.idle", call}[n])}
 	}))
 }
+
+func TestNoFigureComesFromAFieldThatIsLacking(t *testing.T) {
+	cpu := profileOf([]string{profile.SampleCount, profile.CPUTime}, map[string][]int64{"runtime.gcBgMarkWorker": {50, 5e8}, "runtime.mallocgc main.parse": {50, 5e8}})
+	collected := traceOf(time.Second)
+	collected.Facts.GCCycles = 9
+	died := watched([]int{10, 110, 210, 310, 410}, func(n int) snapshot.Snapshot {
+		return snapshot.Snapshot{Goroutines: dumpOf(n, "chan send", "main.hold")}
+	})
+	died.Series.Rested = nil
+	held := watched([]int{10, 0, 110, 210, 310, 410}, func(n int) snapshot.Snapshot {
+		column := profile.InuseBytes
+		if n == 0 {
+			column = profile.AllocBytes
+		}
+		return snapshot.Snapshot{Heap: profileOf([]string{column}, map[string][]int64{"main.hold": {int64(n) << 16}})}
+	})
+	queued := traceOf(time.Second)
+	queued.Facts.Procs = 0
+	queued.Lines = []*trace.Line{{Point: pointAt(trace.Lock, "main.book"), Waits: 400, Waited: 3 * time.Second, Occupied: time.Second}}
+	for unwanted, e := range map[string]evidence{
+		"of the garbage": {CPU: cpu}, "pauses": {CPU: cpu, Trace: collected}, "remained": died, "→ 0": held, "cores": {Trace: queued},
+	} {
+		var result Result
+		newSearch(variant.Variant{}, "w", e, &result).findAll(t.Context())
+		if len(result.Findings) != 1 || strings.Contains(fmt.Sprint(result.Findings[0].Details), unwanted) {
+			t.Errorf("got %+v, want one finding without %q", result.Findings, unwanted)
+		}
+	}
+}
