@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
@@ -200,7 +199,7 @@ func (t *packageTest) blame(regressions []testrun.Regression) {
 	for _, r := range regressions {
 		phrase := fmt.Sprintf("%s %s", t.qualify(t.pkg, r.Name), whatHappened(r))
 		if r.Test.Message != "" {
-			phrase += ": " + r.Test.Message
+			phrase += ": " + r.Test.Summary()
 		}
 		t.sum.broken = append(t.sum.broken, phrase)
 	}
@@ -234,65 +233,4 @@ func (t *packageTest) noteFirstPass() {
 		t.sum.matched = true
 		t.sum.passed, t.sum.skipped = result.Count(testrun.Passed), result.Count(testrun.Skipped)
 	}
-}
-
-// sortOldFailures lists the failures that the old side has too, once plain go test is seen to have them.
-func (t *packageTest) sortOldFailures(ctx context.Context) error {
-	if t.sum.notRun != nil || len(t.base.runs) == 0 {
-		return nil
-	}
-	failures := t.runs[0].Names(testrun.Test.Bad)
-	if len(failures) > 0 && !t.base.confirmed {
-		ours, err := t.failingOnlyVerbosely(ctx)
-		if err != nil {
-			return err
-		}
-		if len(ours) > 0 {
-			t.sum.notRun = t.notRun(t.pkg, "cannot be judged: these fail under -v, which pitstop needs, and pass without it", strings.Join(ours, "\n"))
-			return nil
-		}
-		t.base.confirmed = true
-	}
-	for _, name := range failures {
-		if t.base.hasPassed(name) {
-			t.list(flaky, name)
-		} else {
-			t.list(failedBefore, name)
-		}
-	}
-	for _, name := range t.base.runs[0].Hung() {
-		t.list(failedBefore, name+" (hangs)")
-	}
-	return nil
-}
-
-// failingOnlyVerbosely returns the old side's tests that always fail under pitstop, and never under plain go test.
-func (t *packageTest) failingOnlyVerbosely(ctx context.Context) (names []string, err error) {
-	first := t.base.runs[0]
-	names = first.Names(func(test testrun.Test) bool { return test.Bad() && test.Outcome != testrun.Hung })
-	for range passes {
-		if len(names) == 0 {
-			break
-		}
-		if names, err = t.testRun(t.old, t.base.binary).PassingQuietly(ctx, names); err != nil || len(names) == 0 {
-			return nil, err
-		}
-		// They may only be flaky.
-		if err := t.runOld(ctx, t.pkg, passes); err != nil {
-			return nil, err
-		}
-		names = slices.DeleteFunc(names, t.base.hasPassed)
-	}
-	return names, nil
-}
-
-// hasPassed reports whether some pass of the old side saw no failure in a test.
-func (b *baseline) hasPassed(name string) bool {
-	return slices.ContainsFunc(b.runs, func(r *testrun.Result) bool {
-		test, ok := r.Tests[name]
-		if !ok {
-			test = r.Tests[testrun.TopLevel(name)] // its name may hold a seed
-		}
-		return !test.Bad()
-	})
 }

@@ -60,7 +60,10 @@ func TestPitstopsOwnWaysExcuseNoTest(t *testing.T) {
 	f := open(t, "tests")
 	t.Setenv("USERS_TEMP", os.TempDir())
 	f.expect(f.prover("-vet=off -run=Temp"), "fussy/fussy.go", "1", "2", testsGate, report.Failed, "TestTemp fails")
-	f.refuses(f.prover("-vet=off"), "fussy/fussy.go", "1", "0 + 1", testsGate, "fail under -v", "TestQuiet")
+	f.refuses(f.prover("-vet=off -run=Quiet"), "fussy/fussy.go", "1", "0 + 1", testsGate, "fail under -v", "TestQuiet")
+	t.Setenv("OUTSIDE", "../../outside")
+	must(t, os.WriteFile(f.old.Project.Abs("../outside"), nil, 0o666))
+	f.refuses(f.prover("-vet=off -run=Outside"), "fussy/fussy.go", "1", "0 + 1", testsGate, "TestOutside fails on a path in pitstop's copy")
 }
 
 func TestGeneratedCodeThatDoesNotBuildGivesNoVerdict(t *testing.T) {

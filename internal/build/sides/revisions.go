@@ -87,6 +87,14 @@ func (m *maker) fromRevisions(ctx context.Context) error {
 		}
 	}
 	m.Warnings = slices.Compact(m.Warnings)
+	for _, r := range revisions {
+		// A test that fails for want of a repository would count as failing before the change too.
+		if r.commit != "" && m.RunsTests {
+			if err := repo.InitAt(ctx, r.commit, r.root); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 

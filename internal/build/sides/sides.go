@@ -37,7 +37,9 @@ type Request struct {
 
 	// OnlyBenchmarks says that no package without one will be run.
 	OnlyBenchmarks bool
-	Progress       *progress.Meter
+	// RunsTests gives a revision a repository of its own.
+	RunsTests bool
+	Progress  *progress.Meter
 }
 
 // A Pair is two sides and what differs between them.

@@ -35,7 +35,7 @@ func (c *comparison) openChange(ctx context.Context, revisions, patterns []strin
 	}
 	req := sides.Request{
 		Go: tool, BuildFlags: c.BuildFlags(), Patterns: patterns, Revisions: revisions, Env: c.Env, Flags: c.Flags,
-		OnlyBenchmarks: c.Program == nil && !c.Prove, Progress: c.Progress,
+		OnlyBenchmarks: c.Program == nil && !c.Prove, RunsTests: c.Prove, Progress: c.Progress,
 	}
 	if c.Patch != "" {
 		req.Patch, req.PatchName = c.Path(c.Patch), c.Patch

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/pitstop/pitstop/internal/sys/proc"
 )
@@ -176,13 +175,12 @@ func (l *log) close(ended proc.Result) (culprits []string) {
 		if slices.Contains(culprits, name) {
 			test.Outcome, test.Message = outcome, message
 		}
-		test.Message = oneLine(test.Message)
 		anyBad = anyBad || test.Bad()
 	}
 	// If no test accounts for how the process ended, the code around them does.
 	failedNormally := l.complete && anyBad && !l.hung
 	if !ended.OK() && len(culprits) == 0 && !failedNormally {
-		l.tests[Outside] = &Test{Outcome: outcome, Message: oneLine(message)}
+		l.tests[Outside] = &Test{Outcome: outcome, Message: message}
 	}
 	return culprits
 }
@@ -211,13 +209,4 @@ func (l *log) finishedWithout(culprits []string) []string {
 		}
 	}
 	return names
-}
-
-func oneLine(s string) string {
-	const width = 160
-	runes := slices.DeleteFunc([]rune(s), unicode.IsControl)
-	if len(runes) > width {
-		return string(runes[:width]) + "..."
-	}
-	return string(runes)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // An Outcome is how a test ended. Later ones are worse.
@@ -33,6 +34,16 @@ type Test struct {
 
 // Bad reports whether go test would count the test as a failure.
 func (t Test) Bad() bool { return t.Outcome >= Failed }
+
+// Summary returns the message in a form that fits a report.
+func (t Test) Summary() string {
+	const width = 160
+	runes := slices.DeleteFunc([]rune(t.Message), unicode.IsControl)
+	if len(runes) > width {
+		return string(runes[:width]) + "..."
+	}
+	return string(runes)
+}
 
 // A Result is one pass over a package's tests.
 type Result struct {
