@@ -62,8 +62,9 @@ func Dir(path string) Option { return setting(func(c *config) { c.dir = path }) 
 // Log sends the package's few messages to w instead of standard error. Use io.Discard for silence.
 func Log(w io.Writer) Option { return setting(func(c *config) { c.log = w }) }
 
-// OwnSignals says that the program listens for the interrupt and SIGTERM itself.
-// Either still writes the files, but is never sent again, however long the shutdown takes.
+// OwnSignals says that the program listens for the interrupt and SIGTERM itself, so
+// that neither is ever sent again. It is needed only where the program does not
+// call signal.Notify or NotifyContext directly, but through a variable or a plugin.
 func OwnSignals() Option { return setting(func(c *config) { c.ownSignals = true }) }
 
 // NoSignals leaves signals alone, so that only Stop ends the recording. It is

@@ -12,8 +12,8 @@
 //
 // The files go into one folder, which pitstop diagnose reads. go tool pprof and
 // go tool trace open them too. They are also written on an interrupt or SIGTERM.
-// A program that listens for the signal gets it at once, and should give
-// [OwnSignals]. Any other is ended by the signal a second and a half later.
+// A program that uses os/signal gets the signal once, and takes as long as it
+// likes. Any other is ended by the signal a second and a half later.
 package profile
 
 import (
@@ -69,7 +69,7 @@ func Start(options ...Option) *Session {
 	}
 	s.say("recording %v in %s", c.kinds, s.dir)
 	if s.signal != nil {
-		go s.signal.await(s.flush, c.ownSignals)
+		go s.await(c.ownSignals)
 	}
 	return s
 }

@@ -8,21 +8,23 @@ import (
 	"time"
 )
 
-// grace is how long a program gets to act on a signal before it is taken not to listen for it.
+// grace is how long a program that seems not to listen gets to stop the session or exit.
 const grace = 1500 * time.Millisecond
 
 // A signalWatch flushes on a signal that ends programs.
 //
 // A program that listens for the signal gets it at the same moment. One that
-// does not would be made deaf by our listening, and os/signal cannot say which
-// sort this is. So unless the program has said, or soon stops the session or
-// exits, the signal is sent again with no one of ours listening.
+// does not would be made deaf by our listening, so it is sent the signal again
+// with no one of ours listening. That would kill one that is shutting down.
 type signalWatch struct {
 	caught   chan os.Signal
 	released chan struct{}
 	once     sync.Once
 }
 
+// catchSignals starts to listen. It stays a function, so that othersMayListen finds exactly one call of Notify here.
+//
+//go:noinline
 func catchSignals() *signalWatch {
 	w := &signalWatch{caught: make(chan os.Signal, 1), released: make(chan struct{})}
 	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
@@ -34,7 +36,8 @@ func catchSignals() *signalWatch {
 	return w
 }
 
-func (w *signalWatch) await(flush func(), handled bool) {
+func (s *Session) await(handled bool) {
+	w := s.signal
 	var sig os.Signal
 	select {
 	case sig = <-w.caught:
@@ -43,8 +46,12 @@ func (w *signalWatch) await(flush func(), handled bool) {
 	}
 	// A second signal need not wait.
 	signal.Stop(w.caught)
-	flush()
+	s.flush()
 	if handled {
+		return
+	}
+	if othersMayListen() {
+		s.say("the signal is left to the program; if that does not end it, send it again")
 		return
 	}
 	select {

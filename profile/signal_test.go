@@ -1,93 +1,67 @@
-//go:build unix
+//go:build (linux || darwin) && (amd64 || arm64)
 
 package profile
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
-// programs are run as children. Each starts a session, and calls ready when it wants its signal.
-var programs = map[string]func(start func(...Option) *Session, ready func()){
-	"deaf": func(start func(...Option) *Session, ready func()) {
-		start()
-		ready()
-		time.Sleep(time.Minute)
-	},
-	"slow to shut down": func(start func(...Option) *Session, ready func()) {
-		s := start(OwnSignals())
-		got := make(chan os.Signal, 2)
-		signal.Notify(got, os.Interrupt)
-		ready()
-		<-got
-		time.Sleep(grace + grace/2)
-		s.Stop()
-		os.Exit(10 + len(got))
-	},
-	"cancels": func(start func(...Option) *Session, ready func()) {
-		s := start()
-		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-		ready()
-		<-ctx.Done()
-		stop()
-		s.Stop()
-		time.Sleep(grace + grace/2)
-		os.Exit(10)
-	},
-	"stopped": func(start func(...Option) *Session, ready func()) {
-		start().Stop()
-		ready()
-		time.Sleep(time.Minute)
-	},
-}
-
-func TestMain(m *testing.M) {
-	if program := programs[os.Getenv("PROFILE_TEST_PROGRAM")]; program != nil {
-		start := func(more ...Option) *Session { return Start(append(more, CPU, Heap, Trace, Log(io.Discard))...) }
-		program(start, func() { fmt.Println("ready") })
-		os.Exit(3)
-	}
-	os.Exit(m.Run())
-}
-
+// The programs are built apart, because a test binary has calls of signal.Notify of its own.
 func TestASignalFlushesAndHasItsUsualEffect(t *testing.T) {
+	bin := t.TempDir()
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, "./testdata/deaf", "./testdata/draining", "./testdata/counting").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	// A child inherits an ignored interrupt, but not one that is listened for.
 	reset := make(chan os.Signal, 1)
 	signal.Notify(reset, os.Interrupt)
 	t.Cleanup(func() { signal.Stop(reset) })
 	for _, c := range []struct {
-		program string
+		command string
 		signal  syscall.Signal
 		want    string
 	}{
 		{"deaf", syscall.SIGINT, "signal: interrupt"},
 		{"deaf", syscall.SIGTERM, "signal: terminated"},
-		{"slow to shut down", syscall.SIGINT, "exit status 10"},
-		{"cancels", syscall.SIGTERM, "exit status 10"},
-		{"stopped", syscall.SIGINT, "signal: interrupt"},
+		{"deaf stopped", syscall.SIGINT, "signal: interrupt"},
+		{"draining", syscall.SIGTERM, "exit status 10"},
+		{"counting", syscall.SIGINT, "exit status 10"},
 	} {
-		t.Run(c.program, func(t *testing.T) {
+		t.Run(c.command, func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
-			cmd := exec.CommandContext(t.Context(), os.Args[0])
-			cmd.Env = append(os.Environ(), "PROFILE_TEST_PROGRAM="+c.program, EnvDir+"="+dir, EnvKinds+"=")
-			out, err := cmd.StdoutPipe()
-			if err != nil || cmd.Start() != nil {
-				t.Fatal("cannot start the child", err)
+			dir, words := t.TempDir(), strings.Fields(c.command)
+			cmd := exec.CommandContext(t.Context(), filepath.Join(bin, words[0]), words[1:]...)
+			cmd.Env = append(os.Environ(), EnvDir+"="+dir, EnvKinds+"=cpu,heap,trace")
+			input, _ := cmd.StdinPipe()
+			log, _ := cmd.StderrPipe()
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
 			}
-			bufio.NewReader(out).ReadString('\n')
-			cmd.Process.Signal(c.signal)
+			converse(log, func() { cmd.Process.Signal(c.signal) }, input)
 			if got := fmt.Sprint(cmd.Wait()); got != c.want || len(wholeFiles(t, dir)) != 3 {
-				t.Errorf("%s on %v: %s, want %s and three files", c.program, c.signal, got, c.want)
+				t.Errorf("on %v: %s, want %s and three files", c.signal, got, c.want)
 			}
 		})
+	}
+}
+
+// converse signals the program once it is ready, and lets it end once the package has left it alone.
+func converse(log io.Reader, send func(), input io.Closer) {
+	for lines := bufio.NewScanner(log); lines.Scan(); {
+		if lines.Text() == "ready" {
+			send()
+		}
+		if strings.Contains(lines.Text(), "left to the program") {
+			input.Close()
+		}
 	}
 }
