@@ -16,7 +16,8 @@ func applyCommand() *command {
 		args:    "[run]",
 		summary: "write a stored run's patch, exactly as it was shown",
 		help: `The run is an id from pitstop show -runs, or a folder; with none, the last run of
-tune. All files are written or none, and none that changed since the run read it.
+tune, wherever it was stored, passing over any that was cut short with no fix.
+All files are written or none, and none that changed since the run read it.
 
     pitstop apply
     pitstop apply -only 1,3`,

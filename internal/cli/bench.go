@@ -31,7 +31,7 @@ input, a missing loop and set-up inside the timer. Exits 1 if one is invalid.
 			if !c.flags.IsSet("new") {
 				return benchcheck.Run(ctx, c.Job, benchcheck.Options{Packages: c.args, Bench: c.flags.String("bench")})
 			}
-			c.unstored = true
+			c.stored = false
 			c.render = func(w io.Writer, r *report.Report) error {
 				for _, b := range r.Benchmarks {
 					if _, err := io.WriteString(w, b.Source); err != nil {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -30,8 +32,8 @@ type call struct {
 	args  []string
 	// program holds the arguments after --. It is nil where there is no --.
 	program []string
-	// unstored keeps this call of a stored command out of the store.
-	unstored bool
+	// stored starts as the command's. A call may turn it off.
+	stored bool
 	// style is how text is to be printed.
 	style text.Style
 	// render prints the report, unless -json was given. A command may replace it.
@@ -59,9 +61,14 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 	case len(r.Against) > 0 && !c.verdictIsOld:
 		in.status = exitAgainst
 	}
+	c.hideSecrets()
+	if err != nil {
+		err = errors.New(r.Error)
+	}
 	// A run that failed before it learnt anything leaves no trace in the user's tree.
 	learnt := len(r.Evidence)+len(r.Trials)+len(r.Comparisons) > 0
-	if cmd.stored && !c.unstored && (learnt || err == nil && !interrupted) {
+	finished := err == nil && !interrupted
+	if c.stored && (learnt || finished) {
 		c.store()
 	}
 	var printErr error
@@ -73,6 +80,10 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 		for _, warning := range r.Warnings {
 			fmt.Fprintf(in.stderr, "warning: %s\n", text.Clean(warning))
 		}
+	}
+	// The reader has seen enough, as head does.
+	if errors.Is(printErr, syscall.EPIPE) {
+		printErr = nil
 	}
 	if err = errors.Join(err, printErr); err != nil {
 		in.complain(err)
@@ -90,7 +101,7 @@ func (in *invocation) newCall(cmd *command, flags *cli.Command) *call {
 			Tags:     flags.String("tags"),
 			Budget:   flags.Duration("budget"),
 		},
-		flags: flags, args: flags.Args().Slice(), program: in.program,
+		flags: flags, args: flags.Args().Slice(), program: in.program, stored: cmd.stored,
 		style: text.Style{Color: terminalWidth(in.stdout) > 0 && os.Getenv("NO_COLOR") == "", Verbose: verbose},
 	}
 	c.Report.Run = &report.Run{Started: time.Now(), Version: version()}
@@ -108,6 +119,11 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 	if c.CPUs, err = parseCPUs(c.flags.String("cpu")); err != nil {
 		return err
 	}
+	if out := c.flags.String("o"); out != "" {
+		if err := store.CheckFolder(c.Path(out), c.inputs()); err != nil {
+			return err
+		}
+	}
 	if c.Scratch, err = scratch.New(); err != nil {
 		return err
 	}
@@ -118,25 +134,46 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 	}()
 	err = cmd.run(ctx, c)
 	if line := problem.NoRoom(err); line != "" && cmd.name != "apply" {
-		return problem.New("there is no room on the disk").Showing(line).Advise("Your files are unchanged. Free some space, or set TMPDIR and GOCACHE to a disk that has some.")
+		return problem.New("there is no room on the disk").Showing(line).Advise("Your files are unchanged. Free some space, or set GOTMPDIR and GOCACHE to a disk that has some.")
 	}
 	return err
 }
 
-func (c *call) store() {
-	var folder string
-	var err error
-	if out := c.flags.String("o"); out != "" {
-		folder = c.Path(out)
-		c.style.RunArg = out
-		err = store.SaveIn(folder, c.Report, html.Write)
-	} else {
-		folder, err = store.For(c.Dir).Save(c.Report, html.Write)
+// inputs returns every path that the command line may name for reading.
+func (c *call) inputs() []string {
+	var paths []string
+	for _, word := range slices.Concat(c.args, c.program, []string{c.flags.String("patch"), c.flags.String("stdin"), c.flags.String("body")}) {
+		_, value, _ := strings.Cut(word, "=")
+		for _, name := range []string{word, value} {
+			if name != "" {
+				paths = append(paths, c.Path(name))
+			}
+		}
 	}
+	return paths
+}
+
+func (c *call) store() {
+	runs := store.For(c.Dir)
+	if out := c.flags.String("o"); out != "" {
+		err := runs.SaveIn(c.Path(out), c.Report, html.Write)
+		if err == nil {
+			c.nameRun(c.Path(out), out)
+			return
+		}
+		c.Report.Warn("The run could not be stored in %s, so it goes where runs go without -o: %v.", out, err)
+	}
+	folder, err := runs.Save(c.Report, html.Write)
 	if err != nil {
 		c.Report.Warn("The run could not be stored: %v. Give -o a folder that you can write to.", err)
 		return
 	}
+	c.nameRun(folder, "")
+}
+
+// nameRun has the text say where the run is, and name it by arg in the commands that it suggests.
+func (c *call) nameRun(folder, arg string) {
+	c.style.RunArg = arg
 	c.style.Folder = store.Display(folder)
 	if c.Dir != "." {
 		c.style.Dir = c.Dir
@@ -145,8 +182,8 @@ func (c *call) store() {
 
 // refuse reports a command line that could not be parsed.
 func (in *invocation) refuse(command string, err error) {
-	if slices.ContainsFunc(in.args, func(arg string) bool { return arg == "-json" || arg == "--json" }) {
-		if command == "" && len(in.args) > 0 && in.args[0] != "" && in.args[0][0] != '-' {
+	if slices.Contains(in.args, "-json") || slices.Contains(in.args, "--json") {
+		if command == "" && !strings.HasPrefix(in.args[0], "-") {
 			command = in.args[0]
 		}
 		r := report.New(command)

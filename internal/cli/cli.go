@@ -84,7 +84,7 @@ func (in *invocation) root() *cli.Command {
 	for _, c := range commands() {
 		flags := c.flags
 		if c.stored {
-			flags = append(flags, &cli.StringFlag{Name: "o", Usage: "store the run in `DIR` instead of under .pitstop", TakesFile: true})
+			flags = append(flags, &cli.StringFlag{Name: "o", Usage: "store the run in `DIR` instead of under .pitstop; it replaces only an earlier run", TakesFile: true})
 		}
 		root.Commands = append(root.Commands, &cli.Command{
 			Name: c.name, Usage: c.summary, Description: c.help, Flags: flags,

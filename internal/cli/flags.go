@@ -83,7 +83,7 @@ func (c *call) programSpec() (*workload.ProgramSpec, error) {
 func (c *call) words(flag string) ([]string, error) {
 	words, err := variant.SplitFlags(c.flags.String(flag))
 	if err != nil {
-		return nil, problem.New("-%s %v", flag, err).Advise("Quote it as in -%s \"-a -b='x y'\".", flag)
+		return nil, problem.New("-%s opens a quote and does not close it", flag).Advise("Quote it as in -%s \"-a -b='x y'\".", flag)
 	}
 	return words, nil
 }

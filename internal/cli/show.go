@@ -66,6 +66,11 @@ func runShow(ctx context.Context, c *call) error {
 	if err := opts.Check(c.Job); err != nil {
 		return err
 	}
+	for _, flag := range []string{"html", "flame", "graph"} {
+		if err := store.CheckFile(flag, c.Path(f.String(flag))); err != nil {
+			return err
+		}
+	}
 	subject, err := show.Open(ctx, c.Job, c.args, opts.WantsPage() || !opts.WantsStacks())
 	if err != nil {
 		return err

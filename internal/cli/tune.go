@@ -2,11 +2,10 @@ package cli
 
 import (
 	"context"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v3"
 
 	"github.com/pitstop/pitstop/internal/command/tune"
@@ -64,22 +63,13 @@ func runTune(ctx context.Context, c *call) error {
 	return tune.Run(ctx, c.Job, opts)
 }
 
-var size = regexp.MustCompile(`^([0-9]+(?:\.[0-9]+)?) ?(?:([kmgt])(i?))?b?$`)
-
 // parseSize reads 512MiB, 1.5GB, 64M and plain bytes. Empty is 0.
 func parseSize(text string) (int64, error) {
 	if text == "" {
 		return 0, nil
 	}
-	var bytes float64
-	if m := size.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); m != nil {
-		bytes, _ = strconv.ParseFloat(m[1], 64)
-		step := map[string]float64{"": 1000, "i": 1024}[m[3]]
-		for range map[string]int{"k": 1, "m": 2, "g": 3, "t": 4}[m[2]] {
-			bytes *= step
-		}
-	}
-	if bytes < 1<<20 || bytes > 1<<60 {
+	bytes, err := humanize.ParseBytes(strings.TrimSpace(text))
+	if err != nil || bytes < 1<<20 || bytes > 1<<60 {
 		return 0, problem.New("-max-memory is %q, which is not a size of 1MiB or more", text).Advise("Give it as in -max-memory 512MiB.")
 	}
 	return int64(bytes), nil

@@ -50,7 +50,8 @@ func Run(ctx context.Context, j *job.Job, name string, only []string) error {
 			return err
 		}
 	}
-	if j.Report.Patch = run.Patch; !maps.EqualFunc(files, set.Patched, bytes.Equal) {
+	j.Report.Patch = run.Patch
+	if !maps.EqualFunc(files, set.Patched, bytes.Equal) {
 		j.Report.Patch = patch.Diff(set.Original, files)
 		if err := checkBuilds(ctx, j, root, files); err != nil {
 			j.Report.Patch = ""
@@ -70,12 +71,40 @@ func Run(ctx context.Context, j *job.Job, name string, only []string) error {
 	return err
 }
 
-func openRun(j *job.Job, name string) (*report.Report, error) {
-	runs := store.For(j.Dir)
-	path, err := runs.Last("tune")
-	if name != "" {
-		path, err = runs.Find(name)
+// lastRun passes over the runs of tune that were cut short with nothing to write.
+func lastRun(j *job.Job) (*report.Report, error) {
+	runs := store.For(j.Dir).Runs("tune")
+	if len(runs) == 0 {
+		return nil, problem.New("no run of tune is stored here").Advise("Name the folder of one, or make one.").Try("pitstop tune ./...")
 	}
+	for i, stored := range runs {
+		if err := stored.Check(); err != nil {
+			return nil, err
+		}
+		run, err := store.Load(stored.Folder)
+		if err != nil {
+			return nil, err
+		}
+		if run.Patch == "" && cutShort(run) {
+			continue
+		}
+		if i > 0 {
+			j.Report.Warn("The last tune was cut short before it kept a fix, so this is the earlier run %s.", filepath.Base(stored.Folder))
+		}
+		return run, nil
+	}
+	return nil, problem.New("the last tune was cut short before it kept a fix").Advise("No file was written. Let it run to its end.").Try("pitstop tune ./...")
+}
+
+func cutShort(run *report.Report) bool {
+	return run.Error != "" || run.Run != nil && run.Run.Interrupted
+}
+
+func openRun(j *job.Job, name string) (*report.Report, error) {
+	if name == "" {
+		return lastRun(j)
+	}
+	path, err := store.For(j.Dir).Find(name)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +127,8 @@ func checkChosen(run *report.Report, only []string) error {
 			continue
 		}
 		err := problem.New("the run has no trial %s", id)
-		if i := slices.IndexFunc(run.Trials, func(t report.Trial) bool { return t.ID == id }); i >= 0 && run.Trials[i].Setting != "" {
+		i := slices.IndexFunc(run.Trials, func(t report.Trial) bool { return t.ID == id })
+		if i >= 0 && run.Trials[i].Setting != "" {
 			err = problem.New("trial %s is the setting %s, not an edit", id, run.Trials[i].Setting)
 		} else if i >= 0 {
 			err = problem.New("trial %s did not win: its outcome is %s", id, run.Trials[i].Outcome)
@@ -148,7 +178,7 @@ func checkBuilds(ctx context.Context, j *job.Job, root string, files patch.Files
 	}
 	err = workload.Compiles(ctx, variant.Of(p).With(overlay))
 	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
-		return problem.New("these trials do not build without the others").Showing(broken.Output).Advise("No file was written. Add the trial that they build on to -only.")
+		return problem.New("the code does not build with these trials alone").Showing(broken.Output).Advise("No file was written. If they use a name that another trial declares, add that one to -only.")
 	}
 	return err
 }

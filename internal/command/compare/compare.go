@@ -50,7 +50,6 @@ type comparison struct {
 func Run(ctx context.Context, j *job.Job, opts Options) (err error) {
 	j.Report.Options = &report.Options{Threshold: opts.Threshold, FailOn: strings.Join(opts.FailOn, ","), Shard: opts.Shard.String(), TestFlags: strings.Join(opts.TestFlags, " ")}
 	c := &comparison{Job: j, Options: opts}
-	defer func() { err = c.hideSecrets(err) }()
 	files, revisions, patterns := c.sortArgs()
 	if err := c.checkUsage(files, revisions, patterns); err != nil {
 		return err

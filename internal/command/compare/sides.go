@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/pitstop/pitstop/internal/build/sides"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/sys/redact"
 )
 
 // A change is two sides, what differs between them, and their binaries.
@@ -52,26 +50,4 @@ func (c *comparison) openChange(ctx context.Context, revisions, patterns []strin
 		ch.sides[measure.New] = ch.sides[measure.Old].WithRunEnv(new.RunEnv...) // one build serves both
 	}
 	return ch, nil
-}
-
-// hideSecrets takes the values of -env and -flags out of err, and out of the
-// parts of the report that repeat what the go command or the user's code printed.
-func (c *comparison) hideSecrets(err error) error {
-	hide := redact.Hider(c.Env, c.Flags)
-	r := c.Report
-	for _, texts := range [][]string{r.Warnings, r.Against} {
-		for i, text := range texts {
-			texts[i] = hide(text)
-		}
-	}
-	for i, gate := range r.Gates {
-		r.Gates[i].Detail = hide(gate.Detail)
-	}
-	for i, row := range r.Comparisons {
-		r.Comparisons[i].Note = hide(row.Note)
-	}
-	if err != nil && hide(err.Error()) != err.Error() {
-		return errors.New(hide(err.Error()))
-	}
-	return err
 }

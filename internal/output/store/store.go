@@ -6,12 +6,14 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
 // Folder is the name of the store in a module's root.
@@ -71,34 +73,67 @@ func moduleRoot(dir string) string {
 	}
 }
 
-// List returns the folders of the stored runs, newest first.
-func (s *Store) List() []string {
-	var folders []string
+// A Run is one run that was stored.
+type Run struct {
+	Folder string
+	// Gone is set if it was stored with -o, and the folder no longer holds it.
+	Gone bool
+	id   string
+}
+
+var idPattern = regexp.MustCompile(`^\d{8}-\d{6}-\d{6}-`)
+
+// Runs returns the runs of a command, or if that is empty of all, newest first.
+func (s *Store) Runs(command string) []Run {
+	var runs []Run
 	for _, home := range s.homes {
 		entries, _ := os.ReadDir(home)
 		for _, entry := range entries {
-			if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-				folders = append(folders, filepath.Join(home, entry.Name()))
+			run := Run{Folder: filepath.Join(home, entry.Name()), id: entry.Name()}
+			if strings.HasPrefix(run.id, ".") || !strings.HasSuffix(run.id, command) {
+				continue
 			}
+			if !idPattern.MatchString(run.id) {
+				run.id = "" // the user named it, so its age is not known
+			}
+			if !entry.IsDir() { // a note that remember wrote
+				note, _ := os.ReadFile(run.Folder)
+				digest, folder, _ := strings.Cut(string(note), " ")
+				run.Folder, run.Gone = folder, tree.Digest(filepath.Join(folder, ReportFile)) != digest
+			}
+			runs = append(runs, run)
 		}
 	}
-	slices.SortFunc(folders, func(a, b string) int { return strings.Compare(filepath.Base(b), filepath.Base(a)) })
+	slices.SortStableFunc(runs, func(a, b Run) int { return strings.Compare(b.id, a.id) })
+	return runs
+}
+
+// Check refuses a run that is gone. An older one must not take its place unasked.
+func (r Run) Check() error {
+	if !r.Gone {
+		return nil
+	}
+	return problem.New("the last run was stored in %s, and is no longer there", Display(r.Folder)).Advise("Name the run that you mean.").Try("pitstop show -runs")
+}
+
+// List returns the folders of the runs that can be opened, newest first.
+func (s *Store) List() []string {
+	var folders []string
+	for _, run := range s.Runs("") {
+		if !run.Gone && !slices.Contains(folders, run.Folder) {
+			folders = append(folders, run.Folder)
+		}
+	}
 	return folders
 }
 
-// Last returns the folder of the newest run of one of the commands, or of any if none is named.
-func (s *Store) Last(commands ...string) (string, error) {
-	for _, folder := range s.List() {
-		if len(commands) == 0 || slices.ContainsFunc(commands, func(c string) bool { return strings.HasSuffix(folder, "-"+c) }) {
-			return folder, nil
-		}
+// Last returns the folder of the newest run.
+func (s *Store) Last() (string, error) {
+	runs := s.Runs("")
+	if len(runs) == 0 {
+		return "", problem.New("no run is stored here").Advise("Name the folder of one, or make one.").Try("pitstop tune ./...")
 	}
-	kind := ""
-	if len(commands) > 0 {
-		kind = " of " + strings.Join(commands, " or ")
-	}
-	return "", problem.New("no run%s is stored here", kind).
-		Advise("Name the folder of one that was stored with -o, or make one.").Try("pitstop tune ./...")
+	return runs[0].Folder, runs[0].Check()
 }
 
 // Find returns the folder or report file that name stands for: a run's id, a path, or if empty the last run.

@@ -35,7 +35,7 @@ func TestARunOpensAsItWasSaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Save(sample("diagnose"), blankPage)
-	last, _ := s.Last("tune")
+	last := s.Runs("tune")[0].Folder
 	found, _ := s.Find(saved.Run.ID)
 	if opened, err := Load(found); err != nil || last != folder || !reflect.DeepEqual(opened, saved) {
 		t.Errorf("got %+v and %v from %s, want %+v", opened, err, last, saved)
@@ -69,6 +69,54 @@ func TestDamageIsNamed(t *testing.T) {
 		os.WriteFile(path, []byte(content), 0o666)
 		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestARunStoredElsewhereCanBeTheLast(t *testing.T) {
+	s, out := For(module(t)), t.TempDir()
+	older, _ := s.Save(sample("tune"), blankPage)
+	if err := s.SaveIn(out, sample("tune"), blankPage); err != nil {
+		t.Fatal(err)
+	}
+	if last, err := s.Last(); last != out || err != nil {
+		t.Errorf("the last run is %s: %v", last, err)
+	}
+	if err := s.SaveIn(out, sample("diagnose"), blankPage); err != nil {
+		t.Fatal(err)
+	}
+	if s.Runs("tune")[0].Check() == nil {
+		t.Error("the run of tune was replaced, and is not said to be gone")
+	}
+	if got := s.List(); !reflect.DeepEqual(got, []string{out, older}) {
+		t.Errorf("listed %v", got)
+	}
+}
+
+func TestOnlyAnEarlierRunIsReplaced(t *testing.T) {
+	s := For(module(t))
+	for _, name := range []string{"fix.patch", "cpu.pprof", "report.html", "report.json", "sources.json"} {
+		for _, earlier := range []bool{false, true} {
+			out := t.TempDir()
+			path := filepath.Join(out, name)
+			os.WriteFile(filepath.Join(out, "notes.txt"), nil, 0o666)
+			if earlier {
+				s.SaveIn(out, sample("tune"), blankPage)
+				if CheckFolder(out, []string{path}) == nil || CheckFolder(out, []string{out}) == nil {
+					t.Errorf("%s may be replaced while it is read", name)
+				}
+			}
+			if err := CheckFolder(out, nil); err != nil {
+				t.Error(err)
+			}
+			os.WriteFile(path, []byte("mine"), 0o666)
+			os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour))
+			if CheckFolder(out, nil) == nil || s.SaveIn(out, sample("tune"), blankPage) == nil {
+				t.Errorf("%s does not stop the run", name)
+			}
+			if data, _ := os.ReadFile(path); string(data) != "mine" {
+				t.Errorf("%s was replaced", name)
+			}
 		}
 	}
 }

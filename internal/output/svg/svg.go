@@ -22,7 +22,7 @@ type Drawing struct{ strings.Builder }
 // New starts a drawing.
 func New(width, height float64, title string) *Drawing {
 	d := &Drawing{}
-	d.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" aria-label="%s"`+
+	d.Printf(`<svg xmlns="http://www.w3.org/2000/svg" data-generator="pitstop" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" aria-label="%s"`+
 		` font-family="ui-monospace,Menlo,Consolas,monospace" font-size="12" fill="#1c2128">`, width, height, title)
 	d.Printf(`<rect class="paper" width="100%%" height="100%%" fill="#fff"/>`)
 	return d

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -33,6 +34,25 @@ func TestFlags(t *testing.T) {
 	} {
 		if got := strings.Join(Flags(strings.Split(words, "|")), "|"); got != want {
 			t.Errorf("%s is shown as %s, want %s", words, got, want)
+		}
+	}
+}
+
+func TestWhatAChildRepeatsIsHidden(t *testing.T) {
+	secrets := slices.Concat(
+		InEnv([]string{"GOGC=4000", "DB=app:pw12@tcp(db)/x"}),
+		InFlags([]string{"-tags=integration", "-ldflags=-X=main.key=Zq81xkw0Lr"}),
+		InArguments([]string{"-verbose", "-pin=4711", "-pHunter2", "fast", "out.txt"}, t.TempDir()),
+	).Without([]byte(`case "fast":`))
+	for text, want := range map[string]string{
+		"dial app:pw12@tcp(db)/x: refused":         "dial ...: refused",
+		"wrong password pw12":                      "wrong password ...",
+		`"key Zq81xkw" is now`:                     `"key ..." is now`,
+		"Hunter2 and 4711, in 147110 runs":         "... and ..., in 147110 runs",
+		"fast -verbose out.txt, 4000, integration": "fast -verbose out.txt, 4000, integration",
+	} {
+		if got := secrets.Text(text); got != want {
+			t.Errorf("%q is shown as %q, want %q", text, got, want)
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
@@ -24,7 +26,7 @@ const lockName = "lock"
 // A Dir is a run's temporary folder. It is safe for concurrent use.
 type Dir struct {
 	root string
-	lock *os.File
+	lock *flock.Flock // held while the run lives
 	next atomic.Int64
 }
 
@@ -72,10 +74,8 @@ func (d *Dir) create(parent string) error {
 	if d.root, err = filepath.EvalSymlinks(root); err != nil {
 		return err
 	}
-	if d.lock, err = os.Create(filepath.Join(d.root, lockName)); err != nil {
-		return err
-	}
-	tryLock(d.lock)
+	d.lock = flock.New(filepath.Join(d.root, lockName))
+	d.lock.TryLock() // where the file system has no locks, no other run can take it either
 	return os.Mkdir(d.Temp(), 0o777)
 }
 
@@ -138,14 +138,12 @@ func sweep(parent string) {
 			continue
 		}
 		root := filepath.Join(parent, entry.Name())
-		lock, err := os.OpenFile(filepath.Join(root, lockName), os.O_RDWR, 0)
-		if err != nil {
+		lock := flock.New(filepath.Join(root, lockName))
+		if info, err := os.Stat(lock.Path()); err != nil || time.Since(info.ModTime()) < settling {
 			continue
 		}
-		info, err := lock.Stat()
-		abandoned := err == nil && time.Since(info.ModTime()) > settling && tryLock(lock)
-		lock.Close()
-		if abandoned {
+		if abandoned, _ := lock.TryLock(); abandoned {
+			lock.Close()
 			RemoveAll(root)
 		}
 	}
