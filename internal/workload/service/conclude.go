@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -40,7 +41,7 @@ func (w *watch) addProfiles(ctx context.Context, before, after map[profile.Kind]
 		switch isEmpty := len(after[kind].Samples) == 0; {
 		case isEmpty && kind == profile.Block: // serving a CPU profile is itself a wait
 			w.turnedOff("block", "The block profile of %s is empty. To turn it on, call runtime.SetBlockProfileRate(10_000) as the service starts.")
-		case isEmpty && w.mayAsk(ctx, "mutex", 0) && w.mutexIsOff(ctx):
+		case isEmpty && w.mayAsk(ctx, page{name: "mutex"}) && w.mutexIsOff(ctx):
 			w.turnedOff("mutex", "The mutex profile is turned off in %s. To have it, call runtime.SetMutexProfileFraction(10) as the service starts.")
 		default:
 			w.add(kind, before[kind], after[kind])
@@ -113,10 +114,10 @@ func (w *watch) conclude(ctx context.Context) error {
 	for _, what := range slices.Sorted(maps.Keys(w.failed)) {
 		f := w.failed[what]
 		if f.kind == absent {
-			facts.Off = append(facts.Off, what)
+			facts.Off = append(facts.Off, cmp.Or(offNames[what], what))
 			f.advice = "To have it, register its handler from net/http/pprof."
 		}
-		w.warn("The %s is missing: %s. %s", titleOf(what), f.cause, f.advice)
+		w.warn("The %s is missing: %s. %s", cmp.Or(titles[what], what+" profile"), f.cause, f.advice)
 	}
 	slices.Sort(facts.Off)
 	if ctx.Err() == nil {
@@ -126,15 +127,11 @@ func (w *watch) conclude(ctx context.Context) error {
 	return nil
 }
 
-func titleOf(what string) string {
-	switch what {
-	case "trace":
-		return "execution trace"
-	case "cpu":
-		return "CPU profile"
-	}
-	return what + " profile"
-}
+// What the facts and the warnings call a page, where that is not its own name.
+var (
+	offNames = map[string]string{"profile": "cpu"}
+	titles   = map[string]string{"profile": "CPU profile", "trace": "execution trace"}
+)
 
 func (w *watch) nothingCollected(ctx context.Context) error {
 	switch {

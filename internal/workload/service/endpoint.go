@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -73,24 +74,39 @@ func withoutPprofParameters(query string) string {
 	}), "&")
 }
 
+// A page is one of those that net/http/pprof serves.
+type page struct {
+	name, query string
+	// recording is how long it is meant to take: 0, but for a CPU profile or a trace.
+	recording time.Duration
+}
+
+var (
+	goroutinePage = page{name: "goroutine"}
+	threadsPage   = page{name: "threadcreate"}
+	// A heap profile is as of the last collection, so this asks for one.
+	heapPage = page{name: "heap", query: "gc=1"}
+)
+
+func recordingOf(name string, d time.Duration) page {
+	return page{name, fmt.Sprint("seconds=", d.Seconds()), d}
+}
+
 // An attempt is one request for a page.
 type attempt struct {
 	*endpoint
-	url   url.URL
-	began time.Time
-	// recording is how long the page is meant to take: 0, but for a CPU profile or a trace.
-	recording time.Duration
-	timeout   time.Duration
-	connected atomic.Bool
+	url                url.URL
+	began              time.Time
+	recording, timeout time.Duration
+	connected          atomic.Bool
 }
 
 // fetch copies one page to w.
-func (e *endpoint) fetch(ctx context.Context, page string, recording time.Duration, w io.Writer) *failure {
-	patience := min(maxPatience, max(minPatience, time.Until(e.limit)-recording))
-	a := &attempt{endpoint: e, url: e.base, began: time.Now(), recording: recording, timeout: recording + patience}
-	name, query, _ := strings.Cut(page, "?")
-	a.url.Path += name
-	a.url.RawQuery = strings.Trim(query+"&"+e.base.RawQuery, "&")
+func (e *endpoint) fetch(ctx context.Context, page page, w io.Writer) *failure {
+	patience := min(maxPatience, max(minPatience, time.Until(e.limit)-page.recording))
+	a := &attempt{endpoint: e, url: e.base, began: time.Now(), recording: page.recording, timeout: page.recording + patience}
+	a.url.Path += page.name
+	a.url.RawQuery = strings.Trim(page.query+"&"+e.base.RawQuery, "&")
 
 	ctx, cancel := context.WithTimeout(ctx, a.timeout)
 	defer cancel()
@@ -125,13 +141,13 @@ func isWebPage(head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("<"))
 }
 
-func (e *endpoint) get(ctx context.Context, page string, recording time.Duration) ([]byte, *failure) {
+func (e *endpoint) get(ctx context.Context, page page) ([]byte, *failure) {
 	var body bytes.Buffer
-	failed := e.fetch(ctx, page, recording, &body)
+	failed := e.fetch(ctx, page, &body)
 	return body.Bytes(), failed
 }
 
-var pages = []string{"profile", "heap", "allocs", "goroutine", "block", "mutex", "threadcreate", "trace"}
+var pageNames = []string{"profile", "heap", "allocs", "goroutine", "block", "mutex", "threadcreate", "trace"}
 
 // folders lists where a URL may mean the profiles to be, the likeliest first.
 func folders(u *url.URL) []string {
@@ -140,7 +156,7 @@ func folders(u *url.URL) []string {
 	if before, _, found := strings.Cut(given, standard); found {
 		return []string{before + standard}
 	}
-	if slices.Contains(pages, path.Base(given)) && !strings.HasSuffix(u.Path, "/") {
+	if slices.Contains(pageNames, path.Base(given)) && !strings.HasSuffix(u.Path, "/") {
 		given = strings.TrimSuffix(u.Path, path.Base(given))
 	}
 	if given == "/" {
@@ -155,12 +171,8 @@ func (e *endpoint) find(ctx context.Context) *failure {
 	var reason *failure
 	for _, folder := range folders(e.Plan.url) {
 		e.base.Path = folder
-		for _, page := range []string{"goroutine", "heap", "profile?seconds=1"} {
-			var recording time.Duration
-			if strings.HasPrefix(page, "profile") {
-				recording = time.Second
-			}
-			_, failed := e.profile(ctx, page, recording)
+		for _, page := range []page{goroutinePage, heapPage, recordingOf("profile", time.Second)} {
+			_, failed := e.profile(ctx, page)
 			switch {
 			case failed == nil || failed.kind == busy:
 				e.found = true

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	pprof "github.com/google/pprof/profile"
 
@@ -18,15 +15,14 @@ import (
 )
 
 // profile fetches a profile as the service wrote it.
-func (e *endpoint) profile(ctx context.Context, page string, recording time.Duration) (*profile.Profile, *failure) {
-	data, failed := e.get(ctx, page, recording)
+func (e *endpoint) profile(ctx context.Context, page page) (*profile.Profile, *failure) {
+	data, failed := e.get(ctx, page)
 	if failed != nil {
 		return nil, failed
 	}
 	p, err := profile.Parse("", data)
 	if err != nil {
-		name, _, _ := strings.Cut(page, "?")
-		return nil, e.notProfile(e.base.JoinPath(name), "something else")
+		return nil, e.notProfile(e.base.JoinPath(page.name), "something else")
 	}
 	return p, nil
 }
@@ -90,21 +86,9 @@ func isProfiler(g *goroutines.Group) bool {
 	return g.Stack.Has(profilers...) || profile.Stack{g.Creator}.Has(profilers...)
 }
 
-var threadTotal = regexp.MustCompile(`^threadcreate profile: total (\d{1,9})`)
-
-// threads counts the threads that the service has started.
-func (e *endpoint) threads(ctx context.Context) (int, *failure) {
-	text, failed := e.get(ctx, "threadcreate?debug=1", 0)
-	if m := threadTotal.FindSubmatch(text); m != nil {
-		n, _ := strconv.Atoi(string(m[1]))
-		return n, nil
-	}
-	return 0, failed
-}
-
 // fullDump has the creators and waiting times that the goroutine profile lacks. It is nil if it cannot be had.
 func (e *endpoint) fullDump(ctx context.Context) *goroutines.Dump {
-	text, failed := e.get(ctx, "goroutine?debug=2", 0)
+	text, failed := e.get(ctx, page{name: "goroutine", query: "debug=2"})
 	if failed != nil {
 		return nil
 	}
@@ -120,6 +104,6 @@ func (e *endpoint) fullDump(ctx context.Context) *goroutines.Dump {
 
 // mutexIsOff tells a mutex profile that is turned off from one that has seen no waiting.
 func (e *endpoint) mutexIsOff(ctx context.Context) bool {
-	text, _ := e.get(ctx, "mutex?debug=1", 0)
+	text, _ := e.get(ctx, page{name: "mutex", query: "debug=1"})
 	return bytes.Contains(text, []byte("sampling period=0\n"))
 }

@@ -107,16 +107,16 @@ func (p *Plan) watch(ctx context.Context, meter *progress.Meter, dir *scratch.Di
 }
 
 // mayAsk reports whether a profile is still worth asking for, and there is time to record it.
-func (w *watch) mayAsk(ctx context.Context, what string, recording time.Duration) bool {
+func (w *watch) mayAsk(ctx context.Context, page page) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.lost != nil || ctx.Err() != nil {
 		return false
 	}
-	if f := w.failed[what]; f != nil && f.kind == absent {
+	if f := w.failed[page.name]; f != nil && f.kind == absent {
 		return false
 	}
-	if time.Until(w.limit) < recording {
+	if time.Until(w.limit) < page.recording {
 		w.overdue = true
 		return false
 	}
@@ -124,7 +124,7 @@ func (w *watch) mayAsk(ctx context.Context, what string, recording time.Duration
 }
 
 // note records the failure, if any, of a request for a profile.
-func (w *watch) note(ctx context.Context, what string, f *failure) {
+func (w *watch) note(ctx context.Context, page page, f *failure) {
 	if f == nil || ctx.Err() != nil {
 		return
 	}
@@ -132,10 +132,10 @@ func (w *watch) note(ctx context.Context, what string, f *failure) {
 	switch f.kind {
 	case hung:
 		// A proxy may hold back a long recording, and pass all else.
-		isLost = what != "cpu" && what != "trace"
+		isLost = page.recording == 0
 	case dropped:
 		// A proxy or a WriteTimeout may have dropped only this one.
-		_, again := w.get(ctx, "threadcreate", 0)
+		_, again := w.get(ctx, threadsPage)
 		isLost = again != nil && slices.Contains([]failureKind{hung, dropped, unreachable}, again.kind)
 	}
 	w.mu.Lock()
@@ -144,18 +144,18 @@ func (w *watch) note(ctx context.Context, what string, f *failure) {
 	case isLost && w.lost == nil:
 		w.lost, w.lostAt = f, time.Since(w.started)
 		w.load.stop()
-	case !isLost && w.failed[what] == nil:
-		w.failed[what] = f
+	case !isLost && w.failed[page.name] == nil:
+		w.failed[page.name] = f
 	}
 }
 
 // tryProfile returns nil for a profile that cannot be had.
-func (w *watch) tryProfile(ctx context.Context, what, page string, recording time.Duration) *profile.Profile {
-	if !w.mayAsk(ctx, what, recording) {
+func (w *watch) tryProfile(ctx context.Context, page page) *profile.Profile {
+	if !w.mayAsk(ctx, page) {
 		return nil
 	}
-	p, failed := w.profile(ctx, page, recording)
-	w.note(ctx, what, failed)
+	p, failed := w.profile(ctx, page)
+	w.note(ctx, page, failed)
 	return p
 }
 
@@ -174,7 +174,7 @@ func (w *watch) measure(ctx context.Context) {
 	var profiling sync.WaitGroup
 	profiling.Go(func() {
 		w.cpuRequests = w.requestsDuring(d, func() {
-			w.cpu = w.tryProfile(ctx, "cpu", fmt.Sprintf("profile?seconds=%.0f", d.Seconds()), d)
+			w.cpu = w.tryProfile(ctx, recordingOf("profile", d))
 		})
 	})
 	for step := range steps + 1 {
@@ -200,16 +200,13 @@ func (w *watch) isLost() bool {
 
 func (w *watch) snapshot(ctx context.Context) snapshot.Snapshot {
 	s := snapshot.Snapshot{At: time.Since(w.started)}
-	// A heap profile is as of the last collection, so it asks for one.
-	s.Heap = w.tryProfile(ctx, "heap", "heap?gc=1", 0)
+	s.Heap = w.tryProfile(ctx, heapPage)
 	s.Requests = w.load.served.Load()
-	if p := w.tryProfile(ctx, "goroutine", "goroutine", 0); p != nil {
+	if p := w.tryProfile(ctx, goroutinePage); p != nil {
 		s.Goroutines = goroutines.FromProfile(p).Without(isProfiler)
 	}
-	if w.mayAsk(ctx, "threadcreate", 0) {
-		var failed *failure
-		s.Threads, failed = w.threads(ctx)
-		w.note(ctx, "threadcreate", failed)
+	if p := w.tryProfile(ctx, threadsPage); p != nil {
+		s.Threads = int(p.Total(0))
 	}
 	return s
 }
@@ -219,14 +216,14 @@ var contentionKinds = []profile.Kind{profile.Block, profile.Mutex}
 func (w *watch) contention(ctx context.Context) map[profile.Kind]*profile.Profile {
 	profiles := map[profile.Kind]*profile.Profile{}
 	for _, kind := range contentionKinds {
-		profiles[kind] = w.tryProfile(ctx, string(kind), string(kind), 0)
+		profiles[kind] = w.tryProfile(ctx, page{name: string(kind)})
 	}
 	return profiles
 }
 
 func (w *watch) trace(ctx context.Context, path string) {
-	d := w.schedule.trace
-	if !w.mayAsk(ctx, "trace", d) {
+	trace := recordingOf("trace", w.schedule.trace)
+	if !w.mayAsk(ctx, trace) {
 		return
 	}
 	file, err := os.Create(path)
@@ -239,13 +236,11 @@ func (w *watch) trace(ctx context.Context, path string) {
 		// While the CPU is profiled, its samples go into the trace too.
 		sampling, stop := context.WithCancel(ctx)
 		var sampler sync.WaitGroup
-		sampler.Go(func() { w.fetch(sampling, "profile?seconds=1", d, io.Discard) })
+		sampler.Go(func() { w.fetch(sampling, recordingOf("profile", time.Second), io.Discard) })
 		defer sampler.Wait()
 		defer stop()
 	}
-	w.Series.TracedRequests = w.requestsDuring(d, func() {
-		w.note(ctx, "trace", w.fetch(ctx, fmt.Sprintf("trace?seconds=%g", d.Seconds()), d, file))
-	})
+	w.Series.TracedRequests = w.requestsDuring(trace.recording, func() { w.note(ctx, trace, w.fetch(ctx, trace, file)) })
 	if info, err := file.Stat(); err == nil && info.Size() > 0 {
 		w.TraceFile = path
 	}
@@ -253,12 +248,12 @@ func (w *watch) trace(ctx context.Context, path string) {
 
 // rest takes the snapshot that shows what outlives the load.
 func (w *watch) rest(ctx context.Context) {
-	if !w.mayAsk(ctx, "", w.schedule.rest) {
+	if !w.mayAsk(ctx, page{recording: w.schedule.rest}) {
 		return
 	}
 	sleep(ctx, w.schedule.rest)
 	s := w.snapshot(ctx)
-	if s.Goroutines != nil && s.Goroutines.Total <= maxFullDump && w.mayAsk(ctx, "goroutine", 0) {
+	if s.Goroutines != nil && s.Goroutines.Total <= maxFullDump && w.mayAsk(ctx, goroutinePage) {
 		s.Goroutines = cmp.Or(w.fullDump(ctx), s.Goroutines)
 	}
 	w.Series.Rested = &s
