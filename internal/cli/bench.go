@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pitstop/pitstop/internal/command/bench"
-	"github.com/pitstop/pitstop/internal/finding/benchcheck"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -29,7 +28,7 @@ input, a missing loop and set-up inside the timer. Exits 1 if one is invalid.
 		stored: true,
 		run: func(ctx context.Context, c *call) error {
 			if !c.flags.IsSet("new") {
-				return benchcheck.Run(ctx, c.Job, benchcheck.Options{Packages: c.args, Bench: c.flags.String("bench")})
+				return bench.Run(ctx, c.Job, bench.Options{Packages: c.args, Bench: c.flags.String("bench")})
 			}
 			c.stored = false
 			c.render = func(w io.Writer, r *report.Report) error {
@@ -40,7 +39,7 @@ input, a missing loop and set-up inside the timer. Exits 1 if one is invalid.
 				}
 				return nil
 			}
-			return bench.Run(ctx, c.Job, c.flags.String("new"), c.args)
+			return bench.New(ctx, c.Job, c.flags.String("new"), c.args)
 		},
 	}
 }

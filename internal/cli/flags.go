@@ -12,7 +12,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
 func globalFlags() []cli.Flag {
@@ -58,8 +58,8 @@ func programFlags() []cli.Flag {
 }
 
 // programSpec returns how to run the program, or nil where the command line has no --.
-func (c *call) programSpec() (*workload.ProgramSpec, error) {
-	spec := &workload.ProgramSpec{Args: c.program, InPlace: c.flags.Bool("in-place")}
+func (c *call) programSpec() (*program.Spec, error) {
+	spec := &program.Spec{Args: c.program, InPlace: c.flags.Bool("in-place")}
 	stdin := c.flags.String("stdin")
 	if c.program == nil {
 		if stdin != "" || spec.InPlace {

@@ -4,6 +4,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/progress"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -35,27 +37,14 @@ type Options struct {
 	Rand *rand.Rand
 }
 
-// A Referee holds a contest for each of its subjects.
+// A Referee holds a series for each of its samplers.
 type Referee struct {
-	Contests []*Contest
-	options  Options
+	Series  []*Series
+	options Options
 }
 
-// A SideFailure is a workload that failed on one side.
-type SideFailure struct {
-	Side int
-	Err  error
-}
-
-func (f *SideFailure) Error() string { return f.Err.Error() }
-
-func (f *SideFailure) Unwrap() error { return f.Err }
-
-// SideName is "old" or "new".
-func (f *SideFailure) SideName() string { return [...]string{Old: "old", New: "new"}[f.Side] }
-
-// NewReferee returns a referee that takes the subjects in the given order.
-func NewReferee(subjects []Subject, options Options) *Referee {
+// NewReferee returns a referee that takes the samplers in the given order.
+func NewReferee(samplers []Sampler, options Options) *Referee {
 	if len(options.Decide) == 0 {
 		options.Decide = []string{report.UnitTime}
 	}
@@ -67,77 +56,98 @@ func NewReferee(subjects []Subject, options Options) *Referee {
 	}
 	r := &Referee{options: options}
 	rows := 0
-	for _, s := range subjects {
-		c := &Contest{Subject: s, Description: s.Describe(), options: &r.options}
-		r.Contests = append(r.Contests, c)
-		rows += max(c.Units, 1)
+	for _, sampler := range samplers {
+		s := &Series{Sampler: sampler, Description: sampler.Describe(), options: &r.options}
+		r.Series = append(r.Series, s)
+		rows += max(s.Units, 1)
 	}
-	for _, c := range r.Contests {
-		c.alpha = falseAlarms / float64(rows*max(options.Shares, 1))
+	for _, s := range r.Series {
+		s.alpha = falseAlarms / float64(rows*max(options.Shares, 1))
 	}
 	return r
 }
 
-// Run takes pairs until every contest is done or the time is spent. If wanted is
-// given, only contests that it accepts get more. Run may be called again to go on.
-// A workload's failure is recorded in its contest; other errors end the run.
-func (r *Referee) Run(ctx context.Context, budget time.Duration, wanted func(*Contest) bool) error {
+// Run takes pairs until every series is done or the time is spent. If wanted is
+// given, only series that it accepts get more. Run may be called again to go on.
+// A workload's failure is recorded in its series; other errors end the run.
+func (r *Referee) Run(ctx context.Context, budget time.Duration, wanted func(*Series) bool) error {
 	deadline := r.options.Now().Add(budget)
 	for r.options.Now().Before(deadline) {
-		c := r.next(wanted)
-		if c == nil {
+		left := deadline.Sub(r.options.Now())
+		s := r.next(func(s *Series) bool {
+			// A pair that would end far past the deadline is not begun.
+			return s.pairTime < 2*left && (wanted == nil || wanted(s))
+		})
+		if s == nil {
 			break
 		}
-		r.options.Progress.Tick("measuring %s: pair %d, %v left", c.Name, c.Pairs()+1, deadline.Sub(r.options.Now()).Round(time.Second))
+		r.options.Progress.Tick("measuring %s: pair %d, %v left", s.Name, s.Pairs()+1, left.Round(time.Second))
 		started := r.options.Now()
-		err := r.takePair(ctx, c)
-		c.Spent += r.options.Now().Sub(started)
-		if err != nil && (ctx.Err() != nil || !errors.As(err, &c.Failure)) {
+		err := r.takePair(ctx, s)
+		s.Spent += r.options.Now().Sub(started)
+		if err != nil && (ctx.Err() != nil || !errors.As(err, &s.Failure)) {
 			return err
 		}
 	}
 	return nil
 }
 
-// next gives every contest a first look, then an interval, in order: a budget
+// next gives every series a first look, then an interval, in order: a budget
 // spread evenly could leave them all without one. After that, the one that has
 // had least time goes first, and narrowing a verdict waits less than doubt does.
-func (r *Referee) next(wanted func(*Contest) bool) *Contest {
-	var best *Contest
-	bestStage := 0
-	for _, c := range r.Contests {
-		if c.Done() || wanted != nil && !wanted(c) {
+func (r *Referee) next(wanted func(*Series) bool) *Series {
+	var best *Series
+	var bestStage int
+	for _, s := range r.Series {
+		if s.Done() || !wanted(s) {
 			continue
 		}
-		stage := 3
-		switch {
-		case c.Pairs() == 0:
-			stage = 0
-		case !c.Interval(report.UnitTime).Bounded:
-			stage = 1
-		case c.decidedAt > 0:
-			stage = 2
-		}
-		if best == nil || stage < bestStage || stage == 3 && bestStage == 3 && c.Spent < best.Spent {
-			best, bestStage = c, stage
+		stage := s.stage()
+		if best == nil || stage < bestStage {
+			best, bestStage = s, stage
+		} else if stage == inDoubt && bestStage == inDoubt && s.Spent < best.Spent {
+			best = s
 		}
 	}
 	return best
 }
 
-func (r *Referee) takePair(ctx context.Context, c *Contest) error {
-	layout := c.nextLayout()
-	if err := c.Subject.Prepare(ctx, layout); err != nil {
+// The stages of a series, in the order in which they get samples.
+const (
+	unsampled = iota
+	unbounded
+	narrowing
+	inDoubt
+)
+
+func (s *Series) stage() int {
+	switch {
+	case s.Pairs() == 0:
+		return unsampled
+	case !s.Interval(report.UnitTime).Bounded:
+		return unbounded
+	case s.decidedAt > 0:
+		return narrowing
+	}
+	return inDoubt
+}
+
+func (r *Referee) takePair(ctx context.Context, s *Series) error {
+	layout := s.nextLayout()
+	if err := s.Sampler.Prepare(ctx, layout); err != nil {
 		return err
 	}
-	var pair [2]Sample
-	first := r.options.Rand.IntN(2)
+	var pair [2]workload.Sample
+	var errs [2]error
+	first, started := r.options.Rand.IntN(2), r.options.Now()
 	for _, side := range []int{first, 1 - first} {
-		var err error
-		if pair[side], err = c.Subject.Sample(ctx, side, layout); err != nil {
-			return err
-		}
+		pair[side], errs[side] = s.Sampler.Sample(ctx, side, layout)
 	}
-	c.add(pair)
+	// What fails on both sides is no fault of the change, whichever side ran first.
+	if err := cmp.Or(errs[workload.Old], errs[workload.New]); err != nil {
+		return err
+	}
+	s.pairTime = r.options.Now().Sub(started)
+	s.add(pair)
 	return nil
 }

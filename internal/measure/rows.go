@@ -10,28 +10,30 @@ import (
 	"github.com/pitstop/pitstop/internal/evidence/benchfile"
 	"github.com/pitstop/pitstop/internal/measure/stats"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// Comparisons returns the rows of every contest.
+// Comparisons returns the rows of every series.
 func (r *Referee) Comparisons() []report.Comparison {
 	var rows []report.Comparison
-	for _, c := range r.Contests {
-		rows = append(rows, c.Comparisons()...)
+	for _, s := range r.Series {
+		rows = append(rows, s.Comparisons()...)
 	}
 	return rows
 }
 
 // Comparisons returns a row for each unit; one without samples if there are none.
-func (c *Contest) Comparisons() []report.Comparison {
-	units := map[string]bool{report.UnitTime: len(c.pairs) == 0}
-	for _, pair := range c.pairs {
-		for unit := range pair[New].Values {
+func (s *Series) Comparisons() []report.Comparison {
+	units := map[string]bool{report.UnitTime: true}
+	for _, pair := range s.pairs {
+		for unit := range pair[workload.New].Values {
 			units[unit] = true
 		}
 	}
 	var rows []report.Comparison
 	for _, unit := range benchfile.SortedUnits(units) {
-		if row := c.Comparison(unit); units[unit] && (row.NOld > 0 || len(c.pairs) == 0) {
+		row := s.Comparison(unit)
+		if row.NOld > 0 || len(s.pairs) == 0 {
 			rows = append(rows, row)
 		}
 	}
@@ -39,15 +41,15 @@ func (c *Contest) Comparisons() []report.Comparison {
 }
 
 // Comparison returns the row of one unit.
-func (c *Contest) Comparison(unit string) report.Comparison {
-	old, new := c.values(unit)
+func (s *Series) Comparison(unit string) report.Comparison {
+	old, new := s.values(unit)
 	row := report.Comparison{
-		Pkg: c.Pkg, Name: c.Name, Procs: c.Procs, Unit: unit, Verdict: c.Verdict(unit),
+		Pkg: s.Pkg, Name: s.Name, Procs: s.Procs, Unit: unit, Verdict: s.Verdict(unit),
 		Old: stats.Median(old), New: stats.Median(new), NOld: len(old), NNew: len(new),
 		OldSamples: old, NewSamples: new, Paired: true,
 	}
-	in := c.Interval(unit)
-	if c.Identical {
+	in := s.Interval(unit)
+	if s.Identical {
 		in = stats.Interval{Bounded: true}
 	}
 	if row.Old > 0 && row.New >= 0 {
@@ -56,7 +58,7 @@ func (c *Contest) Comparison(unit string) report.Comparison {
 			row.Low, row.High = low, high
 		}
 	}
-	row.Note = c.note(row, in)
+	row.Note = s.note(row, in)
 	return row
 }
 
@@ -67,18 +69,18 @@ func ratio(x float64) *float64 {
 	return new(math.Exp(x))
 }
 
-func (c *Contest) note(row report.Comparison, in stats.Interval) string {
+func (s *Series) note(row report.Comparison, in stats.Interval) string {
 	switch {
-	case c.Failure != nil:
-		return "it failed on the " + c.Failure.SideName() + " side"
-	case len(c.pairs) == 0:
+	case s.Failure != nil:
+		return "it failed on the " + s.Failure.SideName() + " side"
+	case len(s.pairs) == 0:
 		return "not reached"
-	case c.Identical:
+	case s.Identical:
 		return "both sides are identical"
 	case row.Verdict == report.Same:
 		return ""
 	case row.Verdict != report.Inconclusive:
-		if c.OneLayout && row.Unit == report.UnitTime && !in.Beyond(c.LayoutReach) {
+		if s.OneLayout && row.Unit == report.UnitTime && !in.Beyond(s.LayoutReach) {
 			return "link layout alone can do this much"
 		}
 		return ""
@@ -86,8 +88,8 @@ func (c *Contest) note(row report.Comparison, in stats.Interval) string {
 		return "too few pairs to rule anything out"
 	}
 	low, high := *row.Low, *row.High
-	if c.shortcut { // the interval does not allow for layout
-		low, high = min(low, 1/(1+c.LayoutReach)), max(high, 1+c.LayoutReach)
+	if s.shortcut { // the interval does not allow for layout
+		low, high = min(low, 1/(1+s.LayoutReach)), max(high, 1+s.LayoutReach)
 	}
 	return RuledOut(row.Unit, low, high)
 }
@@ -108,29 +110,29 @@ func over(change string, share float64) string {
 	return change + " over " + report.Percent(share)
 }
 
-// BudgetToSettle estimates the budget that would give every contest a verdict; 0 if all have one.
+// BudgetToSettle estimates the budget that would give every series a verdict; 0 if all have one.
 func (r *Referee) BudgetToSettle() time.Duration {
 	var total, spent float64
 	pairs, open := 0, false
-	for _, c := range r.Contests {
-		spent, pairs = spent+c.Spent.Seconds(), pairs+c.Pairs()
+	for _, s := range r.Series {
+		spent, pairs = spent+s.Spent.Seconds(), pairs+s.Pairs()
 	}
-	for _, c := range r.Contests {
-		perPair := c.Spent.Seconds() / float64(c.Pairs())
-		if c.Pairs() == 0 {
+	for _, s := range r.Series {
+		perPair := s.Spent.Seconds() / float64(s.Pairs())
+		if s.Pairs() == 0 {
 			perPair = spent / float64(max(pairs, 1))
 		}
-		needed := float64(c.Pairs())
+		needed := float64(s.Pairs())
 		for _, unit := range r.options.Decide {
-			if c.Done() || c.Verdict(unit) != report.Inconclusive {
+			if s.Done() || s.Verdict(unit) != report.Inconclusive {
 				continue
 			}
 			open = true
-			if in := c.Interval(unit); in.Bounded {
-				needed = max(needed, float64(c.Pairs())*in.Effort(r.options.Threshold))
+			if in := s.Interval(unit); in.Bounded {
+				needed = max(needed, float64(s.Pairs())*in.Effort(r.options.Threshold))
 			} else {
 				// Enough for a first interval and then for a change of about a tenth.
-				needed = max(needed, 3*float64(stats.MinPairs(c.alpha/2)))
+				needed = max(needed, 3*float64(stats.MinPairs(s.alpha/2)))
 			}
 		}
 		total += needed * perPair
@@ -145,27 +147,22 @@ func (r *Referee) BudgetToSettle() time.Duration {
 	return time.Duration(total*float64(time.Second)).Truncate(step) + step
 }
 
-// Duration writes a budget as one would type it: 90s, 12m.
-func Duration(d time.Duration) string {
-	if d >= time.Minute && d%time.Minute == 0 {
-		return fmt.Sprintf("%dm", d/time.Minute)
-	}
-	return fmt.Sprintf("%gs", d.Seconds())
-}
-
-// Attach stores each side's samples in the report, in Go's benchmark format.
-func (r *Referee) Attach(rep *report.Report) {
-	for side, name := range []string{Old: "old.txt", New: "new.txt"} {
+// SampleFiles returns each side's samples in Go's benchmark format, by the names that a run stores them under.
+func (r *Referee) SampleFiles() map[string][]byte {
+	files := map[string][]byte{}
+	for side, name := range []string{workload.Old: "old.txt", workload.New: "new.txt"} {
 		var results []benchfile.Result
-		for _, c := range r.Contests {
-			for _, pair := range c.pairs {
-				results = append(results, benchfile.Result{Pkg: c.Pkg, Name: benchName(c.Name), Procs: c.Procs, N: pair[side].N, Values: pair[side].Values})
+		for _, s := range r.Series {
+			for _, pair := range s.pairs {
+				results = append(results, benchfile.Result{Pkg: s.Pkg, Name: benchName(s.Name), Procs: s.Procs, N: pair[side].N, Values: pair[side].Values})
 			}
 		}
-		if slices.SortStableFunc(results, func(a, b benchfile.Result) int { return strings.Compare(a.Pkg, b.Pkg) }); len(results) > 0 {
-			rep.Files[name] = benchfile.Format(results)
+		slices.SortStableFunc(results, func(a, b benchfile.Result) int { return strings.Compare(a.Pkg, b.Pkg) })
+		if len(results) > 0 {
+			files[name] = benchfile.Format(results)
 		}
 	}
+	return files
 }
 
 // benchName capitalises a program's name, as the format wants.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // A noise is the log of the factor by which a machine slows each sample in turn.
@@ -41,7 +42,7 @@ var noises = map[string]noise{
 	},
 }
 
-// A machine is a subject with a clock of its own.
+// A machine is a sampler with a clock of its own.
 type machine struct {
 	rng      *rand.Rand
 	noise    func() float64
@@ -69,7 +70,7 @@ func (m *machine) Prepare(_ context.Context, layout int) error {
 	return nil
 }
 
-func (m *machine) Sample(_ context.Context, side, layout int) (s Sample, err error) {
+func (m *machine) Sample(_ context.Context, side, layout int) (s workload.Sample, err error) {
 	m.now = m.now.Add(50 * time.Millisecond)
 	s.Values = map[string]float64{}
 	if m.extra != nil {
@@ -82,7 +83,7 @@ func (m *machine) Sample(_ context.Context, side, layout int) (s Sample, err err
 }
 
 func (m *machine) judge(t *testing.T, budget time.Duration) *Referee {
-	r := NewReferee([]Subject{m}, Options{Threshold: DefaultThreshold, Now: func() time.Time { return m.now }, Rand: m.rng})
+	r := NewReferee([]Sampler{m}, Options{Threshold: DefaultThreshold, Now: func() time.Time { return m.now }, Rand: m.rng})
 	if err := r.Run(t.Context(), budget, nil); err != nil {
 		t.Fatal(err)
 	}
@@ -159,8 +160,8 @@ func TestOtherUnits(t *testing.T) {
 func TestALateFailureIsNoWin(t *testing.T) {
 	m, samples := newMachine(1, noises["heavy tails"], 0.9), 0
 	m.extra = func(side int) (map[string]float64, error) {
-		if samples++; samples > 24 && side == New {
-			return nil, &SideFailure{Side: New, Err: errors.New("wrong sum")}
+		if samples++; samples > 24 && side == workload.New {
+			return nil, &workload.SideFailure{Side: workload.New, Err: errors.New("wrong sum")}
 		}
 		return map[string]float64{}, nil
 	}
@@ -169,20 +170,27 @@ func TestALateFailureIsNoWin(t *testing.T) {
 	}
 }
 
-func TestPlanRuns(t *testing.T) {
-	for name, c := range map[string]struct {
-		old, new          probe
-		nOld, nNew, count int
-	}{
-		"close sides share N": {probe{perOp: 1e-6}, probe{perOp: 0.8e-6}, 25000, 25000, 2},
-		"distant sides":       {probe{perOp: 1e-5}, probe{perOp: 1e-6}, 2000, 20000, 2},
-		"slow set-up":         {probe{perOp: 1e-3, overhead: 800 * time.Millisecond}, probe{perOp: 1e-3}, 100, 100, 2},
-		"two collections":     {probe{perOp: 1e-4, liveHeap: 1e8, bytesPerOp: 1e5}, probe{perOp: 1e-4}, 2000, 2000, 2},
-		"next to no garbage":  {probe{perOp: 1e-4, liveHeap: 1e8, bytesPerOp: 8}, probe{perOp: 1e-4}, 200, 200, 2},
-		"slow operation":      {probe{perOp: 1}, probe{perOp: 0.9}, 1, 1, 1},
-	} {
-		if runs := planRuns([2]probe{c.old, c.new}, sampleTime); runs[Old].N != c.nOld || runs[New].N != c.nNew || runs[Old].Count != c.count {
-			t.Errorf("%s: %+v", name, runs)
+func TestAFailureOnBothSidesIsNotBlamedOnTheChange(t *testing.T) {
+	for seed := range 10 {
+		m := newMachine(seed, noises["gaussian"], 1)
+		m.extra = func(side int) (map[string]float64, error) {
+			return nil, &workload.SideFailure{Side: side, Err: errors.New("registered twice")}
 		}
+		if f := m.judge(t, time.Minute).Series[0].Failure; f.Side != workload.Old {
+			t.Fatalf("seed %d blames the %s side", seed, f.SideName())
+		}
+	}
+}
+
+func TestASlowPairIsNotBegunAtTheDeadline(t *testing.T) {
+	m := newMachine(1, noises["gaussian"], 1)
+	m.extra = func(int) (map[string]float64, error) {
+		m.now = m.now.Add(7 * time.Second)
+		return map[string]float64{}, nil
+	}
+	start := m.now
+	m.judge(t, 30*time.Second)
+	if took := m.now.Sub(start); took > 30*time.Second {
+		t.Errorf("pairs of 14s took %v of 30s", took)
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // A baseline is what is known of one package on the old side.
 type baseline struct {
-	binary *workload.Binary  // nil if it has no tests that build
+	binary *binaries.Binary  // nil if it has no tests that build
 	broken bool              // its tests do not build
 	runs   []*testrun.Result // whole passes over the tests
 	// confirmed is set once its failures are known to be those of plain go test.
@@ -71,7 +71,7 @@ func (c *change) runOld(ctx context.Context, pkg *gotool.Package, n int) (err er
 }
 
 // testRun describes a pass over a binary's tests, less those that are known to hang.
-func (c *change) testRun(s *side, bin *workload.Binary) testrun.Run {
+func (c *change) testRun(s *side, bin *binaries.Binary) testrun.Run {
 	base := c.baseline(bin.Pkg)
 	run := testrun.Run{Binary: bin.Path, Dir: s.dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: c.flags}
 	run.Enter = func(ctx context.Context) (func(), error) { return s.enter(ctx, bin.Pkg) }

@@ -8,12 +8,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/proc"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // build checks that the reached packages and their tests compile, where they did before.
@@ -34,11 +34,11 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 	}
 	names := slices.Sorted(maps.Keys(broken))
 	for _, name := range names {
-		if err := workload.BuildFailure(name, broken[name]); !isBuildError(err) {
+		if err := binaries.BuildFailure(name, broken[name]); !isBuildError(err) {
 			return report.Gate{}, err
 		}
 		if before[name] == "" {
-			return failed("%s does not build: %s", name, (&workload.BuildError{Output: broken[name]}).First()), nil
+			return failed("%s does not build: %s", name, (&binaries.BuildError{Output: broken[name]}).First()), nil
 		}
 	}
 	return passed("no new build error; %s", listing("broken before the change too", names)), nil
@@ -86,10 +86,10 @@ func compile(ctx context.Context, v variant.Variant, pkgs []*gotool.Package) (ma
 }
 
 // stripped is how go test builds the binaries that it runs.
-var stripped = workload.BuildOptions{Strip: true}
+var stripped = binaries.Options{Strip: true}
 
 func isBuildError(err error) bool {
-	_, ok := errors.AsType[*workload.BuildError](err)
+	_, ok := errors.AsType[*binaries.BuildError](err)
 	return ok
 }
 

@@ -10,13 +10,13 @@ import (
 	"os"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/overlaid"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // coverage checks that something executed each changed block, and a use of each
@@ -96,8 +96,11 @@ func (c *change) probe(ctx context.Context, executed map[int]bool) error {
 	v.RunEnv = append(slices.Clip(v.RunEnv), overlaid.HitsFile+"="+log)
 
 	var runs []func() error
-	if c.opts.Program != nil {
-		runs = append(runs, func() error { return c.probeProgram(ctx, v) })
+	if c.program != nil {
+		runs = append(runs, func() error {
+			_, err := c.runNewProgram(ctx, v)
+			return err
+		})
 	}
 	// A package's own tests are the likeliest to reach its code.
 	changed := c.changedPackages()
@@ -112,7 +115,7 @@ func (c *change) probe(ctx context.Context, executed map[int]bool) error {
 	var firstErr error
 	for _, run := range runs {
 		err := run()
-		if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+		if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 			err = problem.New("%s does not build with pitstop's coverage probes", broken.Pkg).Showing(broken.Output).
 				Advise("It is not known whether the changed code runs. If the package builds under go test, please report this as a fault in pitstop.")
 		}
@@ -129,16 +132,6 @@ func (c *change) probe(ctx context.Context, executed map[int]bool) error {
 		}
 	}
 	return firstErr
-}
-
-func (c *change) probeProgram(ctx context.Context, v variant.Variant) error {
-	bin, err := workload.BuildProgram(ctx, v, c.mainPackage(v), workload.BuildOptions{Strip: true})
-	if err != nil {
-		return err
-	}
-	defer bin.Remove()
-	_, err = c.opts.Program.Run(ctx, bin, workload.ProgramRun{Timeout: c.programPatience(1)})
-	return err
 }
 
 func (c *change) probeTests(ctx context.Context, v variant.Variant, pkg *gotool.Package) error {

@@ -9,16 +9,17 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/build/project/projecttest"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/catalog"
 )
 
 // A fixture is a module from testdata, with CRLF line ends, behind a symlink and a path with spaces.
 type fixture struct {
 	testing.TB
-	job *job.Job
 	old variant.Variant
 }
 
@@ -39,13 +40,17 @@ func open(t testing.TB, name string) fixture {
 		dir = link
 	}
 	t.Setenv("TMPDIR", t.TempDir()) // a flaky test keeps its count there
-	tmp, err := scratch.New()
-	must(t, err)
-	t.Cleanup(func() { tmp.Remove() })
-	j := &job.Job{Report: new(report.Report), Scratch: tmp, Dir: dir}
-	proj, err := j.Open(t.Context(), nil)
-	must(t, err)
-	return fixture{t, j, variant.Of(proj)}
+	return fixture{t, variant.Of(projecttest.Open(t, dir))}
+}
+
+// workloads lists those that a request asks for.
+func (f fixture) workloads(req catalog.Request) func() []workload.Workload {
+	req.Dir = f.old.Project.Root
+	found, err := catalog.Open(f.Context(), f.old, req)
+	must(f.TB, err)
+	_, err = found.List(f.Context(), new(binaries.Cache).Side(f.old), func(binaries.Target) bool { return true })
+	must(f.TB, err)
+	return found.Listed
 }
 
 // run puts a replacement of text in a file through the gates.

@@ -14,12 +14,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/tree"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // A side is one variant, and the copy of its tree in which its tests run.
@@ -158,10 +158,10 @@ func (f *folder) addRepository(ctx context.Context, top string) {
 	}
 }
 
-// buildTests is workload.BuildTests for tests that are to run in the copy.
-func (f *folder) buildTests(ctx context.Context, v variant.Variant, pkg *gotool.Package, opts workload.BuildOptions) (*workload.Binary, error) {
-	bin, err := workload.BuildTests(ctx, f.located(ctx, v, pkg), pkg, opts)
-	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+// buildTests is binaries.Build for tests that are to run in the copy.
+func (f *folder) buildTests(ctx context.Context, v variant.Variant, pkg *gotool.Package, opts binaries.Options) (*binaries.Binary, error) {
+	bin, err := binaries.Build(ctx, f.located(ctx, v, pkg), binaries.Tests(pkg), opts)
+	if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 		broken.Output = strings.ReplaceAll(broken.Output, f.copy.Path(f.project.Root)+string(filepath.Separator), "")
 	}
 	return bin, err

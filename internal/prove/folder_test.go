@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/sys/tree"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 func TestTestsFindAllInTheCopyAndWriteOnlyThere(t *testing.T) {
@@ -42,7 +42,7 @@ func TestTestsFindAllInTheCopyAndWriteOnlyThere(t *testing.T) {
 	must(t, err)
 	p := &change{Prover: New(nil, variant.Of(proj), Options{})}
 	p.old = newSide(variant.Of(proj), nil)
-	bin, err := p.old.buildTests(t.Context(), p.old.Variant, proj.Named[0], workload.BuildOptions{Strip: true})
+	bin, err := p.old.buildTests(t.Context(), p.old.Variant, proj.Named[0], binaries.Options{Strip: true})
 	must(t, err)
 	for pass := range 2 {
 		result, err := p.testRun(p.old, bin).Do(t.Context())

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/workload"
@@ -22,39 +22,35 @@ const (
 
 // A programBaseline is what is known of the program on the old side.
 type programBaseline struct {
-	binary *workload.Binary
-	runs   []workload.ProgramResult
-	spent  time.Duration
+	runs  []workload.Outcome
+	spent time.Duration
 }
 
-// mainPackage returns the program's package as v has it.
-func (p *Prover) mainPackage(v variant.Variant) *gotool.Package {
-	if pkg := v.Project.Package(p.opts.Program.Main.ImportPath); pkg != nil {
-		return pkg
+func (c *change) runOldProgram(ctx context.Context) error {
+	bin, err := c.opts.Binaries.Get(ctx, c.old.Variant, c.program.Info().Target, stripped)
+	if err != nil {
+		return err
 	}
-	return p.opts.Program.Main
-}
-
-func (p *Prover) runOldProgram(ctx context.Context) (err error) {
-	old := &p.oldProgram
-	if old.binary == nil {
-		if old.binary, err = workload.BuildProgram(ctx, p.old.Variant, p.mainPackage(p.old.Variant), workload.BuildOptions{Strip: true}); err != nil {
-			return err
-		}
-	}
-	result, err := p.opts.Program.Run(ctx, old.binary, workload.ProgramRun{})
+	result, err := c.program.Run(ctx, bin, workload.Run{})
 	if err == nil {
-		old.runs, old.spent = append(old.runs, result), old.spent+result.Wall
+		c.oldProgram.runs = append(c.oldProgram.runs, result)
+		c.oldProgram.spent += result.Wall
 	}
 	return err
 }
 
-// programPatience is how long the program may take, given that it is built to be factor times slower.
-func (p *Prover) programPatience(factor time.Duration) time.Duration {
-	if len(p.oldProgram.runs) == 0 {
-		return factor * p.opts.Program.Timeout
+// runNewProgram builds the program from v and runs it, for not much longer than the old side took.
+func (c *change) runNewProgram(ctx context.Context, v variant.Variant) (workload.Outcome, error) {
+	bin, err := binaries.Build(ctx, v, c.program.Info().Target, stripped)
+	if err != nil {
+		return workload.Outcome{}, err
 	}
-	return firstPatience + factor*slowdown*p.oldProgram.runs[0].Wall
+	defer bin.Remove()
+	var run workload.Run
+	if len(c.oldProgram.runs) > 0 {
+		run.Timeout = firstPatience + slowdown*c.oldProgram.runs[0].Wall
+	}
+	return c.program.Run(ctx, bin, run)
 }
 
 // sameProgram checks that the program does what it did, as far as it agrees with itself.
@@ -68,12 +64,7 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 	if old.runs[0].TimedOut {
 		return skipped("the program did not end before the change"), nil
 	}
-	bin, err := workload.BuildProgram(ctx, c.new.Variant, c.mainPackage(c.new.Variant), workload.BuildOptions{Strip: true})
-	if err != nil {
-		return report.Gate{}, err
-	}
-	defer bin.Remove()
-	result, err := c.opts.Program.Run(ctx, bin, workload.ProgramRun{Timeout: c.programPatience(1)})
+	result, err := c.runNewProgram(ctx, c.new.Variant)
 	if err != nil {
 		return report.Gate{}, err
 	}
@@ -96,9 +87,9 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 }
 
 // compareRuns returns how a run differs from what all the old runs agree on, and the parts in which they vary.
-func compareRuns(olds []workload.ProgramResult, run workload.ProgramResult) (difference string, varies []string) {
+func compareRuns(olds []workload.Outcome, run workload.Outcome) (difference string, varies []string) {
 	first := olds[0]
-	if slices.ContainsFunc(olds, func(old workload.ProgramResult) bool { return old.ExitCode != first.ExitCode }) {
+	if slices.ContainsFunc(olds, func(old workload.Outcome) bool { return old.ExitCode != first.ExitCode }) {
 		varies = append(varies, "its exit status")
 	} else if run.ExitCode != first.ExitCode {
 		return fmt.Sprintf("exit status was %d and is now %d", first.ExitCode, run.ExitCode), nil
@@ -125,14 +116,14 @@ func compareRuns(olds []workload.ProgramResult, run workload.ProgramResult) (dif
 }
 
 // wholeOutput stands in for the middle of a long output, which was not kept, with a digest.
-func wholeOutput(run workload.ProgramResult) string {
+func wholeOutput(run workload.Outcome) string {
 	if run.Flooded {
 		return string(run.Stdout) + "\nsha256 " + run.StdoutDigest
 	}
 	return string(run.Stdout)
 }
 
-func compareFiles(olds []workload.ProgramResult, written map[string]string) (difference string, varies []string) {
+func compareFiles(olds []workload.Outcome, written map[string]string) (difference string, varies []string) {
 	first := olds[0].Written
 	sameNames := true
 	for _, name := range slices.Sorted(maps.Keys(first)) {
@@ -152,7 +143,7 @@ func compareFiles(olds []workload.ProgramResult, written map[string]string) (dif
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		known := slices.ContainsFunc(olds, func(old workload.ProgramResult) bool { _, ok := old.Written[name]; return ok })
+		known := slices.ContainsFunc(olds, func(old workload.Outcome) bool { _, ok := old.Written[name]; return ok })
 		if sameNames && !known {
 			return "file " + name + " was not written before", nil
 		}

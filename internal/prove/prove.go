@@ -3,6 +3,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/testflags"
@@ -48,9 +50,11 @@ var gates = []struct {
 
 // Options say what exercises the code.
 type Options struct {
-	TestFlags  []string             // as for go test
-	Benchmarks []workload.Benchmark // run briefly by the race gate
-	Program    *workload.Program
+	TestFlags []string // as for go test
+	// Workloads returns those that are known so far. It may be nil.
+	Workloads func() []workload.Workload
+	// Binaries keeps the old side's from one change to the next. It may be nil.
+	Binaries *binaries.Cache
 }
 
 // A Prover judges changes to one old variant, and remembers what it has learnt
@@ -78,6 +82,7 @@ type Prover struct {
 
 // New returns a Prover. It does no work until Run is called.
 func New(meter *progress.Meter, old variant.Variant, opts Options) *Prover {
+	opts.Binaries = cmp.Or(opts.Binaries, new(binaries.Cache))
 	return &Prover{
 		progress: meter, opts: opts, measured: old, flags: testflags.Parse(old.Project.Go.GOFLAGS, opts.TestFlags),
 		projects: map[*project.Project]*project.Project{}, baselines: map[string]*baseline{},
@@ -94,6 +99,9 @@ type change struct {
 	files []string // relative to the root
 	// reached holds the user's packages that the change can affect, as the new side has them.
 	reached []*gotool.Package
+	// workloads exercise the code. program is one whose output is behaviour, or nil.
+	workloads []workload.Workload
+	program   workload.Workload
 	// blocks holds those of the changed packages, once they have been searched.
 	blocks   *blocks.Set
 	searched *equiv.Result
@@ -108,7 +116,7 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 		if err != nil {
 			return nil, err
 		}
-		p.old, p.checker = newSide(old, nil), equiv.New(old)
+		p.old, p.checker = newSide(old, nil), equiv.New(old, p.opts.Binaries)
 	}
 	next, err := p.forTests(ctx, next, changed)
 	if err != nil {
@@ -117,6 +125,13 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 	p.latest = newSide(next, p.latest)
 	c := &change{Prover: p, new: p.latest, files: changed}
 	c.reached = c.reach()
+	if p.opts.Workloads != nil {
+		c.workloads = p.opts.Workloads()
+	}
+	// Its output is the same at each GOMAXPROCS, so one will do.
+	if i := slices.IndexFunc(c.workloads, func(w workload.Workload) bool { return w.Info().HasOutput }); i >= 0 {
+		c.program = c.workloads[i]
+	}
 	var results []report.Gate
 	for _, gate := range gates {
 		if len(names) > 0 && !slices.Contains(names, gate.name) {
@@ -129,7 +144,7 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 		if ctx.Err() != nil {
 			return results, ctx.Err()
 		}
-		if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+		if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 			result, err = failed("%s does not build: %s", broken.Pkg, broken.First()), nil
 		}
 		if err != nil {

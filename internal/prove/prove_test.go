@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/catalog"
+	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
 func TestBuildAndTests(t *testing.T) {
@@ -35,7 +36,7 @@ func TestRaceOnlyInBenchmark(t *testing.T) {
 	f := open(t, "shop")
 	pkg := f.old.Project.Package("example.com/shop/price")
 	f.old.Project.Own = append(f.old.Project.Own[:0], pkg) // the importer only costs time here
-	p := New(nil, f.old, Options{TestFlags: []string{"-short"}, Benchmarks: []workload.Benchmark{{Pkg: pkg, Name: "BenchmarkVisit"}}})
+	p := New(nil, f.old, Options{TestFlags: []string{"-short"}, Workloads: f.workloads(catalog.Request{Bench: "Visit"})})
 	if build.Default.CgoEnabled {
 		f.expect(p, "price/price.go", "atomic.AddInt64(&visits, 1)", "visits++; _ = atomic.AddInt64", []string{Race}, report.Failed,
 			"new data race", "write at price/price.go:13")
@@ -44,9 +45,7 @@ func TestRaceOnlyInBenchmark(t *testing.T) {
 
 func TestProgram(t *testing.T) {
 	f := open(t, "program")
-	program, err := workload.OpenProgram(t.Context(), f.job, f.old.Project, new(workload.ProgramSpec))
-	must(t, err)
-	p := New(nil, f.old, Options{Program: program})
+	p := New(nil, f.old, Options{Workloads: f.workloads(catalog.Request{Program: new(program.Spec)})})
 	tests := []string{Tests}
 	f.expect(p, "main.go", "6*7", "42", tests, report.Passed, "no tests ran", "same output", "varies by itself in: its standard error")
 	f.expect(p, "main.go", "6*7", "43", tests, report.Failed, "standard error differs at line 1")

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
@@ -20,7 +21,6 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -54,8 +54,10 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 		return skipped("the race detector does not work here: %s", c.noRace), nil
 	}
 	pkgs := c.tested()
-	if c.opts.Program != nil && !slices.Contains(pkgs, c.mainPackage(c.new.Variant)) {
-		pkgs = append(pkgs, c.mainPackage(c.new.Variant))
+	if c.program != nil {
+		if main := c.new.Project.Package(c.program.Info().Target.Pkg); !slices.Contains(pkgs, main) {
+			pkgs = append(pkgs, main)
+		}
 	}
 	runs, err := eachPackage(ctx, pkgs, c.racePackage)
 	if err != nil {
@@ -124,10 +126,10 @@ func (p *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run 
 	if pkg.HasTests() {
 		err = p.raceTests(ctx, s, v, pkg, &run)
 	}
-	if err == nil && p.opts.Program != nil && pkg.ImportPath == p.opts.Program.Main.ImportPath {
+	if err == nil {
 		err = p.raceProgram(ctx, v, pkg, &run)
 	}
-	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+	if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 		err = nil
 		switch {
 		case noDetector.MatchString(broken.Output):
@@ -160,7 +162,7 @@ func readHead(path string) string {
 }
 
 func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
-	bin, err := s.buildTests(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
+	bin, err := s.buildTests(ctx, v, pkg, binaries.Options{Race: true, Strip: true})
 	if err != nil {
 		return err
 	}
@@ -178,14 +180,8 @@ func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg 
 		run.notRun = p.incomplete(pkg, result, "under the race detector")
 	}
 
-	var patterns []string
-	var expected time.Duration
-	for _, bm := range p.opts.Benchmarks {
-		if bm.Pkg.ImportPath == pkg.ImportPath && !slices.Contains(patterns, bm.Pattern()) {
-			patterns, expected = append(patterns, bm.Pattern()), expected+longest+bm.Launch
-		}
-	}
-	if len(patterns) == 0 {
+	inTests := p.workloadsOf(binaries.Tests(pkg))
+	if len(inTests) == 0 {
 		return nil
 	}
 	leave, err := tests.Enter(ctx)
@@ -193,24 +189,39 @@ func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg 
 		return err
 	}
 	defer leave()
-	each := min(max(benchmarksTime/time.Duration(len(patterns)), shortest), longest)
-	res, err := proc.Run(ctx, proc.Cmd{
-		Path: bin.Path, Dir: tests.Dir, Env: append(v.Environ(), fmt.Sprint("GOMAXPROCS=", raceProcs)),
-		Args:    []string{"-test.run=^$", "-test.bench=" + strings.Join(patterns, "|"), "-test.benchtime=" + each.String()},
-		Timeout: 2*firstPatience + 3*raceSlowdown*expected,
-	})
+	how := workload.Run{
+		Also: inTests, Dir: tests.Dir, Timeout: 2 * firstPatience,
+		Time: min(max(benchmarksTime/time.Duration(len(inTests)), shortest), longest),
+		Env:  workload.ProcsEnv(raceProcs), TestArgs: []string{fmt.Sprint("-test.cpu=", raceProcs)},
+	}
+	for _, w := range inTests {
+		how.Timeout += 3 * raceSlowdown * (longest + w.Info().Launch)
+	}
+	res, err := inTests[0].Run(ctx, bin, how)
 	run.ran, run.cut = run.ran || res.OK(), run.cut || res.TimedOut
+	if workload.AsFailure(err) != nil {
+		return nil // a race makes it fail, and is in the detector's log
+	}
 	return err
 }
 
-func (p *Prover) raceProgram(ctx context.Context, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
-	bin, err := workload.BuildProgram(ctx, v, pkg, workload.BuildOptions{Race: true, Strip: true})
+func (c *change) workloadsOf(target binaries.Target) []workload.Workload {
+	return slices.DeleteFunc(slices.Clone(c.workloads), func(w workload.Workload) bool { return w.Info().Target != target })
+}
+
+// raceProgram runs the workload that pkg is as a program, if there is one.
+func (c *change) raceProgram(ctx context.Context, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
+	programs := c.workloadsOf(binaries.Program(pkg))
+	if len(programs) == 0 {
+		return nil
+	}
+	bin, err := binaries.Build(ctx, v, binaries.Program(pkg), binaries.Options{Race: true, Strip: true})
 	if err != nil {
 		return err
 	}
 	defer bin.Remove()
 	// A race shows early, so a long run is not waited for.
-	result, err := p.opts.Program.Run(ctx, bin, workload.ProgramRun{Timeout: 2 * firstPatience})
+	result, err := programs[0].Run(ctx, bin, workload.Run{Timeout: 2 * firstPatience, Env: workload.ProcsEnv(raceProcs)})
 	run.ran, run.cut = true, run.cut || result.TimedOut
 	return err
 }

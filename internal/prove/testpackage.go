@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -27,7 +27,7 @@ type packageTest struct {
 	*change
 	pkg    *gotool.Package
 	base   *baseline
-	binary *workload.Binary  // the new side's
+	binary *binaries.Binary  // the new side's
 	runs   []*testrun.Result // the new side's passes
 	sum    tally
 }
@@ -40,7 +40,7 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 		return tally{}, err
 	}
 	t.binary, err = c.new.buildTests(ctx, c.new.Variant, pkg, stripped)
-	if broken, ok := errors.AsType[*workload.BuildError](err); ok && t.base.broken {
+	if broken, ok := errors.AsType[*binaries.BuildError](err); ok && t.base.broken {
 		t.list(failedBefore, "the build of the tests")
 		t.sum.notRun = c.notRun(pkg, "do not build, before the change or after it", broken.Output)
 		return t.sum, nil
@@ -135,7 +135,7 @@ func (t *packageTest) newlyFlaky(ctx context.Context, r testrun.Regression) (boo
 		return r.Passes > 1, nil
 	}
 	count := max(1, min(repeats, int(repeatTime/(t.runs[0].Elapsed+1))))
-	fails := func(s *side, bin *workload.Binary) (bool, error) {
+	fails := func(s *side, bin *binaries.Binary) (bool, error) {
 		result, err := t.testRun(s, bin).Repeating(r.SteadyName(), count).Do(ctx)
 		return err == nil && t.comparison().Shows(result, r), err
 	}

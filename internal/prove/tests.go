@@ -66,7 +66,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 	if err != nil || gate.Status == report.Failed {
 		return gate, err
 	}
-	if c.opts.Program != nil {
+	if c.program != nil {
 		program, err := c.sameProgram(ctx)
 		if err != nil || program.Status == report.Failed {
 			return program, err

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // diagnostic matches a message of vet or the compiler. The group leaves out its place, which an edit moves.
@@ -46,7 +46,7 @@ func (c *change) newVetError(ctx context.Context) (string, error) {
 	}
 	// What names no line comes from the linker or the go command itself.
 	if before == "" {
-		return "", workload.BuildFailure("a test binary", after)
+		return "", binaries.BuildFailure("a test binary", after)
 	}
 	return "", problem.New("go test cannot build the tests, before the change or after it").Showing(after).
 		Advise("No test ran. Mend what it reports.")

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
+	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -23,10 +25,12 @@ func shortGenerations(v variant.Variant) string {
 	return strings.TrimSuffix("GODEBUG=traceadvanceperiod=100000000,"+v.Getenv("GODEBUG"), ",")
 }
 
-// collect reads what a process wrote into run. cpu is the process's CPU time,
-// ops the operations of its last timed run, and perOp their seconds each.
-func (s *session) collect(run *Run, cpu time.Duration, ops int64, perOp float64) error {
-	missing := &workload.Failure{Name: run.Name, How: "ended without writing its profiles"}
+// collect reads what a process wrote into run. ops is the operations of its last timed run.
+func (s *session) collect(run *Run, ops int64) error {
+	missing := &workload.Failure{
+		Name: run.Name, How: "ended without writing its profiles", Output: string(run.Result.Stderr),
+		Advice: "A fatal error of the runtime, syscall.Exit, syscall.Exec or a kill ends a program before anything can be saved. Let it return from main or call os.Exit.",
+	}
 	if s.mode == Trace {
 		if info, err := os.Stat(s.path("trace")); err != nil || info.Size() == 0 {
 			return missing
@@ -43,9 +47,9 @@ func (s *session) collect(run *Run, cpu time.Duration, ops int64, perOp float64)
 		if err != nil {
 			return missing
 		}
-		covered := ops
+		covered, perOp := ops, run.PerOp[report.UnitTime]
 		if name == "cpu" && samples > 0 && runtime.GOOS == "linux" {
-			setPeriod(p, kernelTick(cpu/time.Duration(samples)))
+			setPeriod(p, kernelTick(run.Result.CPU/time.Duration(samples)))
 		}
 		if name == "cpu" && timed > 0 && perOp > 0 {
 			p.DurationNanos, covered = timed, max(1, int64(float64(timed)/1e9/perOp+0.5))
@@ -140,4 +144,45 @@ func setPeriod(p *pprof.Profile, period time.Duration) {
 	for _, sample := range p.Sample {
 		sample.Value[1] = sample.Value[0] * p.Period
 	}
+}
+
+// merge makes the first of several runs of one workload stand for them all.
+func merge(runs []*Run) error {
+	merged := runs[0]
+	for i, first := range merged.Profiles {
+		parts := make([]*pprof.Profile, len(runs))
+		var ops int64
+		for n, run := range runs {
+			part, err := pprof.ParseData(run.Profiles[i].Data)
+			if err != nil {
+				return err
+			}
+			if n > 0 && first.Kind == profile.Heap {
+				forgetInUse(part) // it does not add up over runs
+			}
+			part.Comments = nil
+			parts[n] = part
+			ops += run.Profiles[i].Ops
+		}
+		whole, err := pprof.Merge(parts)
+		if err != nil {
+			return err
+		}
+		if first.Kind == profile.CPU {
+			// Starting and ending are not sampled, so a short run overstates the kernel's tick.
+			shortest := slices.MinFunc(parts, func(a, b *pprof.Profile) int { return cmp.Compare(a.Period, b.Period) })
+			setPeriod(whole, time.Duration(shortest.Period))
+		}
+		if merged.Profiles[i], err = finish(first.Name, whole, ops); err != nil {
+			return err
+		}
+	}
+	for unit := range merged.PerOp {
+		var total float64
+		for _, run := range runs {
+			total += run.PerOp[unit]
+		}
+		merged.PerOp[unit] = total / float64(len(runs))
+	}
+	return nil
 }

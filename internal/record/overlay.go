@@ -59,12 +59,12 @@ func PitstopListeners(sig os.Signal) int64 {
 // timer tells the agent when a benchmark's timer runs. Package testing cannot
 // import runtime/pprof, whose own imports have tests, so testdeps joins the two.
 var timer = []patch{
-	{"testing/pitstop.go", "", "package testing\n\nvar PitstopTimer = func(any, string) {}\n"},
+	{"testing/pitstop.go", "", "package testing\n\nvar PitstopTimer = func(name, event string) {}\n"},
 	{"testing/internal/testdeps/pitstop.go", "", "package testdeps\n\nimport (\n\t\"runtime/pprof\"\n\t\"testing\"\n)\n\nfunc init() { testing.PitstopTimer = pprof.PitstopTimer }\n"},
-	after("testing/benchmark.go", "func (b *B) runN(n int) {", ` PitstopTimer(b, "begin"); defer PitstopTimer(b, "end");`),
-	after("testing/benchmark.go", "func (b *B) ResetTimer() {", ` PitstopTimer(b, "reset");`),
-	after("testing/benchmark.go", "func (b *B) StartTimer() {", ` PitstopTimer(b, "start");`),
-	after("testing/benchmark.go", "func (b *B) StopTimer() {", ` defer PitstopTimer(b, "stop");`),
+	after("testing/benchmark.go", "func (b *B) runN(n int) {", ` PitstopTimer(b.name, "begin"); defer PitstopTimer(b.name, "end");`),
+	after("testing/benchmark.go", "func (b *B) ResetTimer() {", ` PitstopTimer(b.name, "reset");`),
+	after("testing/benchmark.go", "func (b *B) StartTimer() {", ` PitstopTimer(b.name, "start");`),
+	after("testing/benchmark.go", "func (b *B) StopTimer() {", ` defer PitstopTimer(b.name, "stop");`),
 }
 
 // panics runs the exit hooks before a panic on any goroutine ends the program.

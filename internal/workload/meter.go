@@ -9,7 +9,6 @@ import (
 	"runtime"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
-	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
@@ -60,10 +59,4 @@ func (m *Meter) Run(ctx context.Context, cmd proc.Cmd) (res proc.Result, peak in
 		_, err = fmt.Sscan(string(line), &res.ExitCode, &res.Wall, &res.CPU, &peak)
 	}
 	return res, peak, err
-}
-
-func addPeak(values map[string]float64, bytes int64) {
-	if bytes > 0 {
-		values[report.UnitPeakMemory] = float64(bytes)
-	}
 }

@@ -11,14 +11,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/output/store"
 	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // Run writes the patch of a stored run, or of the last run of tune if name is
@@ -176,8 +177,8 @@ func checkBuilds(ctx context.Context, j *job.Job, root string, files patch.Files
 	if err != nil {
 		return err
 	}
-	err = workload.Compiles(ctx, variant.Of(p).With(overlay))
-	if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+	err = binaries.Compiles(ctx, variant.Of(p).With(overlay), project.ImportPaths(p.Named)...)
+	if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 		return problem.New("the code does not build with these trials alone").Showing(broken.Output).Advise("No file was written. If they use a name that another trial declares, add that one to -only.")
 	}
 	return err

@@ -1,4 +1,4 @@
-// Package bench writes a sound benchmark of a function, for its author to start from.
+// Package bench is the bench command: it says whether benchmarks measure anything, and writes one to start from.
 package bench
 
 import (
@@ -22,9 +22,9 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// Run puts a test file with a benchmark of the named function into the report.
+// New puts a test file with a benchmark of the named function into the report.
 // It never runs the function: made-up arguments could do harm.
-func Run(ctx context.Context, j *job.Job, name string, patterns []string) error {
+func New(ctx context.Context, j *job.Job, name string, patterns []string) error {
 	p, err := j.Open(ctx, patterns)
 	if err != nil {
 		return err

@@ -10,90 +10,70 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/patch/edit"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// A carrier runs benchmarks that only the new side has against the old code.
-type carrier struct {
-	*comparison
-	// whole holds, by import path, the old code with all the new test files; nil where that does not build.
-	whole map[string]*measure.Side
-}
-
-func newCarrier(c *comparison) *carrier { return &carrier{c, map[string]*measure.Side{}} }
-
-func (c *carrier) carry(ctx context.Context, f function, pattern string, added []workload.Benchmark) error {
+// carryBack runs workloads that only the new side's tests have against the old code.
+func (c *comparison) carryBack(ctx context.Context, g *group, added []workload.Workload) error {
 	if len(added) == 0 {
 		return nil
 	}
-	side, err := c.sideFor(ctx, f)
+	side, built, err := c.oldCodeWithNewTests(ctx, g)
 	if err != nil {
 		return err
 	}
 	var old listing
-	if side != nil {
-		if old, err = c.list(ctx, side, f, pattern); err != nil {
+	if built {
+		if old, err = list(ctx, side, g.on[workload.New]); err != nil {
 			return err
 		}
 	}
-	for _, bm := range added {
-		if old.has(bm) {
-			c.subjects = append(c.subjects, &measure.Benchmark{Benchmark: bm, Sides: measure.Sides{side, c.change.sides[measure.New]}})
-			c.Report.Warn("%s is new, and was carried back to the old side.", bm.Name)
-		} else {
-			c.addUnpaired(bm, measure.New, "only on the new side")
-			c.Report.Warn("%s is on the new side only: it does not build or run against the old code.", bm.Name)
+	for _, w := range added {
+		if old.has(w) {
+			c.runners = append(c.runners, &measure.Runner{Workload: w, Sides: measure.Sides{side, c.change.sides[workload.New]}})
+			c.Report.Warn("%s is new, and was carried back to the old side.", w.Info().Name)
+		} else if !old.Cut {
+			c.addUnpaired(w, workload.New, "only on the new side")
+			c.Report.Warn("%s is on the new side only: it does not build or run against the old code.", w.Info().Name)
 		}
 	}
 	return nil
 }
 
-// sideFor returns the old code with new tests that have f, or nil.
-func (c *carrier) sideFor(ctx context.Context, f function) (*measure.Side, error) {
-	old, new := c.change.sides[measure.Old], c.change.sides[measure.New]
-	if old.Prebuilt != nil || old.Variant.Project.Package(f.pkg.ImportPath) == nil {
-		return nil, nil
+// oldCodeWithNewTests returns the old side with new test files that have the group, if that builds.
+func (c *comparison) oldCodeWithNewTests(ctx context.Context, g *group) (side binaries.Side, built bool, err error) {
+	old, next := c.change.sides[workload.Old], c.change.sides[workload.New]
+	target := g.on[workload.New].Target
+	if old.Prebuilt != nil || !target.Tests {
+		return side, false, nil
+	}
+	oldPkg := old.Project.Package(target.Pkg)
+	if oldPkg == nil {
+		return side, false, nil
 	}
 	tests := map[string][]byte{}
-	for _, name := range slices.Concat(f.pkg.TestGoFiles, f.pkg.XTestGoFiles) {
-		var err error
-		if tests[name], err = new.Variant.ReadFile(filepath.Join(f.pkg.Dir, name)); err != nil {
-			return nil, err
+	for _, name := range slices.Concat(g.pkg.TestGoFiles, g.pkg.XTestGoFiles) {
+		if tests[name], err = next.ReadFile(filepath.Join(g.pkg.Dir, name)); err != nil {
+			return side, false, err
 		}
 	}
-	side, tried := c.whole[f.pkg.ImportPath]
-	if !tried {
-		var err error
-		if side, err = c.build(ctx, f.pkg, tests); err != nil {
-			return nil, err
+	// Other new tests may call what the old code lacks, so the second try leaves them out.
+	for _, tests := range []map[string][]byte{tests, onlyNeededBy(g.on[workload.New].Name, tests)} {
+		files := map[string][]byte{}
+		for _, name := range slices.Concat(oldPkg.TestGoFiles, oldPkg.XTestGoFiles, slices.Collect(maps.Keys(tests))) {
+			files[filepath.Join(oldPkg.Dir, name)] = tests[name]
 		}
-		c.whole[f.pkg.ImportPath] = side
+		side = c.Binaries.Side(old.With(files))
+		side.RunIn = next.Project
+		_, err = side.Binary(ctx, target)
+		if _, broken := errors.AsType[*binaries.BuildError](err); !broken {
+			return side, err == nil, err
+		}
 	}
-	if side != nil {
-		return side, nil
-	}
-	// Other new tests may call what the old code lacks.
-	return c.build(ctx, f.pkg, onlyNeededBy(f.name, tests))
-}
-
-// build returns the old side with the given test files in place of its own; nil if that does not compile.
-func (c *carrier) build(ctx context.Context, pkg *gotool.Package, tests map[string][]byte) (*measure.Side, error) {
-	v := c.change.sides[measure.Old].Variant
-	old := v.Project.Package(pkg.ImportPath)
-	files := map[string][]byte{}
-	for _, name := range slices.Concat(old.TestGoFiles, old.XTestGoFiles, slices.Collect(maps.Keys(tests))) {
-		files[filepath.Join(old.Dir, name)] = tests[name]
-	}
-	side := measure.NewSide(v.With(files))
-	side.RunIn = c.change.project(measure.New)
-	_, err := side.Tests(ctx, pkg)
-	if _, broken := errors.AsType[*workload.BuildError](err); broken {
-		return nil, nil
-	}
-	return side, err
+	return side, false, nil
 }
 
 // onlyNeededBy cuts from test files every declaration that a function does not lead to, by name.
@@ -140,7 +120,8 @@ func declaresAny(decl ast.Decl, names map[string]bool) bool {
 	var declared []*ast.Ident
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
-		if declared = []*ast.Ident{decl.Name}; decl.Recv != nil && len(decl.Recv.List) > 0 {
+		declared = []*ast.Ident{decl.Name}
+		if decl.Recv != nil && len(decl.Recv.List) > 0 {
 			for node := range ast.Preorder(decl.Recv.List[0].Type) {
 				if id, ok := node.(*ast.Ident); ok {
 					return names[id.Name]

@@ -6,16 +6,16 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/measure/verdict"
-	"github.com/pitstop/pitstop/internal/prove"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/budget"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
 // Options are compare's arguments and flags.
@@ -24,7 +24,7 @@ type Options struct {
 	Patch      string
 	Env, Flags []string
 	Bench      string
-	Program    *workload.ProgramSpec
+	Program    *program.Spec
 	Prove      bool
 	Explain    bool
 	TestFlags  []string
@@ -37,13 +37,11 @@ type Options struct {
 type comparison struct {
 	*job.Job
 	Options
-	change   *change
-	subjects []measure.Subject
-	program  *workload.Program
-	// unpaired holds the rows of benchmarks that give results on one side only.
+	change  *change
+	budget  *budget.Budget
+	runners []*measure.Runner
+	// unpaired holds the rows of workloads that give results on one side only.
 	unpaired []report.Comparison
-	// spent is the part of the budget that has gone.
-	spent time.Duration
 }
 
 // Run compares two sides, and fails the report if the new one is worse.
@@ -70,11 +68,11 @@ func Run(ctx context.Context, j *job.Job, opts Options) (err error) {
 		return err
 	}
 	if c.Prove {
-		if err := c.change.sides[measure.New].Variant.CheckReadable(ctx); err != nil {
+		if err := c.change.sides[workload.New].Variant.CheckReadable(ctx); err != nil {
 			return err
 		}
 	}
-	j.Report.Options.Old, j.Report.Options.New = c.change.Names[measure.Old], c.change.Names[measure.New]
+	j.Report.Options.Old, j.Report.Options.New = c.change.Names[workload.Old], c.change.Names[workload.New]
 	return c.judge(ctx)
 }
 
@@ -113,90 +111,6 @@ func (c *comparison) checkUsage(files, revisions, patterns []string) error {
 		return problem.New("-patch, -env, -flags and -prove need source, and two files were given").Advise("Leave out the flag, or the files.")
 	}
 	return nil
-}
-
-func (c *comparison) judge(ctx context.Context) error {
-	gather := c.gatherBenchmarks
-	if c.Program != nil {
-		gather = c.gatherProgram
-	}
-	if err := gather(ctx); err != nil {
-		return err
-	}
-	if c.Prove && c.Shard.Index <= 1 {
-		if err := c.prove(ctx); err != nil {
-			return err
-		}
-	}
-	budget := c.Budget - c.spent
-	if slices.ContainsFunc(c.Report.Gates, func(g report.Gate) bool { return g.Status == report.Failed }) {
-		budget = min(budget, 30*time.Second) // the verdict is in; the figures are a courtesy
-	}
-	referee := measure.NewReferee(c.subjects, measure.Options{
-		Threshold: c.Threshold, Decide: append([]string{report.UnitTime}, c.FailOn...), Shares: c.Shard.Count, Progress: c.Progress,
-	})
-	if len(c.subjects) > 0 {
-		c.Progress.Step("measuring %s", report.Plural(len(c.subjects), "workload"))
-	}
-	err := referee.Run(ctx, max(budget, c.Budget/4), nil)
-	c.Report.Comparisons = append(referee.Comparisons(), c.unpaired...)
-	referee.Attach(c.Report)
-	if err == nil {
-		err = c.account(referee)
-	}
-	if err == nil && c.Explain {
-		err = c.explain(ctx, referee)
-	}
-	if err != nil {
-		return err
-	}
-	return conclude(c.Report)
-}
-
-// account reports failures during measurement, and what doubt would cost to remove.
-func (c *comparison) account(referee *measure.Referee) error {
-	measured := false
-	for _, contest := range referee.Contests {
-		measured = measured || contest.Pairs() > 0
-		switch f := contest.Failure; {
-		case f == nil:
-		case f.Side == measure.New:
-			c.Report.Fail("On the new side only, %v.", f)
-		default:
-			c.Report.Warn("On the old side, %v.", f)
-		}
-		if p, ok := contest.Subject.(*measure.Program); ok {
-			c.warnOfProgram(p)
-		}
-	}
-	if needed := referee.BudgetToSettle(); needed > 0 {
-		c.Report.Warn("The budget of %s ran out; about -budget %s would settle what is inconclusive.",
-			measure.Duration(c.Budget), measure.Duration(max(needed, 2*c.Budget)))
-	}
-	if !measured && (c.Shard.Count == 0 || len(c.subjects) > 0) && len(c.Report.Against) == 0 && len(c.Report.Comparisons) > 0 {
-		return problem.New("nothing could be measured on both sides").Showing(strings.Join(c.Report.Warnings, "\n")).
-			Advise("A workload must run on the old side as well as the new.")
-	}
-	return nil
-}
-
-func (c *comparison) prove(ctx context.Context) error {
-	opts := prove.Options{TestFlags: c.TestFlags, Program: c.program}
-	for _, s := range c.subjects {
-		if b, ok := s.(*measure.Benchmark); ok {
-			opts.Benchmarks = append(opts.Benchmarks, b.Benchmark)
-		}
-	}
-	sides := c.change.sides
-	gates, err := prove.New(c.Progress, sides[measure.Old].Variant, opts).Run(ctx, sides[measure.New].Variant, c.change.Files)
-	c.Report.Gates = gates
-	for _, g := range gates {
-		if g.Status == report.Failed {
-			first, _, _ := strings.Cut(g.Detail, "\n")
-			c.Report.Fail("The %s gate failed: %s", g.Gate, first)
-		}
-	}
-	return err
 }
 
 // conclude applies -fail-on to the rows, and sums them up.

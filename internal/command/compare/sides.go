@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
-	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/sides"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -19,8 +18,6 @@ type change struct {
 	// named is set where the user chose the packages.
 	named bool
 }
-
-func (ch *change) project(side int) *project.Project { return ch.sides[side].Variant.Project }
 
 func (c *comparison) openChange(ctx context.Context, revisions, patterns []string) (*change, error) {
 	setsProcs := func(entry string) bool { return strings.HasPrefix(entry, "GOMAXPROCS=") }
@@ -45,9 +42,5 @@ func (c *comparison) openChange(ctx context.Context, revisions, patterns []strin
 	c.Report.Warnings = append(c.Report.Warnings, pair.Warnings...)
 	old, new := pair.Variants[sides.Old], pair.Variants[sides.New]
 	c.Project = new.Project
-	ch := &change{Pair: pair, sides: measure.Sides{measure.NewSide(old), measure.NewSide(new)}, named: len(patterns) > 0}
-	if old.Project == new.Project && len(new.Files) == 0 {
-		ch.sides[measure.New] = ch.sides[measure.Old].WithRunEnv(new.RunEnv...) // one build serves both
-	}
-	return ch, nil
+	return &change{Pair: pair, sides: measure.Sides{c.Binaries.Side(old), c.Binaries.Side(new)}, named: len(patterns) > 0}, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // fake returns a Linux machine of 8 CPUs that has the given paths and texts.
@@ -101,7 +102,7 @@ func FuzzSystemFiles(f *testing.F) {
 	})
 }
 
-// noisy is a subject whose samples take 50ms of its own clock.
+// noisy is a sampler whose samples take 50ms of its own clock.
 type noisy struct {
 	random *rand.Rand
 	noise  float64
@@ -110,9 +111,9 @@ type noisy struct {
 
 func (*noisy) Describe() measure.Description      { return measure.Description{OneLayout: true} }
 func (*noisy) Prepare(context.Context, int) error { return nil }
-func (n *noisy) Sample(context.Context, int, int) (measure.Sample, error) {
+func (n *noisy) Sample(context.Context, int, int) (workload.Sample, error) {
 	n.now = n.now.Add(50 * time.Millisecond)
-	return measure.Sample{N: 1, Values: map[string]float64{report.UnitTime: math.Exp(n.noise * n.random.NormFloat64())}}, nil
+	return workload.Sample{N: 1, Values: map[string]float64{report.UnitTime: math.Exp(n.noise * n.random.NormFloat64())}}, nil
 }
 
 func TestResolutionFollowsTheNoise(t *testing.T) {
@@ -122,11 +123,11 @@ func TestResolutionFollowsTheNoise(t *testing.T) {
 		status string
 	}{{0.01, 10 * time.Second, statusOK}, {0.2, 10 * time.Second, statusWarn}, {0.01, time.Second / 2, statusUnknown}} {
 		s := &noisy{random: rand.New(rand.NewPCG(1, 2)), noise: c.noise}
-		referee := measure.NewReferee([]measure.Subject{s}, measure.Options{Now: func() time.Time { return s.now }, Rand: s.random})
+		referee := measure.NewReferee([]measure.Sampler{s}, measure.Options{Now: func() time.Time { return s.now }, Rand: s.random})
 		if err := referee.Run(t.Context(), c.budget, nil); err != nil {
 			t.Fatal(err)
 		}
-		got := resolved(referee.Contests[0], c.budget)
+		got := resolved(referee.Series[0], c.budget)
 		if got.Status != c.status || got.Resolution != nil && (*got.Resolution < c.noise/3 || *got.Resolution > 1.5*c.noise) {
 			t.Errorf("noise of %v for %v: got %+v, want %s", c.noise, c.budget, got, c.status)
 		}

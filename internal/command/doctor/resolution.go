@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
@@ -17,7 +18,7 @@ import (
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/catalog"
 )
 
 //go:embed yardstick.go.txt
@@ -25,17 +26,17 @@ var yardstick []byte
 
 // resolution has the referee compare a benchmark with itself. The interval that is left is the machine's noise.
 func resolution(ctx context.Context, j *job.Job) report.Check {
-	subject, err := buildYardstick(ctx, j)
+	sampler, err := buildYardstick(ctx, j)
 	if err != nil {
 		return unmeasured(err)
 	}
 	j.Progress.Step("comparing a benchmark with itself for %v", j.Budget)
 	// With no threshold the verdict is never "same", so it takes pairs until the time is spent.
-	referee := measure.NewReferee([]measure.Subject{subject}, measure.Options{Progress: j.Progress})
+	referee := measure.NewReferee([]measure.Sampler{sampler}, measure.Options{Progress: j.Progress})
 	if err := referee.Run(ctx, j.Budget, nil); err != nil {
 		return unmeasured(err)
 	}
-	return resolved(referee.Contests[0], j.Budget)
+	return resolved(referee.Series[0], j.Budget)
 }
 
 func unmeasured(err error) report.Check {
@@ -43,7 +44,7 @@ func unmeasured(err error) report.Check {
 }
 
 // buildYardstick builds the benchmark in a module of its own, so that doctor works anywhere.
-func buildYardstick(ctx context.Context, j *job.Job) (measure.Subject, error) {
+func buildYardstick(ctx context.Context, j *job.Job) (measure.Sampler, error) {
 	dir, err := j.Scratch.Mkdir("yardstick")
 	if err != nil {
 		return nil, err
@@ -61,23 +62,26 @@ func buildYardstick(ctx context.Context, j *job.Job) (measure.Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	quiet := *j
-	quiet.Report, quiet.Budget = report.New(""), 0
-	suite, err := workload.Discover(ctx, &quiet, variant.Of(p), ".")
+	side := j.Binaries.Side(variant.Of(p))
+	workloads, err := catalog.Open(ctx, side.Variant, catalog.Request{})
 	if err != nil {
 		return nil, err
 	}
-	bm := suite.Benchmarks[0]
-	side := &measure.Side{Variant: variant.Of(p), Prebuilt: suite.Binary(bm.Pkg)}
-	return &measure.Benchmark{Benchmark: bm, Sides: measure.Sides{side, side}}, nil
+	if _, err := workloads.List(ctx, side, func(binaries.Target) bool { return true }); err != nil {
+		return nil, err
+	}
+	if len(workloads.Listed()) == 0 {
+		return nil, workloads.NoneLeft(ctx)
+	}
+	return &measure.Runner{Workload: workloads.Listed()[0], Sides: measure.Sides{side, side}}, nil
 }
 
-// resolved words a contest of equal sides. A change would have been told from none had it moved the interval off zero.
-func resolved(contest *measure.Contest, budget time.Duration) report.Check {
-	if contest.Failure != nil {
-		return unmeasured(contest.Failure)
+// resolved words a series of equal sides. A change would have been told from none had it moved the interval off zero.
+func resolved(series *measure.Series, budget time.Duration) report.Check {
+	if series.Failure != nil {
+		return unmeasured(series.Failure)
 	}
-	in, pairs := contest.Interval(report.UnitTime), report.Plural(contest.Pairs(), "pair")
+	in, pairs := series.Interval(report.UnitTime), report.Plural(series.Pairs(), "pair")
 	if !in.Bounded {
 		return report.Check{Name: "resolution", Status: statusUnknown, Value: fmt.Sprintf("cannot be measured: %v gave only %s", budget, pairs), Advice: "Raise -budget."}
 	}

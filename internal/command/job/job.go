@@ -8,12 +8,15 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/budget"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // A Job is one run of one command. The command fills in Report as it goes, so
@@ -31,6 +34,10 @@ type Job struct {
 
 	// Project is set by Open. The run is stored in it, with the source that the report names.
 	Project *project.Project
+	// Binaries holds all that the run builds more than once.
+	Binaries binaries.Cache
+
+	overrun *time.Timer
 }
 
 // Open finds the go command and the packages that patterns name.
@@ -64,12 +71,24 @@ func (j *Job) BuildFlags() []string {
 	return []string{"-tags=" + j.Tags}
 }
 
-// ProcsList is -cpu, or the single value 0 that leaves GOMAXPROCS to the environment.
-func (j *Job) ProcsList() []int {
-	if len(j.CPUs) == 0 {
-		return []int{0}
-	}
-	return j.CPUs
+// Settings returns what the command line says about workloads of any kind.
+func (j *Job) Settings() workload.Settings {
+	return workload.Settings{Command: j.Report.Command, Dir: j.Dir, CPUs: j.CPUs, Budget: j.Budget, Progress: j.Progress}
+}
+
+// StartBudget starts -budget, once the first build is done. A check or an operation
+// is never cut short, so if one is about to take the run well past it, a note says so.
+func (j *Job) StartBudget() *budget.Budget {
+	b := budget.Start(j.Budget, time.Now)
+	j.overrun = time.AfterFunc(b.LeftToFinish(), func() {
+		j.Progress.Note("The budget of %s is spent, and the run will pass it, because this cannot be cut short: %s.", budget.Format(b.Total), j.Progress.Doing())
+	})
+	return b
+}
+
+// Warn adds warnings to the report.
+func (j *Job) Warn(warnings ...string) {
+	j.Report.Merge(&report.Report{Warnings: warnings})
 }
 
 // Path resolves a path from the command line against -C.
@@ -82,6 +101,9 @@ func (j *Job) Path(name string) string {
 
 // Complete records how the run went, and the source that its report names.
 func (j *Job) Complete(interrupted bool) {
+	if j.overrun != nil {
+		j.overrun.Stop()
+	}
 	r := j.Report
 	r.Run.Seconds, r.Run.Interrupted = time.Since(r.Run.Started).Seconds(), interrupted
 	if j.Project == nil {

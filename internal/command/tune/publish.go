@@ -1,45 +1,51 @@
 package tune
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/command/tune/loop"
+	"github.com/pitstop/pitstop/internal/finding"
 	"github.com/pitstop/pitstop/internal/patch"
+	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/catalog"
 )
 
 // publish puts the trials and the patch in the report. stopped is what ended the run early, if anything did.
-func (s *session) publish(stopped error) {
+func (s *session) publish(result *loop.Result, stopped error) {
 	r := s.Report
-	for _, t := range s.trials {
-		if t.Outcome == report.Kept && t.Setting == "" && !slices.Contains(s.kept[:s.proven], t) {
-			t.settle(report.Undecided, "%s, but the run ended before the gates", t.Reason)
-		}
+	s.Warn(result.Warnings...)
+	if len(s.profiles) > 0 {
+		s.Warn(s.workloads.AllWarnings()...)
 	}
-	s.kept = s.kept[:s.proven]
-	set := &patch.Set{Original: patch.Files{}}
-	for _, t := range s.trials {
+	if unseen := s.workloads.Waiting(); len(unseen) > 0 && stopped == nil {
+		s.Warn(catalog.NotReached(s.workloads, unseen))
+	}
+	set := &patch.Set{Original: patch.Files{}, Patched: result.Kept.Files}
+	for _, t := range result.Trials {
 		r.Trials = append(r.Trials, t.Trial)
 		if t.Setting != "" {
 			continue
 		}
-		f := s.knownFinding(t.finding)
+		f := s.knownFinding(t.Finding)
 		if t.Won() {
-			f, set.Steps = s.addFinding(t.finding), append(set.Steps, t.step)
-			for name := range t.step.Base {
-				set.Original[name] = s.originals[name]
-			}
+			f = s.addFinding(t.Finding)
+			set.Steps = append(set.Steps, t.Step)
+			maps.Copy(set.Original, t.Originals)
 		}
 		if f != nil {
 			f.Trials = append(f.Trials, t.ID)
 		}
 	}
-	// They have passed the gates together, so they compose.
-	set.Patched, _ = s.compose(s.kept)
 	set.Diff = patch.Diff(set.Original, set.Patched)
 	r.Patch = set.Diff
-	for name, text := range s.originals {
+	for name, text := range result.Originals {
 		if _, named := r.Sources[name]; named || set.Original[name] != nil {
 			r.Sources[name] = string(text)
 		}
@@ -50,8 +56,8 @@ func (s *session) publish(stopped error) {
 	if len(set.Steps) > 0 {
 		r.Files[patch.FileName] = set.Encode()
 	}
-	if len(s.kept) > 0 {
-		r.Gates = s.kept[0].Gates
+	if kept := result.Kept.Trials; len(kept) > 0 {
+		r.Gates = kept[0].Gates
 		if stopped != nil {
 			r.Warn("Each kept fix won its trial and passed the gates, but the patch as a whole was not measured again.")
 		}
@@ -59,6 +65,47 @@ func (s *session) publish(stopped error) {
 	if len(r.Hotspots)+len(r.Trials) > 0 || stopped == nil {
 		r.Summary = summary(r, s.Goal)
 	}
+}
+
+// publishConfirmation reports the patch's fresh samples, and profiles of the patched code for the page's before and after.
+func (s *session) publishConfirmation(ctx context.Context, result *loop.Result) {
+	if result.Confirmation == nil {
+		return
+	}
+	s.Report.Comparisons = result.Confirmation.Comparisons()
+	maps.Copy(s.Report.Files, result.Confirmation.SampleFiles())
+	after := finding.Join(s.side(result.Kept).Variant, record.Recordings(s.profileAfter(ctx, result.Kept)), nil, finding.Options{}).Profiles("new")
+	for i, before := range s.Report.Evidence {
+		if slices.ContainsFunc(after.Evidence, func(e report.Evidence) bool { return e.Source == before.Source }) {
+			s.Report.Evidence[i].Side = "old"
+		}
+	}
+	s.Report.Merge(&report.Report{Evidence: after.Evidence, Files: after.Files})
+}
+
+// profileAfter returns profiles of a few of the workloads that the patch was kept on.
+func (s *session) profileAfter(ctx context.Context, kept loop.Change) []*record.Run {
+	const most = 3
+	var runs []*record.Run
+	var chosen, outdated []workload.Workload
+	for _, t := range kept.Trials {
+		if len(chosen) == most || slices.Contains(chosen, t.Workload) {
+			continue
+		}
+		chosen = append(chosen, t.Workload)
+		// The last round has usually profiled just this code.
+		if latest := s.profiles[t.Workload]; slices.Equal(latest.trials, kept.Trials) {
+			runs = append(runs, latest.Run)
+		} else {
+			outdated = append(outdated, t.Workload)
+		}
+	}
+	if left := s.budget.Left(); left > 0 {
+		// The patch stands without them, so an error only leaves them out.
+		more, _ := record.New(s.side(kept), s.Progress).ProfileAll(ctx, workload.QueueOf(outdated), record.Plan{Time: left, Longest: longestProfile / 2, Limit: left})
+		runs = append(runs, more...)
+	}
+	return runs
 }
 
 func summary(r *report.Report, goal string) string {
@@ -100,15 +147,20 @@ func summary(r *report.Report, goal string) string {
 
 // gains words the rows that are better, the largest first.
 func gains(rows []report.Comparison, goal string) string {
-	better := slices.DeleteFunc(slices.Clone(rows), func(c report.Comparison) bool { return c.Unit != goal || c.Verdict != report.Better || c.Ratio == nil })
+	var better []report.Comparison
+	for _, c := range rows {
+		if c.Unit == goal && c.Verdict == report.Better && c.Ratio != nil {
+			better = append(better, c)
+		}
+	}
 	if len(better) == 0 {
 		return ""
 	}
-	slices.SortStableFunc(better, func(a, b report.Comparison) int { return int(1e6 * (*a.Ratio - *b.Ratio)) })
+	slices.SortStableFunc(better, func(a, b report.Comparison) int { return cmp.Compare(*a.Ratio, *b.Ratio) })
 	const few = 3
 	var parts []string
 	for _, c := range better[:min(len(better), few)] {
-		parts = append(parts, describe(c))
+		parts = append(parts, loop.Describe(c))
 	}
 	if len(better) > few {
 		parts = append(parts, fmt.Sprintf("and %d more improved", len(better)-few))

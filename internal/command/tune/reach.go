@@ -12,79 +12,70 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/command/tune/loop"
+	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/patch/edit"
+	"github.com/pitstop/pitstop/internal/sys/budget"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // A function is a declaration that holds code: a function, a method, or a variable with function literals.
 type function struct{ file, name string }
 
-// A reach is the yardsticks that run a function.
-type reach []*yardstick
-
-// reachedBy returns the sound yardsticks that run code which t changes, its lead first.
-func (r *round) reachedBy(ctx context.Context, t *trial) ([]*yardstick, error) {
-	reached := []*yardstick{t.lead}
-	for f := range editedFunctions(t) {
-		if _, known := r.reaches[f]; !known {
-			if err := r.probe(ctx, t); err != nil {
-				return nil, err
-			}
+// Reached implements loop.Referee. A workload that imports an edited function counts, unless it was seen not to run it.
+func (s *session) Reached(ctx context.Context, t *loop.Trial) ([]workload.Workload, error) {
+	edited := slices.Collect(maps.Keys(editedFunctions(t.Step)))
+	if slices.ContainsFunc(edited, func(f function) bool { return s.missed[f] == nil }) {
+		if err := s.probe(ctx); err != nil {
+			return nil, err
 		}
-		reached = union(reached, r.reaches[f])
 	}
-	return slices.DeleteFunc(reached, func(y *yardstick) bool { return y.unfit != "" }), nil
+	reached := slices.DeleteFunc(s.workloads.Listed(), func(w workload.Workload) bool {
+		return !slices.ContainsFunc(edited, func(f function) bool { return s.imports(w.Info().Target, f) && !s.missed[f][w] })
+	})
+	err := s.checkWorkloads(ctx, reached)
+	return slices.DeleteFunc(reached, func(w workload.Workload) bool { return s.invalid[w] != "" }), err
 }
 
-// probe finds out which yardsticks run the functions that the round's candidates
-// edit. A profile would miss a brief call, so each function says when it first runs.
-// In doubt, a yardstick whose package imports the function counts as reaching it.
-func (r *round) probe(ctx context.Context, first *trial) error {
-	bodies := editedFunctions(first)
-	for _, t := range r.candidates {
-		maps.Copy(bodies, editedFunctions(t))
+func (s *session) imports(target binaries.Target, f function) bool {
+	p := s.Project
+	return p.Reaches(p.Package(target.Pkg), map[string]bool{p.PackageOf(p.Abs(f.file)).ImportPath: true})
+}
+
+// probe finds out which workloads miss the functions that the latest proposals
+// edit. A profile would overlook a brief call, so each function says when it first runs.
+func (s *session) probe(ctx context.Context) error {
+	bodies := map[function][]int{}
+	for _, p := range s.proposals {
+		maps.Copy(bodies, editedFunctions(p.Step))
 	}
-	maps.DeleteFunc(bodies, func(f function, _ []int) bool { _, known := r.reaches[f]; return known })
+	maps.DeleteFunc(bodies, func(f function, _ []int) bool { return s.missed[f] != nil })
 	functions := slices.Collect(maps.Keys(bodies))
-	var markers edit.Change
-	for i, f := range functions {
-		path := r.Project.Abs(f.file)
-		for _, offset := range bodies[f] {
-			markers.Edits = append(markers.Edits, edit.Edit{File: path, Start: offset, End: offset,
-				Text: fmt.Sprintf("if !pitstopReached%d { pitstopReached%[1]d = true; println(%q) };", i, marker(i))})
-		}
-		text, err := r.base.Variant.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		markers.Edits = append(markers.Edits, edit.Edit{File: path, Start: len(text), End: len(text), Text: fmt.Sprintf("\nvar pitstopReached%d bool\n", i)})
-		r.reaches[f] = reach{}
+	for _, f := range functions {
+		s.missed[f] = map[workload.Workload]bool{}
 	}
-	marked, markErr := edit.Apply(r.base.Variant.ReadFile, markers)
-	binaries, deadline := map[string]*workload.Binary{}, time.Now().Add(r.Budget/10)
-	for _, y := range r.yardsticks {
-		imported := func(f function) bool {
-			return r.Project.Reaches(y.Pkg, map[string]bool{r.Project.PackageOf(r.Project.Abs(f.file)).ImportPath: true})
-		}
-		if y.unfit != "" || !slices.ContainsFunc(functions, imported) {
+	allowed := budget.Start(s.Budget/10, time.Now)
+	matters := func(target binaries.Target) bool {
+		return allowed.Left() > 0 && slices.ContainsFunc(functions, func(f function) bool { return s.imports(target, f) })
+	}
+	if _, err := s.workloads.List(ctx, s.original, matters); s.leaveOutIfBroken(err) != nil {
+		return err
+	}
+	listed := s.workloads.Listed()
+	marked, err := s.withMarkers(functions, bodies)
+	if err != nil || len(listed) == 1 {
+		return nil // every workload that imports a function then counts as running it
+	}
+	defer s.Binaries.Release(marked)
+	for _, w := range listed {
+		if !matters(w.Info().Target) {
 			continue
 		}
-		var said []byte
-		if y.program == nil && len(r.yardsticks) > 1 && markErr == nil && time.Now().Before(deadline) {
-			if _, tried := binaries[y.Pkg.ImportPath]; !tried {
-				binaries[y.Pkg.ImportPath], _ = workload.BuildTests(ctx, r.base.Variant.With(marked), y.Pkg, workload.BuildOptions{Strip: true})
-			}
-			said = stderrOf(ctx, binaries[y.Pkg.ImportPath], y)
-		}
+		said, ok := s.stderrOf(ctx, marked, w)
 		for i, f := range functions {
-			if said == nil && imported(f) || bytes.Contains(said, []byte(marker(i))) {
-				r.reaches[f] = append(r.reaches[f], y)
-			}
-		}
-	}
-	for _, bin := range binaries {
-		if bin != nil {
-			bin.Remove()
+			s.missed[f][w] = ok && !bytes.Contains(said, []byte(marker(i)))
 		}
 	}
 	return ctx.Err()
@@ -92,25 +83,49 @@ func (r *round) probe(ctx context.Context, first *trial) error {
 
 func marker(i int) string { return fmt.Sprintf("<pitstop reached %d>", i) }
 
-// stderrOf runs a benchmark for a few operations. It returns nil if that tells nothing.
-func stderrOf(ctx context.Context, bin *workload.Binary, y *yardstick) []byte {
-	if bin == nil {
-		return nil
+// withMarkers returns the profiled code in which each function prints its marker when it first runs.
+func (s *session) withMarkers(functions []function, bodies map[function][]int) (variant.Variant, error) {
+	v := s.latest.Variant
+	var markers edit.Change
+	for i, f := range functions {
+		path := s.Project.Abs(f.file)
+		text, err := v.ReadFile(path)
+		if err != nil {
+			return v, err
+		}
+		insert := func(offset int, code string) {
+			markers.Edits = append(markers.Edits, edit.Edit{File: path, Start: offset, End: offset, Text: code})
+		}
+		for _, offset := range bodies[f] {
+			insert(offset, fmt.Sprintf("if !pitstopReached%d { pitstopReached%[1]d = true; println(%q) };", i, marker(i)))
+		}
+		insert(len(text), fmt.Sprintf("\nvar pitstopReached%d bool\n", i))
+	}
+	files, err := edit.Apply(v.ReadFile, markers)
+	return v.With(files), err
+}
+
+// stderrOf runs a workload for a few operations. ok is false if that tells nothing.
+func (s *session) stderrOf(ctx context.Context, v variant.Variant, w workload.Workload) (said []byte, ok bool) {
+	info := w.Info()
+	if !info.Loops {
+		return nil, false // a whole run is too dear
+	}
+	bin, err := s.Binaries.Get(ctx, v, info.Target, binaries.Options{Strip: true})
+	if err != nil {
+		return nil, false
 	}
 	// A benchmark may walk through a list of inputs, one for each operation.
 	const mostOps = 100
-	ops := min(mostOps, 1+int(20*time.Millisecond/max(y.PerOp, 1)))
-	_, res, err := bin.BenchOutput(ctx, y.Benchmark, workload.BenchRun{N: ops, SplitOutput: true})
-	if err != nil || res.Flooded {
-		return nil
-	}
-	return append([]byte{}, res.Stderr...)
+	ops := min(mostOps, 1+int(20*time.Millisecond/max(info.PerOp, 1)))
+	out, err := w.Run(ctx, bin, workload.Run{N: ops, SplitOutput: true})
+	return out.Stderr, err == nil && !out.Flooded
 }
 
-// editedFunctions returns the functions that a trial edits, each with the offsets at which its bodies start.
-func editedFunctions(t *trial) map[function][]int {
+// editedFunctions returns the functions that a fix edits, each with the offsets at which its bodies start.
+func editedFunctions(step patch.Step) map[function][]int {
 	functions := map[function][]int{}
-	for name, src := range t.step.Base {
+	for name, src := range step.Base {
 		fset := token.NewFileSet()
 		file, err := parser.ParseFile(fset, "", src, parser.SkipObjectResolution)
 		if err != nil {
@@ -121,7 +136,7 @@ func editedFunctions(t *trial) map[function][]int {
 			inside := func(e edit.Edit) bool {
 				return e.File == name && e.Start < offset(decl.End()) && e.End > offset(decl.Pos())
 			}
-			if !slices.ContainsFunc(t.change().Edits, inside) {
+			if !slices.ContainsFunc(step.Changes[0].Edits, inside) {
 				continue
 			}
 			f := function{name, declName(decl)}

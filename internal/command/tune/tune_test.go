@@ -6,48 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/patch/edit"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/workload"
 )
-
-func TestSiftKeepsAllButTheBadEdits(t *testing.T) {
-	has := slices.Contains[[]int]
-	for name, test := range map[string]struct {
-		bad      func([]int) bool
-		want     []int
-		mostRuns int
-	}{
-		"none":     {func([]int) bool { return false }, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}, 1},
-		"one":      {func(s []int) bool { return has(s, 6) }, []int{0, 1, 2, 3, 4, 5, 7, 8}, 7},
-		"together": {func(s []int) bool { return has(s, 2) && has(s, 7) }, []int{0, 1, 2, 3, 4, 5, 6, 8}, 7},
-		"all":      {func(s []int) bool { return len(s) > 1 }, []int{0}, 15},
-	} {
-		runs := 0
-		got, _ := sift([]int{0}, []int{1, 2, 3, 4, 5, 6, 7, 8}, func(s []int) (bool, error) { runs++; return !test.bad(s), nil })
-		if !slices.Equal(got, test.want) || runs > test.mostRuns {
-			t.Errorf("%s: got %v in %d runs, want %v in at most %d", name, got, runs, test.want, test.mostRuns)
-		}
-	}
-}
-
-func TestSpreadSeesEveryFunctionBeforeASecondOfAny(t *testing.T) {
-	var all []*yardstick
-	for _, name := range []string{"p Bad", "p A/1", "p A/2", "p B", "q C/1", "q C/2"} {
-		pkg, name, _ := strings.Cut(name, " ")
-		all = append(all, &yardstick{Benchmark: workload.Benchmark{Pkg: &gotool.Package{ImportPath: pkg}, Name: name}})
-	}
-	all[0].unfit = "is invalid"
-	var order []string
-	for _, y := range spread(all) {
-		order = append(order, y.Name)
-	}
-	if got, want := strings.Join(order, " "), "C/1 A/1 B C/2 A/2 Bad"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
 
 func TestEditedFunctions(t *testing.T) {
 	const src = "package p\n\nvar table = map[int]func(){1: func() { one() }, 2: func() { two() }}\n\nfunc (t *T[K]) m() { three() }\n\nfunc untouched() {}\n"
@@ -55,7 +17,7 @@ func TestEditedFunctions(t *testing.T) {
 		return edit.Edit{File: "p.go", Start: strings.Index(src, text), End: strings.Index(src, text) + len(text)}
 	}
 	before := edit.Edit{File: "p.go", Start: strings.Index(src, "func untouched"), End: strings.Index(src, "func untouched"), Text: "var x int\n"}
-	got := editedFunctions(&trial{step: patch.Step{Base: patch.Files{"p.go": []byte(src)}, Changes: []edit.Change{{Edits: []edit.Edit{at("one"), at("three"), before}}}}})
+	got := editedFunctions(patch.Step{Base: patch.Files{"p.go": []byte(src)}, Changes: []edit.Change{{Edits: []edit.Edit{at("one"), at("three"), before}}}})
 	want := map[function][]int{{"p.go", "table"}: {at(" one").Start, at(" two").Start}, {"p.go", "*T[K].m"}: {at(" three").Start}}
 	if !maps.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)

@@ -41,7 +41,8 @@ func (w *watch) check() error {
 			changed = append(changed, w.project.Rel(path))
 		}
 	}
-	if slices.Sort(changed); len(changed) > 0 {
+	slices.Sort(changed)
+	if len(changed) > 0 {
 		return problem.New("%s changed while tune was running", report.Some(changed)).
 			Advise("Later measurements would mix that edit with the fixes, so the run stops here. pitstop wrote no source. Run tune again when your edits are done.")
 	}

@@ -1,4 +1,4 @@
-// Package benchcheck says whether benchmarks measure anything, and is the bench command.
+// Package benchcheck says whether benchmarks measure anything.
 //
 // The source only raises suspicions. Each fault is then shown by a measurement
 // or by the compiler's output, so a sound benchmark in an unusual style costs a
@@ -8,49 +8,57 @@ package benchcheck
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// A Result holds the faults of a suite's benchmarks.
+// A Result holds the faults of some benchmarks.
 type Result struct {
 	// Findings has one entry for each faulty line, in order of position.
 	Findings []report.Finding
+	// Warnings say what could not be checked.
+	Warnings []string
 	invalid  map[benchID]report.Finding
 }
 
 type benchID struct{ pkg, name string }
 
-func idOf(bm workload.Benchmark) benchID { return benchID{bm.Pkg.ImportPath, bm.Name} }
+func idOf(info workload.Info) benchID { return benchID{info.Target.Pkg, info.Name} }
 
 // Invalid returns the fault that makes a benchmark's figures meaningless, if it has one.
 // Set-up repeated inside the loop may be meant, so it is a finding but not such a fault.
-func (r *Result) Invalid(bm workload.Benchmark) (report.Finding, bool) {
-	f, ok := r.invalid[idOf(bm)]
+func (r *Result) Invalid(info workload.Info) (report.Finding, bool) {
+	f, ok := r.invalid[idOf(info)]
 	return f, ok
 }
 
-// Warn adds a warning for each finding, for commands whose findings are about other things.
-func (r *Result) Warn(to *report.Report) {
+// AsWarnings returns the warnings, and one for each finding, for commands whose findings are about other things.
+func (r *Result) AsWarnings() []string {
+	warnings := slices.Clone(r.Warnings)
 	for _, f := range r.Findings {
-		to.Warn("%s: %s [%s]. pitstop bench shows the evidence and the repair.", f.Position(), f.Message, f.Cause)
+		warnings = append(warnings, fmt.Sprintf("%s: %s [%s]. pitstop bench shows the evidence and the repair.", f.Position(), f.Message, f.Cause))
 	}
+	return warnings
 }
 
-// A subject is one benchmark and the source that it runs.
-type subject struct {
-	workload.Benchmark
-	bin *workload.Binary
+func (r *Result) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// A benchmark is a workload that loops, and the source that it runs.
+type benchmark struct {
+	workload.Info
 	*leaf
+	run func(context.Context, workload.Run) (workload.Outcome, error)
 	// ambiguous is set where the name fits more than one leaf.
 	ambiguous bool
 }
@@ -67,27 +75,36 @@ type fault struct {
 	tolerable bool
 }
 
+// Options say where the benchmarks come from, and how long the checks may measure for.
+type Options struct {
+	Variant variant.Variant
+	// Builder has binaries of the variant.
+	Builder  workload.Builder
+	Progress *progress.Meter
+	// Limit is for all the measurements, and HarmlessLimit for those that cannot make a benchmark invalid.
+	Limit, HarmlessLimit time.Duration
+}
+
 type checker struct {
-	job     *job.Job
-	variant variant.Variant
-	result  *Result
+	Options
+	result *Result
 }
 
-// Check looks for faults in the suite's benchmarks, which were built from v. It
-// measures for at most a fifth of the job's budget, and warns of what that left unchecked.
-func Check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.Suite) (*Result, error) {
-	return check(ctx, j, v, suite, cmp.Or(j.Budget/5, time.Minute), cmp.Or(j.Budget/50, time.Minute))
-}
-
-func check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.Suite, limit, spare time.Duration) (*Result, error) {
-	j.Progress.Step("checking the benchmarks")
-	c := &checker{job: j, variant: v, result: &Result{invalid: map[benchID]report.Finding{}}}
-	subjects, err := c.subjects(ctx, suite)
+// Check looks for faults in those of the workloads that loop.
+func Check(ctx context.Context, workloads []workload.Workload, opts Options) (*Result, error) {
+	c := &checker{Options: opts, result: &Result{invalid: map[benchID]report.Finding{}}}
+	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w workload.Workload) bool { return !w.Info().Loops })
+	if len(workloads) == 0 {
+		return c.result, nil
+	}
+	c.Progress.Step("checking the benchmarks")
+	deadline := time.Now().Add(c.Limit)
+	benchmarks, err := c.benchmarks(ctx, workloads)
 	if err == nil {
-		err = c.deadCode(ctx, subjects)
+		err = c.deadCode(ctx, benchmarks)
 	}
 	if err == nil {
-		err = c.measureAll(ctx, subjects, limit, spare)
+		err = c.measureAll(ctx, benchmarks, deadline)
 	}
 	if err != nil {
 		return nil, err
@@ -96,29 +113,36 @@ func check(ctx context.Context, j *job.Job, v variant.Variant, suite *workload.S
 	return c.result, nil
 }
 
-// measureAll runs the probes, the cheap ones first. Those that cannot make a benchmark invalid get no more than spare.
-func (c *checker) measureAll(ctx context.Context, subjects []subject, limit, spare time.Duration) error {
+// measureAll runs the probes, the cheap ones first.
+func (c *checker) measureAll(ctx context.Context, benchmarks []benchmark, deadline time.Time) error {
 	var unchecked []string
-	deadline := time.Now().Add(limit)
+	// Reading the source may have taken the time, and the cheap probes matter most.
+	if soon := time.Now().Add(c.Limit / 2); soon.After(deadline) {
+		deadline = soon
+	}
 	for _, p := range probes {
-		if soon := time.Now().Add(spare); p.harmless && soon.Before(deadline) {
+		if soon := time.Now().Add(c.HarmlessLimit); p.harmless && soon.Before(deadline) {
 			deadline = soon
 		}
 		cleared := map[*leaf]int{}
-		for _, s := range subjects {
-			if _, invalid := c.result.Invalid(s.Benchmark); invalid || cleared[s.leaf] >= p.siblings || !p.suspects(s) {
+		for _, s := range benchmarks {
+			if _, invalid := c.result.Invalid(s.Info); invalid || !p.suspects(s) {
+				continue
+			}
+			if cleared[s.leaf] >= p.siblings {
 				continue
 			}
 			if time.Now().After(deadline) {
-				if (!p.harmless || spare >= limit) && !slices.Contains(unchecked, s.Name) {
+				wasWanted := !p.harmless || c.HarmlessLimit >= c.Limit
+				if wasWanted && !slices.Contains(unchecked, s.Name) {
 					unchecked = append(unchecked, s.Name)
 				}
 				continue
 			}
-			c.job.Progress.Tick("checking %s", s.Name)
+			c.Progress.Tick("checking %s", s.Name)
 			f, err := p.confirm(c, ctx, s)
 			// A benchmark that fails under a probe is reported by whoever measures it.
-			if _, failed := errors.AsType[*workload.Failure](err); err != nil && !failed {
+			if err != nil && workload.AsFailure(err) == nil {
 				return err
 			}
 			if f != nil {
@@ -130,7 +154,7 @@ func (c *checker) measureAll(ctx context.Context, subjects []subject, limit, spa
 		}
 	}
 	if len(unchecked) > 0 {
-		c.job.Report.Warn("Time ran out, so %s not fully checked for faults: %s. Raise -budget, or choose with -bench.",
+		c.result.warn("Time ran out, so %s not fully checked for faults: %s. Raise -budget, or choose with -bench.",
 			report.Were(len(unchecked), "benchmark"), report.Some(unchecked))
 	}
 	return nil
@@ -138,8 +162,8 @@ func (c *checker) measureAll(ctx context.Context, subjects []subject, limit, spa
 
 // A probe is a suspicion drawn from the source, and the measurement that settles it.
 type probe struct {
-	suspects func(subject) bool
-	confirm  func(*checker, context.Context, subject) (*fault, error)
+	suspects func(benchmark) bool
+	confirm  func(*checker, context.Context, benchmark) (*fault, error)
 	// siblings is how many sound benchmarks clear the others that share their source.
 	siblings int
 	// harmless is set where its faults leave the benchmark valid.
@@ -147,34 +171,43 @@ type probe struct {
 }
 
 var probes = []probe{
-	{subject.readsNEarly, (*checker).earlyN, 1, false},
-	{subject.lacksLoop, (*checker).noLoop, 3, false},
-	{subject.hasTimedSetup, (*checker).setupOnce, 6, false},
-	{subject.feedsOnN, (*checker).growth, 3, false},
-	{subject.hasSizedSetup, (*checker).setupSized, 2, false},
-	{subject.hasSetupInLoop, (*checker).setupInLoop, 2, true},
+	{benchmark.readsNEarly, (*checker).earlyN, 1, false},
+	{benchmark.lacksLoop, (*checker).noLoop, 3, false},
+	{benchmark.hasTimedSetup, (*checker).setupOnce, 6, false},
+	{benchmark.feedsOnN, (*checker).growth, 3, false},
+	{benchmark.hasSizedSetup, (*checker).setupSized, 2, false},
+	{benchmark.hasSetupInLoop, (*checker).setupInLoop, 2, true},
 }
 
-// subjects pairs each benchmark with the leaves whose names fit it best.
-func (c *checker) subjects(ctx context.Context, suite *workload.Suite) ([]subject, error) {
+// benchmarks pairs each workload with the leaves whose names fit it best.
+func (c *checker) benchmarks(ctx context.Context, workloads []workload.Workload) ([]benchmark, error) {
 	var paths []string
-	for _, bm := range suite.Benchmarks {
-		paths = append(paths, bm.Pkg.ImportPath)
+	for _, set := range workload.ByTarget(workloads) {
+		paths = append(paths, set[0].Info().Target.Pkg)
 	}
-	leaves, err := c.load(ctx, slices.Compact(paths))
+	leaves, err := c.load(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
-	var subjects []subject
+	var benchmarks []benchmark
 	seen := map[benchID]bool{}
-	for _, bm := range suite.Benchmarks {
+	for _, w := range workloads {
+		bm := w.Info()
 		if seen[idOf(bm)] {
 			continue // at another GOMAXPROCS
 		}
 		seen[idOf(bm)] = true
+		run := func(ctx context.Context, how workload.Run) (workload.Outcome, error) {
+			bin, err := c.Builder.Binary(ctx, bm.Target)
+			if err != nil {
+				return workload.Outcome{}, err
+			}
+			return w.Run(ctx, bin, how)
+		}
+		function, _, _ := strings.Cut(bm.Name, "/")
 		var best []*leaf
 		bestFit := 1
-		for _, l := range leaves[benchID{bm.Pkg.ImportPath, bm.Func()}] {
+		for _, l := range leaves[benchID{bm.Target.Pkg, function}] {
 			if fit := l.name.fit(bm.Name); fit > bestFit {
 				best, bestFit = []*leaf{l}, fit
 			} else if fit == bestFit {
@@ -183,20 +216,17 @@ func (c *checker) subjects(ctx context.Context, suite *workload.Suite) ([]subjec
 		}
 		for _, l := range best {
 			if l.body != nil {
-				subjects = append(subjects, subject{bm, suite.Binary(bm.Pkg), l, len(best) > 1})
+				benchmarks = append(benchmarks, benchmark{bm, l, run, len(best) > 1})
 			}
 		}
 	}
-	return subjects, nil
+	return benchmarks, nil
 }
 
 // load returns the leaves of every top-level benchmark in the packages.
 func (c *checker) load(ctx context.Context, paths []string) (map[benchID][]*leaf, error) {
 	leaves := map[benchID][]*leaf{}
-	if len(paths) == 0 {
-		return leaves, nil
-	}
-	pkgs, err := c.variant.Load(ctx, variant.Syntax, true, paths...)
+	pkgs, err := c.Variant.Load(ctx, variant.Syntax, true, paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -215,11 +245,11 @@ func (c *checker) load(ctx context.Context, paths []string) (map[benchID][]*leaf
 }
 
 // record adds a fault. Benchmarks that share the faulty line share the finding.
-func (c *checker) record(s subject, f fault) {
+func (c *checker) record(s benchmark, f fault) {
 	start, end := s.src.fset.Position(f.node.Pos()), s.src.fset.Position(f.node.End())
 	finding := report.Finding{
 		Cause:   f.rule.ID,
-		Place:   report.Place{Pkg: s.Pkg.ImportPath, Func: rule.FuncNameAt(s.src.cursor(f.node)), File: c.variant.Project.Rel(start.Filename), Line: start.Line},
+		Place:   report.Place{Pkg: s.Target.Pkg, Func: rule.FuncNameAt(s.src.cursor(f.node)), File: c.Variant.Project.Rel(start.Filename), Line: start.Line},
 		Cost:    report.Cost{Share: f.share, Unit: report.UnitTime, Workload: s.Name},
 		Message: s.Name + " " + f.message, Why: f.rule.Why, Remedy: cmp.Or(f.remedy, f.rule.Remedy),
 		Details: []string{f.evidence},
@@ -227,8 +257,8 @@ func (c *checker) record(s subject, f fault) {
 	if start.Line == end.Line {
 		finding.Column, finding.EndColumn = start.Column, end.Column
 	}
-	if _, known := c.result.Invalid(s.Benchmark); !known && !f.tolerable {
-		c.result.invalid[idOf(s.Benchmark)] = finding
+	if _, known := c.result.Invalid(s.Info); !known && !f.tolerable {
+		c.result.invalid[idOf(s.Info)] = finding
 	}
 	same := func(other report.Finding) bool { return other.Cause == finding.Cause && other.Place == finding.Place }
 	i := slices.IndexFunc(c.result.Findings, same)

@@ -2,7 +2,6 @@ package benchcheck
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,29 +10,24 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/build/project/projecttest"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/command/job"
-	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/catalog"
 )
 
 func TestFaultsStandWhereTheCommentsSay(t *testing.T) {
-	tmp, err := scratch.New()
+	p := projecttest.Open(t, filepath.Join("testdata", "styles"))
+	side := new(binaries.Cache).Side(variant.Of(p))
+	cat, err := catalog.Open(t.Context(), side.Variant, catalog.Request{Settings: workload.Settings{Budget: time.Hour}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer tmp.Remove()
-	j := &job.Job{Report: report.New("bench"), Dir: filepath.Join("testdata", "styles"), Scratch: tmp, Budget: time.Hour}
-	p, err := j.Open(t.Context(), nil)
-	if err != nil {
+	if _, err := cat.List(t.Context(), side, func(binaries.Target) bool { return true }); err != nil {
 		t.Fatal(err)
 	}
-	suite, err := workload.Discover(t.Context(), j, variant.Of(p), ".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := Check(t.Context(), j, variant.Of(p), suite)
+	result, err := Check(t.Context(), cat.Listed(), Options{Variant: side.Variant, Builder: side, Limit: time.Hour, HarmlessLimit: time.Hour})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,9 +35,9 @@ func TestFaultsStandWhereTheCommentsSay(t *testing.T) {
 	for _, f := range result.Findings {
 		t.Logf("%s: %s %q", f.Position(), f.Message, f.Details)
 		entry := fmt.Sprintf("%s:%d %s", f.File, f.Line, f.Cause)
-		for _, bm := range suite.Benchmarks {
-			if why, invalid := result.Invalid(bm); invalid && why.Place == f.Place {
-				entry += " " + bm.ShortName()
+		for _, bm := range cat.Listed() {
+			if why, invalid := result.Invalid(bm.Info()); invalid && why.Place == f.Place {
+				entry += " " + bm.Info().RowName
 			}
 		}
 		got = append(got, entry)
@@ -60,30 +54,6 @@ func TestFaultsStandWhereTheCommentsSay(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
-	}
-}
-
-func TestSerialShare(t *testing.T) {
-	for _, c := range []struct {
-		seconds []float64 // at 1, 2, 4 and 8; the machine has 4 cores
-		want    float64
-	}{
-		{[]float64{100, 60, 40, 90}, 0.2},
-		{[]float64{100, 50, 25, 25}, 0},
-		{[]float64{100, 40, 15, 15}, 0}, // better than linear, as when the data comes to fit in the caches
-		{[]float64{100, 130, 180, 200}, 1},
-	} {
-		r := report.New("bench")
-		for i, s := range c.seconds {
-			r.Benchmarks = append(r.Benchmarks, report.Benchmark{Name: "A", Procs: 1 << i, Values: map[string]float64{report.UnitTime: s}})
-		}
-		s := scaling(r, 4)[0]
-		if math.Abs(*s.Serial-c.want) > 1e-9 || s.Points[1].Speedup != c.seconds[0]/c.seconds[1] || len(r.Warnings) != 1 {
-			t.Errorf("%v: serial share %v, points %v, warnings %q", c.seconds, *s.Serial, s.Points, r.Warnings)
-		}
-		if one := scaling(r, 1)[0]; one.Serial != nil {
-			t.Errorf("one core gave a serial share of %v", *one.Serial)
-		}
 	}
 }
 

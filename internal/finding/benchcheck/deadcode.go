@@ -22,7 +22,7 @@ const deadTime = 200 * time.Microsecond
 
 // A step is a statement of a timed loop whose work the compiler may have removed.
 type step struct {
-	subject
+	benchmark
 	stmt ast.Stmt
 	expr ast.Expr // what it computes
 	// dropped is set where nothing uses the result.
@@ -31,9 +31,9 @@ type step struct {
 
 // deadCode reads the machine code of the timed loops. Where a result is dropped
 // and no call is left, it compiles the loop again with the result kept, and compares.
-func (c *checker) deadCode(ctx context.Context, subjects []subject) error {
+func (c *checker) deadCode(ctx context.Context, benchmarks []benchmark) error {
 	var steps []step
-	for _, s := range subjects {
+	for _, s := range benchmarks {
 		if s.PerOp < deadTime || len(s.timed) > 0 || s.parallel {
 			steps = append(steps, s.steps()...)
 		}
@@ -41,7 +41,7 @@ func (c *checker) deadCode(ctx context.Context, subjects []subject) error {
 	asIs, err := c.compile(ctx, steps, nil)
 	if err != nil {
 		if ctx.Err() == nil {
-			c.job.Report.Warn("The benchmarks were not checked for work that the compiler removed: %s.", problem.Excerpt(err.Error(), 1))
+			c.result.warn("The benchmarks were not checked for work that the compiler removed: %s.", problem.Excerpt(err.Error(), 1))
 		}
 		return ctx.Err()
 	}
@@ -76,10 +76,10 @@ func (c *checker) deadCode(ctx context.Context, subjects []subject) error {
 func (c *checker) compile(ctx context.Context, steps []step, edited map[string][]byte) (*compiler.Output, error) {
 	paths, files := map[string]bool{}, map[string]bool{}
 	for _, st := range steps {
-		paths[st.Pkg.ImportPath], files[st.src.span(st.stmt).file] = true, true
+		paths[st.Target.Pkg], files[st.src.span(st.stmt).file] = true, true
 	}
 	opts := compiler.Options{Tests: true, Assembly: func(file string) bool { return files[file] }}
-	return compiler.Compile(ctx, c.variant.With(edited), slices.Sorted(maps.Keys(paths)), opts)
+	return compiler.Compile(ctx, c.Variant.With(edited), slices.Sorted(maps.Keys(paths)), opts)
 }
 
 // recordDead records a fault, unless the benchmark may run other source and is too slow to be this.
@@ -89,11 +89,11 @@ func (c *checker) recordDead(ctx context.Context, st step, f fault) error {
 			return ctx.Err()
 		}
 	}
-	c.record(st.subject, f)
+	c.record(st.benchmark, f)
 	return nil
 }
 
-func (s subject) steps() []step {
+func (s benchmark) steps() []step {
 	var steps []step
 	for _, l := range s.loops {
 		for _, stmt := range l.steps {
@@ -101,7 +101,7 @@ func (s subject) steps() []step {
 			if _, declares := stmt.(*ast.DeclStmt); declares || len(rhs) != 1 || !s.src.inBlock(stmt) {
 				continue
 			}
-			st := step{subject: s, stmt: stmt, expr: ast.Unparen(rhs[0])}
+			st := step{benchmark: s, stmt: stmt, expr: ast.Unparen(rhs[0])}
 			st.dropped = results(s.src.info.TypeOf(st.expr)) > 0 && !slices.ContainsFunc(lhs, s.src.isUsed)
 			_, isName := st.expr.(*ast.Ident)
 			if s.src.doesWork(stmt) || st.dropped && !isName && s.src.info.Types[st.expr].Value == nil && allBlank(lhs) {
@@ -209,7 +209,7 @@ func (c *checker) keepResults(steps []step) (map[string][]byte, error) {
 		data, ok := files[file.Name()]
 		if !ok {
 			var err error
-			if data, err = c.variant.ReadFile(file.Name()); err != nil {
+			if data, err = c.Variant.ReadFile(file.Name()); err != nil {
 				return nil, err
 			}
 		}

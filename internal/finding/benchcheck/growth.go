@@ -15,10 +15,10 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-func (s subject) readsNEarly() bool { return s.leaf.earlyN != nil && !s.ambiguous }
+func (s benchmark) readsNEarly() bool { return s.leaf.earlyN != nil && !s.ambiguous }
 
-func (c *checker) earlyN(ctx context.Context, s subject) (*fault, error) {
-	results, err := s.bin.Bench(ctx, s.Benchmark, workload.BenchRun{Time: time.Duration(sampleTime * float64(time.Second))})
+func (c *checker) earlyN(ctx context.Context, s benchmark) (*fault, error) {
+	out, err := s.run(ctx, workload.Run{Time: time.Duration(sampleTime * float64(time.Second))})
 	if err != nil {
 		return nil, err
 	}
@@ -26,20 +26,20 @@ func (c *checker) earlyN(ctx context.Context, s subject) (*fault, error) {
 		rule: benchnasinput.Rule, node: s.leaf.earlyN,
 		message: "reads b.N before b.Loop has set it",
 		evidence: fmt.Sprintf("measured: the loop ran %s times, at %s each, but b.N is at most 1 until that loop has ended",
-			report.Count(results[0].N), seconds(results[0].Values[report.UnitTime])),
+			report.Count(out.Samples[0].N), seconds(out.Samples[0].Values[report.UnitTime])),
 		remedy: "Give the input a fixed size. With b.Loop, b.N means something only after the loop.",
 	}, nil
 }
 
 // surelyLoopless reports whether nothing that the benchmark runs can know b.N.
-func (s subject) surelyLoopless() bool { return !s.opaque && len(s.reads)+len(s.loops) == 0 }
+func (s benchmark) surelyLoopless() bool { return !s.opaque && len(s.reads)+len(s.loops) == 0 }
 
-func (s subject) lacksLoop() bool {
+func (s benchmark) lacksLoop() bool {
 	return (len(s.loops) == 0 || s.mayCutShort) && !s.ownTime && (s.surelyLoopless() || s.PerOp < 50*time.Millisecond)
 }
 
 // noLoop shows that a run takes no longer for being asked to do more.
-func (c *checker) noLoop(ctx context.Context, s subject) (*fault, error) {
+func (c *checker) noLoop(ctx context.Context, s benchmark) (*fault, error) {
 	first, last := point{n: 1, perOp: s.PerOp.Seconds()}, point{}
 	if s.surelyLoopless() {
 		var err error
@@ -71,10 +71,10 @@ func (c *checker) noLoop(ctx context.Context, s subject) (*fault, error) {
 	}, nil
 }
 
-func (s subject) feedsOnN() bool { return len(s.inputs) > 0 }
+func (s benchmark) feedsOnN() bool { return len(s.inputs) > 0 }
 
 // suspectInput returns the input most likely to matter: a whole one, or else the outermost call of the last step.
-func (s subject) suspectInput() input {
+func (s benchmark) suspectInput() input {
 	inLoop := func(in input) bool {
 		return slices.ContainsFunc(s.loops, func(l *loop) bool { return l.stmt.Pos() <= in.node.Pos() && in.node.End() <= l.stmt.End() })
 	}
@@ -94,7 +94,7 @@ func (s subject) suspectInput() input {
 
 // growth shows that an operation gets dearer as b.N rises. Passing the index to
 // code whose cost does not depend on it is a sound way to vary the input.
-func (c *checker) growth(ctx context.Context, s subject) (*fault, error) {
+func (c *checker) growth(ctx context.Context, s benchmark) (*fault, error) {
 	in := s.suspectInput()
 	points, err := s.ramp(ctx, sampleTime, !in.whole)
 	if err != nil || len(points) == 0 {
@@ -129,7 +129,7 @@ func (c *checker) growth(ctx context.Context, s subject) (*fault, error) {
 
 // perElement notes a benchmark that has no loop and hands b.N elements to one call. While the
 // cost of an element is steady its figures mean something, so it stays valid.
-func (s subject) perElement(in input, top point) *fault {
+func (s benchmark) perElement(in input, top point) *fault {
 	call, ok := in.node.(*ast.CallExpr)
 	if !ok || !in.whole || len(s.loops) > 0 || s.opaque || s.src.callsLibrary(call) ||
 		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isCollection(s.src.info.TypeOf(arg)) }) {
@@ -143,7 +143,7 @@ func (s subject) perElement(in input, top point) *fault {
 }
 
 // rises returns three points, if the cost rises from each to the next. One step up may be a cache or a fast path.
-func (s subject) rises(ctx context.Context, ramp []point, whole bool) ([]point, error) {
+func (s benchmark) rises(ctx context.Context, ramp []point, whole bool) ([]point, error) {
 	top := ramp[len(ramp)-1]
 	least := slices.MinFunc(ramp, func(a, b point) int { return cmp.Compare(a.perOp, b.perOp) })
 	step := min(16, int(math.Sqrt(float64(top.n))))
@@ -175,7 +175,7 @@ func (s subject) rises(ctx context.Context, ramp []point, whole bool) ([]point, 
 func unmeasured(n int) point { return point{n: n, perOp: math.Inf(1)} }
 
 // holds measures three points twice over, keeping the least of each, and reports whether their costs pass the test both times.
-func (s subject) holds(ctx context.Context, points []point, test func(low, middle, high float64) bool) (bool, error) {
+func (s benchmark) holds(ctx context.Context, points []point, test func(low, middle, high float64) bool) (bool, error) {
 	for range 2 {
 		for i, p := range points {
 			count := 3

@@ -52,23 +52,23 @@ func seconds(s float64) string { return report.Quantity(s, report.UnitTime) }
 
 // at runs n operations count times in one process. Noise only ever adds time, so it keeps the least.
 // A cost may explode with n, so it soon gives up on an n that no run has reached.
-func (s subject) at(ctx context.Context, n, count int) (point, error) {
+func (s benchmark) at(ctx context.Context, n, count int) (point, error) {
 	return s.within(ctx, 3*time.Second, n, count)
 }
 
 // again is at for an n within a few times of one that has ended. A busy machine must not pass for an explosion.
-func (s subject) again(ctx context.Context, n, count int) (point, error) {
+func (s benchmark) again(ctx context.Context, n, count int) (point, error) {
 	return s.within(ctx, workload.Patience, n, count)
 }
 
-func (s subject) within(ctx context.Context, patience time.Duration, n, count int) (point, error) {
+func (s benchmark) within(ctx context.Context, patience time.Duration, n, count int) (point, error) {
 	timeout := patience + 5*time.Duration(count)*s.Launch
-	results, res, err := s.bin.BenchOutput(ctx, s.Benchmark, workload.BenchRun{N: n, Count: count, Timeout: timeout})
+	res, err := s.run(ctx, workload.Run{N: n, Count: count, Timeout: timeout})
 	p := point{n, math.Inf(1), res.CPU, count}
 	if res.TimedOut && ctx.Err() == nil {
 		return p, nil
 	}
-	for _, r := range results {
+	for _, r := range res.Samples {
 		p.perOp = min(p.perOp, r.Values[report.UnitTime])
 	}
 	return p, err
@@ -77,7 +77,7 @@ func (s subject) within(ctx context.Context, patience time.Duration, n, count in
 // ramp raises b.N until a run takes enough seconds more than one operation does,
 // or going on would take too long, or with stopIfFlat the cost is plainly steady.
 // It returns the runs that finished, the first with N=1.
-func (s subject) ramp(ctx context.Context, enough float64, stopIfFlat bool) ([]point, error) {
+func (s benchmark) ramp(ctx context.Context, enough float64, stopIfFlat bool) ([]point, error) {
 	var points []point
 	for n := 1; ; {
 		p, err := s.at(ctx, n, 2)

@@ -31,12 +31,12 @@ const (
 	leastSamples = 8
 )
 
-func (s subject) hasTimedSetup() bool {
+func (s benchmark) hasTimedSetup() bool {
 	return len(s.loops) > 0 && len(s.timed) > 0 && s.PerOp >= leastSetup
 }
 
 // setupOnce shows that a run's time has a large part that does not depend on b.N.
-func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
+func (c *checker) setupOnce(ctx context.Context, s benchmark) (*fault, error) {
 	// A slow benchmark is spared the longer runs if three operations take three times as long as one.
 	if s.PerOp > 50*time.Millisecond {
 		if three, err := s.at(ctx, 3, 1); err != nil || three.undisturbed().total() > 2.2*s.PerOp.Seconds() {
@@ -55,7 +55,7 @@ func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
 	}
 	// Only a profile can tell set-up from a loop that works in large batches.
 	runs := int(min(50, max(1, profileTime.Seconds()/one.total())))
-	outside, inLoops, err := c.attribute(ctx, s, workload.BenchRun{N: 1, Count: runs}, s.timed)
+	outside, inLoops, err := c.attribute(ctx, s, workload.Run{N: 1, Count: runs}, s.timed)
 	if err != nil || 2*inLoops > slices.Max(outside) {
 		return nil, err
 	}
@@ -77,11 +77,11 @@ func (c *checker) setupOnce(ctx context.Context, s subject) (*fault, error) {
 	return f, nil
 }
 
-func (s subject) hasSizedSetup() bool { return len(s.loops) > 0 && len(s.sizedByN) > 0 }
+func (s benchmark) hasSizedSetup() bool { return len(s.loops) > 0 && len(s.sizedByN) > 0 }
 
 // setupSized looks for set-up that grows with b.N, and so never fades however long the run.
-func (c *checker) setupSized(ctx context.Context, s subject) (*fault, error) {
-	outside, inLoops, err := c.attribute(ctx, s, workload.BenchRun{Time: profileTime / 3, Count: 3}, s.sizedByN)
+func (c *checker) setupSized(ctx context.Context, s benchmark) (*fault, error) {
+	outside, inLoops, err := c.attribute(ctx, s, workload.Run{Time: profileTime / 3, Count: 3}, s.sizedByN)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +105,10 @@ type handover struct {
 	named    bool // the benchmark is named after the consumer
 }
 
-func (s subject) handovers() []handover {
+func (s benchmark) handovers() []handover {
 	mentions := func(call *ast.CallExpr) bool {
 		callee := typeutil.Callee(s.src.info, call)
-		return callee != nil && strings.Contains(strings.ToLower(s.ShortName()), strings.ToLower(callee.Name()))
+		return callee != nil && strings.Contains(strings.ToLower(s.RowName), strings.ToLower(callee.Name()))
 	}
 	var found []handover
 	for _, l := range s.loops {
@@ -137,16 +137,16 @@ func isClerical(call *ast.CallExpr) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(name, word) || strings.Contains(name, "."+word) })
 }
 
-func (s subject) hasSetupInLoop() bool { return len(s.handovers()) > 0 }
+func (s benchmark) hasSetupInLoop() bool { return len(s.handovers()) > 0 }
 
 // setupInLoop shows that the loop spends its time making the input of the call that it is about.
-func (c *checker) setupInLoop(ctx context.Context, s subject) (*fault, error) {
+func (c *checker) setupInLoop(ctx context.Context, s benchmark) (*fault, error) {
 	handovers := s.handovers()
 	stmts := make([]ast.Stmt, len(handovers))
 	for i, h := range handovers {
 		stmts[i] = h.stmt
 	}
-	making, rest, err := c.attribute(ctx, s, workload.BenchRun{Time: profileTime}, stmts)
+	making, rest, err := c.attribute(ctx, s, workload.Run{Time: profileTime}, stmts)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func (c *checker) setupInLoop(ctx context.Context, s subject) (*fault, error) {
 }
 
 // attribute profiles a run. It counts the samples under each of stmts, and those under the rest of the loops.
-func (c *checker) attribute(ctx context.Context, s subject, run workload.BenchRun, stmts []ast.Stmt) (each []int64, inLoops int64, err error) {
+func (c *checker) attribute(ctx context.Context, s benchmark, run workload.Run, stmts []ast.Stmt) (each []int64, inLoops int64, err error) {
 	each, inLoops, err = c.sample(ctx, s, run, stmts)
 	// On a busy machine, a run of fixed length gets little of the CPU.
 	if err == nil && run.Time > 0 && slices.Max(each) > inLoops && slices.Max(each) < 2*leastSamples {
@@ -178,10 +178,10 @@ func (c *checker) attribute(ctx context.Context, s subject, run workload.BenchRu
 	return each, inLoops, err
 }
 
-func (c *checker) sample(ctx context.Context, s subject, run workload.BenchRun, stmts []ast.Stmt) (each []int64, inLoops int64, err error) {
-	path := c.job.Scratch.Path("cpu.pprof")
-	run.Args = []string{"-test.cpuprofile=" + path}
-	if _, err := s.bin.Bench(ctx, s.Benchmark, run); err != nil {
+func (c *checker) sample(ctx context.Context, s benchmark, run workload.Run, stmts []ast.Stmt) (each []int64, inLoops int64, err error) {
+	path := c.Variant.Project.Go.Scratch.Path("cpu.pprof")
+	run.TestArgs = []string{"-test.cpuprofile=" + path}
+	if _, err := s.run(ctx, run); err != nil {
 		return nil, 0, err
 	}
 	each = make([]int64, len(stmts))
@@ -194,7 +194,7 @@ func (c *checker) sample(ctx context.Context, s subject, run workload.BenchRun, 
 		lines := s.src.span(n)
 		return slices.ContainsFunc(stack, func(f profile.Frame) bool {
 			// With -trimpath a profile has no real paths, but the package tells the folder.
-			return strings.TrimSuffix(f.Pkg, "_test") == s.Pkg.ImportPath && lines.holds(filepath.Join(s.Pkg.Dir, filepath.Base(f.File)), f.Line)
+			return strings.TrimSuffix(f.Pkg, "_test") == s.Target.Pkg && lines.holds(filepath.Join(c.Variant.Project.Package(s.Target.Pkg).Dir, filepath.Base(f.File)), f.Line)
 		})
 	}
 	for _, sample := range p.Samples {

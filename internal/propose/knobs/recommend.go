@@ -11,8 +11,6 @@ import (
 // recommend leaves the outcome Kept to one setting of each kind: of those within
 // the limit on memory and about as fast as the fastest, the one that takes least.
 func recommend(results []*result, limit, threshold float64) []report.Trial {
-	// Both settings of the collector say when it runs, so they compete.
-	kind := func(r *result) string { return map[bool]string{true: gogc, false: r.Rule}[r.Rule == gomemlimit] }
 	winners := map[string][]*result{}
 	for _, r := range results {
 		switch {
@@ -20,8 +18,11 @@ func recommend(results []*result, limit, threshold float64) []report.Trial {
 		case limit > 0 && r.peak > limit:
 			r.Outcome = report.Withheld
 			r.Reason += fmt.Sprintf(", but its peak of %s is over the -max-memory of %s", memory(r.peak), memory(limit))
+		case r.Rule == gomemlimit:
+			// Both settings of the collector say when it runs, so they compete.
+			winners[gogc] = append(winners[gogc], r)
 		default:
-			winners[kind(r)] = append(winners[kind(r)], r)
+			winners[r.Rule] = append(winners[r.Rule], r)
 		}
 	}
 	for _, rivals := range winners {
@@ -37,7 +38,8 @@ func recommend(results []*result, limit, threshold float64) []report.Trial {
 				r.Outcome, r.Reason = report.NoGain, r.Reason+", but "+best.Setting+" is the better trade"
 			}
 		}
-		if best.Reason = "recommended: " + best.Reason; limit > 0 {
+		best.Reason = "recommended: " + best.Reason
+		if limit > 0 {
 			best.Reason += ", within " + memory(limit)
 		}
 	}

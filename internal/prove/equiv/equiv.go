@@ -8,25 +8,25 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/calls"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 	"github.com/pitstop/pitstop/internal/sys/problem"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // A Checker compares changes with one old variant, and keeps what it has read and built of that.
 type Checker struct {
 	old      variant.Variant
 	graphs   map[string]*codegraph.Graph // by the import paths that were asked for
-	binaries map[[32]byte]*workload.Binary
+	binaries *binaries.Cache
 }
 
 // New returns a Checker. It serves one call of Check at a time.
-func New(old variant.Variant) *Checker {
-	return &Checker{old: old, graphs: map[string]*codegraph.Graph{}, binaries: map[[32]byte]*workload.Binary{}}
+func New(old variant.Variant, cache *binaries.Cache) *Checker {
+	return &Checker{old: old, graphs: map[string]*codegraph.Graph{}, binaries: cache}
 }
 
 // A Change is what to check.
@@ -75,7 +75,7 @@ func (c *Checker) Check(ctx context.Context, change Change) (*Result, error) {
 			continue
 		}
 		err = c.checkPackage(ctx, change, host, plan, [2]*codegraph.Graph{old, next}, result)
-		if broken, ok := errors.AsType[*workload.BuildError](err); ok {
+		if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 			return nil, problem.New("the calls that pitstop generated for %s do not build", host).Showing(broken.Output).Advise(ownFault)
 		}
 		if noStart, ok := errors.AsType[errNoStart](err); ok {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -58,7 +59,7 @@ func open(t *testing.T, name string) sample {
 	must(t, err)
 	change.NewBlocks, err = blocks.Find(change.New, old, []string{host})
 	must(t, err)
-	checker := New(old)
+	checker := New(old, new(binaries.Cache))
 	before, after, _, err := checker.read(t.Context(), change)
 	must(t, err)
 	plan, err := calls.NewPlan(t.Context(), before, after, host, codegraph.Changed(before, after, change.Packages))

@@ -2,8 +2,6 @@ package equiv
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -17,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
@@ -24,7 +23,6 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -118,21 +116,16 @@ func (c *Checker) build(ctx context.Context, change Change, host string, plan *c
 	old = &side{blocks: len(change.OldBlocks.Blocks), steps: oldSteps, memory: oldMemory, patience: oldPatience, mayNotStart: true}
 	next = &side{blocks: len(change.NewBlocks.Blocks), steps: leeway * oldSteps, memory: 4 * oldMemory, patience: 4 * oldPatience}
 	var group errgroup.Group
-	oldVariant := withHarness(c.old, host, change.OldBlocks, plan)
-	key := digest(oldVariant.Files)
-	if old.binary = c.binaries[key]; old.binary == nil {
-		group.Go(func() (err error) {
-			old.binary, err = workload.BuildTests(ctx, oldVariant, c.old.Project.Package(host), workload.BuildOptions{Strip: true})
-			return err
-		})
-	}
+	target, opts := binaries.Target{Pkg: host, Tests: true}, binaries.Options{Strip: true}
 	group.Go(func() (err error) {
-		next.binary, err = workload.BuildTests(ctx, withHarness(change.New, host, change.NewBlocks, plan), change.New.Project.Package(host), workload.BuildOptions{Strip: true})
+		old.binary, err = c.binaries.Get(ctx, withHarness(c.old, host, change.OldBlocks, plan), target, opts)
 		return err
 	})
-	err = group.Wait()
-	c.binaries[key] = old.binary
-	return old, next, err
+	group.Go(func() (err error) {
+		next.binary, err = binaries.Build(ctx, withHarness(change.New, host, change.NewBlocks, plan), target, opts)
+		return err
+	})
+	return old, next, group.Wait()
 }
 
 func withHarness(v variant.Variant, host string, set *blocks.Set, plan *calls.Plan) variant.Variant {
@@ -156,14 +149,6 @@ func testFiles(v variant.Variant, pkg *gotool.Package) []string {
 	}
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return filepath.Dir(path) != pkg.Dir || !strings.HasSuffix(path, "_test.go") })
-}
-
-func digest(files map[string][]byte) (sum [sha256.Size]byte) {
-	hash := sha256.New()
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(hash, "%q %d %s", path, len(files[path]), files[path])
-	}
-	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 // gather collects the literals in the code that the plan reaches, in the package's tests and in its test data.

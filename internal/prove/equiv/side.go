@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
-	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 
 // A side is one variant's harness.
 type side struct {
-	binary *workload.Binary
+	binary *binaries.Binary
 	blocks int
 	// mayNotStart is set for the old side until it has started once.
 	mayNotStart bool

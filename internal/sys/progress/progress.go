@@ -16,7 +16,8 @@ type Meter struct {
 	w       io.Writer
 	width   int // of the terminal; 0 where there is none
 	verbose bool
-	live    bool // a live line is on the screen
+	live    bool   // a live line is on the screen
+	doing   string // the latest step or tick
 }
 
 // New returns a meter for a terminal of the given width, or for a log if that is 0.
@@ -27,15 +28,36 @@ func New(w io.Writer, width int, verbose bool) *Meter {
 // Step announces the next piece of work.
 func (m *Meter) Step(format string, args ...any) {
 	if m != nil {
+		m.remember(format, args)
 		m.write(m.width > 0 && !m.verbose, format, args)
 	}
 }
 
 // Tick updates the live line. It is left out of logs, so it may be called often.
 func (m *Meter) Tick(format string, args ...any) {
-	if m != nil && m.width > 0 {
+	if m == nil {
+		return
+	}
+	m.remember(format, args)
+	if m.width > 0 {
 		m.write(true, format, args)
 	}
+}
+
+func (m *Meter) remember(format string, args []any) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.doing = fmt.Sprintf(format, args...)
+}
+
+// Doing returns the text of the latest Step or Tick.
+func (m *Meter) Doing() string {
+	if m == nil {
+		return ""
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.doing
 }
 
 // Note writes a line that stays.

@@ -14,12 +14,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
-	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
 const (
@@ -51,13 +52,13 @@ type server struct {
 }
 
 // Serve builds and starts a program at a GOMAXPROCS, which may be 0. It watches it under the load, and stops it.
-func (p *Plan) Serve(ctx context.Context, meter *progress.Meter, dir *scratch.Dir, v variant.Variant, prog *workload.Program, procs int) (*Observation, error) {
+func (p *Plan) Serve(ctx context.Context, meter *progress.Meter, dir *scratch.Dir, v variant.Variant, prog *program.Program, procs int) (*Observation, error) {
 	meter.Step("building %s for profiling", prog.Main.ImportPath)
-	bin, err := workload.BuildProgram(ctx, withAgent(v, prog.Main.Dir), prog.Main, workload.BuildOptions{Strip: true})
+	bin, err := binaries.Build(ctx, withAgent(v, prog.Main.Dir), binaries.Program(prog.Main), binaries.Options{Strip: true})
 	if err != nil {
 		return nil, err
 	}
-	cmd, done, err := prog.Cmd(bin, workload.ProgramRun{Procs: procs})
+	cmd, done, err := prog.Cmd(bin, procs)
 	if err != nil {
 		return nil, err
 	}

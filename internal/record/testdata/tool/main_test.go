@@ -26,3 +26,18 @@ func BenchmarkLoop(b *testing.B) {
 	}
 	prepare()
 }
+
+// A pattern for one of these also matches the one before or after it.
+func BenchmarkNames(b *testing.B) {
+	for _, name := range []string{"a", "a/other", "b/other", "b"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if len(name) == 1 {
+					work()
+				} else {
+					prepare()
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,129 @@
+// Package binaries builds test binaries and programs from variants, in any link
+// layout, and keeps them for as long as they are of use.
+package binaries
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/sys/proc"
+)
+
+// A Target is what to build: a package's tests, or the program that it is.
+type Target struct {
+	Pkg   string // the import path
+	Tests bool
+}
+
+// Tests is the test binary of a package that has test files.
+func Tests(pkg *gotool.Package) Target { return Target{Pkg: pkg.ImportPath, Tests: true} }
+
+// Program is the binary of a main package.
+func Program(pkg *gotool.Package) Target { return Target{Pkg: pkg.ImportPath} }
+
+// A Binary is a target, built from one variant.
+type Binary struct {
+	Path string
+	// Pkg has the folder in which a test binary runs.
+	Pkg     *gotool.Package
+	Variant variant.Variant
+
+	target Target
+	opts   Options
+	link   *gotool.Link // nil unless it was kept
+}
+
+// Options say how to compile and link.
+type Options struct {
+	// Layout seeds the order of functions in the binary; 0 leaves the linker's own.
+	Layout int
+	Race   bool
+	// Strip leaves out debug information, which links sooner. Profiles still have names and lines.
+	Strip bool
+	// KeepLink keeps what the linker read, for InLayout.
+	KeepLink bool
+}
+
+// Build makes a binary that is used once; the caller removes it. Others come from a Cache.
+func Build(ctx context.Context, v variant.Variant, target Target, opts Options) (*Binary, error) {
+	pkg := v.Project.Package(target.Pkg)
+	if pkg == nil {
+		return nil, &BuildError{Pkg: target.Pkg, Output: "there is no such package in " + v.Project.Module}
+	}
+	name, verb, args := path.Base(target.Pkg), "build", []string{"-buildvcs=false"}
+	if target.Tests {
+		name, verb, args = name+".test", "test", []string{"-c", "-vet=off"}
+	}
+	// Each binary has a folder of its own, so that every side's has the name that go would give it.
+	dir, err := v.Project.Go.Scratch.Mkdir("bin")
+	if err != nil {
+		return nil, err
+	}
+	b := &Binary{Path: filepath.Join(dir, name+v.Project.Go.GOEXE), Pkg: pkg, Variant: v, target: target, opts: opts}
+	if opts.Race {
+		args = append(args, "-race")
+	}
+	if flags := linkFlags(v, opts); flags != "" {
+		args = append(args, "-ldflags="+flags)
+	}
+	if opts.KeepLink {
+		args = append(args, "-x", "-work")
+	}
+	cmd, err := v.Cmd(verb, append(args, "-o", b.Path, pkg.ImportPath)...)
+	if err != nil {
+		return nil, err
+	}
+	if opts.KeepLink {
+		cmd.Env = append(cmd.Env, "GOTMPDIR="+dir) // so that the work folder goes with the binary
+	}
+	res, err := proc.Run(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	if _, missing := os.Stat(b.Path); res.OK() && missing == nil {
+		b.link = gotool.FindLink(res.Output())
+		return b, nil
+	}
+	b.Remove()
+	if opts.KeepLink { // the compiler's message is lost among the commands
+		opts.KeepLink = false
+		return Build(ctx, v, target, opts)
+	}
+	return nil, BuildFailure(pkg.ImportPath, v.Readable(res.Output()))
+}
+
+// linkFlags repeats the user's own -ldflags, because the go command keeps only the last.
+func linkFlags(v variant.Variant, opts Options) string {
+	var ours []string
+	if opts.Strip {
+		ours = append(ours, "-s", "-w")
+	}
+	if opts.Layout != 0 {
+		ours = append(ours, layoutFlag(opts.Layout))
+		if v.Project.Go.AtLeast("go1.25") {
+			ours = append(ours, "-funcalign=64")
+		}
+	}
+	if len(ours) == 0 {
+		return ""
+	}
+	return strings.TrimSpace(strings.Join(ours, " ") + " " + v.Flag("ldflags"))
+}
+
+// Remove deletes a binary that Build made.
+func (b *Binary) Remove() { os.RemoveAll(filepath.Dir(b.Path)) }
+
+// Compiles returns a *BuildError if one of the packages does not compile. The
+// flag -test among args compiles their tests too.
+func Compiles(ctx context.Context, v variant.Variant, args ...string) error {
+	res, err := v.Go(ctx, "list", append([]string{"-export", "-f", "{{.ImportPath}}"}, args...)...)
+	if err != nil || res.OK() {
+		return err
+	}
+	return BuildFailure(strings.Join(v.Project.Patterns, " "), v.Readable(string(res.Stderr)))
+}
