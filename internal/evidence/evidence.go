@@ -33,7 +33,7 @@ const headSize = 64 << 10
 var (
 	reportStart = regexp.MustCompile(`^\s*\{\s*"schema"\s*:`)
 	resultLine  = regexp.MustCompile(`(?m)\bBenchmark\S*\s+\d+\s+[\d.]+ ns/op`)
-	runtimeLine = regexp.MustCompile(`\bgc \d+ @|\bgoroutine (\d+ |profile:)`)
+	runtimeLine = regexp.MustCompile(`\bgc \d+ @|\bgoroutine(?:leak)? (\d+ |profile:)`)
 )
 
 // Detect returns the kind of what r holds, and a reader of all of it, unchanged.
@@ -54,7 +54,9 @@ func kindOf(name string, head []byte) Kind {
 		return Trace
 	case len(head) == 0:
 		return kindByName(name, Profile)
-	case !isText || strings.HasPrefix(text, "H4sI") && kindByName(name, Profile) == Profile: // gzip in base64
+	case !isText:
+		return Profile
+	case strings.HasPrefix(text, "H4sI") && kindByName(name, Profile) == Profile: // gzip in base64
 		return Profile
 	case reportStart.MatchString(text):
 		return Report
@@ -62,7 +64,7 @@ func kindOf(name string, head []byte) Kind {
 		return Log
 	case resultLine.MatchString(text):
 		return Results
-	case profile.IsResponse(text) || kindByName(name, Log) == Trace:
+	case profile.IsTextForm(text), profile.IsResponse(text), kindByName(name, Log) == Trace:
 		return Profile
 	case len(head) == headSize:
 		return Log
@@ -71,7 +73,8 @@ func kindOf(name string, head []byte) Kind {
 }
 
 func kindByName(name string, otherwise Kind) Kind {
-	switch name = strings.ToLower(strings.TrimSuffix(filepath.Base(name), ".gz")); {
+	name = strings.ToLower(strings.TrimSuffix(filepath.Base(name), ".gz"))
+	switch {
 	case strings.Contains(name, "gctrace") || strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".txt"):
 		return Log
 	case strings.Contains(name, "trace"):

@@ -2,8 +2,10 @@ package finding
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -12,29 +14,52 @@ const (
 	enoughSamples = 50
 	// standsOut is the share from which one function is worth a look by itself.
 	standsOut = 0.10
+	// From these shares, cost that is charged to nobody gets a warning.
+	muchUnnamed, muchUncharged = 0.10, 0.30
 )
 
 // noteDoubts warns of what makes the ranking less than it seems.
 func (r *Result) noteDoubts() {
-	var few, inTests, outside []string
-	for _, b := range r.books {
-		cpu := b.account(report.UnitTime, report.UnitTotalCPU)
+	var few, inTests, outside, unnamed []string
+	for _, b := range r.workloads {
+		for _, t := range b.tables {
+			for _, warning := range t.Warnings {
+				r.Warnings = append(r.Warnings, t.Name+": "+warning+".")
+			}
+		}
+		cpu := b.breakdown(report.UnitTime, report.UnitTotalCPU)
 		switch {
 		case cpu == nil && b.PerOp != nil:
 			few = append(few, b.Name+" (none)")
 		case cpu == nil:
+		case cpu.samples < enoughSamples && b.Find(profile.CPU).Facts().Samples == 0:
+			few = append(few, b.Name) // the file gives the time, but not the count
 		case cpu.samples < enoughSamples:
 			few = append(few, fmt.Sprintf("%s (%.0f)", b.Name, cpu.samples))
-		case cpu.shareOf(harness) > 0.5:
-			inTests = append(inTests, fmt.Sprintf("%s (%s)", b.Name, report.Percent(cpu.shareOf(harness))))
-		case cpu.shareOf(own) < 0.5:
-			outside = append(outside, fmt.Sprintf("%s (%s)", b.Name, report.Percent(1-cpu.shareOf(own))))
+		case cpu.shareOf(isInTests) > 0.5:
+			inTests = append(inTests, fmt.Sprintf("%s (%s)", b.Name, report.Percent(cpu.shareOf(isInTests))))
+		}
+		// Of a file that the user gave, every unit is of interest. A service always has its server's own goroutines.
+		isFile := b.Saved && !b.Live
+		for _, a := range b.ranking() {
+			part := func(share float64) string {
+				return fmt.Sprintf("%s (%s of %s)", b.Name, report.Percent(share), report.Whole(a.unit))
+			}
+			nameless, uncharged := a.shareOf(isUnnamed), a.shareOf(isUncharged)
+			switch {
+			case a != cpu && !isFile:
+			case nameless >= muchUnnamed:
+				unnamed = append(unnamed, part(nameless))
+			case isFile && uncharged >= muchUncharged, uncharged > 0.5 && a.samples >= enoughSamples:
+				outside = append(outside, part(uncharged))
+			}
 		}
 	}
+	r.warnOf(unnamed, "Some of the cost cannot be charged to anyone, since its stacks have frames with no function name and none of yours, in %s.")
 	r.warnOf(r.staleFiles(), "The source no longer matches the profile in %s. Line numbers there are the profile's, and no cause is looked for. Check out the revision that was profiled, or record again.")
 	r.warnOf(few, "Too few CPU samples to rank in %s: the order is a hint at best. Profile a second or more of work.")
 	r.warnOf(inTests, "Most of the time goes to test files and what they call, not to the code under test, in %s.")
-	r.warnOf(outside, "Most of the time is in stacks that never pass through your code, such as the runtime's or a library's own goroutines, in %s.")
+	r.warnOf(outside, "Much of the cost is in stacks that never pass through your code, such as the runtime's or a library's own goroutines, in %s.")
 }
 
 func (r *Result) warnOf(names []string, format string) {
@@ -43,19 +68,29 @@ func (r *Result) warnOf(names []string, format string) {
 	}
 }
 
-func (a *account) shareOf(role role) float64 {
+func (a *breakdown) shareOf(wanted func(*stackCost) bool) float64 {
 	var value float64
-	for _, t := range a.tallies() {
-		if t.role == role {
-			value += t.value
+	for i := range a.stacks {
+		if e := &a.stacks[i]; wanted(e) {
+			value += math.Abs(e.value)
 		}
 	}
 	return value / a.total
 }
 
+func isUncharged(e *stackCost) bool { return e.owner < 0 }
+
+func isInTests(e *stackCost) bool { return e.owner >= 0 && e.site().role == testCode }
+
+// isUnnamed reports whether a stack that is charged to nobody lacks names, which might have been the user's.
+func isUnnamed(e *stackCost) bool {
+	lacksName := func(frame int32) bool { return e.table.Frames[frame].IsUnnamed() }
+	return e.owner < 0 && (len(e.stack) == 0 || slices.ContainsFunc(e.stack, lacksName))
+}
+
 func (r *Result) staleFiles() []string {
 	var stale []string
-	for _, b := range r.books {
+	for _, b := range r.workloads {
 		for _, t := range b.tables {
 			stale = append(stale, t.staleFiles()...)
 		}
@@ -91,7 +126,7 @@ func Summary(r *report.Report) string {
 		if first.File == "" {
 			return fmt.Sprintf("%s; the first is %s.", report.Plural(len(r.Findings), "finding"), first.Cause)
 		}
-		return fmt.Sprintf("%s; the first is %s at %s:%d.", report.Plural(len(r.Findings), "finding"), first.Cause, first.File, first.Line)
+		return fmt.Sprintf("%s; the first is %s at %s.", report.Plural(len(r.Findings), "finding"), first.Cause, first.FileLine())
 	case len(r.Hotspots) == 0:
 		return ""
 	}
@@ -99,5 +134,9 @@ func Summary(r *report.Report) string {
 	if top.ShareOrZero() < standsOut {
 		return fmt.Sprintf("Nothing stands out: the cost is spread thin, and the costliest function, %s, has %s.", top.Func, report.OfTotal(top.Cost))
 	}
-	return fmt.Sprintf("No known cause was found. The place to look is %s (%s:%d), with %s.", top.Func, top.File, top.Line, report.OfTotal(top.Cost))
+	place := top.Func
+	if top.File != "" {
+		place += " (" + top.FileLine() + ")"
+	}
+	return fmt.Sprintf("%s The place to look is %s, with %s.", NothingFound, place, report.OfTotal(top.Cost))
 }

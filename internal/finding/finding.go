@@ -36,8 +36,8 @@ type Result struct {
 	Listings  []report.Listing
 	Warnings  []string
 
-	src   *source
-	books []*book
+	src       *source
+	workloads []*workload
 }
 
 // A Finding is a match that the profiles show to cost something.
@@ -70,7 +70,7 @@ func Join(v variant.Variant, workloads []*profile.Recording, matches []rule.Matc
 func charge(v variant.Variant, workloads []*profile.Recording) *Result {
 	r := &Result{src: newSource(v)}
 	for _, w := range workloads {
-		r.books = append(r.books, newBook(r.src, w))
+		r.workloads = append(r.workloads, newWorkload(r.src, w))
 	}
 	r.rankHotspots()
 	r.listLines()
@@ -119,18 +119,21 @@ func Places(v variant.Variant, frames []profile.Frame, saved bool) []report.Plac
 
 // IsConcurrent reports whether a workload was seen to start, wake or run on other goroutines.
 func (r *Result) IsConcurrent(w *profile.Recording) bool {
-	i := slices.IndexFunc(r.books, func(b *book) bool { return b.Recording == w })
-	cpu := r.books[i].account(report.UnitTime)
+	i := slices.IndexFunc(r.workloads, func(b *workload) bool { return b.Recording == w })
+	cpu := r.workloads[i].breakdown(report.UnitTime)
 	if cpu == nil {
 		return true // it only waits
 	}
-	elsewhere := cpu.selected(func(e *entry) bool {
+	elsewhere := cpu.selected(func(e *stackCost) bool {
 		isRoot := func(frame int32) bool {
 			name := e.table.Frames[frame].Name
 			return name == "runtime.main" || name == "testing.(*B).runN"
 		}
 		const deepest = 64 // a longer stack may have lost its root
-		return e.owner >= 0 && e.table.Kind == profile.CPU && (e.phase == inScheduler || len(e.stack) < deepest && !slices.ContainsFunc(e.stack, isRoot))
+		if e.owner < 0 || e.table.Kind != profile.CPU {
+			return false
+		}
+		return e.phase == inScheduler || len(e.stack) < deepest && !slices.ContainsFunc(e.stack, isRoot)
 	})
 	return sum(elsewhere) >= minTime*cpu.total
 }

@@ -18,7 +18,7 @@ const (
 	minLineShare = 0.001
 )
 
-// A tally is the own cost of one line in one account.
+// A tally is the own cost of one line in one breakdown.
 type tally struct {
 	*site
 	value   float64
@@ -26,14 +26,14 @@ type tally struct {
 	callees map[string]float64 // the foreign functions that it calls
 }
 
-// tallies sums the account by the line that is charged, costliest first.
-func (a *account) tallies() []*tally {
+// tallies sums the breakdown by the line that is charged, costliest first.
+func (a *breakdown) tallies() []*tally {
 	if a.byLine != nil {
 		return a.byLine
 	}
 	bySite, byPlace := map[*site]*tally{}, map[report.Place]*tally{}
-	for i := range a.entries {
-		e := &a.entries[i]
+	for i := range a.stacks {
+		e := &a.stacks[i]
 		at := e.site()
 		if at == nil || e.value == 0 {
 			continue
@@ -84,15 +84,15 @@ func (t *tally) via() string {
 
 type funcKey struct{ pkg, name string }
 
-// A function is the own cost of all of one function's lines in one account.
+// A function is the own cost of all of one function's lines in one breakdown.
 type function struct {
-	account *account
-	top     *tally // its costliest line
-	value   float64
-	byPhase [phases]float64
+	breakdown *breakdown
+	top       *tally // its costliest line
+	value     float64
+	byPhase   [phases]float64
 }
 
-func (a *account) functions() map[funcKey]*function {
+func (a *breakdown) functions() map[funcKey]*function {
 	if a.byFunc != nil {
 		return a.byFunc
 	}
@@ -100,7 +100,7 @@ func (a *account) functions() map[funcKey]*function {
 	for _, t := range a.tallies() {
 		key := funcKey{t.Pkg, t.Func}
 		if a.byFunc[key] == nil {
-			a.byFunc[key] = &function{account: a, top: t}
+			a.byFunc[key] = &function{breakdown: a, top: t}
 		}
 		f := a.byFunc[key]
 		f.value += t.value
@@ -111,17 +111,19 @@ func (a *account) functions() map[funcKey]*function {
 	return a.byFunc
 }
 
-func (f *function) cost() report.Cost { return f.account.cost(f.value) }
+func (f *function) cost() report.Cost { return f.breakdown.cost(f.value) }
 
 // rankHotspots gives each function one row, from the workload where it costs
 // most. Test code is listed only where there is no other.
 func (r *Result) rankHotspots() {
 	ranked := r.costliest(own)
 	if len(ranked) == 0 {
-		ranked = r.costliest(harness)
+		ranked = r.costliest(testCode)
 	}
 	for i, f := range ranked {
-		if share := *f.cost().Share; share >= minHotspot || i < firstFew && share >= *ranked[0].cost().Share/firstFew {
+		share := *f.cost().Share
+		isAmongFirst := i < firstFew && share >= *ranked[0].cost().Share/firstFew
+		if share >= minHotspot || isAmongFirst {
 			r.Hotspots = append(r.Hotspots, f.hotspot(r.src))
 		}
 	}
@@ -129,10 +131,14 @@ func (r *Result) rankHotspots() {
 
 func (r *Result) costliest(role role) []*function {
 	best := map[funcKey]*function{}
-	for _, b := range r.books {
+	for _, b := range r.workloads {
 		for _, a := range b.ranking() {
 			for key, f := range a.functions() {
-				if f.top.role == role && (best[key] == nil || compareCosts(f.cost(), best[key].cost()) < 0) {
+				// In the difference between two profiles, a function may have lost.
+				if f.top.role != role || f.value <= 0 {
+					continue
+				}
+				if best[key] == nil || compareCosts(f.cost(), best[key].cost()) < 0 {
 					best[key] = f
 				}
 			}
@@ -143,16 +149,20 @@ func (r *Result) costliest(role role) []*function {
 	})
 }
 
-// ranking returns the accounts that hotspots come from. What was run here is
+// ranking returns the breakdowns that hotspots come from. What was run here is
 // ranked by time alone; of saved profiles, the user wants to hear about each.
-func (b *book) ranking() []*account {
-	if b.PerOp != nil && len(b.accounts) > 0 {
-		return b.accounts[:1]
+func (b *workload) ranking() []*breakdown {
+	if b.PerOp != nil && len(b.breakdowns) > 0 {
+		return b.breakdowns[:1]
 	}
-	return slices.DeleteFunc(slices.Clone(b.accounts), func(a *account) bool {
-		return a.unit == report.UnitTotalAllocs || a.unit == report.UnitInuseObjects
+	return slices.DeleteFunc(slices.Clone(b.breakdowns), func(a *breakdown) bool {
+		// A count of objects mostly repeats their bytes.
+		inBytes := objectsToBytes.Replace(a.unit)
+		return inBytes != a.unit && b.breakdown(inBytes) != nil
 	})
 }
+
+var objectsToBytes = strings.NewReplacer(report.UnitTotalAllocs, report.UnitTotalBytes, report.UnitInuseObjects, report.UnitInuseBytes)
 
 func (f *function) hotspot(src *source) report.Hotspot {
 	h := report.Hotspot{Place: f.top.Place, Cost: f.cost(), Via: f.top.via(), Generator: src.generator(f.top.path)}
@@ -165,8 +175,8 @@ func (f *function) hotspot(src *source) report.Hotspot {
 			Syscall:    f.byPhase[inSyscall] / f.value,
 		}
 	}
-	for _, a := range f.account.book.accounts {
-		if other := a.functions()[funcKey{h.Pkg, h.Func}]; other != nil && other != f {
+	for _, a := range f.breakdown.workload.breakdowns {
+		if other := a.functions()[funcKey{h.Pkg, h.Func}]; other != nil && other != f && other.value > 0 {
 			h.Others = append(h.Others, other.cost())
 		}
 	}
@@ -175,18 +185,18 @@ func (f *function) hotspot(src *source) report.Hotspot {
 
 // listLines gives each line that is worth noting in one unit its cost in all of them.
 func (r *Result) listLines() {
-	for _, b := range r.books {
+	for _, b := range r.workloads {
 		noted := map[report.Place]bool{}
-		for _, a := range b.accounts {
+		for _, a := range b.breakdowns {
 			for _, t := range a.tallies() {
-				if t.value >= minLineShare*a.total && !t.stale {
+				if t.value >= minLineShare*a.total && !t.stale && t.Line > 0 {
 					noted[t.Place] = true
 				}
 			}
 		}
-		for _, a := range b.accounts {
+		for _, a := range b.breakdowns {
 			for _, t := range a.tallies() {
-				if noted[t.Place] {
+				if noted[t.Place] && t.value > 0 {
 					r.Lines = append(r.Lines, report.LineCost{Place: t.Place, Cost: a.cost(t.value)})
 				}
 			}

@@ -151,8 +151,8 @@ func TestSharesAddUp(t *testing.T) {
 			cpu[leaves[random.IntN(len(leaves))]+" < "+line] = 1 + random.Int64N(50)
 			heap[line] = random.Int64N(3)
 		}
-		a := Join(variant.Variant{}, saved(cpuProfile(t, "", cpu), heapProfile(t, "", heap)), nil, Options{}).books[0].accounts[0]
-		if got := sum(a.entries); math.Abs(got/a.total-1) > 1e-9 {
+		a := Join(variant.Variant{}, saved(cpuProfile(t, "", cpu), heapProfile(t, "", heap)), nil, Options{}).workloads[0].breakdowns[0]
+		if got := sum(a.stacks); math.Abs(got/a.total-1) > 1e-9 {
 			t.Fatalf("seed %d: entries add up to %v of %v", seed, got, a.total)
 		}
 	}

@@ -45,7 +45,10 @@ func (r *Result) listAssembly(decided *compiler.Output) {
 			return profile.NewFrame(f.Name, "", 0).Func == h.Func && r.src.rel(f.File) == h.File
 		})
 		isKnown := func(l report.Listing) bool { return l.File == h.File && l.Func == h.Func }
-		if i < 0 || len(decided.Funcs[i].Instructions) > mostInstructions || slices.Contains(stale, h.File) || slices.ContainsFunc(r.Listings, isKnown) {
+		if i < 0 || len(decided.Funcs[i].Instructions) > mostInstructions {
+			continue
+		}
+		if slices.Contains(stale, h.File) || slices.ContainsFunc(r.Listings, isKnown) {
 			continue
 		}
 		l := report.Listing{Place: h.Place, Assembly: decided.Funcs[i].Listed()}

@@ -28,7 +28,7 @@ func (r *Result) Report() *report.Report {
 // row of evidence, and the source that it names. side is "old" or "new" in a comparison.
 func (r *Result) Profiles(side string) *report.Report {
 	out := report.New("")
-	for _, b := range r.booksByInterest() {
+	for _, b := range r.workloadsByInterest() {
 		for _, t := range b.tables {
 			if len(t.Samples) == 0 {
 				continue
@@ -47,13 +47,13 @@ func (r *Result) Profiles(side string) *report.Report {
 	return out
 }
 
-// booksByInterest puts the workloads that findings name first, since a page draws only so many.
-func (r *Result) booksByInterest() []*book {
+// workloadsByInterest puts the workloads that findings name first, since a page draws only so many.
+func (r *Result) workloadsByInterest() []*workload {
 	named := map[string]bool{}
 	for _, f := range r.Findings {
 		named[f.Workload] = named[f.Workload] || !f.Small
 	}
-	return slices.SortedStableFunc(slices.Values(r.books), func(a, b *book) int { return order.FalseFirst(!named[a.Name], !named[b.Name]) })
+	return slices.SortedStableFunc(slices.Values(r.workloads), func(a, b *workload) int { return order.FalseFirst(!named[a.Name], !named[b.Name]) })
 }
 
 // addSources keeps the text that a profile's lines count in. A side has its own key, "old:FILE".

@@ -34,11 +34,11 @@ func (r *Result) costlyPackages() []string {
 		return nil
 	}
 	costly := map[string]bool{}
-	for _, b := range r.books {
-		for _, a := range b.accounts {
+	for _, b := range r.workloads {
+		for _, a := range b.breakdowns {
 			cumulative := map[string]float64{}
-			for i := range a.entries {
-				e, previous := &a.entries[i], ""
+			for i := range a.stacks {
+				e, previous := &a.stacks[i], ""
 				for _, frame := range e.stack {
 					if at := &e.table.sites[frame]; at.role == own && at.path != "" && at.Pkg != previous {
 						cumulative[at.Pkg] += e.value

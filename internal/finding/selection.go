@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,13 +9,13 @@ import (
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// A portion is the part of an account that one match selects.
+// A portion is the part of a breakdown that one match selects.
 type portion struct {
-	account        *account
+	breakdown      *breakdown
 	value, samples float64
 }
 
-func (p portion) share() float64 { return min(1, p.value/p.account.total) }
+func (p portion) share() float64 { return min(1, p.value/p.breakdown.total) }
 
 // A selector is one of a match's costs.
 type selector struct {
@@ -24,25 +25,32 @@ type selector struct {
 	ownOnly bool
 }
 
-// portions returns, for each match, the accounts in which it selects anything.
+type fileLine struct {
+	file string
+	line int
+}
+
+// portions returns, for each match, the breakdowns in which it selects anything.
 // With ownOnly, a line does not answer for the user's functions that it calls.
 func (r *Result) portions(matches []rule.Match, ownOnly bool) [][]portion {
-	byFile := map[string][]selector{}
+	byLine := map[fileLine][]selector{}
 	for i, m := range matches {
 		for _, c := range m.Costs {
-			byFile[c.File] = append(byFile[c.File], selector{c, m.Rule, i, ownOnly})
+			for at := (fileLine{c.File, c.From}); at.line <= c.To; at.line++ {
+				byLine[at] = append(byLine[at], selector{c, m.Rule, i, ownOnly})
+			}
 		}
 	}
 	portions := make([][]portion, len(matches))
-	for _, b := range r.books {
-		if len(matches) == 0 {
-			break
-		}
+	if len(matches) == 0 {
+		return nil
+	}
+	for _, b := range r.workloads {
 		byFrame := map[*table][][]selector{}
 		for _, t := range b.tables {
-			byFrame[t] = t.selectorsByFrame(byFile)
+			byFrame[t] = t.selectorsByFrame(byLine)
 		}
-		for _, a := range b.accounts {
+		for _, a := range b.breakdowns {
 			for i, p := range a.divide(byFrame) {
 				portions[i] = append(portions[i], p)
 			}
@@ -51,30 +59,24 @@ func (r *Result) portions(matches []rule.Match, ownOnly bool) [][]portion {
 	return portions
 }
 
-func (t *table) selectorsByFrame(byFile map[string][]selector) [][]selector {
+func (t *table) selectorsByFrame(byLine map[fileLine][]selector) [][]selector {
 	byFrame := make([][]selector, len(t.sites))
 	for i := range t.sites {
-		at := &t.sites[i]
-		if at.role != own || at.stale {
-			continue
-		}
-		for _, s := range byFile[at.key()] {
-			if s.From <= at.Line && at.Line <= s.To {
-				byFrame[i] = append(byFrame[i], s)
-			}
+		if at := &t.sites[i]; at.role == own && !at.stale {
+			byFrame[i] = byLine[fileLine{at.key(), at.Line}]
 		}
 	}
 	return byFrame
 }
 
-// divide sums the entries that each match selects. An entry counts once for a
+// divide sums the stacks that each match selects. A stackCost counts once for a
 // match, however often it recurses. A call that two matches of one rule name is the
 // inner one's: a buffer's growth is not also that of a buffer in its caller.
-func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
+func (a *breakdown) divide(byFrame map[*table][][]selector) map[int]portion {
 	portions := map[int]portion{}
 	var counted []selector
-	for i := range a.entries {
-		e := &a.entries[i]
+	for i := range a.stacks {
+		e := &a.stacks[i]
 		selectors := byFrame[e.table]
 		counted = counted[:0]
 		for depth, frame := range e.stack {
@@ -82,7 +84,10 @@ func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
 			for _, s := range selectors[frame] {
 				isTaken := slices.ContainsFunc(counted, func(c selector) bool { return c.match == s.match }) ||
 					len(s.Under) > 0 && slices.ContainsFunc(inner, func(c selector) bool { return c.rule == s.rule })
-				if e.value > 0 && (!s.ownOnly || depth == int(e.owner)) && !isTaken && e.isSelected(depth, s.Cost) {
+				if isTaken || s.ownOnly && depth != int(e.owner) {
+					continue
+				}
+				if e.value > 0 && e.isSelected(depth, s.Cost) {
 					counted = append(counted, s)
 					p := portions[s.match]
 					portions[s.match] = portion{a, p.value + e.value, p.samples + e.samples}
@@ -93,12 +98,13 @@ func (a *account) divide(byFrame map[*table][][]selector) map[int]portion {
 	return portions
 }
 
-// isSelected reports whether a cost whose lines hold the frame at depth selects the entry.
-func (e *entry) isSelected(depth int, c rule.Cost) bool {
+// isSelected reports whether a cost whose lines hold the frame at depth selects the stack.
+func (e *stackCost) isSelected(depth int, c rule.Cost) bool {
 	if e.runsUnder(depth, c.Except) {
 		return false
 	}
-	if c.Own && depth == int(e.owner) && e.phase == inCode && e.table.Kind == profile.CPU {
+	inOwnInstructions := depth == int(e.owner) && e.phase == inCode && e.table.Kind == profile.CPU
+	if c.Own && inOwnInstructions {
 		return true
 	}
 	return e.runsUnder(depth, c.Under) || len(c.Under) == 0 && !c.Own
@@ -107,7 +113,7 @@ func (e *entry) isSelected(depth int, c rule.Cost) bool {
 // runsUnder reports whether one of the functions is between the frame at depth
 // and the leaf. The runtime serves every line, so its functions count only for
 // the line that is charged.
-func (e *entry) runsUnder(depth int, functions []string) bool {
+func (e *stackCost) runsUnder(depth int, functions []string) bool {
 	for _, prefix := range functions {
 		ofRuntime := strings.HasPrefix(prefix, "runtime.") || strings.HasPrefix(prefix, "internal/runtime/")
 		if ofRuntime && depth != int(e.owner) {
@@ -131,19 +137,20 @@ var allocators = []string{"runtime.newobject", "runtime.makeslice", "runtime.gro
 
 // mayAllocateIn reports whether an allocation may have gone through a function of the
 // runtime, in a heap profile that leaves out the runtime's frames. All go through mallocgc.
-func (e *entry) mayAllocateIn(prefix string) bool {
+func (e *stackCost) mayAllocateIn(prefix string) bool {
 	if e.table.Kind != profile.Heap || e.table.Frames[e.stack[0]].Name == "runtime.mallocgc" {
 		return false
 	}
 	direct := !slices.ContainsFunc(e.stack[:e.owner], func(frame int32) bool { return !e.table.Frames[frame].InRuntime() })
-	return strings.HasPrefix(prefix, "runtime.malloc") ||
-		direct && slices.ContainsFunc(allocators, func(name string) bool { return strings.HasPrefix(name, prefix) || strings.HasPrefix(prefix, name) })
+	overlaps := func(name string) bool { return strings.HasPrefix(name, prefix) || strings.HasPrefix(prefix, name) }
+	return strings.HasPrefix(prefix, "runtime.malloc") || direct && slices.ContainsFunc(allocators, overlaps)
 }
 
 // key is the file as a rule.Cost names it: the source's path, or with none at hand the profile's.
+// Where the profile has no line numbers, each function stands for itself.
 func (at *site) key() string {
-	if at.path == "" {
-		return at.File
+	if at.Line == 0 {
+		return at.Pkg + "." + at.Func
 	}
-	return at.path
+	return cmp.Or(at.path, at.File)
 }

@@ -23,15 +23,15 @@ const (
 // results, which must be of the same workloads in the same order.
 func Shifts(old, new *Result) []report.Shift {
 	var shifts []report.Shift
-	for i, b := range new.books {
+	for i, b := range new.workloads {
 		for _, unit := range []string{report.UnitTime, report.UnitBytes} {
-			before, after := old.books[i].PerOp[unit], b.PerOp[unit]
+			before, after := old.workloads[i].PerOp[unit], b.PerOp[unit]
 			if math.Abs(after-before) <= minShift*max(before, after) {
 				continue
 			}
 			lines := map[lineKey]*movedLine{}
-			old.src.tallyMoves(lines, old.books[i].account(unit), "old")
-			new.src.tallyMoves(lines, b.account(unit), "new")
+			old.src.tallyMoves(lines, old.workloads[i].breakdown(unit), "old")
+			new.src.tallyMoves(lines, b.breakdown(unit), "new")
 			shifts = append(shifts, largestMoves(lines, minShift*max(before, after))...)
 		}
 	}
@@ -49,7 +49,7 @@ type movedLine struct {
 	variance float64 // of New - Old
 }
 
-func (s *source) tallyMoves(lines map[lineKey]*movedLine, a *account, side string) {
+func (s *source) tallyMoves(lines map[lineKey]*movedLine, a *breakdown, side string) {
 	if a == nil {
 		return
 	}
@@ -60,7 +60,7 @@ func (s *source) tallyMoves(lines map[lineKey]*movedLine, a *account, side strin
 			lines[key] = new(movedLine)
 		}
 		line, amount := lines[key], a.cost(t.value).Amount
-		line.Place, line.Workload, line.Unit, line.Side = t.Place, a.book.Name, a.unit, side
+		line.Place, line.Workload, line.Unit, line.Side = t.Place, a.workload.Name, a.unit, side
 		line.variance += amount * a.amount / a.samples
 		if side == "old" {
 			line.Old += amount
@@ -126,7 +126,8 @@ func ChangedDecisions(ctx context.Context, old, new *Result) ([]report.Shift, er
 		at := report.Place{Pkg: c.Pkg, Func: c.Func, File: src.rel(c.File), Line: c.Line}
 		// An escape costs only where its line allocates; the other decisions bear on the whole function.
 		whole := report.Place{Pkg: c.Pkg, Func: c.Func}
-		if ran[report.Place{File: at.File, Line: at.Line}] || c.Kind != compiler.Escape && (oldRan[whole] || newRan[whole]) {
+		funcRan := oldRan[whole] || newRan[whole]
+		if ran[report.Place{File: at.File, Line: at.Line}] || c.Kind != compiler.Escape && funcRan {
 			shifts = append(shifts, report.Shift{Place: at, Side: side, Detail: c.Detail})
 		}
 	}
@@ -136,7 +137,7 @@ func ChangedDecisions(ctx context.Context, old, new *Result) ([]report.Shift, er
 // linesSeen holds each of the user's lines that is in a profile, by File and Line alone, and each function, by Pkg and Func alone.
 func (r *Result) linesSeen() map[report.Place]bool {
 	seen := map[report.Place]bool{}
-	for _, b := range r.books {
+	for _, b := range r.workloads {
 		for _, t := range b.tables {
 			for _, at := range t.sites {
 				seen[report.Place{File: at.File, Line: at.Line}], seen[report.Place{Pkg: at.Pkg, Func: at.Func}] = true, true

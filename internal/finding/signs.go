@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 				continue
 			}
 			suspects, from = append(suspects, rule.Match{
-				Rule: opts.Rules[i], Pkg: at.Pkg, Func: at.Func, File: at.key(), Line: at.Line, Title: s.title,
+				Rule: opts.Rules[i], Pkg: at.Pkg, Func: at.Func, File: cmp.Or(at.path, at.File), Line: at.Line, Title: s.title,
 				Costs:    []rule.Cost{{File: at.key(), From: at.Line, To: at.Line, Under: s.under}},
 				Withheld: "only the profile shows it",
 			}), append(from, s)
@@ -57,10 +58,13 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 	for i, portions := range r.portions(suspects, true) {
 		// What is still held, such as a compiled regexp or a full map, was not made in vain.
 		portions = slices.DeleteFunc(portions, func(p portion) bool {
-			return p.account.unit == report.UnitInuseBytes || p.account.unit == report.UnitInuseObjects
+			return p.breakdown.unit == report.UnitInuseBytes || p.breakdown.unit == report.UnitInuseObjects
 		})
 		f, ok := r.finding(&suspects[i], portions, "")
-		if ok && !f.Small && *f.Share >= from[i].least && (f.Cause != "cgo-calls" || r.mostlyCrossing(suspects[i], portions)) {
+		if !ok || f.Small || *f.Share < from[i].least {
+			continue
+		}
+		if f.Cause != "cgo-calls" || r.mostlyCrossing(suspects[i], portions) {
 			r.Findings = append(r.Findings, f)
 		}
 	}
@@ -70,22 +74,27 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 // the same cause, or, where the sign is no more than likely, any finding as large.
 func (r *Result) speaksFor(matches []rule.Match, s sign, at *site) bool {
 	covers := func(c rule.Cost) bool { return c.File == at.path && c.From <= at.Line && at.Line <= c.To }
-	return slices.ContainsFunc(matches, func(m rule.Match) bool { return m.Rule.ID == s.cause && slices.ContainsFunc(m.Costs, covers) }) ||
-		s.least == likely && slices.ContainsFunc(r.Findings, func(f Finding) bool {
-			return isTime(f.Unit) && *f.Share >= likely && slices.ContainsFunc(f.Match.Costs, covers)
-		})
+	if slices.ContainsFunc(matches, func(m rule.Match) bool { return m.Rule.ID == s.cause && slices.ContainsFunc(m.Costs, covers) }) {
+		return true
+	}
+	return s.least == likely && slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		return isTime(f.Unit) && *f.Share >= likely && slices.ContainsFunc(f.Match.Costs, covers)
+	})
 }
 
 // busyLines returns the user's lines whose own cost could make a finding.
 // Initialisation is left out, since it is where such work belongs.
 func (r *Result) busyLines() []*site {
 	var busy []*site
-	for _, b := range r.books {
-		for _, a := range b.accounts {
+	for _, b := range r.workloads {
+		for _, a := range b.breakdowns {
 			for _, t := range a.tallies() {
-				isKnown := func(at *site) bool { return at.File == t.File && at.Line == t.Line }
+				isKnown := func(at *site) bool { return at.key() == t.key() && at.Line == t.Line }
 				once := t.Func == "init" || strings.HasPrefix(t.Func, "init.")
-				if t.value >= minTime*a.total && t.role == own && !t.stale && !once && !slices.ContainsFunc(busy, isKnown) {
+				if t.role != own || t.stale || once {
+					continue
+				}
+				if t.value >= minTime*a.total && !slices.ContainsFunc(busy, isKnown) {
 					busy = append(busy, t.site)
 				}
 			}
@@ -108,7 +117,7 @@ func (r *Result) mostlyCrossing(m rule.Match, calls []portion) bool {
 	m.Costs[0].Under = []string{"runtime.entersyscall", "runtime.exitsyscall", "runtime.cgoCheck"}
 	for _, crossing := range r.portions([]rule.Match{m}, true)[0] {
 		if slices.ContainsFunc(calls, func(all portion) bool {
-			return all.account == crossing.account && isTime(all.account.unit) && crossing.value >= bookkeeping*all.value
+			return all.breakdown == crossing.breakdown && isTime(all.breakdown.unit) && crossing.value >= bookkeeping*all.value
 		}) {
 			return true
 		}

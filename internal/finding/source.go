@@ -16,8 +16,8 @@ import (
 type role uint8
 
 const (
-	foreign role = iota // the runtime, the standard library or a dependency
-	harness             // the user's tests and benchmarks: not where a fix goes
+	foreign  role = iota // the runtime, the standard library or a dependency
+	testCode             // the user's tests and benchmarks: not where a fix goes
 	own
 )
 
@@ -48,7 +48,7 @@ func newSource(v variant.Variant) *source {
 
 func (s *source) table(p *profile.Profile, of *profile.Recording) *table {
 	t := &table{Profile: p, sites: make([]site, len(p.Frames))}
-	packages := s.packagesByDir(p)
+	packages, someKnown := s.packagesByDir(p), false
 	for i := range p.Frames {
 		f, at := &p.Frames[i], &t.sites[i]
 		at.phase = phaseOf(f)
@@ -56,11 +56,14 @@ func (s *source) table(p *profile.Profile, of *profile.Recording) *table {
 		if pkg := packages[dir]; pkg != nil && !isSynthetic(f.File) {
 			at.path = filepath.Join(pkg.Dir, base)
 			at.claim(pkg.ImportPath, s.Project.Rel(at.path), f)
+		} else if f.File == "" && s.Project != nil && s.Project.Package(f.Pkg) != nil {
+			at.claim(f.Pkg, "", f) // folded stacks name no files
 		}
+		someKnown = someKnown || at.role != foreign
 	}
 	if of.Saved {
 		s.markStale(t)
-		t.guessOwn(len(packages) > 0, of.Live)
+		t.guessOwn(someKnown, of.Live)
 	}
 	return t
 }
@@ -68,7 +71,7 @@ func (s *source) table(p *profile.Profile, of *profile.Recording) *table {
 func (at *site) claim(pkg, file string, f *profile.Frame) {
 	at.Place, at.role = report.Place{Pkg: pkg, Func: f.Func, File: file, Line: f.Line}, own
 	if strings.HasSuffix(file, "_test.go") {
-		at.role = harness
+		at.role = testCode
 	}
 }
 
@@ -104,7 +107,8 @@ func (s *source) packagesByDir(p *profile.Profile) map[string]*gotool.Package {
 		if pkg == nil {
 			pkg = s.packageBuiltElsewhere(f.Pkg, dir, base)
 		}
-		if tried[origin{f.Pkg, f.File}] = true; pkg != nil {
+		tried[origin{f.Pkg, f.File}] = true
+		if pkg != nil {
 			packages[dir] = pkg
 		}
 	}
@@ -117,14 +121,18 @@ func (s *source) packageBuiltElsewhere(importPath, dir, base string) *gotool.Pac
 	if importPath != "main" {
 		return s.Project.Package(importPath)
 	}
-	if isAbs := strings.HasPrefix(dir, "/") || strings.Contains(dir, ":/"); !isAbs && !strings.HasPrefix(dir, ".") {
+	isAbs := strings.HasPrefix(dir, "/") || strings.Contains(dir, ":/")
+	if !isAbs && !strings.HasPrefix(dir, ".") {
 		return nil // -trimpath has named another module
 	}
 	var best *gotool.Package
 	for _, pkg := range s.Project.Own {
 		rel := s.Project.Rel(pkg.Dir)
-		if pkg.Name == "main" && slices.Contains(slices.Concat(pkg.GoFiles, pkg.CgoFiles), base) &&
-			(rel == "." || strings.HasSuffix(dir, "/"+rel)) && (best == nil || len(pkg.Dir) > len(best.Dir)) {
+		hasFile := pkg.Name == "main" && slices.Contains(slices.Concat(pkg.GoFiles, pkg.CgoFiles), base)
+		if !hasFile || rel != "." && !strings.HasSuffix(dir, "/"+rel) {
+			continue
+		}
+		if best == nil || len(pkg.Dir) > len(best.Dir) {
 			best = pkg
 		}
 	}
@@ -136,9 +144,7 @@ func (s *source) packageBuiltElsewhere(importPath, dir, base string) *gotool.Pac
 // nor in the module cache; failing that, the dependencies; failing that, everything.
 func (t *table) guessOwn(someKnown, live bool) {
 	isMain := func(f *profile.Frame) bool { return f.Pkg == "main" && !strings.HasSuffix(f.File, "_testmain.go") }
-	isOutside := func(f *profile.Frame) bool {
-		return f.Pkg != "" && !profile.IsStandard(f.Pkg) && (f.Pkg != "main" || isMain(f))
-	}
+	isOutside := func(f *profile.Frame) bool { return isMain(f) || f.Pkg != "main" && f.OutsideStandard() }
 	if someKnown {
 		t.claimWhere(isMain)
 		return
@@ -170,7 +176,10 @@ func (t *table) claimWhere(passes func(*profile.Frame) bool) bool {
 	claimed := false
 	for i := range t.Frames {
 		f := &t.Frames[i]
-		if dir, _ := splitPath(f.File); t.sites[i].role == foreign && dirs[dir] && !isSynthetic(f.File) && passes(f) {
+		if t.sites[i].role != foreign || isSynthetic(f.File) || f.IsUnnamed() {
+			continue
+		}
+		if dir, _ := splitPath(f.File); dirs[dir] && passes(f) {
 			t.sites[i].claim(f.Pkg, f.File, f)
 			claimed = true
 		}

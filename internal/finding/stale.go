@@ -40,7 +40,12 @@ func isMisplaced(f *profile.Frame) bool { return f.Line < f.StartLine }
 // couldCall reports whether a frame's line could call a function. One of the
 // runtime may stand behind any line, and a deferred one runs at a return or a brace.
 func (o *outline) couldCall(f, callee *profile.Frame) bool {
-	if o.remapped || f.Line == 0 || isMisplaced(f) || callee.InRuntime() || callee.Pkg == "" || strings.HasPrefix(callee.Pkg, "internal/") || isSynthetic(callee.File) || !isDeclared(callee.Func) {
+	switch {
+	case o.remapped, f.Line == 0, isMisplaced(f): // the line cannot be looked up
+		return true
+	case callee.InRuntime(), callee.Pkg == "", strings.HasPrefix(callee.Pkg, "internal/"): // the compiler adds such calls
+		return true
+	case isSynthetic(callee.File), !isDeclared(callee.Func): // and it makes up such functions
 		return true
 	}
 	text := o.line(f.Line)
@@ -81,7 +86,7 @@ func (s *source) markStale(t *table) {
 		return
 	}
 	for _, sample := range t.Samples {
-		weight := t.draws(sample, 0)
+		weight := t.timesSeen(sample, 0)
 		for depth, i := range sample.Stack {
 			if tallies[i] == nil {
 				continue

@@ -20,11 +20,15 @@ type Evidence struct {
 
 // ProfileFacts sums up a pprof profile.
 type ProfileFacts struct {
-	Type             string `json:"type"` // cpu, heap, block, mutex or goroutine
-	Samples          int64  `json:"samples"`
+	Type             string `json:"type"`    // cpu, heap, block, mutex, goroutine, wall or other
+	Samples          int64  `json:"samples"` // 0 where the file does not tell
 	TopFunction      string `json:"top_function,omitempty"`
 	TopInuseFunction string `json:"top_inuse_function,omitempty"`
 	TopAllocFunction string `json:"top_alloc_function,omitempty"`
+	// Delta is set for the difference between two profiles: what is in use is then what was gained.
+	Delta bool `json:"delta,omitempty"`
+	// NoInuse is set for a heap profile that holds only what was allocated.
+	NoInuse bool `json:"no_inuse,omitempty"`
 	// Own lists the packages that were taken for the user's, as named in the profile.
 	Own []string `json:"own_packages,omitempty"`
 	// Saved is set for a file that the user gave, and not one that pitstop recorded.

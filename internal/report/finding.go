@@ -1,6 +1,10 @@
 package report
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // Units that pitstop measures itself. Benchmarks may report others.
 const (
@@ -20,6 +24,9 @@ const (
 	UnitInuseObjects = "inuse-objects"
 	UnitWait         = "wait-sec"
 	UnitGoroutines   = "goroutines"
+	UnitWall         = "wall-sec"
+	// ChangeIn goes before a unit, for the difference between two profiles. A share is then of all gains and losses.
+	ChangeIn = "change-"
 )
 
 // A Place is a line of the user's code.
@@ -30,6 +37,14 @@ type Place struct {
 	// File is relative to the module root, with forward slashes.
 	File string `json:"file"`
 	Line int    `json:"line"`
+}
+
+// FileLine is "a.go:12", or as much of it as is known.
+func (p Place) FileLine() string {
+	if p.File == "" || p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
 // A Cost is a part of what one workload spent.
@@ -121,7 +136,7 @@ var nouns = map[string]string{
 	UnitBytes: "the bytes allocated", UnitTotalBytes: "the bytes allocated",
 	UnitAllocs: "the allocations", UnitTotalAllocs: "the allocations",
 	UnitInuseBytes: "the memory in use", UnitInuseObjects: "the objects in use",
-	UnitWait: "the waiting", UnitGoroutines: "the goroutines",
+	UnitWait: "the waiting", UnitGoroutines: "the goroutines", UnitWall: "the time by the clock",
 }
 
 // OfTotal writes a measured cost as a part of its whole: "32% of CPU".
@@ -130,4 +145,9 @@ func OfTotal(c Cost) string {
 }
 
 // Whole names what a share in a unit is a share of.
-func Whole(unit string) string { return cmp.Or(nouns[unit], unit) }
+func Whole(unit string) string {
+	if changed, ok := strings.CutPrefix(unit, ChangeIn); ok {
+		return "the change in " + Whole(changed)
+	}
+	return cmp.Or(nouns[unit], unit)
+}

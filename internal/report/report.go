@@ -61,6 +61,8 @@ type Run struct {
 	Version string    `json:"version"`
 	Go      string    `json:"go,omitempty"`
 	Module  string    `json:"module,omitempty"`
+	// ModuleDir is the module's folder in its repository, if it is not the root. Only vet sets it.
+	ModuleDir string `json:"module_dir,omitempty"`
 	// Attachments names the profiles, samples and other files in its folder.
 	Attachments []string `json:"attachments,omitempty"`
 	// Interrupted is set when Ctrl-C ended the run early.

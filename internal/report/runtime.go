@@ -11,6 +11,8 @@ type GCFacts struct {
 	STWMaxMS   float64 `json:"stw_max_ms"` // of one cycle
 	// CollectorShare is the collector's part, 0 to 1, of all the cores' time, as the runtime prints it.
 	CollectorShare float64 `json:"collector_share"`
+	// NoShares is set for a log of Go 1.4 or before, which has neither share, and no goal for the heap.
+	NoShares bool `json:"no_shares,omitempty"`
 	// AssistShare is the part of the collector's work that allocating goroutines were made to do.
 	AssistShare float64   `json:"assist_share"`
 	LogSeconds  float64   `json:"log_seconds"`           // from the first cycle to the last, over all processes

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 	"time"
 )
@@ -32,7 +33,10 @@ type Breakdown struct {
 	Unit   string  `json:"unit"`
 	Total  float64 `json:"total"`
 	// BaseTotal is the whole of the base.
-	BaseTotal float64        `json:"base_total,omitempty"`
+	BaseTotal float64 `json:"base_total,omitempty"`
+	// Lost is set for a profile that is itself a difference, as heap?seconds=30 gives.
+	// Total is then its gains plus its losses, as in pprof, and Lost the losses.
+	Lost      *float64       `json:"lost,omitempty"`
 	Functions []FunctionCost `json:"functions"`
 	// Omitted counts the cheaper functions that are not in Functions.
 	Omitted int `json:"omitted,omitempty"`
@@ -61,12 +65,14 @@ type ListedLine struct {
 }
 
 // IsDifference reports whether the costs are changes from a base.
-func (b Breakdown) IsDifference() bool { return b.Base != "" || b.BaseTotal != 0 }
+func (b Breakdown) IsDifference() bool { return b.Base != "" || b.Lost != nil }
 
 // Title names the breakdown and gives its whole: "run.pprof, heap: 52.0MiB (inuse_space)".
 func (b Breakdown) Title() string {
 	total := strings.Replace(withUnit(b.Total, b.Unit), " count", "", 1)
-	if b.IsDifference() {
+	if b.Lost != nil {
+		total = fmt.Sprintf("%s of change, %s gained and %s lost", total, Quantity(b.Total-*b.Lost, b.Unit), Quantity(*b.Lost, b.Unit))
+	} else if b.IsDifference() {
 		total = Quantity(b.BaseTotal, b.Unit) + " → " + total
 	}
 	if strings.Contains(b.Source, ", "+b.Type) {

@@ -17,7 +17,7 @@ func (f Finding) Position() string {
 	case f.Column > 0:
 		return fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
 	}
-	return fmt.Sprintf("%s:%d", f.File, f.Line)
+	return f.FileLine()
 }
 
 // CostLine words the finding's costs: "64.0µs of 200µs/op, 2,000 of 2,003 allocs/op in BenchmarkExport".
@@ -64,7 +64,10 @@ func (t Trial) Won() bool { return t.Outcome == Kept || t.Outcome == Withheld }
 func (r *Report) WinningTrial(f Finding) *Trial {
 	var best *Trial
 	for i, t := range r.Trials {
-		if t.Won() && t.Setting == "" && slices.Contains(f.Trials, t.ID) && (best == nil || t.Outcome == Kept && best.Outcome != Kept) {
+		if !t.Won() || t.Setting != "" || !slices.Contains(f.Trials, t.ID) {
+			continue
+		}
+		if best == nil || t.Outcome == Kept && best.Outcome != Kept {
 			best = &r.Trials[i]
 		}
 	}
@@ -77,7 +80,9 @@ func (t Trial) Proof() []Comparison {
 	for i, c := range t.Comparisons {
 		first := t.Comparisons[0]
 		moved := c.Verdict == Better || c.Verdict == Worse
-		if i == 0 || c.Pkg == first.Pkg && c.Name == first.Name && c.Procs == first.Procs && moved && c.Unit != "B/s" {
+		sameWorkload := c.Pkg == first.Pkg && c.Name == first.Name && c.Procs == first.Procs
+		saysMore := moved && c.Unit != "B/s" // a rate only repeats the time
+		if i == 0 || sameWorkload && saysMore {
 			rows = append(rows, c)
 		}
 	}

@@ -26,6 +26,9 @@ func costsOf(t stacks.Tally) report.Costs {
 func breakDown(p pick, set *stacks.Set, wanted func(stacks.Func) bool, order string, limit int) report.Breakdown {
 	total := set.Total()
 	b := report.Breakdown{Source: p.Label(), Type: set.Type, Unit: set.Unit, Total: total.Value, BaseTotal: total.Base}
+	if set.Delta {
+		b.Total, b.BaseTotal, b.Lost = total.Weight(), 0, &total.Base
+	}
 	if p.Base != nil {
 		b.Base = p.Base.Source
 	}

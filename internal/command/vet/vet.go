@@ -4,6 +4,8 @@ package vet
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/build/project"
@@ -42,6 +44,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 	if err != nil {
 		return err
 	}
+	j.Report.Run.ModuleDir = dirInRepository(p.Root)
 	j.Progress.Tick("checking %s", report.Plural(len(p.Named), "package"))
 	matches, err := match(ctx, j.Report, p, chosen)
 	if err != nil {
@@ -65,6 +68,21 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 	}
 	j.Report.Rules, err = rules.Docs(causes...)
 	return err
+}
+
+// dirInRepository returns the way from the root of the repository to dir. It is empty at the root, and outside any.
+func dirInRepository(dir string) string {
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
+	for root, below := dir, ""; root != filepath.Dir(root); root = filepath.Dir(root) {
+		// Where git is not installed, GitHub's checkout leaves no .git.
+		if _, err := os.Stat(filepath.Join(root, ".git")); err == nil || root == os.Getenv("GITHUB_WORKSPACE") {
+			return filepath.ToSlash(below)
+		}
+		below = filepath.Join(filepath.Base(root), below)
+	}
+	return ""
 }
 
 func choose(list string) ([]*rule.Rule, error) {

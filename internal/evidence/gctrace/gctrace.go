@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/report"
 )
@@ -26,6 +27,7 @@ type Log struct {
 	kept        []keptCycle
 	thinnings   int // only every 2^thinnings cycle is kept
 	torn, gaps  int
+	split       splitLine
 }
 
 // A process is a run of cycles with rising numbers.
@@ -52,13 +54,38 @@ func (t *totals) add(p *process) {
 
 // Add reads one line. The origin tells apart processes that share the log; it may be empty.
 func (l *Log) Add(line, origin string) {
-	c, ok, torn := parse(line)
-	if torn {
-		l.torn++
-	}
-	if !ok {
+	c, ok := parse(line)
+	at := beginningIn(line)
+	isWhole := strings.HasSuffix(line, " P") || strings.HasSuffix(line, " P (forced)")
+	if ok && (isWhole || at < 0) { // the oldest layouts have another beginning and end
+		l.endSplit()
+		l.count(c, origin)
 		return
 	}
+	if at >= 0 {
+		l.endSplit()
+		l.split = splitLine{origin: origin}
+		l.split.add(line[at:])
+	} else if l.split.text != "" && l.split.origin == origin {
+		if l.split.add(line) {
+			l.endSplit()
+		}
+	} else if strings.Contains(line, " MB goal,") {
+		l.torn++ // the end of a line whose beginning was not seen
+	}
+}
+
+// endSplit counts the line that other output has split, if it could be put together.
+func (l *Log) endSplit() {
+	if c, ok := parse(l.split.text); ok {
+		l.count(c, l.split.origin)
+	} else if strings.Contains(l.split.text, " @") { // the program's own "gc 1 of 3" has none
+		l.torn++
+	}
+	l.split = splitLine{}
+}
+
+func (l *Log) count(c cycle, origin string) {
 	if n := len(l.open); n > 0 && l.open[n-1].origin == origin && l.open[n-1].last == c {
 		return // a log shipper sent it twice
 	}
@@ -72,6 +99,7 @@ func (l *Log) Add(line, origin string) {
 	l.facts.LastLiveMB = p.last.live
 	l.facts.STWTotalMS += c.pause
 	l.facts.STWMaxMS = max(l.facts.STWMaxMS, c.pause)
+	l.facts.NoShares = c.stopsWorld
 	l.cpu += c.cpu
 	l.assist += c.assist
 }
@@ -128,6 +156,7 @@ func (l *Log) keep(c cycle, p *process) {
 
 // Facts returns the sum of the log, or nil if it had no cycle.
 func (l *Log) Facts() *report.GCFacts {
+	l.endSplit()
 	if l.facts.Cycles == 0 {
 		return nil
 	}
@@ -167,6 +196,7 @@ func rounded(v float64) float64 { return math.Round(v*1e6) / 1e6 }
 
 // Warnings says what the facts lack.
 func (l *Log) Warnings() []string {
+	l.endSplit()
 	var warnings []string
 	if l.torn > 0 {
 		warnings = append(warnings, fmt.Sprintf("left out %s, cut off or broken by other output", report.Plural(l.torn, "gc line")))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -100,4 +101,21 @@ func FuzzLog(f *testing.F) {
 			t.Fatalf("impossible facts: %+v", facts)
 		}
 	})
+}
+
+// The runtime writes each number and each word by itself, so a log line may land after any of them.
+func TestALineSplitByOtherOutput(t *testing.T) {
+	pieces := strings.Split("gc |2| @|2.000|s |12|%|: |1|+|5|+|0.5| ms clock, |0.1|+|1|/|3|/|9|+|0.1| ms cpu, |40|->|41|->|7| MB, |4| MB goal, |0| MB stacks, |0| MB globals, |2| P| (forced)|\n", "|")
+	want := read(line(1, 4, 1, 1) + strings.Join(pieces, "")).Facts()
+	for _, message := range []string{"2026/03/04 10:42:02 served\n", `{"msg":"served"}` + "\n", "INFO one\nINFO two\n", "10.0.0.1 - GET /\n"} {
+		for i := 1; i < len(pieces); i++ {
+			log := read(line(1, 4, 1, 1) + strings.Join(pieces[:i], "") + message + strings.Join(pieces[i:], ""))
+			isWhole := reflect.DeepEqual(log.Facts(), want) && log.Warnings() == nil
+			isReported := log.Facts().Cycles == 1 && log.Warnings() != nil
+			// Digits that follow the runtime's cannot be told from them.
+			if !isWhole && !(isReported && message[0] == '1') {
+				t.Errorf("%q after %q: got %+v, %q", message, strings.Join(pieces[:i], ""), log.Facts(), log.Warnings())
+			}
+		}
+	}
 }

@@ -15,6 +15,7 @@ type cycle struct {
 	cpu, assist      float64 // cpu leaves out marking on idle cores
 	heap, live, goal float64
 	forced           bool
+	stopsWorld       bool // the layout of Go 1.4 and before, which has no CPU times and no goal
 }
 
 const (
@@ -33,20 +34,19 @@ var (
 )
 
 // parse finds a cycle anywhere in a line, since the program's own output may
-// precede it. torn is set for a line that begins a cycle and does not finish it.
-func parse(line string) (c cycle, ok, torn bool) {
+// precede it.
+func parse(line string) (c cycle, ok bool) {
 	if !strings.Contains(line, "gc") {
-		return c, false, false
+		return c, false
 	}
 	at := opening.FindStringSubmatchIndex(line)
 	if at == nil {
-		c, ok = parseStopTheWorld(line)
-		return c, ok, false
+		return parseStopTheWorld(line)
 	}
 	rest := line[at[1]:]
 	m := concurrent.FindStringSubmatch(rest)
 	if m == nil {
-		return c, false, true
+		return c, false
 	}
 	clock := strings.Split(m[1], "+")
 	c = cycle{
@@ -62,7 +62,7 @@ func parse(line string) (c cycle, ok, torn bool) {
 			c.assist, c.cpu = number(marking[0]), c.cpu+number(marking[1])
 		}
 	}
-	return c, true, false
+	return c, true
 }
 
 func parseStopTheWorld(line string) (cycle, bool) {
@@ -75,7 +75,7 @@ func parseStopTheWorld(line string) (cycle, bool) {
 	}
 	// The two sizes changed places in Go 1.3.
 	a, b := number(m[4]), number(m[5])
-	c := cycle{number: int(number(m[1])), heap: max(a, b), live: min(a, b)}
+	c := cycle{number: int(number(m[1])), heap: max(a, b), live: min(a, b), stopsWorld: true}
 	for phase := range strings.SplitSeq(m[2], "+") {
 		c.pause += number(phase)
 	}

@@ -1,6 +1,7 @@
 package goroutines
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,8 +24,6 @@ var (
 	profileHeader = regexp.MustCompile(`goroutine(?:leak)? profile: total (\d{1,9})$`)
 	// 30 @ 0x47f5ce 0x460e92
 	groupHeader = regexp.MustCompile(`^(\d{1,9}) @(?: 0x[0-9a-f]+)*$`)
-	// #	0x4ddc8c	main.(*store).update+0x2c	shop/main.go:18
-	groupFrame = regexp.MustCompile(`^#\s+0x[0-9a-f]+\s+(\S.*?)\+0x[0-9a-f]+\s+(.+):(\d{1,9})$`)
 )
 
 // A Parser finds dumps in the lines that it is given. Lines that belong to no
@@ -116,10 +115,10 @@ func (p *Parser) groupLine(line string) bool {
 		p.grouped = true
 		return true
 	}
-	m := groupFrame.FindStringSubmatch(line)
+	m := profile.DebugFrame.FindStringSubmatch(line)
 	if m != nil && p.group.Count > 0 {
 		number, _ := strconv.Atoi(m[3])
-		p.push(profile.NewFrame(m[1], m[2], number))
+		p.push(profile.NewFrame(cmp.Or(m[1], profile.Unknown), m[2], number))
 	}
 	return m != nil
 }
@@ -133,7 +132,8 @@ func (p *Parser) stackLine(line string) {
 		p.function, p.creating = name, false
 	} else if file, number, ok := cutPosition(line); ok && p.function != "" {
 		frame := profile.NewFrame(p.function, file, number)
-		if p.function = ""; p.creating {
+		p.function = ""
+		if p.creating {
 			p.group.Creator = frame
 			p.endGroup()
 		} else {
@@ -194,7 +194,8 @@ func (p *Parser) endDump() {
 	if p.dump != nil {
 		p.count++
 		p.missing = max(0, p.promised-p.dump.Total)
-		if p.dumps = append(p.dumps, p.dump.finish()); len(p.dumps) > maxDumps {
+		p.dumps = append(p.dumps, p.dump.finish())
+		if len(p.dumps) > maxDumps {
 			p.dumps = slices.Delete(p.dumps, 0, 1)
 		}
 	}

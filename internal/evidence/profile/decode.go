@@ -1,8 +1,10 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"iter"
+	"path"
 	"time"
 
 	pprof "github.com/google/pprof/profile"
@@ -25,7 +27,9 @@ const (
 var (
 	errEmpty     = errors.New("it is empty")
 	errMalformed = errors.New("its encoding is broken")
-	errTooMany   = errors.New("it has more than the limit of 16 million records, or of 128 million frames in its stacks")
+	// errConcatenated has the words of the error that pprof gives.
+	errConcatenated = errors.New("concatenated profiles detected")
+	errTooMany      = errors.New("it has more than the limit of 16 million records, or of 128 million frames in its stacks")
 )
 
 // decode reads an unpacked profile. The samples are nearly all of a large one,
@@ -38,7 +42,8 @@ func decode(data []byte) (*Profile, error) {
 	var samples [][]byte
 	records := 0
 	for f, err := range fields(data) {
-		switch records++; {
+		records++
+		switch {
 		case err != nil:
 			return nil, err
 		case records > maxRecords:
@@ -62,17 +67,18 @@ func decode(data []byte) (*Profile, error) {
 	if len(samples) > len(data)/(2+len(src.SampleType)) {
 		return nil, errMalformed // they are too short to hold their values
 	}
-	p := &Profile{Period: src.Period, Ops: opsIn(src.Comments), Duration: time.Duration(src.DurationNanos)}
+	p := &Profile{Period: max(src.Period, 0), Duration: time.Duration(src.DurationNanos)}
+	p.readComments(src.Comments)
 	if src.TimeNanos != 0 {
 		p.Started = time.Unix(0, src.TimeNanos)
 	}
 	for _, t := range src.SampleType {
-		p.Columns = append(p.Columns, Column{t.Type, t.Unit})
+		p.Columns = append(p.Columns, Column{Name: t.Type, Unit: t.Unit})
 	}
 	if err := p.readSamples(samples, p.addFrames(src.Location)); err != nil {
 		return nil, err
 	}
-	p.Kind = p.kind()
+	p.describe(*src.PeriodType)
 	return p, nil
 }
 
@@ -96,7 +102,8 @@ func fields(message []byte) iter.Seq2[field, error] {
 			if kind == protowire.BytesType {
 				f.value, _ = protowire.ConsumeBytes(f.value)
 			}
-			if rest = rest[size:]; !yield(f, nil) {
+			rest = rest[size:]
+			if !yield(f, nil) {
 				return
 			}
 		}
@@ -126,9 +133,17 @@ func (p *Profile) addFrames(all []*pprof.Location) locations {
 	}
 	known := make(map[key]int32, len(all))
 	named := map[*pprof.Function]Frame{}
+	unnamed := map[string]*pprof.Function{}
 	l := locations{make([][]int32, len(all)+1), map[uint64][]int32{}}
 	p.Frames = make([]Frame, 0, len(all))
 	for _, loc := range all {
+		if len(loc.Line) == 0 {
+			name := unnamedAt(loc)
+			if unnamed[name] == nil {
+				unnamed[name] = &pprof.Function{Name: name}
+			}
+			loc.Line = []pprof.Line{{Function: unnamed[name]}}
+		}
 		frames := make([]int32, len(loc.Line))
 		for depth, line := range loc.Line {
 			k := key{line.Function, line.Line, depth < len(loc.Line)-1}
@@ -136,7 +151,7 @@ func (p *Profile) addFrames(all []*pprof.Location) locations {
 			if !ok {
 				f, ok := named[k.fn]
 				if !ok {
-					f = NewFrame(k.fn.Name, k.fn.Filename, 0)
+					f = NewFrame(cmp.Or(k.fn.Name, k.fn.SystemName, unnamedAt(loc)), k.fn.Filename, 0)
 					named[k.fn] = f
 				}
 				f.Line, f.StartLine, f.Inlined = int(k.line), int(k.fn.StartLine), k.inlined
@@ -152,4 +167,12 @@ func (p *Profile) addFrames(all []*pprof.Location) locations {
 		}
 	}
 	return l
+}
+
+// unnamedAt names an address that has no function as pprof does: by its binary or library, if that is known.
+func unnamedAt(loc *pprof.Location) string {
+	if loc.Mapping == nil || loc.Mapping.File == "" {
+		return Unknown
+	}
+	return "[" + path.Base(loc.Mapping.File) + "]"
 }

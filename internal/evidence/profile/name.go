@@ -9,7 +9,7 @@ import (
 // cleanName writes a symbol's type arguments as [...], as tracebacks do.
 func cleanName(symbol string) string {
 	// Type arguments may hold any text, in struct tags, so only the outermost brackets are sure.
-	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); 0 <= open && open < end {
+	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); 0 < open && open < end {
 		return symbol[:open] + "[...]" + symbol[end+1:]
 	}
 	return symbol
@@ -56,3 +56,9 @@ func IsStandard(pkg string) bool {
 func (f *Frame) InRuntime() bool {
 	return f.Pkg == "runtime" || strings.HasPrefix(f.Pkg, "internal/runtime/") || strings.HasPrefix(f.Pkg, "runtime/internal/")
 }
+
+// Unknown is the name of a frame of which nothing is known.
+const Unknown = "<unknown>"
+
+// IsUnnamed reports whether the frame has no function's name: it is Unknown, or only a library's, as in "[libc.so.6]".
+func (f *Frame) IsUnnamed() bool { return f.Name == Unknown || strings.HasPrefix(f.Name, "[") }

@@ -3,6 +3,7 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,6 +20,7 @@ const (
 	Block     Kind = "block"
 	Mutex     Kind = "mutex"
 	Goroutine Kind = "goroutine"
+	Wall      Kind = "wall" // time by the clock, running or not, as fgprof records it
 	Other     Kind = "other"
 )
 
@@ -31,6 +33,7 @@ const (
 	InuseObjects = "inuse_objects"
 	InuseBytes   = "inuse_space"
 	Contentions  = "contentions"
+	Goroutines   = "goroutine"
 	Delay        = "delay" // nanoseconds
 )
 
@@ -42,6 +45,10 @@ type Profile struct {
 	Period   int64 // between samples, in nanoseconds or bytes; 0 if unknown
 	Started  time.Time
 	Duration time.Duration
+	// Delta is set for the difference between two profiles, as heap?seconds=30 gives.
+	Delta bool
+	// Warnings say what is amiss with the file, in lower case.
+	Warnings []string
 	// Ops is the number of operations that a profile recorded by pitstop covers; 0 if unknown.
 	Ops int64
 	// Frames holds each distinct line once; stacks index it.
@@ -49,10 +56,16 @@ type Profile struct {
 	Samples []Sample
 	// Data is the profile as a pprof file, to attach to a report.
 	Data []byte
+	// ours is set for a profile that pitstop recorded.
+	ours bool
 }
 
 // A Column names one value of each sample.
-type Column struct{ Name, Unit string }
+type Column struct {
+	Name, Unit string
+	// Derived marks a last column that the file lacks: CPU time from a count of samples, or the reverse.
+	Derived bool
+}
 
 // A Frame is one line of one function.
 type Frame struct {
@@ -116,48 +129,40 @@ func (p *Profile) Top(column int) string {
 	return top
 }
 
+// Size sums a column without regard to sign, as pprof does for the whole that its shares are of.
+func (p *Profile) Size(column int) (size int64) {
+	for _, s := range p.Samples {
+		size += max(s.Values[column], -s.Values[column])
+	}
+	return size
+}
+
+// Main returns the column that pprof shows unasked: the last in the file.
+func (p *Profile) Main() int {
+	last := len(p.Columns) - 1
+	if p.Columns[last].Derived {
+		return last - 1
+	}
+	return last
+}
+
+// Counts returns the first column that counts samples or events, or -1.
+func (p *Profile) Counts() int {
+	return slices.IndexFunc(p.Columns, func(c Column) bool { return c.Unit == UnitCount || c.Name == SampleCount })
+}
+
 // Facts sums the profile up for a report.
 func (p *Profile) Facts() *report.ProfileFacts {
-	facts := &report.ProfileFacts{Type: string(p.Kind), Samples: int64(len(p.Samples))}
+	facts := &report.ProfileFacts{Type: string(p.Kind), Delta: p.Delta}
 	if p.Kind == Heap {
-		facts.TopInuseFunction, facts.TopAllocFunction = p.Top(p.Column(InuseBytes)), p.Top(p.Column(AllocBytes))
+		facts.Samples, facts.NoInuse = int64(len(p.Samples)), !p.has(InuseBytes, InuseObjects)
+		facts.TopInuseFunction = cmp.Or(p.Top(p.Column(InuseBytes)), p.Top(p.Column(InuseObjects)))
+		facts.TopAllocFunction = cmp.Or(p.Top(p.Column(AllocBytes)), p.Top(p.Column(AllocObjects)))
 		return facts
 	}
-	facts.TopFunction = p.Top(len(p.Columns) - 1)
-	if p.Kind != Other {
-		facts.Samples = p.Total(0)
+	facts.TopFunction = p.Top(p.Main())
+	if counts := p.Counts(); counts >= 0 && (p.Period > 0 || !p.Columns[counts].Derived) {
+		facts.Samples = p.Size(counts)
 	}
 	return facts
-}
-
-func (p *Profile) kind() Kind {
-	switch {
-	case p.Column(CPUTime) >= 0:
-		return CPU
-	case p.Column(AllocBytes) >= 0 || p.Column(InuseBytes) >= 0:
-		return Heap
-	case p.Column(Delay) >= 0:
-		return p.contentionKind()
-	case p.Column("goroutine") >= 0 || p.Column("goroutineleak") >= 0:
-		return Goroutine
-	}
-	return Other
-}
-
-// contentionKind tells the two kinds that share their columns apart: a mutex
-// profile's stacks end where a lock is released, a block profile's where it is waited for.
-func (p *Profile) contentionKind() Kind {
-	for _, s := range p.Samples {
-		if len(s.Stack) == 0 {
-			continue
-		}
-		switch p.Frames[s.Stack[0]].Func {
-		case "(*Mutex).Unlock", "(*RWMutex).Unlock", "(*RWMutex).RUnlock", "unlock", "_LostContendedRuntimeLock":
-			return Mutex
-		}
-	}
-	if len(p.Samples) == 0 {
-		return Mutex
-	}
-	return Block
 }

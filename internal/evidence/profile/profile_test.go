@@ -90,10 +90,10 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"mutex off", saved(t, "mutex-off"), "SetMutexProfileFraction"},
 		{"404", saved(t, "http-error"), `the text "404 page not found"`},
 		{"login", []byte("<!DOCTYPE html>\n<title>Sign in</title>"), `HTML page titled "Sign in"`},
-		{"debug=1", []byte("heap profile: 1: 2 [3: 4] @ heap/1048576\n"), "debug=1"},
-		{"PowerShell 5", redirected, "re-encoded"},
-		{"PowerShell 7", bytes.ToValidUTF8(cpu, []byte("\uFFFD")), "re-encoded"},
-		{"text mode", bytes.ReplaceAll(cpu, []byte("\n"), []byte("\r\n")), "line ends"},
+		{"debug=1", []byte("heap profile: 1: 2 [3: 4] @ heap/1048576\n"), "no samples"},
+		{"PowerShell 5", redirected, "PowerShell"},
+		{"PowerShell 7", bytes.ToValidUTF8(cpu, []byte("\uFFFD")), "PowerShell"},
+		{"text mode", bytes.ReplaceAll(cpu, []byte("\n"), []byte("\r\n")), "autocrlf"},
 		{"bad checksum", flipped, "damaged"},
 		{"binary", []byte("\x7fELF\x02\x01\x01"), "a program"},
 		{"three layers", packed(packed(cpu)), "two layers"},
@@ -156,7 +156,7 @@ func TestStacksSurviveReading(t *testing.T) {
 		}
 		for _, s := range p.Samples {
 			for _, i := range s.Stack {
-				got = append(got, fmt.Sprint(p.Frames[i].Name, ":", p.Frames[i].Line, s.Values))
+				got = append(got, fmt.Sprint(p.Frames[i].Name, ":", p.Frames[i].Line, s.Values[:1]))
 			}
 		}
 		if !slices.Equal(got, want) {

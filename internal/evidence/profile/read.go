@@ -3,16 +3,18 @@ package profile
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
-// Read reads a pprof file. The name is for errors, which give the likely
-// reason and the remedy. A profile with no samples is not an error here: see Usable.
+// Read reads a profile that a user saved: a pprof file, Go's text form or folded stacks.
+// The name is for errors. A profile with no samples is not an error here: see Usable.
 func Read(name string, r io.Reader) (*Profile, error) {
 	file, err := textfile.ReadPacked(r)
 	if errors.Is(err, textfile.ErrTooLarge) {
@@ -21,12 +23,18 @@ func Read(name string, r io.Reader) (*Profile, error) {
 		return nil, problem.New("cannot read %s: %v", name, err)
 	}
 	p, err := Parse(name, file)
-	if inner := unwrapped(file); err != nil && inner != nil {
-		if p, err := Parse(name, inner); err == nil {
-			return p, nil
+	if err != nil {
+		// The first error stands, since it is about the file as it is.
+		if p, _ = Parse(name, unwrapped(file)); p == nil {
+			return nil, err
 		}
 	}
-	return p, err
+	// Go gives its heap and goroutine profiles a duration only under ?seconds=, where every line may have gained.
+	isSnapshot := p.has(AllocBytes) && p.has(InuseBytes) || p.Kind == Goroutine
+	if isSnapshot && p.Duration > 0 && !p.ours {
+		p.Delta = true
+	}
+	return p, nil
 }
 
 func pastLimit(name string, cause error) error {
@@ -54,6 +62,15 @@ func Parse(name string, file []byte) (*Profile, error) {
 	if errors.Is(err, textfile.ErrTooLarge) || errors.Is(err, textfile.ErrTooNested) {
 		return nil, pastLimit(name, err)
 	}
+	if head, isText := AsText(data); err == nil && isText && IsTextForm(head) {
+		p, err := parseText(head, data)
+		if err != nil {
+			return nil, problem.New("cannot read the profile %s: %v", name, err).
+				Advise("Give one profile to a file, as it was written. Folded stacks have one to a line: main;serve;parse 120")
+		}
+		p.Name = name
+		return p, nil
+	}
 	var p *Profile
 	if err == nil {
 		p, err = decode(data)
@@ -62,9 +79,10 @@ func Parse(name string, file []byte) (*Profile, error) {
 		return nil, pastLimit(name, err)
 	}
 	if err != nil {
-		return nil, unreadable(name, file, data, err)
+		return nil, unreadable(name, data, err)
 	}
-	if bytes.HasPrefix(file, gzipMagic) && int(lastUint32(file)) != len(data) {
+	// A gzip file ends with the size that it unpacks to.
+	if bytes.HasPrefix(file, gzipMagic) && int(binary.LittleEndian.Uint32(file[len(file)-4:])) != len(data) {
 		file = data // packed twice, which pprof cannot read
 	}
 	p.Name, p.Data = name, file
@@ -75,11 +93,15 @@ func Parse(name string, file []byte) (*Profile, error) {
 func (p *Profile) Usable(name string) error {
 	hasValue := func(s Sample) bool { return slices.ContainsFunc(s.Values, func(v int64) bool { return v != 0 }) }
 	if slices.ContainsFunc(p.Samples, hasValue) {
-		if len(p.Frames) == 0 {
+		if !slices.ContainsFunc(p.Frames, func(f Frame) bool { return !f.IsUnnamed() }) {
 			return problem.New("%s holds addresses but no function names", name).
 				Advise("Add them from the binary that it was recorded from.").Try("go tool pprof -proto -output named.pprof BINARY %s", problem.Quote(name))
 		}
 		return nil
+	}
+	if p.Delta {
+		return problem.New("%s has no samples: nothing changed in the %s that it covers", name, p.Duration.Round(time.Millisecond)).
+			Advise("Fetch it without ?seconds=, or while the program is at work.")
 	}
 	switch p.Kind {
 	case CPU:
@@ -89,7 +111,7 @@ func (p *Profile) Usable(name string) error {
 		return problem.New("%s has no samples: contention profiling is off unless SetMutexProfileFraction or SetBlockProfileRate is called (or nothing waited)", name).
 			Advise("Call runtime.SetMutexProfileFraction(1) and runtime.SetBlockProfileRate(1) as the program starts, and record again.")
 	case Heap:
-		return problem.New("%s has no samples: the program allocated very little, or no collection had run yet", name).
+		return problem.New("%s has no samples, as when a program has allocated very little, or no collection has run yet", name).
 			Advise("Call runtime.GC() just before writing the profile, or lower runtime.MemProfileRate.")
 	}
 	return problem.New("%s has no samples", name).Advise("Record it again while the program is at work.")

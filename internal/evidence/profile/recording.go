@@ -23,8 +23,11 @@ type Recording struct {
 
 // Find returns the first profile of a kind, or nil.
 func (r *Recording) Find(kind Kind) *Profile {
-	if i := slices.IndexFunc(r.Profiles, func(p *Profile) bool { return p.Kind == kind }); i >= 0 {
-		return r.Profiles[i]
+	for _, p := range r.Profiles {
+		// Of the differences between profiles, only a heap's holds a cost: what was allocated in between.
+		if p.Kind == kind && (!p.Delta || kind == Heap) {
+			return p
+		}
 	}
 	return nil
 }
@@ -39,14 +42,16 @@ func (r *Recording) CPUSamples() int64 {
 
 const opsFormat = "pitstop: ops=%d"
 
-// OpsComment is the pprof comment that sets Profile.Ops.
+// OpsComment is the pprof comment that sets Profile.Ops, and marks a profile as one that pitstop recorded.
 func OpsComment(ops int64) string { return fmt.Sprintf(opsFormat, ops) }
 
-func opsIn(comments []string) (ops int64) {
+func (p *Profile) readComments(comments []string) {
 	for _, comment := range comments {
-		fmt.Sscanf(comment, opsFormat, &ops)
+		var ops int64
+		if _, err := fmt.Sscanf(comment, opsFormat, &ops); err == nil {
+			p.Ops, p.ours = max(ops, 0), true
+		}
 	}
-	return max(ops, 0)
 }
 
 // NameAll names the workload that several files are of, briefly enough for a

@@ -57,10 +57,12 @@ func (r *sampleReader) read(message []byte) (Sample, error) {
 			if size < 0 {
 				return Sample{}, errMalformed
 			}
-			if list = list[size:]; f.number == sampleValue {
+			list = list[size:]
+			if f.number == sampleValue {
 				r.values = append(r.values, int64(n))
 			} else if frames := r.locations.frames(n); frames != nil {
-				if r.room -= len(frames); r.room < 0 {
+				r.room -= len(frames)
+				if r.room < 0 {
 					return Sample{}, errTooMany
 				}
 				r.stack = append(r.stack, frames...)

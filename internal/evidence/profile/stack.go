@@ -14,7 +14,12 @@ func NewFrame(symbol, file string, line int) Frame {
 }
 
 // Where writes the frame for people: "main.commit (cmd/shop/main.go:18)".
-func (f *Frame) Where() string { return fmt.Sprintf("%s (%s:%d)", f.Name, f.File, f.Line) }
+func (f *Frame) Where() string {
+	if f.File == "" {
+		return f.Name
+	}
+	return fmt.Sprintf("%s (%s:%d)", f.Name, f.File, f.Line)
+}
 
 // A Stack is a list of frames, the innermost first.
 type Stack []Frame

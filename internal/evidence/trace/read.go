@@ -4,7 +4,6 @@ package trace
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,14 +27,8 @@ const headerSize = 16
 
 var header = regexp.MustCompile(`^go 1\.(\d{1,3}) trace\x00`)
 
-// Is reports whether a file that begins with head is a trace, or was one before it was saved as text.
-func Is(head []byte) bool { return header.Match(head) || savedAsText(head) }
-
-// savedAsText recognises what PowerShell's > makes of a trace.
-func savedAsText(head []byte) bool {
-	text, _ := io.ReadAll(textfile.Decode(bytes.NewReader(head[:min(len(head), 4*headerSize)])))
-	return !header.Match(head) && header.Match(text)
-}
+// Is reports whether a file that begins with head is a trace.
+func Is(head []byte) bool { return header.Match(head) }
 
 // Read sums up the trace in r, which may be compressed. The name is for
 // errors, and own tells the user's frames from the rest. A trace that is cut
@@ -58,7 +51,7 @@ func Read(ctx context.Context, name string, r io.Reader, own func(*profile.Frame
 	case source.failure != nil:
 		return nil, problem.New("cannot read %s: %v", name, source.failure)
 	case a.transitions == 0 && (err == nil || source.ended && isCut(err)):
-		return nil, problem.New("the trace %s is cut off with no usable events: trace.Stop was not called, or the file was not copied whole", name).
+		return nil, problem.New("the trace %s is cut off with no usable events, as when trace.Stop was not called, or the file was not copied whole", name).
 			Advise("Call trace.Stop before the program ends; os.Exit and log.Fatal skip deferred calls. Or let pitstop record the program.").
 			Try("pitstop diagnose . -- ARGS")
 	case a.transitions == 0:
@@ -75,14 +68,11 @@ func Read(ctx context.Context, name string, r io.Reader, own func(*profile.Frame
 }
 
 func readFormat(name string, r *bufio.Reader) (string, error) {
-	head, _ := r.Peek(4 * headerSize)
+	head, _ := r.Peek(headerSize)
 	m := header.FindSubmatch(head)
 	switch {
 	case len(head) == 0:
 		return "", problem.New("the trace %s is empty", name).Advise("Call trace.Stop before the program ends.")
-	case savedAsText(head):
-		return "", problem.New("the trace %s was saved as text, which destroys it", name).
-			Advise("Save it with curl -o FILE, not with PowerShell's >.")
 	case m == nil:
 		return "", problem.New("%s is not an execution trace", name).Advise("Record one with go test -trace or runtime/trace.")
 	}
@@ -97,12 +87,12 @@ func readFormat(name string, r *bufio.Reader) (string, error) {
 	return "1." + string(m[1]), nil
 }
 
+// cutWords matches what the parser says of a trace that ends early. Its errors have no types.
+var cutWords = regexp.MustCompile(`EOF|full batch|no frequency|no EvFrequency|incomplete|no clock snapshot|trace is empty`)
+
 // isCut tells a file that ends early from one with wrong bytes, given that its end was reached.
 func isCut(err error) bool {
-	text := err.Error()
-	return errors.Is(err, io.ErrUnexpectedEOF) || strings.Contains(text, "EOF") || strings.Contains(text, "full batch") ||
-		strings.Contains(text, "no frequency") || strings.Contains(text, "no EvFrequency") || strings.Contains(text, "incomplete") ||
-		strings.Contains(text, "no clock snapshot") || strings.Contains(text, "trace is empty")
+	return cutWords.MatchString(err.Error())
 }
 
 func firstLine(err error) string {

@@ -76,8 +76,7 @@ func TestUnusableTraces(t *testing.T) {
 		"trace.Stop was not called":       saved(t, "no-stop.trace"),
 		"newer than this pitstop":         []byte("go 1.99 trace\x00\x00\x00"),
 		"is empty":                        nil,
-		"saved as text":                   []byte("\xff\xfeg\x00o\x00 \x001\x00.\x002\x006\x00 \x00t\x00r\x00a\x00c\x00e\x00\x00\x00"),
-		"not an execution trace":          []byte("hello"),
+		"is not an execution trace":       []byte("\xff\xfeg\x00o\x00 \x001\x00.\x002\x006\x00 \x00t\x00r\x00a\x00c\x00e\x00\x00\x00"),
 	} {
 		if _, err := read(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -120,6 +120,7 @@ func (s *Saved) overTime(rec *profile.Recording) (name string, series *snapshot.
 	inOrder := func(a, b *profile.Profile) int { return a.Started.Compare(b.Started) }
 	for _, p := range slices.SortedStableFunc(slices.Values(rec.Profiles), inOrder) {
 		switch {
+		case p.Delta: // it does not say how much there is
 		case p.Kind == profile.Heap:
 			snapshots, sources = append(snapshots, snapshot.Snapshot{Heap: p}), append(sources, p.Name)
 		case p.Kind == profile.Goroutine && len(s.dumps) == 0:

@@ -22,7 +22,7 @@ type Linker func(*stacks.Line) string
 
 // SVG draws the graph as a file of its own, under a title and a legend.
 func (g *Graph) SVG(title string) string {
-	return g.draw(title, []string{title, svg.Legend(g.set.Diff), g.Note()}, func(*stacks.Line) string { return "" })
+	return g.draw(title, []string{title, svg.Legend(g.set), g.Note()}, func(*stacks.Line) string { return "" })
 }
 
 // Embedded draws the graph for a page, where each node links to its line.

@@ -25,7 +25,7 @@ func (g *Graph) SVG(title string) string {
 	}
 	d := svg.New(width, float64(heading+(deepest+1)*frameHeight+margin), title)
 	d.Printf(`<text x="%d" y="24" font-size="15" font-weight="bold">%s</text>`, margin, title)
-	d.Printf(`<text x="%d" y="44">%s</text><text x="%[1]d" y="62">%[3]s</text>`, margin, svg.Legend(g.set.Diff), g.Note())
+	d.Printf(`<text x="%d" y="44">%s</text><text x="%[1]d" y="62">%[3]s</text>`, margin, svg.Legend(g.set), g.Note())
 	// next holds, for each depth, where the next frame begins.
 	next := []float64{margin}
 	for _, f := range g.Frames {

@@ -137,7 +137,9 @@ func (t trial) Figures() []report.Comparison {
 	rows := t.Proof()
 	for _, c := range t.Comparisons {
 		moved := c.Verdict == report.Better || c.Verdict == report.Worse
-		if first := rows[0]; t.Setting != "" && c.Unit == report.UnitPeakMemory && !moved && c.Name == first.Name && c.Unit != first.Unit {
+		isPrice := t.Setting != "" && c.Unit == report.UnitPeakMemory && c.Name == rows[0].Name
+		isListed := moved || c.Unit == rows[0].Unit
+		if isPrice && !isListed {
 			return append(rows, c)
 		}
 	}
@@ -154,8 +156,9 @@ type excerptLine struct {
 // Cards returns the findings.
 func (p *page) Cards() []card {
 	var cards []card
+	linesOf := p.LineSplitter()
 	for _, f := range firstOf(p, p.Findings, maxFindings, "finding") {
-		c := card{Finding: f, Excerpt: excerptOf(p.Sources[f.File], f)}
+		c := card{Finding: f, Excerpt: excerptOf(linesOf(f.File), f)}
 		for _, t := range p.Trials {
 			if t.Setting == "" && slices.Contains(f.Trials, t.ID) {
 				c.Tried = append(c.Tried, trial{t, p})
@@ -178,10 +181,9 @@ func (p *page) OtherTrials() []trial {
 	return firstOf(p, others, maxFindings, "trial")
 }
 
-func excerptOf(text string, f report.Finding) []excerptLine {
+func excerptOf(lines []string, f report.Finding) []excerptLine {
 	const around, longest = 2, 300
-	lines := strings.Split(strings.TrimSuffix(plainLines(text), "\n"), "\n")
-	if text == "" || f.Line < 1 || f.Line > len(lines) {
+	if f.Line < 1 || f.Line > len(lines) {
 		return nil
 	}
 	first, last := max(1, f.Line-around), min(len(lines), f.Line+around)

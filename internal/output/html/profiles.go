@@ -31,6 +31,7 @@ type sampleType struct {
 	Name   string    `json:"name"`
 	Unit   string    `json:"unit"`
 	Diff   bool      `json:"diff"`
+	Delta  bool      `json:"delta"`
 	All    *drawings `json:"all"`
 	Folded *drawings `json:"folded"`
 }
@@ -96,7 +97,7 @@ func (p *page) addProfiles() {
 			building.Go(func() { all = paint.build(set) })
 			folded := paint.build(set.Folded())
 			building.Wait()
-			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, paint.draw(all, set.Diff), paint.draw(folded, set.Diff)})
+			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, set.Delta, paint.draw(all, set.Diff), paint.draw(folded, set.Diff)})
 		}
 		if len(drawn.Types) == 0 {
 			continue
@@ -176,8 +177,8 @@ func sideLabel(key, line string) string {
 
 // Link returns a link to a line in the source view.
 func (p *page) Link(file string, line int) link {
-	if file == "" {
-		return link{}
+	if file == "" || line == 0 {
+		return link{Text: file}
 	}
 	l := link{Text: sideLabel(file, ":"+strconv.Itoa(line))}
 	if p.Has(file) {

@@ -109,10 +109,12 @@ func (p *page) collectorPanels() []panel {
 			{"Collections", report.Count(e.Cycles)},
 			{"Peak heap", report.Quantity(e.PeakHeapMB*megabyte, "B")},
 			{"Live at the end", report.Quantity(e.LastLiveMB*megabyte, "B")},
-			{"Collector's share", report.Percent(e.CollectorShare)},
 			{"Paused in all", seconds(e.STWTotalMS / 1000)},
 			{"Longest pause", seconds(e.STWMaxMS / 1000)},
 		}}
+		if !e.NoShares {
+			pn.Facts = slices.Insert(pn.Facts, 3, [2]string{"Collector's share", report.Percent(e.CollectorShare)})
+		}
 		if len(cycles) > 0 {
 			pn.Charts, pn.Zooms = cycleCharts(cycles), true
 		}
@@ -133,7 +135,7 @@ func cycleCharts(cycles []report.GCCycle) []chart {
 	return []chart{
 		{Title: "Heap against its goal", axis: time, YUnit: "B", Series: []series{
 			{"heap at the end", "curve", "blue", column(cycles, func(c report.GCCycle) float64 { return c.HeapMB * megabyte })},
-			{"goal", "dashed", "orange", column(cycles, func(c report.GCCycle) float64 { return c.GoalMB * megabyte })},
+			{"goal", "dashed", "orange", column(cycles, func(c report.GCCycle) float64 { return cmp.Or(c.GoalMB*megabyte, gap) })},
 			{"live", "area", "green", column(cycles, func(c report.GCCycle) float64 { return c.LiveMB * megabyte })},
 		}},
 		{Title: "Pauses", axis: time, YUnit: "sec", Series: []series{

@@ -94,10 +94,8 @@ func (p *page) addLineCosts() {
 		}
 		return rank
 	}
-	for _, l := range slices.SortedStableFunc(slices.Values(p.Lines), func(a, b report.LineCost) int { return rank(a) - rank(b) }) {
-		if l.Share != nil {
-			p.addLineCost(l.File, l.Line, report.UnitName(l.Unit)+" in "+l.Workload, l.Cost)
-		}
+	for _, l := range slices.SortedStableFunc(slices.Values(p.WholeLines()), func(a, b report.LineCost) int { return rank(a) - rank(b) }) {
+		p.addLineCost(l.File, l.Line, report.UnitName(l.Unit)+" in "+l.Workload, l.Cost)
 	}
 }
 
@@ -115,7 +113,8 @@ func (p *page) addSideCosts(measure string, set *stacks.Set) {
 	var order []place
 	own := map[place]float64{}
 	for i, t := range set.ByLine() {
-		if at := (place{set.Lines[i].Source, set.Lines[i].Number}); t.Own.Value > 0 {
+		if t.Own.Value > 0 {
+			at := place{set.Lines[i].Source, set.Lines[i].Number}
 			if own[at] == 0 {
 				order = append(order, at)
 			}

@@ -134,7 +134,7 @@ func (d *document) hotspots(hotspots []report.Hotspot) {
 	var rows [][]string
 	for _, h := range hotspots {
 		if h.Share != nil && len(rows) < most {
-			rows = append(rows, []string{escape(h.Func), escape(fmt.Sprintf("%s:%d", h.File, h.Line)), escape(report.OfTotal(h.Cost)), escape(h.Workload)})
+			rows = append(rows, []string{escape(h.Func), escape(h.FileLine()), escape(report.OfTotal(h.Cost)), escape(h.Workload)})
 		}
 	}
 	d.table("|---|---|---|---|", []string{"hotspot", "line", "own cost", "in"}, rows)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -17,7 +18,7 @@ type object = map[string]any
 
 func text(s string) object { return object{"text": s} }
 
-// Write prints one run. Paths are relative to %SRCROOT%, the module's root.
+// Write prints one run. Paths are relative to %SRCROOT%, the root of the repository.
 func Write(w io.Writer, r *report.Report) error {
 	rules, results, notes := []object{}, []object{}, []object{}
 	for _, doc := range r.Rules {
@@ -26,8 +27,9 @@ func Write(w io.Writer, r *report.Report) error {
 			"properties": object{"tags": []string{"performance"}},
 		})
 	}
+	linesOf := r.LineSplitter()
 	for _, f := range r.Findings {
-		results = append(results, result(r, f))
+		results = append(results, result(r, f, linesOf(f.File)))
 	}
 	for _, warning := range r.Warnings {
 		notes = append(notes, object{"level": "warning", "message": text(warning)})
@@ -52,15 +54,19 @@ func Write(w io.Writer, r *report.Report) error {
 // brackets escapes what a SARIF message would read as a link.
 var brackets = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 
-func result(r *report.Report, f report.Finding) object {
+func result(r *report.Report, f report.Finding, lines []string) object {
 	region := object{"startLine": f.Line}
-	if lines := strings.Split(r.Sources[f.File], "\n"); f.Column > 0 && f.Line <= len(lines) && f.EndColumn-1 <= len(lines[f.Line-1]) {
+	if f.Column > 0 && f.Line <= len(lines) && f.EndColumn-1 <= len(lines[f.Line-1]) {
 		region["startColumn"], region["endColumn"] = column(lines[f.Line-1], f.Column), column(lines[f.Line-1], f.EndColumn)
+	}
+	file := f.File
+	if r.Run != nil {
+		file = path.Join(r.Run.ModuleDir, file)
 	}
 	out := object{
 		"ruleId": f.Cause, "level": "note", "message": text(brackets.Replace(f.Message + ". " + f.Remedy)),
 		"locations": []object{{
-			"physicalLocation": object{"artifactLocation": object{"uri": (&url.URL{Path: f.File}).String(), "uriBaseId": "%SRCROOT%"}, "region": region},
+			"physicalLocation": object{"artifactLocation": object{"uri": (&url.URL{Path: file}).String(), "uriBaseId": "%SRCROOT%"}, "region": region},
 			"logicalLocations": []object{{"fullyQualifiedName": f.Pkg + "." + f.Func, "kind": "function"}},
 		}},
 	}

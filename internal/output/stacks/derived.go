@@ -31,10 +31,13 @@ func KindOf(e report.Evidence) profile.Kind {
 func derive(e report.Evidence, module string) (*profile.Profile, []string) {
 	d := deriver{&profile.Profile{Kind: KindOf(e)}, map[string]int32{}}
 	if d.Kind == profile.Goroutine {
-		d.Columns = []profile.Column{{Name: string(profile.Goroutine), Unit: "count"}}
+		d.Columns = []profile.Column{{Name: string(profile.Goroutine), Unit: profile.UnitCount}}
+		rest := e.Goroutines
 		for _, g := range e.Groups {
 			d.add(g.Stack, int64(g.Count))
+			rest -= g.Count
 		}
+		d.add([]string{"[smaller groups]"}, int64(max(rest, 0)))
 	} else {
 		d.addSites(e.Sites)
 	}
@@ -61,7 +64,7 @@ type deriver struct {
 // addSites adds the time of the program's goroutines, by the function that they began in and the line that they waited at.
 func (d deriver) addSites(sites []report.StartSite) {
 	for _, name := range []string{"syscall", "runnable", "running", "blocked"} {
-		d.Columns = append(d.Columns, profile.Column{Name: name, Unit: "nanoseconds"})
+		d.Columns = append(d.Columns, profile.Column{Name: name, Unit: profile.UnitNanoseconds})
 	}
 	nanos := func(seconds float64) int64 { return int64(max(0, seconds) * 1e9) }
 	for _, s := range sites {

@@ -18,6 +18,7 @@ type Profile struct {
 	Base *Profile
 
 	data    *profile.Profile
+	delta   bool // the file is itself a difference
 	own     []string
 	module  string
 	sources map[string]string
@@ -43,7 +44,7 @@ func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, er
 			p.data, p.own = derive(e, p.module)
 		} else {
 			p.data, _ = r.Decoded[e.File].(*profile.Profile)
-			p.own = e.Own
+			p.own, p.delta = e.Own, e.Delta
 		}
 		if p.data == nil {
 			var err error
@@ -113,8 +114,8 @@ func (p *Profile) TypeLabel(sampleType string) string {
 func (p *Profile) Types() []string {
 	var types []string
 	for i, column := range slices.Backward(p.data.Columns) {
-		// In a CPU profile, the count is the time again in another unit.
-		if column.Name == profile.SampleCount && p.Kind() == profile.CPU {
+		// The count of samples is the time again in another unit.
+		if column.Derived || column.Name == profile.SampleCount && p.isTimed() {
 			continue
 		}
 		shows := p.has(i)
@@ -133,13 +134,19 @@ func (p *Profile) Types() []string {
 	return types
 }
 
+// isTimed reports whether the file has a column of time.
+func (p *Profile) isTimed() bool {
+	return p.data.Columns[p.data.Main()].Unit == profile.UnitNanoseconds
+}
+
 // MainTypes is Types less those that mostly repeat another: counts of objects
 // and of waits, and what a benchmark happened to hold at its end.
 func (p *Profile) MainTypes() []string {
 	types := p.Types()
 	for i, name := range slices.Backward(types) {
 		counts := name == profile.AllocObjects || name == profile.InuseObjects || name == profile.Contentions
-		if i > 0 && (counts || name == profile.InuseBytes && p.data.Ops > 0) {
+		leftOver := name == profile.InuseBytes && p.data.Ops > 0
+		if i > 0 && (counts || leftOver) {
 			types = slices.Delete(types, i, i+1)
 		}
 	}
@@ -147,13 +154,13 @@ func (p *Profile) MainTypes() []string {
 }
 
 func (p *Profile) has(column int) bool {
-	return slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] != 0 && len(s.Stack) > 0 })
+	return slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] != 0 })
 }
 
 // Set returns the samples of one of Types. Costs are per operation where the
 // number of operations is known, on both sides if there are two.
 func (p *Profile) Set(sampleType string) *Set {
-	perOp := p.data.Ops > 0 && (p.Base == nil || p.Base.data.Ops > 0) && !strings.HasPrefix(sampleType, "inuse")
+	perOp := p.data.Ops > 0 && cmp.Or(p.Base, p).data.Ops > 0 && !strings.HasPrefix(sampleType, "inuse")
 	b := builder{set: &Set{Type: sampleType, Diff: p.Base != nil}, funcs: map[string]int32{}, lines: map[Line]int32{}}
 	b.add(p, perOp, false)
 	if p.Base != nil {
@@ -184,7 +191,13 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 		scale /= float64(p.data.Ops)
 	}
 	b.set.Unit = unit
-	lineOf := b.addFrames(p)
+	if (p.delta || p.data.Delta) && p.data.IsChange(column) {
+		b.set.Diff, b.set.Delta = true, true
+	}
+	lineOf := make([]int32, len(p.data.Frames))
+	for i, f := range p.data.Frames {
+		lineOf[i] = b.addFrame(p, f)
+	}
 	size := 0
 	for _, s := range p.data.Samples {
 		size += len(s.Stack)
@@ -193,10 +206,13 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 	b.set.Samples = slices.Grow(b.set.Samples, len(p.data.Samples))
 	for _, s := range p.data.Samples {
 		value := float64(s.Values[column]) * scale
-		if value == 0 || len(s.Stack) == 0 {
+		if value == 0 || value < 0 && !b.set.Delta {
 			continue
 		}
 		start := len(pool)
+		if len(s.Stack) == 0 { // it still counts towards the total
+			pool = append(pool, b.addFrame(p, profile.NewFrame(profile.Unknown, "", 0)))
+		}
 		for _, frame := range p.withoutAllocator(s.Stack) {
 			pool = append(pool, lineOf[frame])
 		}
@@ -205,7 +221,6 @@ func (b *builder) add(p *Profile, perOp, isBase bool) {
 		if isBase {
 			amount = Amount{Value: amount.Base, Base: amount.Value}
 		}
-		b.set.Diff = b.set.Diff || value < 0
 		b.set.Samples = append(b.set.Samples, Sample{pool[start:], amount})
 	}
 }
@@ -219,23 +234,18 @@ func (p *Profile) withoutAllocator(stack []int32) []int32 {
 	return stack[max(0, slices.IndexFunc(stack, func(frame int32) bool { return !p.data.Frames[frame].InRuntime() })):]
 }
 
-// addFrames returns the set's line for each of the profile's frames.
-func (b *builder) addFrames(p *Profile) []int32 {
-	lineOf := make([]int32, len(p.data.Frames))
-	for i, f := range p.data.Frames {
-		kind := Library
-		line := Line{Path: f.File, Number: f.Line, Start: f.StartLine}
-		switch {
-		case slices.Contains(p.own, f.Pkg):
-			kind, line.Source = Own, p.sourceOf(f)
-		case f.InRuntime():
-			kind = Runtime
-		}
-		name := cmp.Or(f.Name, "(unnamed)")
-		line.Func = intern(b.funcs, name, &b.set.Funcs, Func{name, cmp.Or(shortName(f.Name, f.Func), name), kind})
-		lineOf[i] = intern(b.lines, line, &b.set.Lines, line)
+// addFrame returns the set's line for one of the profile's frames.
+func (b *builder) addFrame(p *Profile, f profile.Frame) int32 {
+	kind := Library
+	line := Line{Path: f.File, Number: f.Line}
+	switch {
+	case slices.Contains(p.own, f.Pkg) && !f.IsUnnamed():
+		kind, line.Source = Own, p.sourceOf(f)
+	case f.InRuntime():
+		kind = Runtime
 	}
-	return lineOf
+	line.Func = intern(b.funcs, f.Name, &b.set.Funcs, Func{f.Name, cmp.Or(shortName(f.Name, f.Func), f.Name), kind})
+	return intern(b.lines, line, &b.set.Lines, line)
 }
 
 func intern[K comparable, V any](index map[K]int32, key K, list *[]V, value V) int32 {
@@ -281,11 +291,10 @@ func SourceKey(sources map[string]string, side, file string) string {
 }
 
 func unitOf(c profile.Column) (unit string, scale float64) {
-	seconds := map[string]float64{"nanoseconds": 1e-9, "microseconds": 1e-6, "milliseconds": 1e-3, "seconds": 1}
-	switch {
-	case seconds[c.Unit] > 0:
-		return "sec", seconds[c.Unit]
-	case c.Unit == "bytes":
+	switch c.Unit {
+	case profile.UnitNanoseconds:
+		return "sec", 1e-9
+	case profile.UnitBytes:
 		return "B", 1
 	}
 	return "count", 1

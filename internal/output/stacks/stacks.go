@@ -34,7 +34,6 @@ type Line struct {
 	Source string
 	Path   string // as the profile spells it
 	Number int
-	Start  int // the function's first line; 0 if unknown
 }
 
 // An Amount is a cost. Base is the cost before, in a difference. Neither is negative.
@@ -61,7 +60,9 @@ type Set struct {
 	Type string
 	Unit string // as report.Quantity takes it
 	// Diff says that the amounts have a base.
-	Diff    bool
+	Diff bool
+	// Delta says that they are gains and losses. What there was before and after is not known.
+	Delta   bool
 	Funcs   []Func
 	Lines   []Line
 	Samples []Sample
@@ -82,7 +83,11 @@ func (s *Set) Total() (total Amount) {
 
 // Describe words an amount: "1.20s (32%)", or in a difference "1.20s → 400ms".
 func (s *Set) Describe(a, total Amount) string {
-	if s.Diff {
+	if s.Delta && a.Net() > 0 {
+		return "+" + report.Quantity(a.Net(), s.Unit)
+	} else if s.Delta {
+		return report.Quantity(a.Net(), s.Unit)
+	} else if s.Diff {
 		return report.Quantity(a.Base, s.Unit) + " → " + report.Quantity(a.Value, s.Unit)
 	}
 	return report.Quantity(a.Value, s.Unit) + " (" + report.Percent(a.Value/total.Value) + ")"

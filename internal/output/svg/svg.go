@@ -79,8 +79,11 @@ func Fill(kind stacks.Kind, a stacks.Amount, diff bool) string {
 }
 
 // Legend explains the colours.
-func Legend(diff bool) string {
-	if diff {
+func Legend(set *stacks.Set) string {
+	if set.Delta {
+		return "Blue lost, orange gained. Sizes are gains plus losses."
+	}
+	if set.Diff {
 		return "Blue costs less than before, orange more. Sizes are before plus after."
 	}
 	return "Amber is your code, blue is libraries, grey is the runtime."

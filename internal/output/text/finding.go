@@ -62,7 +62,7 @@ func wrap(text string, limit int) string {
 
 // snippet shows the finding's line under the one before it, and underlines the cause.
 func (p *printer) snippet(f report.Finding) {
-	lines := strings.Split(strings.ReplaceAll(p.r.Sources[f.File], "\r\n", "\n"), "\n")
+	lines := p.linesOf(f.File)
 	if f.Line < 1 || f.Line > len(lines) || lines[f.Line-1] == "" {
 		return
 	}

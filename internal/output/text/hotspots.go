@@ -41,7 +41,7 @@ func (p *printer) hotspotTable(unit string, all []report.Hotspot) {
 	p.section(title)
 	rows := [][]any{p.heading("share", "own", "function", "line", where, "")}
 	for _, h := range shown {
-		row := []any{"-", "", h.Func, fmt.Sprintf("%s:%d", h.File, h.Line), "", p.paint(dim, spentOn(h))}
+		row := []any{"-", "", h.Func, h.FileLine(), "", p.paint(dim, spentOn(h))}
 		if h.Share != nil {
 			row[0] = report.Percent(*h.Share)
 		}
@@ -85,8 +85,9 @@ func spentOn(h report.Hotspot) string {
 		}
 	}
 	for _, c := range h.Others {
-		if c.Unit == report.UnitInuseBytes && c.Share != nil && *c.Share >= worthNaming && c.Amount >= 1<<20 {
-			words = append(words, "holds "+report.Quantity(c.Amount, c.Unit))
+		verb := map[string]string{report.UnitInuseBytes: "holds ", report.ChangeIn + report.UnitInuseBytes: "gained "}[c.Unit]
+		if verb != "" && c.ShareOrZero() >= worthNaming && c.Amount >= 1<<20 {
+			words = append(words, verb+report.Quantity(c.Amount, c.Unit))
 		}
 	}
 	if h.Via != "" && !strings.HasPrefix(h.Via, "runtime.") {

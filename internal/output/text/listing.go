@@ -28,8 +28,9 @@ func (p *printer) listings() {
 // listing prints a function's source. Its cost is left of each line, and the compiler's decisions point up at it.
 func (p *printer) listing(l report.Listing) {
 	p.section(fmt.Sprintf("%s:%d: %s", l.File, l.Line, l.Func))
+	source := p.linesOf(l.File)
 	// A damaged run may give any extent.
-	l.Line, l.EndLine = max(l.Line, 1), min(l.EndLine, strings.Count(p.r.Sources[l.File], "\n")+1)
+	l.Line, l.EndLine = max(l.Line, 1), min(l.EndLine, len(source))
 	costs, heading := p.costMargin(l)
 	if heading != "" {
 		p.line("%s", p.paint(dim, fmt.Sprintf("own cost in %s, from run %s", p.r.Lines[0].Workload, l.CostRun)))
@@ -39,7 +40,6 @@ func (p *printer) listing(l report.Listing) {
 	p.gap = heading == ""
 	digits := len(strconv.Itoa(l.EndLine)) + 2
 	blank := p.paint(dim, strings.Repeat(" ", width(painted(heading))+digits)+" |")
-	source := strings.Split(strings.ReplaceAll(p.r.Sources[l.File], "\r\n", "\n"), "\n")
 	for n := l.Line; n <= l.EndLine; n++ {
 		text := source[n-1]
 		p.line("%*s%s %s", width(painted(heading)), costs[n], p.paint(dim, fmt.Sprintf("%*d |", digits, n)), clip(expandTabs(text)))
@@ -66,14 +66,16 @@ func (p *printer) decision(margin painted, d report.Decision) {
 }
 
 func (p *printer) assembly(margin painted, l report.Listing, line int) {
-	several := slices.ContainsFunc(l.Assembly, func(in report.Instruction) bool { return in.Symbol != l.Assembly[0].Symbol })
-	symbol := ""
+	if len(l.Assembly) == 0 {
+		return
+	}
+	symbol := l.Assembly[0].Symbol
 	for _, in := range l.Assembly {
 		if in.Line != line {
 			continue
 		}
 		// Offsets start again in each closure and instance.
-		if several && in.Symbol != symbol && (symbol != "" || in.Symbol != l.Assembly[0].Symbol) {
+		if in.Symbol != symbol {
 			p.line("%s%s", margin, p.paint(dim, "  in "+in.Symbol))
 		}
 		symbol = in.Symbol
@@ -89,15 +91,12 @@ func (p *printer) costMargin(l report.Listing) (byLine map[int]string, heading s
 		unit string
 	}
 	sums := map[cell]report.Cost{}
-	for _, c := range p.r.Lines {
-		if c.File != l.File || c.Share == nil {
+	for _, c := range p.r.WholeLines() {
+		if c.File != l.File {
 			continue
 		}
 		if !slices.Contains(units, c.Unit) {
 			units = append(units, c.Unit)
-		}
-		if sum, ok := sums[cell{c.Line, c.Unit}]; ok {
-			c.Share, c.Amount = new(*c.Share+*sum.Share), c.Amount+sum.Amount
 		}
 		sums[cell{c.Line, c.Unit}] = c.Cost
 	}

@@ -27,10 +27,11 @@ type painted string
 
 // A printer collects lines. Whatever is not painted is cleaned on the way in.
 type printer struct {
-	r     *report.Report
-	style Style
-	out   strings.Builder
-	gap   bool // a blank line is due before the next line
+	r       *report.Report
+	style   Style
+	linesOf func(file string) []string
+	out     strings.Builder
+	gap     bool // a blank line is due before the next line
 }
 
 // Clean makes control characters visible, so that a name or a program's output cannot drive the terminal.
@@ -112,7 +113,8 @@ func (p *printer) table(align string, rows [][]any) {
 		line := make([]byte, 0, 128)
 		for j, cell := range row {
 			padding := strings.Repeat(" ", widths[j]-width(cell))
-			if line = append(line, "  "...); align[j] == 'r' {
+			line = append(line, "  "...)
+			if align[j] == 'r' {
 				line = append(append(line, padding...), cell...)
 			} else {
 				line = append(append(line, cell...), padding...)

@@ -10,19 +10,29 @@ import (
 func (p *printer) profiles() {
 	var rows [][]any
 	for _, e := range p.r.Evidence {
-		if e.ProfileFacts == nil || (!e.Saved || p.isService()) && !p.style.Verbose {
+		isFile := e.ProfileFacts != nil && e.Saved && !p.isService()
+		if e.ProfileFacts == nil || !isFile && !p.style.Verbose {
 			continue
 		}
+		kind, flat, inuse := e.Type, "most flat cost", "holds most"
+		if e.Delta {
+			kind, flat, inuse = e.Type+" delta", "gained most", "gained most"
+		}
 		var tops []string
-		for _, top := range [][2]string{{"most flat cost", e.TopFunction}, {"holds most", e.TopInuseFunction}, {"allocated most", e.TopAllocFunction}} {
+		for _, top := range [][2]string{{flat, e.TopFunction}, {inuse, e.TopInuseFunction}, {"allocated most", e.TopAllocFunction}} {
 			if top[1] != "" {
 				tops = append(tops, top[0]+": "+top[1])
 			}
 		}
-		if e.Type == "heap" && e.Saved && e.TopInuseFunction == "" {
+		tellsInuse := e.Type == "heap" && !e.NoInuse && !e.Delta
+		if tellsInuse && e.Saved && e.TopInuseFunction == "" {
 			tops = append(tops, "nothing is still in use")
 		}
-		rows = append(rows, []any{strings.TrimSpace(e.Source + " " + e.Side), e.Type, report.Plural(e.Samples, "sample"), strings.Join(tops, "; ")})
+		samples := ""
+		if e.Samples > 0 {
+			samples = report.Plural(e.Samples, "sample")
+		}
+		rows = append(rows, []any{strings.TrimSpace(e.Source + " " + e.Side), kind, samples, strings.Join(tops, "; ")})
 	}
 	if len(rows) > 0 {
 		p.section("Profiles")

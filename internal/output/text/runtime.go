@@ -61,12 +61,15 @@ func (p *printer) collections(source string, log *report.GCFacts) {
 	if log.Processes > 1 {
 		cycles += fmt.Sprintf(", in %d processes", log.Processes)
 	}
-	p.table("ll", [][]any{
+	rows := [][]any{
 		{p.paint(dim, "cycles"), cycles},
 		{p.paint(dim, "heap"), fmt.Sprintf("%s at its peak, %s live at the end", megabytes(log.PeakHeapMB), megabytes(log.LastLiveMB))},
 		{p.paint(dim, "pauses"), fmt.Sprintf("%s in all, %s at most in a cycle", seconds(log.STWTotalMS/1000), seconds(log.STWMaxMS/1000))},
-		{p.paint(dim, "CPU"), fmt.Sprintf("%s of all cores; assists are %s of that", report.Percent(log.CollectorShare), report.Percent(log.AssistShare))},
-	})
+	}
+	if !log.NoShares {
+		rows = append(rows, []any{p.paint(dim, "CPU"), fmt.Sprintf("%s of all cores; assists are %s of that", report.Percent(log.CollectorShare), report.Percent(log.AssistShare))})
+	}
+	p.table("ll", rows)
 }
 
 func (p *printer) goroutines(source string, dump *report.GoroutineFacts) {
@@ -81,8 +84,8 @@ func (p *printer) goroutines(source string, dump *report.GoroutineFacts) {
 		if g.Creator != "" {
 			creator = "started by " + shortPaths(g.Creator)
 		}
-		at := "(no stack)"
-		if g.Function != "" {
+		at := cmp.Or(g.Function, "(no stack)")
+		if g.File != "" {
 			at = shortPaths(fmt.Sprintf("%s (%s:%d)", g.Function, g.File, g.Line))
 		}
 		rows = append(rows, []any{report.Count(g.Count), state, at, p.paint(dim, creator)})

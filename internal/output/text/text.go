@@ -20,7 +20,7 @@ type Style struct {
 
 // Write prints the report. Each section prints only where the report has its data.
 func Write(w io.Writer, r *report.Report, style Style) error {
-	p := &printer{r: r, style: style}
+	p := &printer{r: r, style: style, linesOf: r.LineSplitter()}
 	if r.Shown != nil {
 		p.shown(r.Shown)
 		return p.flush(w)
@@ -58,7 +58,8 @@ func (p *printer) closing() {
 		p.labelled(p.paint(red, "against:"), reason)
 	}
 	p.section("")
-	if p.r.Patch != "" && p.r.Command == "tune" && (p.r.Options == nil || !p.r.Options.Written) {
+	written := p.r.Options != nil && p.r.Options.Written
+	if p.r.Patch != "" && p.r.Command == "tune" && !written {
 		p.line("  apply   %s", p.command("apply"))
 	}
 	if p.style.Folder != "" {

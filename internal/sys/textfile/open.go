@@ -71,7 +71,8 @@ func readUpTo(r io.Reader, limit int) ([]byte, error) {
 			read, err = r.Read(chunk[n:])
 			n += read
 		}
-		if total += n; total > limit {
+		total += n
+		if total > limit {
 			return nil, ErrTooLarge
 		}
 		chunks = append(chunks, chunk[:n])
@@ -83,48 +84,7 @@ func readUpTo(r io.Reader, limit int) ([]byte, error) {
 	}
 }
 
-// Decode returns the text of r as UTF-8 with no byte order mark. It recognises
-// UTF-16 of either order, with or without a mark.
+// Decode returns the text of r as UTF-8. A byte order mark, which is dropped, may say that it is UTF-16.
 func Decode(r io.Reader) io.Reader {
-	buffered := bufio.NewReaderSize(r, bufferSize)
-	head, err := buffered.Peek(512)
-	r = buffered
-	if err != nil {
-		// Peek hands over an error only once.
-		r = io.MultiReader(bytes.NewReader(head), failing{err})
-	}
-	if order, ok := utf16Order(head); ok {
-		return transform.NewReader(r, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
-	}
-	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
-		io.CopyN(io.Discard, r, int64(len(byteOrderMark)))
-	}
-	return r
-}
-
-const byteOrderMark = "\ufeff"
-
-type failing struct{ err error }
-
-func (f failing) Read([]byte) (int, error) { return 0, f.err }
-
-// utf16Order goes by the mark, or else by the zero bytes of mostly ASCII text.
-func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch quarter := len(head) / 4; {
-	case bytes.HasPrefix(head, []byte{0xff, 0xfe}):
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(head, []byte{0xfe, 0xff}):
-		return unicode.BigEndian, true
-	case zeros[1] > quarter && zeros[0] <= zeros[1]/8:
-		return unicode.LittleEndian, true
-	case zeros[0] > quarter && zeros[1] <= zeros[0]/8:
-		return unicode.BigEndian, true
-	}
-	return order, false
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

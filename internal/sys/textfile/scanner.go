@@ -36,20 +36,18 @@ func NewScanner(r io.Reader) *Scanner {
 		s.ended, s.err = true, err
 		return s
 	}
-	text := bufio.NewReaderSize(Decode(unpacked), bufferSize)
-	head, err := text.Peek(bufferSize)
+	s.r = bufio.NewReaderSize(Decode(unpacked), bufferSize)
+	head, _ := s.r.Peek(bufferSize) // the decoder repeats its error
 	if bytes.IndexByte(head, '\n') < 0 && bytes.Count(head, []byte{'\r'}) > 1 {
 		s.newline = '\r'
-	}
-	if s.r = text; err != nil {
-		s.r = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(head), failing{err}), bufferSize)
 	}
 	return s
 }
 
 // Scan moves to the next line, and reports whether there is one.
 func (s *Scanner) Scan() bool {
-	if s.at++; s.at < len(s.queue) {
+	s.at++
+	if s.at < len(s.queue) {
 		return true
 	}
 	s.queue, s.at = s.queue[:0], 0
@@ -114,7 +112,8 @@ func (s *Scanner) readRaw() (raw []byte, tooLong bool, err error) {
 	s.long = append(s.long[:0], raw...)
 	for err == bufio.ErrBufferFull {
 		raw, err = s.r.ReadSlice(s.newline)
-		if tooLong = tooLong || len(s.long)+len(bytes.TrimRight(raw, "\r\n")) > MaxLine; !tooLong {
+		tooLong = tooLong || len(s.long)+len(bytes.TrimRight(raw, "\r\n")) > MaxLine
+		if !tooLong {
 			s.long = append(s.long, raw...)
 		}
 	}
@@ -171,7 +170,8 @@ func (s *Scanner) join(piece, origin string, depth int) {
 		begun = new(strings.Builder)
 		s.partial[origin] = begun
 	}
-	if begun.WriteString(rest); begun.Len() > MaxLine {
+	begun.WriteString(rest)
+	if begun.Len() > MaxLine {
 		s.skipped = append(s.skipped, s.number)
 		delete(s.partial, origin)
 	}

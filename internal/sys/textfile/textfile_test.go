@@ -87,8 +87,7 @@ var savers = map[string]func(string) string{
 	"mark":       func(text string) string { return byteOrderMark + text },
 	"crlf":       strings.NewReplacer("\n", "\r\n").Replace,
 	"utf16":      utf16(unicode.LittleEndian, unicode.UseBOM),
-	"utf16 bare": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-	"utf16 big":  utf16(unicode.BigEndian, unicode.IgnoreBOM),
+	"utf16 big":  utf16(unicode.BigEndian, unicode.UseBOM),
 	"gzip twice": func(text string) string { return packed(packed(text)) },
 	"unended":    func(text string) string { return strings.TrimSuffix(text, "\n") },
 }

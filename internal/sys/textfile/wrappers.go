@@ -17,6 +17,8 @@ type record struct {
 	isPiece bool
 }
 
+const byteOrderMark = "\ufeff"
+
 var escapeSequence = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|\(B)`)
 
 // plain removes colours, and what copying from a web page or joining files leaves behind.
@@ -74,7 +76,7 @@ func stripPrefixes(text string) record {
 func stripStreamTag(rec record) record {
 	stream, rest, _ := strings.Cut(rec.text, " ")
 	tag, text, _ := strings.Cut(rest, " ")
-	if stream != "stdout" && stream != "stderr" || tag != "F" && tag != "P" {
+	if !slices.Contains([]string{"stdout F", "stdout P", "stderr F", "stderr P"}, stream+" "+tag) {
 		return rec
 	}
 	if tag == "F" {
@@ -105,7 +107,7 @@ func fromJSON(fields map[string]any, origin string) record {
 	switch {
 	case field("Action") != "": // go test -json
 		return record{field("Output"), cmp.Or(field("Package"), field("ImportPath"), origin), true}
-	case field("stream") != "" && field("time") != "" && field("log") != "" && len(fields) == 3: // Docker
+	case slices.Equal(slices.Sorted(maps.Keys(fields)), []string{"log", "stream", "time"}): // Docker
 		text := field("log")
 		// Docker cuts lines at 16 KiB. Collectors that copy its form drop the line end.
 		if len(text) < 16<<10 && !strings.HasSuffix(text, "\n") {

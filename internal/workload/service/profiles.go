@@ -50,6 +50,7 @@ func between(earlier, later *profile.Profile) (*profile.Profile, error) {
 			s.Value[i] = max(0, v)
 		}
 	}
+	p.Comments = append(p.Comments, profile.OpsComment(0)) // or its duration would mark it as a delta
 	var file bytes.Buffer
 	if err := p.Compact().Write(&file); err != nil {
 		return nil, err

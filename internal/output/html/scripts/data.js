@@ -10,7 +10,7 @@
  *
  * @typedef {{name: string, short: string, kind: "own" | "library" | "runtime" | "merged"}} Func
  * @typedef {{label: string, types: SampleType[]}} Profile
- * @typedef {{name: string, unit: string, diff: boolean, all: Drawings, folded: Drawings | null}} SampleType
+ * @typedef {{name: string, unit: string, diff: boolean, delta: boolean, all: Drawings, folded: Drawings | null}} SampleType
  * @typedef {{down: Tree, up: Tree, graph: string, graphNote: string}} Drawings
  *
  * @typedef {object} Tree a flame graph as columns, each parent before its children

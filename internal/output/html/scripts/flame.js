@@ -17,7 +17,7 @@ const frameHeight = 21;
  * @param {Data} data
  */
 export function drawFlame(view, params, data) {
-  const { unit, drawings } = chooseProfile(view, params, data);
+  const { type, drawings } = chooseProfile(view, params, data);
   const tree = params.get("invert") === "1" ? drawings.up : drawings.down;
   const top = buildFrames(tree, data);
   const search = params.get("q") ?? "";
@@ -35,7 +35,7 @@ export function drawFlame(view, params, data) {
     .transitionDuration(0)
     .inverted(true)
     .resetHeightOnZoom(true)
-    .setLabelHandler(({ data: frame }) => `${frame.func.name}\n${frameCost(frame, top, unit)}`)
+    .setLabelHandler(({ data: frame }) => `${frame.func.name}\n${frameCost(frame, top, type)}`)
     .setColorMapper(({ data: frame }) => {
       if (!search) return frameColor(frame);
       return matches(frame) ? "var(--frame-match)" : "var(--frame-merged)";
@@ -53,7 +53,7 @@ export function drawFlame(view, params, data) {
   const zoomTo = (box) => changeAddress({ zoom: box.data.index || null }, "push");
   /** @param {FrameBox} box */
   const point = (box) => {
-    inspect(part(view, ".inspector"), box.data, frameCost(box.data, top, unit));
+    inspect(part(view, ".inspector"), box.data, frameCost(box.data, top, type));
     const frames = selection.selectAll("g.frame").attr("data-pointed", (other) => (other === box ? "" : null));
     return /** @type {Element | null} */ (frames.filter("[data-pointed]").raise().node());
   };

@@ -1,7 +1,7 @@
 // A flame graph's frames: their tree, colours and descriptions.
 import { quantity, signed } from "./format.js";
 
-/** @import { Data, Func, Source, Tree } from "./data.js" */
+/** @import { Data, Func, SampleType, Source, Tree } from "./data.js" */
 
 /**
  * @typedef {object} Frame
@@ -53,9 +53,10 @@ export function frameColor(frame) {
 /**
  * @param {Frame} frame
  * @param {Frame} root
- * @param {string} unit
+ * @param {SampleType} type
  */
-export function frameCost({ after, before }, root, unit) {
+export function frameCost({ after, before }, root, { unit, delta }) {
+  if (delta) return signed(after - (before ?? 0), unit);
   if (before === undefined) return `${quantity(after, unit)}, ${quantity(after / root.after, "share")} of all`;
   return `${quantity(before, unit)} → ${quantity(after, unit)} (${signed(after - before, unit)})`;
 }

@@ -16,7 +16,7 @@ export function chooseProfile(view, params, data) {
   part(view, "label:has([name=fold])").hidden = !type.folded;
   part(view, ".legend.plain").hidden = type.diff;
   part(view, ".legend.diff").hidden = !type.diff;
-  return { unit: type.unit, drawings: (params.get("fold") === "1" && type.folded) || type.all };
+  return { type, drawings: (params.get("fold") === "1" && type.folded) || type.all };
 }
 
 /**
