@@ -92,7 +92,7 @@ func runShow(ctx context.Context, c *call) error {
 }
 
 // recall makes the subject the call's report. How an earlier run ended is not how this one did.
-func (c *call) recall(s *show.Subject) {
+func (c *call) recall(s *show.Opened) {
 	c.Report, c.verdictIsOld = s.Report, !s.Merged
 	if s.Error != "" {
 		s.Warn("The run failed: %s", s.Error)

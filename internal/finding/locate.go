@@ -53,7 +53,8 @@ func (l *Locator) Locate(f *profile.Frame) (place report.Place, path string) {
 	place = report.Place{Pkg: f.Pkg, Func: f.Func, File: f.File, Line: f.Line}
 	if pkg := l.packageOf(f); pkg != nil {
 		_, base := splitPath(f.File)
-		if path = filepath.Join(pkg.Dir, base); l.src.outline(path).fits(f) {
+		path = filepath.Join(pkg.Dir, base)
+		if l.src.outline(path).fits(f) {
 			place.Pkg, place.File = pkg.ImportPath, l.src.Project.Rel(path)
 			return place, path
 		}

@@ -9,7 +9,8 @@ func Excerpt(s, other string) string {
 	for start < min(len(s), len(other)) && s[start] == other[start] {
 		start++
 	}
-	if start = max(0, start-before); len(s) <= width {
+	start = max(0, start-before)
+	if len(s) <= width {
 		start = 0
 	}
 	end := min(len(s), start+width)

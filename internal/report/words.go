@@ -79,9 +79,8 @@ func (t Trial) Proof() []Comparison {
 	var rows []Comparison
 	for i, c := range t.Comparisons {
 		first := t.Comparisons[0]
-		moved := c.Verdict == Better || c.Verdict == Worse
 		sameWorkload := c.Pkg == first.Pkg && c.Name == first.Name && c.Procs == first.Procs
-		saysMore := moved && c.Unit != "B/s" // a rate only repeats the time
+		saysMore := c.Moved() && c.Unit != "B/s" // a rate only repeats the time
 		if i == 0 || sameWorkload && saysMore {
 			rows = append(rows, c)
 		}
@@ -103,6 +102,9 @@ func GateLine(gates []Gate) string {
 	}
 	return strings.Join(parts, "; ")
 }
+
+// Moved reports whether the verdict is better or worse.
+func (c Comparison) Moved() bool { return c.Verdict == Better || c.Verdict == Worse }
 
 // OldText is the old median, or a dash where there is none.
 func (c Comparison) OldText() string { return sideText(c.Old, c.NOld, c.Unit) }

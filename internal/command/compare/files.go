@@ -32,7 +32,8 @@ func compareFiles(j *job.Job, oldPath, newPath string, threshold float64) error 
 	var reading sync.WaitGroup
 	reading.Go(func() { oldErr = old.read(j.Stdin) })
 	newErr := new.read(j.Stdin)
-	if reading.Wait(); oldErr != nil || newErr != nil {
+	reading.Wait()
+	if oldErr != nil || newErr != nil {
 		return cmp.Or(oldErr, newErr)
 	}
 	r := j.Report
@@ -118,7 +119,10 @@ func reportFailures(r *report.Report, old, new *resultFile) {
 }
 
 func (f *resultFile) failed(pkg, name string) bool {
-	same := func(x benchfile.Failure) bool { return x.Name == name && (x.Pkg == pkg || x.Pkg == "" || pkg == "") }
+	same := func(x benchfile.Failure) bool {
+		unknownPkg := x.Pkg == "" || pkg == ""
+		return x.Name == name && (x.Pkg == pkg || unknownPkg)
+	}
 	return slices.ContainsFunc(f.Failures, same) || slices.ContainsFunc(f.BuildFailures, same)
 }
 
@@ -131,7 +135,10 @@ func warnOfFiles(r *report.Report, matches []match, old, new *resultFile) {
 	}
 	for _, setting := range [][2]string{{"cpu", "CPUs"}, {"goos", "operating systems"}, {"goarch", "architectures"}} {
 		before, after := old.Config[setting[0]], new.Config[setting[0]]
-		if len(before) > 0 && len(after) > 0 && (len(before)+len(after) > 2 || before[0] != after[0]) {
+		if len(before) == 0 || len(after) == 0 {
+			continue
+		}
+		if len(before)+len(after) > 2 || before[0] != after[0] {
 			r.Warn("The runs were on different %s: the old on %s, the new on %s. That alone can explain a change.",
 				setting[1], strings.Join(before, " and "), strings.Join(after, " and "))
 		}

@@ -79,7 +79,11 @@ func matchSeries(old, new []*series) []match {
 		}
 		inNew := alone(new, keys[1])
 		for id, o := range alone(old, keys[0]) {
-			if n := inNew[id]; o != nil && n != nil && partner[o] == nil && partner[n] == nil {
+			n := inNew[id]
+			if o == nil || n == nil {
+				continue
+			}
+			if partner[o] == nil && partner[n] == nil {
 				partner[o], partner[n] = n, o
 			}
 		}

@@ -45,7 +45,8 @@ func judgeMatches(matches []match, old, new *resultFile, threshold float64) []re
 				Pkg: cmp.Or(id.pkg, before.pkg), Name: id.name, Procs: id.procs, Unit: unit, Verdict: report.Inconclusive,
 				OldSamples: before.values[unit], NewSamples: after.values[unit], NOld: len(before.values[unit]), NNew: len(after.values[unit]),
 			}
-			if j.judge(&row); !plotted {
+			j.judge(&row)
+			if !plotted {
 				row.OldSamples, row.NewSamples = nil, nil
 			}
 			rows = append(rows, row)
@@ -68,7 +69,8 @@ func (j *unpairedJudge) judge(row *report.Comparison) {
 		if row.NNew == 0 {
 			lacking = j.new
 		}
-		if row.Note = "not in the " + lacking.side + " run"; lacking.failed(row.Pkg, row.Name) {
+		row.Note = "not in the " + lacking.side + " run"
+		if lacking.failed(row.Pkg, row.Name) {
 			row.Note = "it failed in the " + lacking.side + " run"
 		}
 		return
@@ -86,14 +88,16 @@ func (j *unpairedJudge) judge(row *report.Comparison) {
 			row.Low, row.High = new(math.Exp(in.Low)), new(math.Exp(in.High))
 		}
 	}
+	oneSided := in.Low >= 0 || in.High <= 0
 	beyond := in.Median < math.Log1p(-j.threshold) || in.Median > math.Log1p(j.threshold)
 	switch {
 	case !in.Bounded:
 		row.Note = "too few samples"
 	case in.Judge(j.threshold) == stats.Level:
 		row.Verdict = report.Same
-	case beyond && (exact || (in.Low >= 0 || in.High <= 0) && j.differ(before, after)):
-		if row.Verdict = report.Worse; (row.New > row.Old) == j.higherIsBetter(row.Unit) {
+	case beyond && (exact || oneSided && j.differ(before, after)):
+		row.Verdict = report.Worse
+		if (row.New > row.Old) == j.higherIsBetter(row.Unit) {
 			row.Verdict = report.Better
 		}
 	case row.Low != nil:
@@ -114,7 +118,8 @@ func (j *unpairedJudge) isExact(unit string, before, after []float64) bool {
 		return false
 	}
 	isCount := unit == report.UnitAllocs || unit == report.UnitBytes
-	return isCount && min(len(before), len(after)) > 1 || j.old.Units[unit].Exact || j.new.Units[unit].Exact
+	declared := j.old.Units[unit].Exact || j.new.Units[unit].Exact
+	return declared || isCount && min(len(before), len(after)) > 1
 }
 
 // differ is benchmath's test on sorted samples. It is slow, and depends only on their ranks.

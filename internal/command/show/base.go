@@ -10,8 +10,8 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// SetAgainst makes the subject's profiles the new side of a difference, and the base's the old.
-func (s *Subject) SetAgainst(base *Subject) error {
+// SetAgainst makes these profiles the new side of a difference, and the base's the old.
+func (s *Opened) SetAgainst(base *Opened) error {
 	s.dropOldSide()
 	base.dropOldSide()
 	before, after := stacks.Attached(base.Report), stacks.Attached(s.Report)
@@ -30,7 +30,8 @@ func (s *Subject) SetAgainst(base *Subject) error {
 		}
 	}
 	for _, e := range before {
-		if e.Side = "old"; e.ProfileFacts != nil {
+		e.Side = "old"
+		if e.ProfileFacts != nil {
 			name := "base-" + e.File
 			s.Files[name], s.Decoded[name], e.File = base.Files[e.File], base.Decoded[e.File], name
 		}
@@ -57,7 +58,7 @@ func shareOwnPackages(evidence []report.Evidence) {
 }
 
 // dropOldSide leaves a run that compared two sides with only the profiles and source of its new one.
-func (s *Subject) dropOldSide() {
+func (s *Opened) dropOldSide() {
 	if slices.ContainsFunc(stacks.Attached(s.Report), func(e report.Evidence) bool { return e.Side == "new" }) {
 		s.Evidence = slices.DeleteFunc(s.Evidence, func(e report.Evidence) bool { return e.ProfileFacts != nil && e.Side != "new" })
 	}
@@ -65,7 +66,7 @@ func (s *Subject) dropOldSide() {
 }
 
 // keepOldSources stores the base's text of each file where it differs, as stacks.SourceKey reads it.
-func (s *Subject) keepOldSources(base map[string]string) {
+func (s *Opened) keepOldSources(base map[string]string) {
 	for _, key := range slices.Concat(slices.Collect(maps.Keys(s.Sources)), slices.Collect(maps.Keys(base))) {
 		file := strings.TrimPrefix(key, "new:")
 		if old := base[stacks.SourceKey(base, "new", file)]; old != s.Sources[file] {

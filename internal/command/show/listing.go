@@ -25,7 +25,8 @@ func list(r *report.Report, picks []pick, opts Options) ([]report.Breakdown, err
 	var breakdowns []report.Breakdown
 	for i, set := range sets {
 		b := breakDown(picks[i], set, wanted, cmp.Or(opts.Sort, "cum"), opts.limit(listedFuncs))
-		if b.Functions = withLines(b.Functions, set, r.Sources); len(b.Functions) > 0 {
+		b.Functions = withLines(b.Functions, set, r.Sources)
+		if len(b.Functions) > 0 {
 			breakdowns = append(breakdowns, b)
 		}
 	}
@@ -121,7 +122,9 @@ func extent(source string, from, to int) (first, last int) {
 		switch node.(type) {
 		case *ast.FuncDecl, *ast.FuncLit:
 			start, end := files.PositionFor(node.Pos(), false).Line, files.PositionFor(node.End(), false).Line
-			if start <= from && to <= end && (last == 0 || start < end) {
+			holds := start <= from && to <= end
+			// A closure of one line is listed with the function around it.
+			if holds && (last == 0 || start < end) {
 				first, last = start, end
 			}
 		}

@@ -19,8 +19,8 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// A Subject is what the arguments came to.
-type Subject struct {
+// Opened is the report that the arguments came to.
+type Opened struct {
 	*report.Report
 	// Path is the folder or file of a single stored run, and else empty.
 	Path string
@@ -30,25 +30,26 @@ type Subject struct {
 
 // Open reads the runs or the files that args name, or else the last run.
 // Looking for causes in files takes a compiler, so it is done only if asked.
-func Open(ctx context.Context, j *job.Job, args []string, causes bool) (*Subject, error) {
+func Open(ctx context.Context, j *job.Job, args []string, causes bool) (*Opened, error) {
 	if len(args) == 0 {
 		folder, err := store.For(j.Dir).Last()
 		if err != nil {
 			return nil, err
 		}
 		r, err := store.Load(folder)
-		return &Subject{Report: r, Path: folder}, err
+		return &Opened{Report: r, Path: folder}, err
 	}
 	// A copy, since reading files fills in its report and may take the start of its input.
 	reading := *j
-	var runs []*Subject
+	var runs []*Opened
 	var files []string
 	for _, arg := range args {
 		found, err := runsIn(&reading, arg)
 		if err != nil {
 			return nil, err
 		}
-		if runs = append(runs, found...); len(found) == 0 {
+		runs = append(runs, found...)
+		if len(found) == 0 {
 			files = append(files, arg)
 		}
 	}
@@ -66,10 +67,10 @@ func Open(ctx context.Context, j *job.Job, args []string, causes bool) (*Subject
 		shards[i] = run.Report
 	}
 	merged, err := verdict.Merge(shards)
-	return &Subject{Report: merged, Merged: true}, err
+	return &Opened{Report: merged, Merged: true}, err
 }
 
-func readFiles(ctx context.Context, j *job.Job, files []string, causes bool) (*Subject, error) {
+func readFiles(ctx context.Context, j *job.Job, files []string, causes bool) (*Opened, error) {
 	run := *j.Report.Run
 	j.Report = report.New(j.Report.Command)
 	j.Report.Run = &run
@@ -89,30 +90,31 @@ func readFiles(ctx context.Context, j *job.Job, files []string, causes bool) (*S
 	}
 	j.Report.Merge(found)
 	j.Complete(false)
-	return &Subject{Report: j.Report}, nil
+	return &Opened{Report: j.Report}, nil
 }
 
 // runsIn returns the runs that an argument stands for: none, if it is a profile or the like.
-func runsIn(j *job.Job, arg string) ([]*Subject, error) {
+func runsIn(j *job.Job, arg string) ([]*Opened, error) {
 	if arg == "-" {
 		var kind evidence.Kind
-		if kind, j.Stdin = evidence.Detect("", j.Stdin); kind != evidence.Report {
+		kind, j.Stdin = evidence.Detect("", j.Stdin)
+		if kind != evidence.Report {
 			return nil, nil
 		}
 		r, err := store.ParseReport("standard input", j.Stdin)
-		return []*Subject{{Report: r}}, err
+		return []*Opened{{Report: r}}, err
 	}
 	path, err := store.For(j.Dir).Find(arg)
 	if err != nil {
 		return nil, err
 	}
-	var runs []*Subject
+	var runs []*Opened
 	for _, path := range runPaths(path, path != arg && path != j.Path(arg)) {
 		r, err := store.Load(path)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, &Subject{Report: r, Path: path})
+		runs = append(runs, &Opened{Report: r, Path: path})
 	}
 	return runs, nil
 }
@@ -122,7 +124,9 @@ func runsIn(j *job.Job, arg string) ([]*Subject, error) {
 func runPaths(path string, stored bool) []string {
 	info, err := os.Stat(path)
 	switch {
-	case err != nil || stored || info.IsDir() && isRunFolder(path) || info.Mode().IsRegular() && isReport(path):
+	case err != nil, stored: // loading it gives the error
+		return []string{path}
+	case info.IsDir() && isRunFolder(path), info.Mode().IsRegular() && isReport(path):
 		return []string{path}
 	case !info.IsDir():
 		return nil
@@ -178,7 +182,8 @@ func Runs(dir string) []report.StoredRun {
 			row.Summary = r.Summary
 		}
 		if err == nil {
-			if row.Command = r.Command; r.Run != nil {
+			row.Command = r.Command
+			if r.Run != nil {
 				row.Started = r.Run.Started
 			}
 		}

@@ -27,7 +27,7 @@ const (
 	graphNodes  = 40
 )
 
-// Options say what to make of a subject. Each is the flag of its name.
+// Options say what to make of what was opened. Each is the flag of its name.
 type Options struct {
 	Top, Web           bool
 	List               string
@@ -62,7 +62,7 @@ func (o Options) Check(j *job.Job) error {
 			continue
 		}
 		// With the file's name forgotten, "show -flame cpu.pprof" must not destroy the profile.
-		if info, err := os.Stat(j.Path(name)); name[0] == '-' || err == nil && (info.IsDir() || info.Mode().IsRegular() && info.Size() > 0) {
+		if name[0] == '-' || holdsData(j.Path(name)) {
 			return problem.New("%s takes the file to write, and %s does not look like one", flag, name).
 				Advise("Nothing was written. Put a name that ends in %s straight after %s.", ext, flag)
 		}
@@ -70,8 +70,16 @@ func (o Options) Check(j *job.Job) error {
 	return nil
 }
 
+func holdsData(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	return info.IsDir() || info.Mode().IsRegular() && info.Size() > 0
+}
+
 // Present does what the options ask, and says so in the report's Shown.
-func (s *Subject) Present(j *job.Job, opts Options) error {
+func (s *Opened) Present(j *job.Job, opts Options) error {
 	s.Shown = nil
 	shown := &report.Shown{}
 	if opts.Top && len(s.Evidence) > 0 && !slices.ContainsFunc(s.Evidence, func(e report.Evidence) bool { return stacks.KindOf(e) != "" }) {
@@ -94,7 +102,7 @@ func (s *Subject) Present(j *job.Job, opts Options) error {
 	return nil
 }
 
-func (s *Subject) presentStacks(j *job.Job, opts Options, shown *report.Shown) error {
+func (s *Opened) presentStacks(j *job.Job, opts Options, shown *report.Shown) error {
 	picks, err := choose(s.Report, opts.Profile, opts.Type)
 	if err != nil {
 		return err
@@ -130,7 +138,7 @@ func (s *Subject) presentStacks(j *job.Job, opts Options, shown *report.Shown) e
 	return err
 }
 
-func (s *Subject) presentPage(j *job.Job, opts Options, shown *report.Shown) (err error) {
+func (s *Opened) presentPage(j *job.Job, opts Options, shown *report.Shown) (err error) {
 	path := s.StoredPage()
 	if opts.HTML != "" || path == "" {
 		if path, err = s.writePage(j, opts.HTML, shown); err != nil || !opts.Web {
@@ -145,7 +153,7 @@ func (s *Subject) presentPage(j *job.Job, opts Options, shown *report.Shown) (er
 }
 
 // StoredPage returns the page in the run's folder, or "" if it has none.
-func (s *Subject) StoredPage() string {
+func (s *Opened) StoredPage() string {
 	page := filepath.Join(s.Path, store.PageFile)
 	if _, err := os.Stat(page); err != nil || s.Path == "" {
 		return ""
@@ -153,12 +161,13 @@ func (s *Subject) StoredPage() string {
 	return page
 }
 
-func (s *Subject) writePage(j *job.Job, name string, shown *report.Shown) (path string, err error) {
+func (s *Opened) writePage(j *job.Job, name string, shown *report.Shown) (path string, err error) {
 	var page bytes.Buffer
 	if err := html.Write(&page, s.Report); err != nil {
 		return "", err
 	}
-	if path = j.Path(name); name == "" {
+	path = j.Path(name)
+	if name == "" {
 		// The browser reads it after pitstop has ended, so it cannot be scratch.
 		f, err := os.CreateTemp("", "pitstop-*.html")
 		if err != nil {

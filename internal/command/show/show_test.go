@@ -34,14 +34,14 @@ func valid(code string) {
 
 var at = stackstest.At
 
-func subject(source string, stacks ...stackstest.Stack) *show.Subject {
+func subject(source string, stacks ...stackstest.Stack) *show.Opened {
 	r := report.New("diagnose")
 	r.Sources["shop.go"] = source
 	stackstest.Attach(r, "BenchmarkCheck", "", stacks...)
-	return &show.Subject{Report: r}
+	return &show.Opened{Report: r}
 }
 
-func shop() *show.Subject {
+func shop() *show.Opened {
 	return subject(shopSource,
 		at(600, "shop.Check:4", "lib.each:1", "shop.Check.func1:5", "shop.valid:11", "shop.valid:10", "lib.valid:7"),
 		at(300, "shop.Check:4", "lib.each:1", "shop.Check.func1:5", "shop.valid:10"),
@@ -49,7 +49,7 @@ func shop() *show.Subject {
 }
 
 // rows writes each function and line as its name and its flat, cumulative and own milliseconds.
-func rows(t *testing.T, s *show.Subject, opts show.Options) string {
+func rows(t *testing.T, s *show.Opened, opts show.Options) string {
 	t.Helper()
 	if err := s.Present(&job.Job{}, opts); err != nil {
 		t.Fatal(err)
@@ -150,12 +150,12 @@ func svgText(t *testing.T, data []byte) string {
 }
 
 func TestDumpsAndTracesHaveStacks(t *testing.T) {
-	of := func(e report.Evidence) *show.Subject {
+	of := func(e report.Evidence) *show.Opened {
 		r := report.New("show")
 		r.Evidence = []report.Evidence{e}
-		return &show.Subject{Report: r}
+		return &show.Opened{Report: r}
 	}
-	dump := func(waiting int) *show.Subject {
+	dump := func(waiting int) *show.Opened {
 		return of(report.Evidence{GoroutineFacts: &report.GoroutineFacts{Groups: []report.GoroutineGroup{
 			{Count: waiting, Stack: []string{"time.Sleep (C:/go (x86)/time.go:3)", "main.(*T).wait (main.go:9)"}},
 			{Count: 1, Stack: []string{"main.main (main.go:20)"}},

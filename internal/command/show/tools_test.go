@@ -2,7 +2,6 @@ package show_test
 
 import (
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -19,14 +18,14 @@ func TestOtherToolsProfiles(t *testing.T) {
 		"delta.pprof":   {"gained most: main.load", "101MiB of change, 100MiB gained and 1.00MiB lost", "+100MiB +99% main.load"},
 		"unnamed.pprof": {"no function name and none of yours, in unnamed.pprof (60% of CPU)", "cpu: 10.0s", "9.00s 90% . [libcodec.so]"},
 	} {
-		input := saved.Input{Dir: "testdata", Progress: PROGRESS}
+		input := saved.Input{Dir: "testdata", Progress: progress.New(io.Discard, 0, false)}
 		r, err := input.Diagnose(t.Context(), []string{file}, nil, true)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var out strings.Builder
 		text.Write(&out, r, text.Style{})
-		if err := (&show.Source{Report: r}).Present(nil, show.Options{Top: true}); err != nil {
+		if err := (&show.Opened{Report: r}).Present(nil, show.Options{Top: true}); err != nil {
 			t.Fatal(err)
 		}
 		text.Write(&out, r, text.Style{})

@@ -27,5 +27,7 @@ func calledByGo(args []string) bool {
 		return true
 	}
 	// Otherwise flags come first, where pitstop's own command line has a command or -C.
-	return strings.HasSuffix(last, "vet.cfg") && (len(args) == 1 || strings.HasPrefix(args[0], "-") && !strings.HasPrefix(strings.TrimLeft(args[0], "-"), "C"))
+	// Our own command lines start with a command, or with -C.
+	startsWithFlag := strings.HasPrefix(args[0], "-") && !strings.HasPrefix(strings.TrimLeft(args[0], "-"), "C")
+	return strings.HasSuffix(last, "vet.cfg") && (len(args) == 1 || startsWithFlag)
 }

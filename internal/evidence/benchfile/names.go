@@ -97,15 +97,17 @@ func guessSplit(results []Result) func(string) (string, int) {
 	}
 	counts := slices.Collect(maps.Values(endings))
 	isList := len(endings) > 0 && slices.Min(counts) == slices.Max(counts) && slices.Max(slices.Collect(maps.Keys(endings))) <= mostListed
+	mayBeOne := certain[1] || len(certain) == 0
+	varied := len(endings) > 1 && !isList // too uneven for a -cpu list
 	return func(name string) (string, int) {
 		base, n := CutProcs(name)
 		switch {
 		case !strings.Contains(name, "/"):
 		case len(certain) > 0 && !certain[n]:
 			return name, 1
-		case ranAtOne && (certain[1] || len(certain) == 0) && !names[base]:
+		case ranAtOne && mayBeOne && !names[base]: // at GOMAXPROCS=1, base would have run too
 			return name, 1
-		case !ranAtOne && len(certain) == 0 && len(endings) > 1 && !isList:
+		case !ranAtOne && len(certain) == 0 && varied:
 			return name, 1
 		}
 		return base, n

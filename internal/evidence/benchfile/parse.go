@@ -58,7 +58,8 @@ func (p *parser) line(raw string) {
 	if line == "" {
 		return
 	}
-	if p.lastResult = p.result(line); p.lastResult {
+	p.lastResult = p.result(line)
+	if p.lastResult {
 		p.explaining = 0
 		return
 	}
@@ -96,7 +97,9 @@ func (p *parser) result(line string) bool {
 	case named && first == 2 && isNumber(count):
 	case !slices.Contains(fields[first:], "ns/op") && !strings.Contains(line, count+"\t"):
 		return false
-	case !named && (p.running == "" || logLine.MatchString(line) && !strings.Contains(line, count+"\t")):
+	case !named && p.running == "":
+		return false
+	case !named && logLine.MatchString(line) && !strings.Contains(line, count+"\t"): // b.Log printed the figures
 		return false
 	case !named:
 		name = p.running
@@ -121,7 +124,7 @@ func nameIn(fields []string, line string) (name string, ok bool) {
 }
 
 func isNumber(s string) bool {
-	if c := s[0]; (c < '0' || c > '9') && c != '-' && c != '+' && c != '.' && s != "NaN" {
+	if strings.IndexByte("0123456789-+.", s[0]) < 0 && s != "NaN" {
 		return false
 	}
 	_, err := strconv.ParseFloat(s, 64)
@@ -263,7 +266,8 @@ func (p *parser) isCrash(line, message string) bool {
 }
 
 func (p *parser) endPackage(pkg string, failed, inBuild bool) {
-	if !failed && p.running != "" && p.pkg != "" && p.pkg != pkg {
+	isAnother := p.pkg != "" && p.pkg != pkg
+	if !failed && p.running != "" && isAnother {
 		return // go test -json lets another package end in the middle of a result
 	}
 	p.abandon()

@@ -107,8 +107,8 @@ func (l *Log) count(c cycle, origin string) {
 // place adds c to the process that it continues, or to a new one.
 func (l *Log) place(c cycle, origin string) *process {
 	follows := func(p *process) bool { return c.number > p.last.number && c.at >= p.last.at }
-	var p *process
-	if p = l.take(origin, func(p *process) bool { return follows(p) && c.number == p.last.number+1 }); p != nil {
+	p := l.take(origin, func(p *process) bool { return follows(p) && c.number == p.last.number+1 })
+	if p != nil {
 		p.allocated += max(0, c.heap-p.last.live)
 		p.last = c
 	} else if p = l.take(origin, func(p *process) bool { return c.number == p.first.number-1 && c.at <= p.first.at }); p != nil {
@@ -122,7 +122,8 @@ func (l *Log) place(c cycle, origin string) *process {
 		l.facts.Processes++
 		p = &process{origin: origin, order: l.facts.Processes, first: c, last: c}
 	}
-	if l.open = append(l.open, p); len(l.open) > maxOpen {
+	l.open = append(l.open, p)
+	if len(l.open) > maxOpen {
 		l.closed.add(l.open[0])
 		l.open = slices.Delete(l.open, 0, 1)
 	}

@@ -204,7 +204,8 @@ func (p *Parser) endDump() {
 
 // Finish returns the dumps in order, and says what the last one lacks.
 func (p *Parser) Finish() (dumps []*Dump, warnings []string) {
-	cut := p.function != "" || p.group.Count > 0 && len(p.group.Stack) == 0 && !p.grouped
+	endsAtHeader := p.group.Count > 0 && len(p.group.Stack) == 0 && !p.grouped
+	cut := p.function != "" || endsAtHeader
 	p.endDump()
 	if p.count > 1 {
 		warnings = append(warnings, fmt.Sprintf("there are %d goroutine dumps; the groups shown are those of the last", p.count))

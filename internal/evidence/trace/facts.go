@@ -27,12 +27,14 @@ func (a *analysis) finish(format string) *Summary {
 	var all time.Duration
 	for _, s := range a.Sites {
 		facts.GoroutinesByStart[s.Function] += s.Count
-		if all += s.Running; !s.Runtime {
+		all += s.Running
+		if !s.Runtime {
 			a.Running += s.Running
 		}
 	}
 	facts.CoresBusy = ratio(all, a.now)
-	if facts.SerialShare = min(1, ratio(a.serial, a.Running)); facts.SerialShare > 0 {
+	facts.SerialShare = min(1, ratio(a.serial, a.Running))
+	if facts.SerialShare > 0 {
 		// By Amdahl's law, the serial time is all that would remain.
 		facts.SpeedupLimit = max(1, ratio(a.Active, a.serial))
 	}

@@ -208,12 +208,14 @@ func (a *analysis) leave(g *goroutine) {
 	case exptrace.GoRunnable:
 		g.runnable += spent
 	case exptrace.GoSyscall:
-		if g.syscall += spent; g.call != nil {
+		g.syscall += spent
+		if g.call != nil {
 			g.call.Syscall += spent
 			g.call = nil
 		}
 	case exptrace.GoWaiting:
-		if g.blocked += spent; g.wait != nil {
+		g.blocked += spent
+		if g.wait != nil {
 			a.endWait(g.wait, spent)
 			g.wait = nil
 		}

@@ -112,7 +112,8 @@ func (s *stacks) examine(id exptrace.Stack) *stackFacts {
 	stack := s.spell(id)
 	p := Point{Op: OpOf(stack), Named: stack.Naming()}
 	if i := stack.Index(s.own); i >= 0 {
-		if p.Own = stack[i]; i > 0 {
+		p.Own = stack[i]
+		if i > 0 {
 			p.Callee = stack[i-1].Name
 		}
 	}

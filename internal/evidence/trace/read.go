@@ -45,12 +45,13 @@ func Read(ctx context.Context, name string, r io.Reader, own func(*profile.Frame
 	source := &endWatcher{r: unpacked}
 	a := newAnalysis(own)
 	err = a.consume(ctx, source)
+	cut := err != nil && source.ended && cutWords.MatchString(err.Error())
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case source.failure != nil:
 		return nil, problem.New("cannot read %s: %v", name, source.failure)
-	case a.transitions == 0 && (err == nil || source.ended && isCut(err)):
+	case a.transitions == 0 && (err == nil || cut):
 		return nil, problem.New("the trace %s is cut off with no usable events, as when trace.Stop was not called, or the file was not copied whole", name).
 			Advise("Call trace.Stop before the program ends; os.Exit and log.Fatal skip deferred calls. Or let pitstop record the program.").
 			Try("pitstop diagnose . -- ARGS")
@@ -59,7 +60,7 @@ func Read(ctx context.Context, name string, r io.Reader, own func(*profile.Frame
 			Advise("Record it again into a file that nothing else writes to, and copy it as binary data.")
 	}
 	s := a.finish(format)
-	if err != nil && source.ended && isCut(err) {
+	if cut {
 		s.Warning = fmt.Sprintf("the end of the trace is cut off; its first %.3g seconds were read", s.Duration.Seconds())
 	} else if err != nil {
 		s.Warning = fmt.Sprintf("the trace is damaged (%s); its first %.3g seconds were read", firstLine(err), s.Duration.Seconds())
@@ -89,11 +90,6 @@ func readFormat(name string, r *bufio.Reader) (string, error) {
 
 // cutWords matches what the parser says of a trace that ends early. Its errors have no types.
 var cutWords = regexp.MustCompile(`EOF|full batch|no frequency|no EvFrequency|incomplete|no clock snapshot|trace is empty`)
-
-// isCut tells a file that ends early from one with wrong bytes, given that its end was reached.
-func isCut(err error) bool {
-	return cutWords.MatchString(err.Error())
-}
 
 func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")

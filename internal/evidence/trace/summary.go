@@ -129,7 +129,8 @@ func (h *Histogram) add(d time.Duration) {
 func (h *Histogram) Median() time.Duration {
 	seen := 0
 	for bucket, n := range h.buckets {
-		if seen += n; 2*seen >= h.Count {
+		seen += n
+		if 2*seen >= h.Count {
 			return time.Duration(math.Ldexp(4.5+float64(bucket%4), bucket/4))
 		}
 	}

@@ -59,7 +59,8 @@ func (t *timeline) nextStep(now time.Duration) {
 		t.step *= 2
 	}
 	t.at = int(now / t.step)
-	if t.end = time.Duration(t.at+1) * t.step; t.end < now {
+	t.end = time.Duration(t.at+1) * t.step
+	if t.end < now {
 		t.end = math.MaxInt64 // a damaged trace's clock overflowed
 	}
 }

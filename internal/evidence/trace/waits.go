@@ -28,7 +28,8 @@ func (a *analysis) block(g *goroutine, t *exptrace.StateTransition) {
 	w.count++
 	l := w.line
 	l.Waits++
-	if l.waiting++; l.waiting == 1 {
+	l.waiting++
+	if l.waiting == 1 {
 		l.since = a.now
 	}
 	switch {
@@ -57,7 +58,8 @@ func (a *analysis) endWait(w *wait, spent time.Duration) {
 func (a *analysis) woken(g *goroutine, e *exptrace.Event) {
 	at := g.wait.line.Point
 	waker, facts := a.goroutine(e.Goroutine()), a.stacks.digest(e.Stack())
-	if waker == nil || waker == g || !facts.wakes || !g.wait.sync {
+	byAnother := waker != nil && waker != g
+	if !byAnother || !facts.wakes || !g.wait.sync {
 		// The poller, a timer or the collector woke it.
 		if g.wait.sync || g.wait.reason == "network" || g.wait.reason == "sleep" {
 			g.streak, g.inBulk = 0, false
@@ -69,7 +71,8 @@ func (a *analysis) woken(g *goroutine, e *exptrace.Event) {
 	waking.count++
 	switch {
 	case isChannel(at.Op) && isChannel(by.Op):
-		if g.streak++; max(g.streak, waker.streak) >= bulk {
+		g.streak++
+		if max(g.streak, waker.streak) >= bulk {
 			if waking.handoff == nil {
 				waking.handoff = &Handoff{Waiter: at, Waker: by, Between: [2]*Site{g.site, waker.site}}
 				a.Handoffs = append(a.Handoffs, waking.handoff)

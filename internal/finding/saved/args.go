@@ -14,7 +14,10 @@ import (
 type Args struct{ Patterns, Files, URLs []string }
 
 // savedExtensions end the names that are taken for a file even if there is none.
-var savedExtensions = []string{".pprof", ".prof", ".pb", ".gz", ".out", ".trace", ".log", ".txt"}
+var savedExtensions = append([]string{".gz", ".out", ".log", ".txt"}, profileExtensions...)
+
+// profileExtensions end the names of the files that are read from a folder.
+var profileExtensions = []string{".pprof", ".prof", ".pb", ".trace", ".folded", ".collapsed"}
 
 // SortArgs tells saved files from packages and URLs. A folder of profiles stands for the files in it.
 func (in Input) SortArgs(args []string) (Args, error) {
@@ -76,7 +79,7 @@ func (in Input) savedIn(dir string) []string {
 		case entry.IsDir():
 		case ext == ".go":
 			return nil
-		case ext == ".pprof" || ext == ".prof" || ext == ".pb" || ext == ".trace" || name == "trace.out":
+		case slices.Contains(profileExtensions, ext), name == "trace.out":
 			saved = append(saved, filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -17,7 +17,8 @@ func ParseShard(text string) (Shard, error) {
 	if text == "" {
 		return s, nil
 	}
-	if fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); s.String() != text || s.Index < 1 || s.Index > s.Count {
+	fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count)
+	if s.String() != text || s.Index < 1 || s.Index > s.Count {
 		return s, problem.New("-shard is %q, which is not I/N with I from 1 to N", text).Advise("For the second of four jobs, give -shard 2/4.")
 	}
 	return s, nil

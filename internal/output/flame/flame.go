@@ -70,12 +70,14 @@ func Build(set *stacks.Set, inverted bool, limit int) *Graph {
 	for waiting := (widestFirst{roots}); limit > 0 && len(waiting) > 0; limit-- {
 		next := &waiting[0][0]
 		// Siblings are sorted, so each need wait only once the one before it is taken.
-		if waiting[0] = waiting[0][1:]; len(waiting[0]) > 0 {
+		waiting[0] = waiting[0][1:]
+		if len(waiting[0]) > 0 {
 			heap.Fix(&waiting, 0)
 		} else {
 			heap.Pop(&waiting)
 		}
-		if b.expand(next); len(next.expanded.children) > 0 {
+		b.expand(next)
+		if len(next.expanded.children) > 0 {
 			heap.Push(&waiting, next.expanded.children)
 		}
 	}

@@ -40,15 +40,20 @@ func spread(c report.Comparison) string { return strings.Trim(c.Spread(), "()") 
 
 // brief keeps one unchanged line around each change, so that a fix and its proof fit the first screen.
 func brief(lines []report.DiffLine) []report.DiffLine {
-	changed := func(i int) bool { return 0 <= i && i < len(lines) && (lines[i].Op == "+" || lines[i].Op == "-") }
+	changed := func(i int) bool {
+		inRange := 0 <= i && i < len(lines)
+		return inRange && (lines[i].Op == "+" || lines[i].Op == "-")
+	}
 	var kept []report.DiffLine
 	skipped := false
 	for i, line := range lines {
-		if line.Op == "gap" || line.Op == " " && !changed(i-1) && !changed(i+1) {
+		nextToChange := changed(i-1) || changed(i+1)
+		if line.Op == "gap" || line.Op == " " && !nextToChange {
 			skipped = true
 			continue
 		}
-		if skipped && len(kept) > 0 && kept[len(kept)-1].Op != "file" && line.Op != "file" {
+		withinFile := len(kept) > 0 && kept[len(kept)-1].Op != "file" && line.Op != "file"
+		if skipped && withinFile {
 			kept = append(kept, report.DiffLine{Op: "gap"})
 		}
 		kept, skipped = append(kept, line), false
@@ -91,7 +96,7 @@ func (p *page) Gains() []gain {
 	var gains []gain
 	for _, c := range p.Comparisons {
 		// B/s is the time again, upside down.
-		if c.Verdict != report.Better && c.Verdict != report.Worse || c.Ratio == nil || c.Unit == "B/s" {
+		if !c.Moved() || c.Ratio == nil || c.Unit == "B/s" {
 			continue
 		}
 		larger := max(c.Old, c.New)
@@ -136,9 +141,8 @@ type trial struct {
 func (t trial) Figures() []report.Comparison {
 	rows := t.Proof()
 	for _, c := range t.Comparisons {
-		moved := c.Verdict == report.Better || c.Verdict == report.Worse
 		isPrice := t.Setting != "" && c.Unit == report.UnitPeakMemory && c.Name == rows[0].Name
-		isListed := moved || c.Unit == rows[0].Unit
+		isListed := c.Moved() || c.Unit == rows[0].Unit
 		if isPrice && !isListed {
 			return append(rows, c)
 		}

@@ -121,7 +121,8 @@ func (p *page) knobPanels() []panel {
 	for _, t := range p.Trials {
 		for _, time := range t.Comparisons {
 			i := slices.IndexFunc(t.Comparisons, func(c report.Comparison) bool { return c.Unit == report.UnitPeakMemory && c.Name == time.Name })
-			if t.Setting == "" || time.Unit != report.UnitTime || i < 0 || time.Ratio == nil || t.Comparisons[i].Ratio == nil {
+			hasBoth := i >= 0 && time.Ratio != nil && t.Comparisons[i].Ratio != nil
+			if t.Setting == "" || time.Unit != report.UnitTime || !hasBoth {
 				continue
 			}
 			memory := t.Comparisons[i]

@@ -88,7 +88,7 @@ func (d *document) comparisons(comparisons []report.Comparison) {
 		var rows [][]string
 		for i, c := range table.Rows {
 			verdict := escape(string(c.Verdict))
-			if c.Verdict == report.Better || c.Verdict == report.Worse {
+			if c.Moved() {
 				verdict = "**" + verdict + "**"
 			}
 			if c.Note != "" {

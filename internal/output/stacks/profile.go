@@ -28,7 +28,8 @@ type Profile struct {
 func Attached(r *report.Report) []report.Evidence {
 	profiled := slices.ContainsFunc(r.Evidence, func(e report.Evidence) bool { return e.ProfileFacts != nil })
 	return slices.DeleteFunc(slices.Clone(r.Evidence), func(e report.Evidence) bool {
-		return KindOf(e) == "" || profiled && (e.ProfileFacts == nil || r.Files[e.File] == nil)
+		hasFile := e.ProfileFacts != nil && r.Files[e.File] != nil
+		return KindOf(e) == "" || profiled && !hasFile
 	})
 }
 
@@ -58,7 +59,8 @@ func Open(r *report.Report, evidence []report.Evidence) (profiles []*Profile, er
 	var differences []*Profile
 	for _, p := range profiles {
 		diff := *p
-		if diff.Base = p.baseAmong(profiles); diff.Base != nil {
+		diff.Base = p.baseAmong(profiles)
+		if diff.Base != nil {
 			differences = append(differences, &diff)
 		}
 	}
@@ -82,7 +84,8 @@ func (p *Profile) baseAmong(profiles []*Profile) *Profile {
 
 // IsSideOf reports whether p is one of the two profiles that a difference was made from.
 func (p *Profile) IsSideOf(diff *Profile) bool {
-	return diff.Base != nil && p.Base == nil && (p == diff.Base || p.data == diff.data)
+	isEither := p == diff.Base || p.data == diff.data
+	return diff.Base != nil && p.Base == nil && isEither
 }
 
 // Kind is what the profile records.
@@ -154,7 +157,7 @@ func (p *Profile) MainTypes() []string {
 }
 
 func (p *Profile) has(column int) bool {
-	return slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] != 0 })
+	return slices.ContainsFunc(p.data.Samples, func(s profile.Sample) bool { return s.Values[column] > 0 || s.Values[column] < 0 && p.data.Delta })
 }
 
 // Set returns the samples of one of Types. Costs are per operation where the

@@ -41,7 +41,7 @@ func Clean(s string) string {
 	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			b.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
 		} else {
 			b.WriteRune(r)

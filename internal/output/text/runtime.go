@@ -15,7 +15,7 @@ const shownRows = 6
 // runtime prints the evidence that is not a profile.
 func (p *printer) runtime() {
 	const crowd = 5 // a service's goroutines are worth a table if so many stand at one line
-	watched := p.isService()
+	onlyCrowds := p.isService() && !p.style.Verbose
 	p.loads()
 	p.services()
 	var brief [][]any
@@ -23,7 +23,7 @@ func (p *printer) runtime() {
 		switch {
 		case e.GCFacts != nil:
 			p.collections(e.Source, e.GCFacts)
-		case e.GoroutineFacts != nil && watched && e.LargestGroup < crowd && !p.style.Verbose:
+		case e.GoroutineFacts != nil && onlyCrowds && e.LargestGroup < crowd:
 		case e.GoroutineFacts != nil:
 			p.goroutines(e.Source, e.GoroutineFacts)
 		case e.TraceFacts != nil && e.Recorded && !p.style.Verbose:
