@@ -113,7 +113,9 @@ func (in *invocation) newCall(cmd *command, flags *cli.Command) *call {
 }
 
 func (c *call) perform(ctx context.Context, cmd *command) (err error) {
-	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+	if info, err := os.Stat(c.Dir); errors.Is(err, os.ErrPermission) {
+		return problem.New("cannot use -C: %v", err).Advise("Give a folder that you may read.")
+	} else if err != nil || !info.IsDir() {
 		return problem.New("-C names %s, which is not a folder", c.Dir).Advise("Give the folder of your Go module.")
 	}
 	if c.CPUs, err = parseCPUs(c.flags.String("cpu")); err != nil {

@@ -51,7 +51,8 @@ func runCompare(ctx context.Context, c *call) error {
 		Prove: c.flags.Bool("prove"), Explain: c.flags.Bool("explain"),
 	}
 	for word := range strings.SplitSeq(c.flags.String("fail-on"), ",") {
-		if word = strings.TrimSpace(word); word != "" && word != "none" {
+		word = strings.TrimSpace(word)
+		if word != "" && word != "none" {
 			opts.FailOn = append(opts.FailOn, parseUnit(word))
 		}
 	}

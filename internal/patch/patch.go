@@ -80,7 +80,8 @@ func rebase(c edit.Change, base Files, read func(string) ([]byte, error)) (edit.
 			if err != nil {
 				return moved, err
 			}
-			if differences[e.File] = udiff.Lines(string(base[e.File]), string(now)); len(differences[e.File]) > 0 {
+			differences[e.File] = udiff.Lines(string(base[e.File]), string(now))
+			if len(differences[e.File]) > 0 {
 				// The edit may use an import that another step brought.
 				moved.Imports = append(moved.Imports, importsOf(e.File, base[e.File])...)
 			}
@@ -108,7 +109,8 @@ func importsOf(path string, src []byte) []edit.Import {
 	var imports []edit.Import
 	for _, spec := range file.Imports {
 		imp := edit.Import{File: path}
-		if imp.Path, _ = strconv.Unquote(spec.Path.Value); spec.Name != nil {
+		imp.Path, _ = strconv.Unquote(spec.Path.Value)
+		if spec.Name != nil {
 			imp.Name = spec.Name.Name
 		}
 		imports = append(imports, imp)

@@ -64,6 +64,8 @@ func findTargets(root string, original, patched Files) ([]target, error) {
 		switch {
 		case err == nil && bytes.Equal(now, patched[name]):
 			continue
+		case errors.Is(err, os.ErrPermission):
+			return nil, unwritable(name, err)
 		case err != nil || !bytes.Equal(now, original[name]):
 			changed = append(changed, name)
 			continue

@@ -47,7 +47,7 @@ func (c *change) runOld(ctx context.Context, pkg *gotool.Package, n int) (err er
 		return nil
 	}
 	if base.binary == nil {
-		base.binary, err = c.old.buildTests(ctx, c.old.Variant, pkg, stripped)
+		base.binary, err = c.old.copy.BuildTests(ctx, c.old.Variant, pkg, stripped)
 		base.broken = isBuildError(err)
 		if base.broken {
 			return nil
@@ -73,8 +73,8 @@ func (c *change) runOld(ctx context.Context, pkg *gotool.Package, n int) (err er
 // testRun describes a pass over a binary's tests, less those that are known to hang.
 func (c *change) testRun(s *side, bin *binaries.Binary) testrun.Run {
 	base := c.baseline(bin.Pkg)
-	run := testrun.Run{Binary: bin.Path, Dir: s.dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: c.flags}
-	run.Enter = func(ctx context.Context) (func(), error) { return s.enter(ctx, bin.Pkg) }
+	run := testrun.Run{Binary: bin.Path, Dir: s.copy.Dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: c.flags}
+	run.Enter = func(ctx context.Context) (func(), error) { return s.copy.Enter(ctx, bin.Pkg) }
 	var slowest time.Duration
 	for _, result := range base.runs {
 		slowest = max(slowest, result.Slowest)

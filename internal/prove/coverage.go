@@ -135,7 +135,7 @@ func (c *change) probe(ctx context.Context, executed map[int]bool) error {
 }
 
 func (c *change) probeTests(ctx context.Context, v variant.Variant, pkg *gotool.Package) error {
-	bin, err := c.new.buildTests(ctx, v, pkg, stripped)
+	bin, err := c.new.copy.BuildTests(ctx, v, pkg, stripped)
 	if err != nil {
 		return err
 	}

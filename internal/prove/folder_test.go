@@ -42,7 +42,7 @@ func TestTestsFindAllInTheCopyAndWriteOnlyThere(t *testing.T) {
 	must(t, err)
 	p := &change{Prover: New(nil, variant.Of(proj), Options{})}
 	p.old = newSide(variant.Of(proj), nil)
-	bin, err := p.old.buildTests(t.Context(), p.old.Variant, proj.Named[0], binaries.Options{Strip: true})
+	bin, err := p.old.copy.BuildTests(t.Context(), p.old.Variant, proj.Named[0], binaries.Options{Strip: true})
 	must(t, err)
 	for pass := range 2 {
 		result, err := p.testRun(p.old, bin).Do(t.Context())
@@ -57,7 +57,7 @@ func TestTestsFindAllInTheCopyAndWriteOnlyThere(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(top, "origin/.git/refs/tags/made")); err == nil {
 		t.Error("the user's repository has a new tag")
 	}
-	if written := p.old.written(); len(written) != 4 {
+	if written := p.old.copy.Written(); len(written) != 4 {
 		t.Errorf("the tests are said to write %v", written)
 	}
 }

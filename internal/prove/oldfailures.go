@@ -56,7 +56,7 @@ var (
 func (t *packageTest) isAboutTheCopy(message string) bool {
 	if match := longSocket.FindStringSubmatch(message); match != nil {
 		const longestSocketPath = 103
-		real := t.new.unlocated(match[1])
+		real := t.new.copy.Unlocated(match[1])
 		return real != match[1] && len(real) <= longestSocketPath
 	}
 	match := missingFile.FindStringSubmatch(message)
@@ -65,10 +65,10 @@ func (t *packageTest) isAboutTheCopy(message string) bool {
 	}
 	inCopy := match[1]
 	if !filepath.IsAbs(inCopy) {
-		inCopy = filepath.Join(t.new.dir(t.pkg), inCopy)
+		inCopy = filepath.Join(t.new.copy.Dir(t.pkg), inCopy)
 	}
 	_, copyErr := os.Lstat(inCopy)
-	_, realErr := os.Lstat(t.new.unlocated(inCopy))
+	_, realErr := os.Lstat(t.new.copy.Unlocated(inCopy))
 	return copyErr != nil && realErr == nil
 }
 

@@ -142,7 +142,7 @@ func (p *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run 
 	}
 	files, _ := os.ReadDir(logs)
 	for _, file := range files {
-		reports := s.unlocated(readHead(filepath.Join(logs, file.Name())))
+		reports := s.copy.Unlocated(readHead(filepath.Join(logs, file.Name())))
 		run.races = append(run.races, race.Parse(reports)...)
 		if _, fatal, ok := strings.Cut(reports, "FATAL: ThreadSanitizer"); ok {
 			run.off, _, _ = strings.Cut("ThreadSanitizer"+fatal, "\n")
@@ -162,7 +162,7 @@ func readHead(path string) string {
 }
 
 func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
-	bin, err := s.buildTests(ctx, v, pkg, binaries.Options{Race: true, Strip: true})
+	bin, err := s.copy.BuildTests(ctx, v, pkg, binaries.Options{Race: true, Strip: true})
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 	if err != nil {
 		return tally{}, err
 	}
-	t.binary, err = c.new.buildTests(ctx, c.new.Variant, pkg, stripped)
+	t.binary, err = c.new.copy.BuildTests(ctx, c.new.Variant, pkg, stripped)
 	if broken, ok := errors.AsType[*binaries.BuildError](err); ok && t.base.broken {
 		t.list(failedBefore, "the build of the tests")
 		t.sum.notRun = c.notRun(pkg, "do not build, before the change or after it", broken.Output)
@@ -177,7 +177,7 @@ func (t *packageTest) lostWithOldTests(ctx context.Context, lost []testrun.Regre
 	for name, src := range t.old.testFiles(t.pkg.ImportPath) {
 		files[filepath.Join(t.pkg.Dir, name)] = src
 	}
-	bin, err := t.new.buildTests(ctx, t.new.With(files), t.pkg, stripped)
+	bin, err := t.new.copy.BuildTests(ctx, t.new.With(files), t.pkg, stripped)
 	if isBuildError(err) {
 		return nil, nil // they went with the code that they tested
 	}

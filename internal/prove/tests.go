@@ -78,7 +78,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 	for _, label := range []string{failedBefore, flaky, dropped, flooding, leaky} {
 		gate.Detail = sentence(gate.Detail, listing(label, sum.lists[label]))
 	}
-	gate.Detail = sentence(gate.Detail, listing("the tests write into the tree, and ran in a copy", c.new.written()))
+	gate.Detail = sentence(gate.Detail, listing("the tests write into the tree, and ran in a copy", c.new.copy.Written()))
 	return gate, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -29,14 +30,18 @@ func Load(path string) (*report.Report, error) {
 	}
 	folder := filepath.Dir(path)
 	data, err := os.ReadFile(filepath.Join(folder, sourcesFile))
-	if !errors.Is(err, fs.ErrNotExist) && (err != nil || json.Unmarshal(data, &r.Sources) != nil || r.Sources == nil) {
-		r.Sources = map[string]string{}
-		r.Warn("The run's %s is damaged, so its source cannot be shown.", sourcesFile)
+	var sources map[string]string
+	if err == nil {
+		err = json.Unmarshal(data, &sources)
+	}
+	maps.Copy(r.Sources, sources)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.Warn("The run's %s cannot be read, so its source is not shown: %v.", sourcesFile, err)
 	}
 	for _, name := range r.Run.Attachments {
 		data, err := os.ReadFile(filepath.Join(folder, filepath.Base(name)))
 		if err != nil {
-			r.Warn("The run has lost its file %s.", name)
+			r.Warn("The run has lost its file %s: %v.", name, errors.Unwrap(err))
 			continue
 		}
 		r.Files[name] = data

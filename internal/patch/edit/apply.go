@@ -79,7 +79,9 @@ func splice(src []byte, edits []Edit) ([]byte, error) {
 func Conflicts(a, b Change) bool {
 	for _, x := range a.Edits {
 		for _, y := range b.Edits {
-			if x != y && x.File == y.File && x.Start < y.End && y.Start < x.End {
+			overlap := x.Start < y.End && y.Start < x.End
+			// The same edit twice is made once.
+			if overlap && x.File == y.File && x != y {
 				return true
 			}
 		}

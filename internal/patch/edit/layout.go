@@ -51,7 +51,8 @@ func merge(base, original, edited []string) string {
 	}
 	var all []Edit
 	restore := func(start, end int, text []string) {
-		if e := (Edit{Start: start, End: end, Text: strings.Join(text, "")}); !Conflicts(changes, Change{Edits: []Edit{e}}) && !slices.Contains(changes.Edits, e) {
+		e := Edit{Start: start, End: end, Text: strings.Join(text, "")}
+		if !Conflicts(changes, Change{Edits: []Edit{e}}) && !slices.Contains(changes.Edits, e) {
 			all = append(all, e)
 		}
 	}
