@@ -72,10 +72,11 @@ func (l *loop) wantsPairs(s *measure.Series, patience time.Duration, isGroup boo
 		return true // it is too early to say which way it leans
 	case hasSpareTime && s.Pairs() < 4*minPairs && gain.most > 2*l.Threshold:
 		return true
+	case !s.Interval(l.Goal).Bounded:
+		// It cannot have a verdict yet. A plain loss gets one too, so that a group with it is split.
+		return gain.median > 0 || gain.median < -groupGain
 	case gain.median <= 0:
 		return false // it leans the wrong way
-	case !s.Interval(l.Goal).Bounded:
-		return true // it leans the right way, and cannot have a verdict yet
 	case gain.median < l.Threshold:
 		return s.Spent < shortWait // even if it is real, it would not count
 	case s.Pairs() < 2*minPairs:

@@ -1,0 +1,205 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/pitstop/pitstop/internal/report"
+)
+
+func TestAGainIsKeptAndConfirmed(t *testing.T) {
+	w := newWorld(faster("a", 0, 0.5))
+	says(t, w.run(t, "a=kept")["a"], "main is 2.0x faster")
+	if !slices.Equal(w.measured, []string{"a", "a"}) || !slices.Equal(w.checked, []string{"a"}) {
+		t.Errorf("it measured %q and checked %q, want a trial, the gates and a confirmation", w.measured, w.checked)
+	}
+}
+
+func TestEachWayToLose(t *testing.T) {
+	promising := func(name string, line int, ratio float64) fix {
+		f := faster(name, line, ratio)
+		f.expected = 0.3
+		return f
+	}
+	harmful, wrong, broken, onInvalid := faster("harmful", 2, 0.7), faster("wrong", 3, 0.7), faster("broken", 4, 0.7), faster("onInvalid", 5, 0.7)
+	harmful.ratios["other"], wrong.failsTests, broken.doesNotBuild, onInvalid.invalid = 1.5, true, true, "is invalid (bench-no-loop)"
+	w := newWorld(promising("idle", 0, 1), promising("slow", 1, 1.4), harmful, wrong, broken, onInvalid)
+	w.noise = 0.002
+	trials := w.run(t, "idle=no-gain slow=slower harmful=slower wrong=failed broken=failed onInvalid=untried")
+	says(t, trials["idle"], "gains less than 3")
+	says(t, trials["harmful"], "but other is")
+	says(t, trials["wrong"], "the tests gate failed: TestSum fails")
+	says(t, trials["broken"], "the build gate failed: undefined: x")
+	says(t, trials["onInvalid"], "only main shows its cost, and that is invalid (bench-no-loop)")
+}
+
+func TestNoiseIsNoAnswer(t *testing.T) {
+	f := faster("a", 0, 0.97)
+	f.expected = 0.3
+	w := newWorld(f)
+	w.noise = 0.5
+	w.run(t, "a=inconclusive")
+	if len(w.checked) > 0 {
+		t.Errorf("the gates ran on %q", w.checked)
+	}
+}
+
+func TestAFixForReviewNeedsRisky(t *testing.T) {
+	f := faster("a", 0, 0.5)
+	f.review = true
+	if trial := newWorld(f).run(t, "a=withheld")["a"]; len(trial.Gates) == 0 {
+		t.Error("it is offered, and the gates did not run on it")
+	}
+	w := newWorld(f)
+	w.Risky = true
+	w.run(t, "a=kept")
+
+	f.failsTests = true
+	newWorld(f).run(t, "a=failed")
+}
+
+func TestTheThresholdDecidesWhatIsAGain(t *testing.T) {
+	f := faster("a", 0, 0.9)
+	f.expected = 0.3
+	newWorld(f).run(t, "a=kept")
+	w := newWorld(f)
+	w.Threshold = 0.2
+	says(t, w.run(t, "a=no-gain")["a"], "gains less than 20%")
+}
+
+func TestAnotherGoalMayNotCostTime(t *testing.T) {
+	thrifty, costly := faster("thrifty", 0, 1), faster("costly", 1, 1.5)
+	thrifty.expected, thrifty.allocs, costly.expected, costly.allocs = 0.5, 0.5, 0.5, 0.5
+	w := newWorld(thrifty, costly)
+	w.Goal = report.UnitAllocs
+	if rows := w.run(t, "thrifty=kept costly=slower")["thrifty"].Comparisons; rows[0].Unit != report.UnitAllocs {
+		t.Errorf("the first row is in %s", rows[0].Unit)
+	}
+}
+
+func TestTheBestFixOfALineStays(t *testing.T) {
+	good, best := faster("good", 0, 0.6), faster("best", 0, 0.4)
+	best.expected = good.expected
+	says(t, newWorld(good, best).run(t, "good=no-gain best=kept")["good"], "but trial 2 is the better fix")
+
+	// One that needs a review must be clearly better.
+	best.review, best.ratios["main"] = true, 0.59
+	w := newWorld(good, best)
+	w.Risky, w.noise = true, 0.001
+	w.run(t, "good=kept best=no-gain")
+
+	// Without -risky it could not stay, so it gets no time.
+	says(t, newWorld(good, best).run(t, "good=kept best=untried")["best"], "another fix changed the same lines")
+}
+
+func TestSmallFixesAreTriedTogether(t *testing.T) {
+	slight := faster("slight", 3, 0.99)
+	slight.small = true
+	w := newWorld(faster("a", 0, 0.96), faster("b", 1, 0.96), faster("c", 2, 0.96), slight)
+	says(t, w.run(t, "a=kept b=kept c=kept")["a"], "together with trials 2, 3")
+	if w.measured[0] != "a+b+c" {
+		t.Errorf("it measured %q, want the group first", w.measured)
+	}
+}
+
+func TestSmallFixesWaitForTheProfileAfterAWin(t *testing.T) {
+	w := newWorld(faster("big", 0, 0.5), faster("a", 1, 0.95), faster("b", 2, 0.95))
+	w.run(t, "big=kept a=kept b=kept")
+	if want := []string{"big", "big+a+b", "big+a+b"}; !slices.Equal(w.measured, want) {
+		t.Errorf("it measured %q, want %q", w.measured, want)
+	}
+}
+
+func TestABadMemberDoesNotCostTheGroup(t *testing.T) {
+	for name, spoil := range map[string]func(*fix){
+		"failed": func(f *fix) { f.doesNotBuild = true },
+		"slower": func(f *fix) { f.ratios["main"] = 2 },
+	} {
+		bad := faster("bad", 2, 0.9)
+		spoil(&bad)
+		newWorld(faster("a", 0, 0.9), faster("b", 1, 0.9), bad).run(t, "a=kept b=kept bad="+name)
+	}
+	wrong := faster("wrong", 1, 0.9)
+	wrong.failsTests = true
+	newWorld(faster("a", 0, 0.9), wrong, faster("b", 2, 0.9)).run(t, "a=kept b=kept wrong=failed")
+}
+
+func TestFreshSamplesDropALuckyFix(t *testing.T) {
+	lucky := faster("lucky", 0, 0.7)
+	lucky.ratiosLater = map[string]float64{}
+	says(t, newWorld(lucky).run(t, "lucky=inconclusive")["lucky"], "fresh samples did not confirm it")
+}
+
+func TestTheFixThatHarmsThePatchIsDropped(t *testing.T) {
+	harmful := faster("harmful", 0, 0.7)
+	harmful.ratiosLater = map[string]float64{"main": 0.7, "other": 1.5}
+	w := newWorld(harmful, faster("sound", 1, 0.75))
+	says(t, w.run(t, "harmful=slower sound=kept")["harmful"], "but with the whole patch other is")
+	if last := w.checked[len(w.checked)-1]; last != "sound" {
+		t.Errorf("the gates last ran on %s, want what is left of the patch", last)
+	}
+}
+
+func TestNothingIsKeptOnGatesThatDidNotRun(t *testing.T) {
+	w := newWorld(faster("a", 0, 0.5))
+	w.gateError = errors.New("no test ran")
+	says(t, w.run(t, "a=inconclusive")["a"], "the run ended before the gates")
+}
+
+func TestASpentBudgetLeavesFixesUntried(t *testing.T) {
+	w := newWorld(faster("a", 0, 0.5)).within(2 * time.Second)
+	says(t, w.run(t, "a=untried")["a"], "the budget was spent")
+}
+
+func TestLittleTimeGoesToOneGroup(t *testing.T) {
+	var fixes []fix
+	for line, name := range []string{"a", "b", "c", "d", "e", "f"} {
+		fixes = append(fixes, faster(name, line, 0.8))
+	}
+	w := newWorld(fixes...).within(time.Minute)
+	w.sampleTime = 300 * time.Millisecond
+	w.run(t, "a=kept b=kept c=kept d=kept e=kept f=kept")
+	if len(w.measured) > 4 {
+		t.Errorf("it measured %q, want the later ones together", w.measured)
+	}
+}
+
+func TestTheBudgetHolds(t *testing.T) {
+	for seed := range uint64(24) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var fixes []fix
+		for line := range 1 + random.IntN(6) {
+			f := faster(fmt.Sprint("f", line), line, 0.6+0.5*random.Float64())
+			f.expected, f.review = 0.4*random.Float64(), random.IntN(4) == 0
+			fixes = append(fixes, f)
+		}
+		total := time.Duration(40+random.IntN(80)) * time.Second
+		w := newWorld(fixes...).within(total)
+		w.random, w.noise = random, 0.2*random.Float64()
+		w.sampleTime = time.Duration(200+random.IntN(800)) * time.Millisecond
+		start := w.now
+		if _, err := Run(t.Context(), w.Config); err != nil {
+			t.Fatal(err)
+		}
+		if took := w.now.Sub(start); took > total*5/4 {
+			t.Errorf("seed %d: a budget of %v took %v", seed, total, took)
+		}
+	}
+}
+
+func TestSettingsShareTheFirstRound(t *testing.T) {
+	w := newWorld(faster("a", 0, 0.5))
+	var given time.Duration
+	w.TrySettings = func(_ context.Context, limit time.Duration) ([]report.Trial, error) {
+		given = limit
+		return []report.Trial{{Summary: "gogc", Setting: "GOGC=400", Outcome: report.NoGain}}, nil
+	}
+	if trials := w.run(t, "gogc=no-gain a=kept"); trials["gogc"].ID != "1" || given > w.Budget.Total/2 {
+		t.Errorf("the setting is trial %s, and had %v", trials["gogc"].ID, given)
+	}
+}
