@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/output/html"
 	"github.com/pitstop/pitstop/internal/output/markdown"
@@ -97,6 +98,7 @@ func (in *invocation) newCall(cmd *command, flags *cli.Command) *call {
 			Report:   report.New(cmd.name),
 			Progress: progress.New(in.stderr, terminalWidth(in.stderr), verbose),
 			Stdin:    in.stdin,
+			Binaries: new(binaries.Cache),
 			Dir:      flags.String("C"),
 			Tags:     flags.String("tags"),
 			Budget:   flags.Duration("budget"),

@@ -1,6 +1,8 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+)
 
 // Excerpt quotes the part of s around the place where it first differs from other.
 func Excerpt(s, other string) string {

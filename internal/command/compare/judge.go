@@ -69,7 +69,7 @@ func (c *comparison) measure(ctx context.Context, referee *measure.Referee) erro
 func (c *comparison) prove(ctx context.Context) (passed bool, err error) {
 	c.Progress.Step("checking the behaviour")
 	old, next := c.change.sides[workload.Old], c.change.sides[workload.New]
-	prover := prove.New(c.Progress, old.Variant, prove.Options{TestFlags: c.TestFlags, Workloads: c.workloads, Binaries: &c.Binaries})
+	prover := prove.New(c.Progress, old.Variant, prove.Options{TestFlags: c.TestFlags, Workloads: c.workloads, Binaries: c.Binaries})
 	c.Report.Gates, err = prover.Run(ctx, next.Variant, c.change.Files)
 	for _, g := range c.Report.Gates {
 		if g.Status == report.Failed {

@@ -35,7 +35,7 @@ type Job struct {
 	// Project is set by Open. The run is stored in it, with the source that the report names.
 	Project *project.Project
 	// Binaries holds all that the run builds more than once.
-	Binaries binaries.Cache
+	Binaries *binaries.Cache
 
 	overrun *time.Timer
 }

@@ -110,7 +110,7 @@ func open(ctx context.Context, j *job.Job, opts Options) (*session, error) {
 	if s.workloads, err = catalog.Open(ctx, s.original.Variant, catalog.Request{Settings: j.Settings(), Bench: opts.Bench, Program: opts.Program}); err != nil {
 		return nil, err
 	}
-	s.prover = prove.New(j.Progress, s.original.Variant, prove.Options{TestFlags: opts.TestFlags, Workloads: s.workloads.Listed, Binaries: &j.Binaries})
+	s.prover = prove.New(j.Progress, s.original.Variant, prove.Options{TestFlags: opts.TestFlags, Workloads: s.workloads.Listed, Binaries: j.Binaries})
 	// With a cold cache, each of the two compiles the standard library.
 	j.Progress.Step("building")
 	for _, builder := range []workload.Builder{s.original, record.New(s.original, nil)} {
