@@ -70,7 +70,7 @@ type Run struct {
 	Count int
 	// Also lists other workloads of its target that may run in the same process.
 	Also []Workload
-	// Dir replaces the folder that a test binary runs in.
+	// Dir replaces the copy of its package's folder that it runs in.
 	Dir string
 
 	// Env is added to the variant's. TestArgs go to a test binary only.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 )
@@ -28,10 +29,11 @@ func Program(pkg *gotool.Package) Target { return Target{Pkg: pkg.ImportPath} }
 
 // A Binary is a target, built from one variant.
 type Binary struct {
-	Path string
-	// Pkg has the folder in which a test binary runs.
-	Pkg     *gotool.Package
+	Path    string
 	Variant variant.Variant
+	// Tree has the files that a test binary runs with, and Pkg is its package there. Tree is nil for a binary that was given.
+	Tree *project.Project
+	Pkg  *gotool.Package
 
 	target Target
 	opts   Options
@@ -64,7 +66,7 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 	if err != nil {
 		return nil, err
 	}
-	b := &Binary{Path: filepath.Join(dir, name+v.Project.Go.GOEXE), Pkg: pkg, Variant: v, target: target, opts: opts}
+	b := &Binary{Path: filepath.Join(dir, name+v.Project.Go.GOEXE), Variant: v, Tree: v.Project, Pkg: pkg, target: target, opts: opts}
 	if opts.Race {
 		args = append(args, "-race")
 	}

@@ -44,7 +44,7 @@ func (s Side) InLayout(ctx context.Context, target Target, layout int) (*Binary,
 		bin, err = s.Cache.get(s.Variant, target, opts, func() (*Binary, error) { return first.InLayout(ctx, opts.Layout) })
 	}
 	if err == nil && s.RunIn != nil {
-		bin.Pkg = s.RunIn.Package(target.Pkg)
+		bin.Tree, bin.Pkg = s.RunIn, s.RunIn.Package(target.Pkg)
 	}
 	return bin, err
 }

@@ -3,7 +3,6 @@ package benchmark
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/evidence/benchfile"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -21,6 +21,7 @@ import (
 // A benchmark also keeps what its runs have shown about how it must be run.
 type benchmark struct {
 	info workload.Info
+	dirs *testdir.Dirs
 	// procs is the value of -cpu, or 0 to leave GOMAXPROCS to the environment.
 	procs int
 	habits
@@ -91,7 +92,13 @@ func (b *benchmark) run(ctx context.Context, bin *binaries.Binary, run workload.
 		benchtime, expected = fmt.Sprint(run.N, "x"), min(time.Duration(run.N)*b.info.PerOp, time.Second+b.info.PerOp)
 	}
 	cmd := command(bin, selected, b.procs, slices.Concat([]string{"-test.benchtime=" + benchtime, fmt.Sprint("-test.count=", count)}, run.TestArgs))
-	cmd.Dir, cmd.Merge = cmp.Or(run.Dir, cmd.Dir), !run.SplitOutput
+	cmd.Dir, cmd.Merge = run.Dir, !run.SplitOutput
+	if cmd.Dir == "" {
+		var err error
+		if cmd.Dir, err = b.dirs.For(ctx, bin, false); err != nil {
+			return workload.Outcome{}, err
+		}
+	}
 	cmd.Timeout = workload.Patience + 10*time.Duration(count)*(expected+b.info.Launch)
 	res, peak, err := run.Exec(ctx, cmd)
 	out := workload.Outcome{Result: res}
@@ -129,7 +136,7 @@ func command(bin *binaries.Binary, selected selection, procs int, args []string)
 		own = append(own, fmt.Sprint("-test.cpu=", procs))
 	}
 	return proc.Cmd{
-		Path: bin.Path, Args: slices.Concat(own, args, flags.Bench), Dir: bin.Pkg.Dir, Merge: true,
+		Path: bin.Path, Args: slices.Concat(own, args, flags.Bench), Merge: true,
 		// With -test.cpu alone, a b.Loop benchmark's first run has the default GOMAXPROCS.
 		Env: append(bin.Variant.Environ(), workload.ProcsEnv(procs)...),
 	}

@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-const header = "package a\n\nimport \"testing\"\n\n"
+const header = "package a\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\n"
 
 // listAll builds a package's benchmarks, and returns them by name.
 func listAll(t *testing.T, source string) (map[string]workload.Workload, *binaries.Binary) {
@@ -94,6 +95,12 @@ func BenchmarkParallel(b *testing.B) {
 	})
 }
 
+func BenchmarkWrites(b *testing.B) {
+	for b.Loop() {
+		os.WriteFile("go.mod", nil, 0o666)
+	}
+}
+
 func BenchmarkLong(b *testing.B) {
 	if !testing.Short() {
 		b.Fatal("the user turned this off")
@@ -104,7 +111,7 @@ func BenchmarkLong(b *testing.B) {
 
 func BenchmarkSkipped(b *testing.B) { b.Fatal("the user turned this off") }
 `)
-	want := []string{"Codec/decode", "Codec/encode", "Long", "Once", "Parallel", "Users/users", "Users/users/1"}
+	want := []string{"Codec/decode", "Codec/encode", "Long", "Once", "Parallel", "Users/users", "Users/users/1", "Writes"}
 	if got := slices.Sorted(maps.Keys(all)); !slices.Equal(got, want) {
 		t.Fatalf("it listed %q, want %q", got, want)
 	}
@@ -124,6 +131,9 @@ func BenchmarkSkipped(b *testing.B) { b.Fatal("the user turned this off") }
 		if name == "Users/users" && strings.Contains(out.Output(), "ran users/1.") {
 			t.Errorf("users/1 ran along with users:\n%s", out.Output())
 		}
+	}
+	if text, _ := os.ReadFile(filepath.Join(bin.Pkg.Dir, "go.mod")); len(text) == 0 {
+		t.Error("a benchmark emptied a file of the user's")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -22,6 +23,7 @@ type Kind struct {
 	filter   filter
 	// neverStart holds the binaries whose init or TestMain outlasted all patience, by path.
 	neverStart map[string]bool
+	dirs       testdir.Dirs
 }
 
 // NewKind reads a pattern as go test does. An empty one matches everything.

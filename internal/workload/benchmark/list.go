@@ -33,6 +33,7 @@ type lister struct {
 	bin      *binaries.Binary
 	function function
 	pattern  string
+	dir      string // where it runs
 	// gaveResult is set once a sub-benchmark has ended.
 	gaveResult bool
 	workload.Listing
@@ -44,7 +45,11 @@ func (l *lister) list(ctx context.Context) (workload.Listing, error) {
 		return l.Listing, nil
 	}
 	l.settings.Progress.Tick("trying %s", l.function.name)
-	before := tree.Read(l.bin.Pkg.Dir, watchLimit)
+	var err error
+	if l.dir, err = l.dirs.For(ctx, l.bin, false); err != nil {
+		return workload.Listing{}, err
+	}
+	before := tree.Read(l.dir, watchLimit)
 	for range maxCrashes {
 		again, err := l.run(ctx)
 		if err != nil {
@@ -54,9 +59,9 @@ func (l *lister) list(ctx context.Context) (workload.Listing, error) {
 			break
 		}
 	}
-	if after := tree.Read(l.bin.Pkg.Dir, watchLimit); before != nil && after != nil {
+	if after := tree.Read(l.dir, watchLimit); before != nil && after != nil {
 		if written := after.ChangedSince(before); len(written) > 0 {
-			l.warn("writes into the source tree, as it does under go test: %s. Use b.TempDir.", report.Some(written))
+			l.warn("writes into the source tree under go test, and so into the folder that it runs in here: %s. Use b.TempDir.", report.Some(written))
 		}
 	}
 	return l.Listing, nil
@@ -154,7 +159,7 @@ func (l *lister) launch(ctx context.Context) (proc.Result, error) {
 	defer silence.Stop()
 	var began time.Time
 	cmd := command(l.bin, l.selection(), l.settings.Procs()[0], []string{"-test.benchtime=1x", "-test.v"})
-	cmd.Timeout = l.startPatience() + 10*l.opPatience()
+	cmd.Dir, cmd.Timeout = l.dir, l.startPatience()+10*l.opPatience()
 	cmd.Tee = writerFunc(func(p []byte) {
 		if !bytes.Contains(p, []byte(l.function.name)) {
 			return
@@ -221,7 +226,7 @@ func (l *lister) benchmarks(results []benchfile.Result, started []string, launch
 				Procs: cmp.Or(procs, r.Procs), SeveralProcs: len(l.settings.CPUs) > 1, Units: benchfile.SortedUnits(r.Values),
 				PerOp: seconds(r.Values[report.UnitTime]), Launch: launch, Loops: true,
 			}
-			found = append(found, &benchmark{info: info, procs: procs, habits: l.function.habits, listed: l.selection()})
+			found = append(found, &benchmark{info: info, dirs: &l.dirs, procs: procs, habits: l.function.habits, listed: l.selection()})
 		}
 	}
 	return found

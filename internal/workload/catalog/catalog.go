@@ -9,6 +9,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/workload"
@@ -52,7 +53,7 @@ func Open(ctx context.Context, v variant.Variant, req Request) (*Catalog, error)
 		return nil, err
 	}
 	c, err := open(ctx, v, kind)
-	standIn := tests.Kind{Settings: req.Settings}
+	standIn := tests.Kind{Settings: req.Settings, Dirs: new(testdir.Dirs)}
 	packageTests := standIn.All(v.Project.Named)
 	switch {
 	case err == nil && req.Program == nil:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -22,7 +23,10 @@ import (
 const Warning = "There are no benchmarks, so the tests were profiled instead; they may not use the code as your users do. Start a benchmark with: pitstop bench -new FUNC"
 
 // Kind finds the tests of packages.
-type Kind struct{ workload.Settings }
+type Kind struct {
+	workload.Settings
+	Dirs *testdir.Dirs
+}
 
 // Noun implements workload.Kind.
 func (Kind) Noun() string { return "package" }
@@ -33,7 +37,7 @@ func (k Kind) All(pkgs []*gotool.Package) []workload.Workload {
 	var all []workload.Workload
 	for _, pkg := range pkgs {
 		if pkg.HasTests() {
-			all = append(all, &tests{target: binaries.Tests(pkg), procs: procs[len(procs)-1], timeout: max(k.Budget, workload.Patience)})
+			all = append(all, &tests{dirs: k.Dirs, target: binaries.Tests(pkg), procs: procs[len(procs)-1], timeout: max(k.Budget, workload.Patience)})
 		}
 	}
 	return all
@@ -57,6 +61,7 @@ func (Kind) None(_ context.Context, v variant.Variant, _ []*gotool.Package, fail
 }
 
 type tests struct {
+	dirs    *testdir.Dirs
 	target  binaries.Target
 	procs   int
 	timeout time.Duration
@@ -71,11 +76,16 @@ func (t *tests) Info() workload.Info {
 }
 
 func (t *tests) Run(ctx context.Context, bin *binaries.Binary, run workload.Run) (workload.Outcome, error) {
+	// A test that uses up a file must not fail the second time for that.
+	dir, err := t.dirs.For(ctx, bin, true)
+	if err != nil {
+		return workload.Outcome{}, err
+	}
 	flags := testflags.Parse(bin.Variant.Project.Go.GOFLAGS, nil)
 	res, peak, err := run.Exec(ctx, proc.Cmd{
 		Path:    bin.Path,
 		Args:    slices.Concat([]string{"-test.run=" + flags.Run, "-test.skip=" + flags.Skip}, run.TestArgs, flags.Test),
-		Dir:     cmp.Or(run.Dir, bin.Pkg.Dir),
+		Dir:     dir,
 		Env:     append(bin.Variant.Environ(), workload.ProcsEnv(t.procs)...),
 		Merge:   !run.SplitOutput,
 		Timeout: t.timeout,
