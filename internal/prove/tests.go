@@ -71,7 +71,8 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 		if err != nil || program.Status == report.Failed {
 			return program, err
 		}
-		if gate.Detail = sentence(gate.Detail, program.Detail); program.Status == report.Passed {
+		gate.Detail = sentence(gate.Detail, program.Detail)
+		if program.Status == report.Passed {
 			gate.Status = report.Passed
 		}
 	}

@@ -57,7 +57,11 @@ func counterpart(candidates [][]line, after []line) []line {
 // holder returns the innermost block around pos, or nil.
 func holder(found []Block, pos token.Pos) (innermost *Block) {
 	for i := range found {
-		if b := &found[i]; b.from <= pos && pos < b.to && (innermost == nil || b.from >= innermost.from) {
+		b := &found[i]
+		if pos < b.from || pos >= b.to {
+			continue
+		}
+		if innermost == nil || b.from >= innermost.from {
 			innermost = b
 		}
 	}

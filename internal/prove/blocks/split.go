@@ -40,8 +40,8 @@ func split(decl ast.Node) []Block {
 func runs(list []ast.Stmt, probeAt, from, to token.Pos, guarded bool) []Block {
 	var found []Block
 	for {
-		n := 0
-		for n < len(list) && (n == 0 || !branches(list[n-1]) && !is[*ast.LabeledStmt](list[n])) {
+		n := min(1, len(list))
+		for n < len(list) && !branches(list[n-1]) && !is[*ast.LabeledStmt](list[n]) {
 			n++
 		}
 		block := Block{probeAt: probeAt, from: from, to: to, OnlyFails: guarded && leaves(list) || onlyFails(list[:n], guarded)}
@@ -97,6 +97,8 @@ func lastName(e ast.Expr) string {
 	return ""
 }
 
+func namesError(e ast.Expr) bool { return errorVariable.MatchString(lastName(e)) }
+
 // testsForError reports whether cond holds only if some error is not nil.
 func testsForError(cond ast.Expr) bool {
 	e, ok := ast.Unparen(cond).(*ast.BinaryExpr)
@@ -107,7 +109,7 @@ func testsForError(cond ast.Expr) bool {
 		return testsForError(e.X) || testsForError(e.Y)
 	case e.Op == token.NEQ:
 		call, ok := e.X.(*ast.CallExpr)
-		isError := errorVariable.MatchString(lastName(e.X)) || ok && lastName(call.Fun) == "Err"
+		isError := namesError(e.X) || ok && lastName(call.Fun) == "Err"
 		return isError && (lastName(e.Y) == "nil" || lastName(e.Y) == "EOF")
 	}
 	return false
@@ -160,8 +162,10 @@ func onlyFails(list []ast.Stmt, guarded bool) bool {
 	case *ast.ReturnStmt:
 		return len(last.Results) > 0 && isErrorValue(last.Results[len(last.Results)-1])
 	case *ast.AssignStmt:
-		return len(list) == 1 && len(last.Lhs) == 1 && errorVariable.MatchString(lastName(last.Lhs[0])) &&
-			(isErrorValue(last.Rhs[0]) || guarded || errorVariable.MatchString(lastName(last.Rhs[0])))
+		if len(list) > 1 || len(last.Lhs) > 1 || !namesError(last.Lhs[0]) {
+			return false
+		}
+		return guarded || isErrorValue(last.Rhs[0]) || namesError(last.Rhs[0])
 	default:
 		return exits(last)
 	}

@@ -5,7 +5,6 @@ import (
 	"go/types"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
@@ -46,13 +45,13 @@ func (g *Generator) oneIn(n int) bool { return g.rng.IntN(n) == 0 }
 // Case makes a new case.
 func (g *Generator) Case(t *Target) harness.Case {
 	g.earlier, g.room = map[*shape][]harness.Value{}, mostValues
-	c := harness.Case{SubjectType: -1, Drain: t.drain, Lenient: t.Shielded}
+	c := harness.Case{ReceiverType: -1, Drain: t.drain, Lenient: t.Shielded}
 	count := pick(g.rng, []int{1, 1, 1, 2, 2, 3})
-	if t.subject != nil {
-		c.Subject, c.SubjectType = g.value(t.subject, nil, 0), t.subject.index
-		c.Subject.Then = nil
+	if t.receiver != nil {
+		c.Receiver, c.ReceiverType = g.value(t.receiver, nil, 0), t.receiver.index
+		c.Receiver.Then = nil
 	}
-	if len(t.all()) > 1 || t.subject != nil {
+	if len(t.all()) > 1 || t.receiver != nil {
 		count = pick(g.rng, []int{1, 2, 3, 4, 6, 10, 24})
 	}
 	for i := range count {
@@ -68,12 +67,12 @@ func (g *Generator) Case(t *Target) harness.Case {
 	for _, r := range t.finish {
 		c.Finish = g.appendCall(c.Finish, []*Routine{r}, 0)
 	}
-	g.setHabits(t, &c)
+	g.setMemoryUse(t, &c)
 	return c
 }
 
-// setHabits chooses how the caller treats its memory. The callers of private code are known, and are tried themselves.
-func (g *Generator) setHabits(t *Target, c *harness.Case) {
+// setMemoryUse chooses how the caller treats its memory. The callers of private code are known, and are tried themselves.
+func (g *Generator) setMemoryUse(t *Target, c *harness.Case) {
 	if !t.Private {
 		c.Spare, c.ClearArgs, c.ClearResults = g.oneIn(4), g.oneIn(6), g.oneIn(8)
 	}
@@ -102,12 +101,14 @@ func (g *Generator) value(s *shape, names []string, depth int) harness.Value {
 	if text, ok := g.httpText(names); ok {
 		return harness.Value{Form: harness.Plain, Str: text}
 	}
-	if g.room--; depth > 3*deepest || !s.usable() {
+	g.room--
+	if depth > 3*deepest || !s.usable() {
 		return harness.Value{}
 	}
 	if earlier := g.earlier[s]; len(earlier) > 0 && g.room > 0 && g.oneIn(5) {
 		v := clone(pick(g.rng, earlier))
-		if g.room -= size(v) / 16; g.oneIn(3) {
+		g.room -= size(v) / 16
+		if g.oneIn(3) {
 			g.mutate(slot{&v, s, names, depth})
 		}
 		return v
@@ -125,13 +126,15 @@ func (g *Generator) value(s *shape, names []string, depth int) harness.Value {
 
 func (g *Generator) fresh(s *shape, names []string, depth int) harness.Value {
 	cramped := depth > deepest || g.room < 0
+	needsMaker := !s.plain && len(s.options) == 0
+	sometimes := func() bool { return !cramped && g.oneIn(2) }
 	switch {
-	case len(s.dishes) > 0:
+	case len(s.recipes) > 0:
 		if s.typ.String() == "error" && g.oneIn(2) {
 			return harness.Value{}
 		}
-		d := pick(g.rng, s.dishes)
-		v := harness.Value{Form: harness.Cooked, Int: int64(d.index)}
+		d := pick(g.rng, s.recipes)
+		v := harness.Value{Form: harness.FromRecipe, Int: int64(d.index)}
 		for i, param := range d.params {
 			own := d.names[i]
 			if len(own) == 0 {
@@ -140,7 +143,7 @@ func (g *Generator) fresh(s *shape, names []string, depth int) harness.Value {
 			v.Elems = append(v.Elems, g.value(param, own, depth+3))
 		}
 		return v
-	case len(s.makers) > 0 && (!s.plain && len(s.options) == 0 || !cramped && g.oneIn(2)):
+	case len(s.makers) > 0 && (needsMaker || sometimes()):
 		r := pick(g.rng, s.makers)
 		return harness.Value{Form: harness.Made, Int: int64(r.index), Elems: g.values(r.params, r.names, depth+1), Fields: g.fields(s, depth, 25)}
 	case len(s.options) > 0:
@@ -231,8 +234,7 @@ func (g *Generator) fields(s *shape, depth, percent int) []harness.Field {
 
 func (g *Generator) callback(s *shape, sig *types.Signature, depth int) harness.Value {
 	v := harness.Value{Form: harness.Plain, Str: s.printable, Int: harness.Pure}
-	if s.printable == "yy" && len(s.results) == 1 && types.Identical(sig.Params().At(0).Type(), sig.Params().At(1).Type()) &&
-		slices.Contains([]string{"bool", "int"}, s.results[0].typ.String()) {
+	if s.printable == "yy" && isComparison(sig) {
 		v.Int = harness.Comparing
 		return v
 	}
@@ -272,9 +274,19 @@ func (g *Generator) basic(s *shape, t *types.Basic, names []string) harness.Valu
 	case (t.Kind() == types.Uint8 || t.Kind() == types.Int32) && g.oneIn(2):
 		v.Int = int64(g.pool.Rune())
 	default:
-		if v.Int = g.pool.Int(names, !g.Tame); g.Tame && info&types.IsUnsigned != 0 {
+		v.Int = g.pool.Int(names, !g.Tame)
+		if g.Tame && info&types.IsUnsigned != 0 {
 			v.Int = max(v.Int, -v.Int) % 300
 		}
 	}
 	return v
+}
+
+// isComparison reports whether a function of two parameters is like a less or a cmp.
+func isComparison(sig *types.Signature) bool {
+	if sig.Results().Len() != 1 || !types.Identical(sig.Params().At(0).Type(), sig.Params().At(1).Type()) {
+		return false
+	}
+	result := types.Unalias(sig.Results().At(0).Type()).String()
+	return result == "bool" || result == "int"
 }

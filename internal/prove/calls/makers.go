@@ -29,7 +29,7 @@ var (
 	}
 )
 
-// makers returns the functions that return a t, and whether there are any, fit or not.
+// makers returns the functions that return a t, and whether there are any, callable or not.
 func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) {
 	returnsIt := func(sig *types.Signature) bool {
 		mentionsIt := func(v *types.Var) bool {
@@ -39,7 +39,8 @@ func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) 
 		return isMaker(sig) && mentionsIt(sig.Results().At(0)) && !slices.ContainsFunc(slices.Collect(sig.Params().Variables()), mentionsIt)
 	}
 	consider := func(r *Routine) {
-		if exist = true; r.unfit == "" && types.Identical(codegraph.NamedOf(r.sig.Results().At(0).Type()), t) {
+		exist = true
+		if r.whyNot == "" && types.Identical(codegraph.NamedOf(r.sig.Results().At(0).Type()), t) {
 			fit = append(fit, r)
 		}
 	}
@@ -48,10 +49,15 @@ func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) 
 	// Exported names sort first. A type that has exported makers is left to them.
 	for _, name := range scope.Names() {
 		fn, ok := scope.Lookup(name).(*types.Func)
-		if !ok || !returnsIt(fn.Signature()) || len(fit) == mostMakers || !own && !libraryMaker.MatchString(name) {
+		if !ok || !returnsIt(fn.Signature()) || len(fit) == mostMakers {
 			continue
 		}
-		if !fn.Exported() && (fn.Pkg() != p.host || t.Obj().Exported() && len(fit) > 0) {
+		// Of a library's functions, only those that are named like constructors are trusted.
+		if !own && !libraryMaker.MatchString(name) {
+			continue
+		}
+		hasPublicMaker := t.Obj().Exported() && len(fit) > 0
+		if !fn.Exported() && (fn.Pkg() != p.host || hasPublicMaker) {
 			break
 		}
 		if fn.Signature().TypeParams().Len() == 0 {
@@ -66,11 +72,14 @@ func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) 
 		return fit, exist
 	}
 	for _, owner := range p.namedTypes(t.Obj().Pkg()) {
+		if owner == t {
+			continue
+		}
 		for fn := range owner.Methods() {
 			if fn.Signature().TypeParams().Len() > 0 {
 				continue // it would need type arguments
 			}
-			if owner != t && fn.Exported() && returnsIt(fn.Signature()) && len(fit) < mostMakers {
+			if fn.Exported() && returnsIt(fn.Signature()) && len(fit) < mostMakers {
 				consider(p.methodExpression(fn))
 			}
 		}
@@ -82,13 +91,21 @@ func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) 
 func (p *planner) namedTypes(pkg *types.Package) []*types.Named {
 	var found []*types.Named
 	for _, name := range pkg.Scope().Names() {
-		if obj, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok && p.visible(obj) {
-			if named, ok := obj.Type().(*types.Named); ok && !obj.IsAlias() && named.TypeParams() == nil && !types.IsInterface(named) {
-				found = append(found, named)
-			}
+		if named := definedType(pkg.Scope().Lookup(name)); named != nil && named.TypeParams() == nil && p.visible(named.Obj()) {
+			found = append(found, named)
 		}
 	}
 	return found
+}
+
+// definedType returns the type that obj declares, or nil if it is an alias, an interface or no type.
+func definedType(obj types.Object) *types.Named {
+	name, ok := obj.(*types.TypeName)
+	if !ok || name.IsAlias() || types.IsInterface(name.Type()) {
+		return nil
+	}
+	named, _ := name.Type().(*types.Named)
+	return named
 }
 
 // zeroIsReady reports whether a type's documentation speaks of its zero value.
@@ -109,7 +126,10 @@ func (p *planner) zeroIsReady(name *types.TypeName) bool {
 
 func (p *planner) interfaceShape(s *shape, iface *types.Interface) {
 	offer := func(t types.Type) {
-		if option := p.shape(t); option.usable() && !option.forged && (option.elem == nil || !option.elem.forged) || !isPublic(s.typ) && option.usable() {
+		option := p.shape(t)
+		// No caller of a public interface could make up private fields.
+		forged := option.forged || option.elem != nil && option.elem.forged
+		if option.usable() && (!forged || !isPublic(s.typ)) {
 			s.options = append(s.options, p.register(option))
 		}
 	}
@@ -172,7 +192,7 @@ func (p *planner) addStub(s *shape, iface *types.Interface) {
 	for method := range iface.Methods() {
 		sig := method.Signature()
 		sig = types.NewSignatureType(nil, nil, nil, sig.Params(), sig.Results(), sig.Variadic())
-		if !method.Exported() && method.Pkg() != p.host || !p.spellable(sig) {
+		if !p.canName(method) || !p.spellable(sig) {
 			return
 		}
 		vars = append(vars, types.NewField(0, p.host, "On"+method.Name(), sig, false))

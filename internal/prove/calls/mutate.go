@@ -35,8 +35,8 @@ func (p *Plan) slots(c *harness.Case) []slot {
 		switch at.Form {
 		case harness.Made:
 			args(at.Elems, p.routines[at.Int].params, p.routines[at.Int].names, depth)
-		case harness.Cooked:
-			args(at.Elems, p.dishes[at.Int].params, p.dishes[at.Int].names, depth)
+		case harness.FromRecipe:
+			args(at.Elems, p.recipes[at.Int].params, p.recipes[at.Int].names, depth)
 		case harness.Typed:
 			walk(slot{&at.Elems[0], p.types[at.Int], at.names, depth})
 		case harness.Plain:
@@ -56,8 +56,8 @@ func (p *Plan) slots(c *harness.Case) []slot {
 		}
 		calls(at.Then, depth)
 	}
-	if c.SubjectType >= 0 {
-		walk(slot{&c.Subject, p.types[c.SubjectType], nil, 0})
+	if c.ReceiverType >= 0 {
+		walk(slot{&c.Receiver, p.types[c.ReceiverType], nil, 0})
 	}
 	calls(c.Calls, 0)
 	return found
@@ -69,7 +69,10 @@ func (s *shape) field(name string) *shape {
 
 // isText reports whether the slot holds a string or bytes that may be anything.
 func (at slot) isText() bool {
-	return at.Form == harness.Plain && (at.shape.isBytes() || at.is(types.IsString)) && !slices.Contains(at.names, httpMethod)
+	if at.Form != harness.Plain || slices.Contains(at.names, httpMethod) {
+		return false
+	}
+	return at.shape.isBytes() || at.is(types.IsString)
 }
 
 func (at slot) is(info types.BasicInfo) bool {
@@ -113,7 +116,7 @@ func (g *Generator) Mutate(t *Target, c harness.Case) harness.Case {
 		g.mutate(at)
 	}
 	if g.oneIn(3) {
-		g.setHabits(t, &c)
+		g.setMemoryUse(t, &c)
 	}
 	return c
 }
@@ -121,8 +124,10 @@ func (g *Generator) Mutate(t *Target, c harness.Case) harness.Case {
 func (g *Generator) mutateCalls(t *Target, c *harness.Case) {
 	const mostCalls = 40
 	at := g.rng.IntN(len(c.Calls) + 1)
+	removable := at < len(c.Calls) && len(c.Calls) > 1
+	tooLarge := len(c.Calls) > mostCalls || g.room < 0
 	switch {
-	case at < len(c.Calls) && len(c.Calls) > 1 && (len(c.Calls) > mostCalls || g.room < 0 || g.oneIn(3)):
+	case removable && (tooLarge || g.oneIn(3)):
 		c.Calls = slices.Delete(c.Calls, at, at+1)
 	case len(c.Calls) > 0 && g.oneIn(2):
 		c.Calls = slices.Insert(c.Calls, at, cloneCalls(c.Calls)[g.rng.IntN(len(c.Calls))])
@@ -154,8 +159,8 @@ func (g *Generator) mutate(at slot) {
 		f := pick(g.rng, at.shape.fields)
 		value := g.value(f.shape, []string{f.name}, at.depth+1)
 		at.Fields = append(slices.DeleteFunc(at.Fields, func(set harness.Field) bool { return set.Name == f.name }), harness.Field{Name: f.name, Value: value})
-	case at.Form == harness.Cooked && g.oneIn(2):
-		if d := pick(g.rng, at.shape.dishes); slices.Equal(d.params, g.dishes[at.Int].params) {
+	case at.Form == harness.FromRecipe && g.oneIn(2):
+		if d := pick(g.rng, at.shape.recipes); slices.Equal(d.params, g.recipes[at.Int].params) {
 			at.Int = int64(d.index)
 		}
 	default:
@@ -209,6 +214,6 @@ func cloneCalls(calls []harness.Call) []harness.Call {
 }
 
 func cloneCase(c harness.Case) harness.Case {
-	c.Subject, c.Calls = clone(c.Subject), cloneCalls(c.Calls)
+	c.Receiver, c.Calls = clone(c.Receiver), cloneCalls(c.Calls)
 	return c
 }

@@ -30,12 +30,12 @@ type Plan struct {
 	host      *types.Package // as the old side has it
 	routines  []*Routine
 	types     []*shape
-	dishes    []*dish
+	recipes   []*boundRecipe
 	stubs     []*shape
 	sentinels []string
 }
 
-// A Target is a function, or a subject with its methods, or several functions that share state.
+// A Target is a function, or a receiver with its methods, or several functions that share state.
 type Target struct {
 	// Focus holds the calls that lead to the change.
 	Focus []*Routine
@@ -49,7 +49,7 @@ type Target struct {
 	Forged bool
 
 	others, finish []*Routine
-	subject        *shape
+	receiver       *shape
 	drain          bool
 }
 
@@ -79,10 +79,10 @@ func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, chang
 	p.distance = codegraph.Distances(p.users, changed)
 	p.findTargets()
 	p.addMixed()
-	// A type that holds itself was offered routines before their fitness was known.
+	// A type that holds itself was offered routines before it was known which can be called.
 	for _, s := range p.shapes {
-		unfit := func(r *Routine) bool { return r.unfit != "" }
-		s.makers, s.methods = slices.DeleteFunc(s.makers, unfit), slices.DeleteFunc(s.methods, unfit)
+		uncallable := func(r *Routine) bool { return r.whyNot != "" }
+		s.makers, s.methods = slices.DeleteFunc(s.makers, uncallable), slices.DeleteFunc(s.methods, uncallable)
 	}
 	p.judgePrivacy()
 	p.findViews()
@@ -96,19 +96,15 @@ func (p *planner) findTargets() {
 	keys := slices.SortedFunc(maps.Keys(p.distance), func(a, b string) int {
 		return cmp.Or(p.distance[a]-p.distance[b], strings.Compare(a, b))
 	})
-	count, done := map[bool]int{}, map[subjectKey]bool{}
+	count, done := map[bool]int{}, map[receiverKey]bool{}
 	for _, key := range keys {
-		d := p.old.Decls[key]
-		if d == nil || d.Pkg.Types != p.host {
-			continue
-		}
-		fn, ok := d.Obj.(*types.Func)
-		if !ok || slices.Contains([]string{"init", "main", "_"}, fn.Name()) || count[isPrivate(fn)] >= mostCallers {
+		fn := p.hostFunction(key)
+		if fn == nil || slices.Contains([]string{"init", "main", "_"}, fn.Name()) || count[isPrivate(fn)] >= mostCallers {
 			continue
 		}
 		before := len(p.Targets)
 		if recv := fn.Signature().Recv(); recv != nil {
-			p.addSubjects(subjectKey{codegraph.NamedOf(recv.Type()).Obj(), isPrivate(fn)}, done)
+			p.addReceivers(receiverKey{codegraph.NamedOf(recv.Type()).Obj(), isPrivate(fn)}, done)
 		} else {
 			p.addFunction(fn, done)
 		}
@@ -118,9 +114,22 @@ func (p *planner) findTargets() {
 	}
 }
 
+// hostFunction returns the function or method of the host that a key names, or nil.
+func (p *planner) hostFunction(key string) *types.Func {
+	d := p.old.Decls[key]
+	if d == nil || d.Pkg.Types != p.host {
+		return nil
+	}
+	fn, _ := d.Obj.(*types.Func)
+	return fn
+}
+
 func isPrivate(fn *types.Func) bool {
 	recv := fn.Signature().Recv()
-	return !fn.Exported() || recv != nil && !types.IsInterface(recv.Type()) && !codegraph.NamedOf(recv.Type()).Obj().Exported()
+	if recv == nil || types.IsInterface(recv.Type()) {
+		return !fn.Exported()
+	}
+	return !fn.Exported() || !codegraph.NamedOf(recv.Type()).Obj().Exported()
 }
 
 // leadsToChange reports whether a call can run changed code on either side.
@@ -135,7 +144,7 @@ func (p *planner) leadsToChange(keys []string, dynamic ...string) bool {
 	return false
 }
 
-func (p *planner) addFunction(fn *types.Func, done map[subjectKey]bool) {
+func (p *planner) addFunction(fn *types.Func, done map[receiverKey]bool) {
 	key := codegraph.Key(fn)
 	var dynamic []string
 	var result types.Type
@@ -152,7 +161,7 @@ func (p *planner) addFunction(fn *types.Func, done map[subjectKey]bool) {
 	}
 	for _, typeArgs := range instances {
 		r := p.function(fn, typeArgs)
-		if r.unfit != "" {
+		if r.whyNot != "" {
 			p.skipRoutine(r)
 			return
 		}
@@ -176,7 +185,8 @@ func (p *planner) add(t *Target) {
 	})
 	for _, g := range []*codegraph.Graph{p.old, p.next} {
 		hazard, err := g.Hazard(p.ctx, slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(dynamic))...)
-		if p.err = cmp.Or(p.err, err); hazard != "" {
+		p.err = cmp.Or(p.err, err)
+		if hazard != "" {
 			p.skip(t.Focus[0].Name, hazard)
 			return
 		}
@@ -189,7 +199,7 @@ func (p *planner) skip(name, why string) { p.Skipped = append(p.Skipped, name+" 
 // skipRoutine passes over in silence a private one that the change removed or reshaped. Its callers answer for it.
 func (p *planner) skipRoutine(r *Routine) {
 	if !isPrivate(r.fn) || p.difference(r) == "" {
-		p.skip(r.Name, r.unfit)
+		p.skip(r.Name, r.whyNot)
 	}
 }
 
@@ -198,19 +208,22 @@ func (p *planner) skipRoutine(r *Routine) {
 func (p *planner) addMixed() {
 	mixed := new(Target)
 	for _, t := range p.Targets {
-		if t.subject == nil && !t.Private {
+		if t.receiver == nil && !t.Private {
 			mixed.Focus = append(mixed.Focus, t.Focus...)
 		}
 	}
 	for _, key := range p.variablesOfChange() {
 		p.Stateful = true
 		for _, user := range p.users[key] {
-			if d := p.old.Decls[user]; d != nil && d.Pkg.Types == p.host && len(mixed.others) < mostCallers {
-				if fn, ok := d.Obj.(*types.Func); ok && fn.Exported() && fn.Signature().Recv() == nil && fn.Signature().TypeParams() == nil {
-					if r := p.function(fn, nil); r.unfit == "" && !slices.Contains(mixed.all(), r) {
-						mixed.others = append(mixed.others, r)
-					}
-				}
+			fn := p.hostFunction(user)
+			if fn == nil || !fn.Exported() || len(mixed.others) == mostCallers {
+				continue
+			}
+			if sig := fn.Signature(); sig.Recv() != nil || sig.TypeParams() != nil {
+				continue
+			}
+			if r := p.function(fn, nil); r.whyNot == "" && !slices.Contains(mixed.all(), r) {
+				mixed.others = append(mixed.others, r)
 			}
 		}
 	}

@@ -26,8 +26,8 @@ type recipe struct {
 	helper  string // a declaration that it needs
 }
 
-// A dish is a recipe that a plan uses.
-type dish struct {
+// A boundRecipe is a recipe with its place in a plan, and the shapes of its parameters.
+type boundRecipe struct {
 	*recipe
 	index  int
 	params []*shape
@@ -54,7 +54,8 @@ type witnessFault struct {
 
 func (f *witnessFault) Read(p []byte) (int, error) {
 	n := copy(p, f.data)
-	if f.data = f.data[n:]; n > 0 || len(p) == 0 {
+	f.data = f.data[n:]
+	if n > 0 || len(p) == 0 {
 		return n, nil
 	}
 	f.tripped = true
@@ -62,7 +63,8 @@ func (f *witnessFault) Read(p []byte) (int, error) {
 }
 
 func (f *witnessFault) Write(p []byte) (int, error) {
-	if f.room -= len(p); f.room >= 0 {
+	f.room -= len(p)
+	if f.room >= 0 {
 		return len(p), nil
 	}
 	f.tripped = true
@@ -166,14 +168,14 @@ func (r *recipe) fits(t types.Type) bool {
 	})
 }
 
-func (p *planner) dishesFor(t types.Type) []*dish {
-	var found []*dish
+func (p *planner) recipesFor(t types.Type) []*boundRecipe {
+	var found []*boundRecipe
 	for _, r := range recipes {
 		if !r.fits(t) {
 			continue
 		}
-		d := &dish{recipe: r, index: len(p.dishes)}
-		p.dishes = append(p.dishes, d)
+		d := &boundRecipe{recipe: r, index: len(p.recipes)}
+		p.recipes = append(p.recipes, d)
 		for _, param := range r.params {
 			typ, name, _ := strings.Cut(param, " ")
 			d.params, d.names = append(d.params, p.shape(evaluate(typ))), append(d.names, strings.Fields(name))

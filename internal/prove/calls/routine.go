@@ -13,15 +13,15 @@ import (
 // A Routine is a function, a method or an instance of a generic one.
 type Routine struct {
 	Name string
-	// unfit says why it cannot be called, as in "can reach os.Open".
-	unfit string
+	// whyNot says why it cannot be called, as in "can reach os.Open".
+	whyNot string
 
 	index    int
 	key      string      // in the code graph
 	dynamic  string      // its name, if it is a method of an interface
-	fn       *types.Func // nil for a subject that is itself called
+	fn       *types.Func // nil for a receiver that is itself called
 	typeArgs []types.Type
-	// receiver is set for a method that is called on a subject; owner for any method.
+	// owner is set for any method, and receiver unless it is called as a method expression.
 	receiver, owner types.Type
 	sig             *types.Signature
 	params          []*shape
@@ -63,10 +63,11 @@ func (p *planner) routine(r *Routine) *Routine {
 		return known
 	}
 	p.made[id] = r
-	if r.unfit = p.difference(r); r.unfit == "" {
-		r.unfit = p.hazard(r.fn)
+	r.whyNot = p.difference(r)
+	if r.whyNot == "" {
+		r.whyNot = p.hazard(r.fn)
 	}
-	if r.unfit == "" {
+	if r.whyNot == "" {
 		p.bind(r)
 	}
 	return r
@@ -78,7 +79,7 @@ func (p *planner) bind(r *Routine) *Routine {
 		param := r.sig.Params().At(i)
 		s := p.shape(param.Type())
 		if optional := r.sig.Variadic() && i == r.sig.Params().Len()-1; !s.usable() && !optional {
-			r.unfit = "takes a " + types.TypeString(param.Type(), (*types.Package).Name) + ", which cannot be built"
+			r.whyNot = "takes a " + types.TypeString(param.Type(), (*types.Package).Name) + ", which cannot be built"
 			return r
 		}
 		names := []string{param.Name()}
@@ -129,7 +130,8 @@ func (p *planner) counterpart(obj types.Object) types.Object {
 func (p *planner) hazard(obj types.Object, dynamic ...string) string {
 	for _, g := range []*codegraph.Graph{p.old, p.next} {
 		hazard, err := g.HazardOf(p.ctx, obj, dynamic...)
-		if p.err = cmp.Or(p.err, err); hazard != "" {
+		p.err = cmp.Or(p.err, err)
+		if hazard != "" {
 			return hazard
 		}
 	}

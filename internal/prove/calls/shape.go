@@ -23,7 +23,7 @@ type shape struct {
 	logged    bool
 
 	makers  []*Routine
-	dishes  []*dish
+	recipes []*boundRecipe
 	options []*shape   // what an interface can hold
 	methods []*Routine // that may be called on it before it is used
 
@@ -39,7 +39,7 @@ type field struct {
 }
 
 func (s *shape) usable() bool {
-	return s.pending || s.plain || len(s.makers)+len(s.dishes)+len(s.options) > 0
+	return s.pending || s.plain || len(s.makers)+len(s.recipes)+len(s.options) > 0
 }
 
 func (p *planner) register(s *shape) *shape {
@@ -58,7 +58,8 @@ func (p *planner) shape(t types.Type) *shape {
 	}
 	s := &shape{typ: t}
 	p.shapes[identity(t)] = s
-	if s.dishes = p.dishesFor(t); len(s.dishes) > 0 || !p.spellable(t) || len(p.shapes) > mostShapes {
+	s.recipes = p.recipesFor(t)
+	if len(s.recipes) > 0 || !p.spellable(t) || len(p.shapes) > mostShapes {
 		return s
 	}
 	s.pending = true
@@ -99,7 +100,11 @@ func (p *planner) callbackShape(s *shape, sig *types.Signature) {
 		s.results = append(s.results, p.shape(v.Type()))
 	}
 	for v := range sig.Params().Variables() {
-		s.printable += map[bool]string{true: "y", false: "n"}[printsAlike(v.Type(), 0)]
+		if printsAlike(v.Type(), 0) {
+			s.printable += "y"
+		} else {
+			s.printable += "n"
+		}
 	}
 	// How often a pure function is asked is not behaviour; what is handed to a sink is.
 	s.logged = len(s.results) == 0 || len(s.results) == 1 && s.results[0].typ.String() == "error"
@@ -139,7 +144,8 @@ func (p *planner) namedShape(s *shape, t *types.Named) {
 		s.makers, hasMakers = p.makers(t, own)
 		p.structShape(s, t, under, own, same, hasMakers)
 	case *types.Interface:
-		if s.makers, _ = p.makers(t, own); same {
+		s.makers, _ = p.makers(t, own)
+		if same {
 			p.plainShape(s)
 		}
 	default:
@@ -160,6 +166,8 @@ func (p *planner) structShape(s *shape, t *types.Named, under *types.Struct, own
 	if _, still := p.counterpart(t.Obj()).Type().Underlying().(*types.Struct); !still {
 		return
 	}
+	// A type with private fields and a constructor may be of no use without it.
+	needsMaker := hidden && hasMakers && !p.zeroIsReady(t.Obj())
 	switch {
 	case !own:
 		s.plain = len(s.makers) == 0 && (!hidden || strings.HasPrefix(t.Obj().Pkg().Path(), "sync"))
@@ -167,7 +175,7 @@ func (p *planner) structShape(s *shape, t *types.Named, under *types.Struct, own
 			s.fields = p.fields(t, false)
 		}
 		return
-	case t.Obj().Exported() && (!hidden || !hasMakers || p.zeroIsReady(t.Obj())):
+	case t.Obj().Exported() && !needsMaker:
 		s.plain = true
 	case len(s.makers) == 0 && same && t.Obj().Pkg() == p.host:
 		s.plain, s.forged = true, true
@@ -175,7 +183,7 @@ func (p *planner) structShape(s *shape, t *types.Named, under *types.Struct, own
 	s.fields = p.fields(t, s.forged)
 	if hidden && !s.forged {
 		for _, r := range p.methods(t, false) {
-			if r.unfit == "" && r.sig.Params().Len() > 0 && !isRead(r) {
+			if r.whyNot == "" && r.sig.Params().Len() > 0 && !isRead(r) {
 				s.methods = append(s.methods, r)
 			}
 		}
@@ -186,7 +194,7 @@ func (p *planner) structShape(s *shape, t *types.Named, under *types.Struct, own
 func (p *planner) fields(t types.Type, private bool) []field {
 	var found []field
 	for _, f := range p.commonFields(t) {
-		if f.Exported() || private && f.Pkg() == p.host {
+		if f.Exported() || private && p.canName(f) {
 			if s := p.shape(f.Type()); s.usable() {
 				found = append(found, field{f.Name(), s})
 			}
@@ -234,7 +242,7 @@ func constantsOf(t *types.Named) []constant.Value {
 func (p *planner) spellable(t types.Type) bool {
 	all := func(vars ...*types.Var) bool {
 		return !slices.ContainsFunc(vars, func(v *types.Var) bool {
-			return !p.spellable(v.Type()) || v.IsField() && !v.Exported() && v.Pkg() != p.host
+			return !p.spellable(v.Type()) || v.IsField() && !p.canName(v)
 		})
 	}
 	switch t := t.(type) {
@@ -267,6 +275,12 @@ func (p *planner) visible(obj types.Object) bool {
 	if pkg == p.host {
 		return true
 	}
+	if !obj.Exported() || strings.HasPrefix(pkg.Path(), "vendor/") {
+		return false
+	}
 	parent, _, internal := strings.Cut("/"+pkg.Path()+"/", "/internal/")
-	return obj.Exported() && !strings.HasPrefix(pkg.Path(), "vendor/") && (!internal || strings.HasPrefix("/"+p.host.Path()+"/", parent+"/"))
+	return !internal || strings.HasPrefix("/"+p.host.Path()+"/", parent+"/")
 }
+
+// canName reports whether the host can refer to a field or a method.
+func (p *planner) canName(obj types.Object) bool { return obj.Exported() || obj.Pkg() == p.host }

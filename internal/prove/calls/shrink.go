@@ -16,7 +16,7 @@ const mostCandidates, mostShrinks = 2000, 2_000_000
 
 // Size measures how much there is to read in a case.
 func Size(c harness.Case) int {
-	n := size(harness.Value{Elems: []harness.Value{c.Subject}, Then: slices.Concat(c.Calls, c.Finish)})
+	n := size(harness.Value{Elems: []harness.Value{c.Receiver}, Then: slices.Concat(c.Calls, c.Finish)})
 	for _, set := range []bool{c.Spare, c.ClearArgs, c.ClearResults, c.Drain} {
 		if set {
 			n += 20
@@ -27,7 +27,7 @@ func Size(c harness.Case) int {
 
 func size(v harness.Value) int {
 	n := 8 + bits.Len64(uint64(max(v.Int, -v.Int))) + 3*len(v.Str) - strings.Count(v.Str, "a")
-	if v.Form == harness.Cooked {
+	if v.Form == harness.FromRecipe {
 		n += int(v.Int)
 	}
 	for _, elem := range v.Elems {
@@ -62,7 +62,8 @@ func (p *Plan) Smaller(c harness.Case) []harness.Case {
 	// Strings may matter only in that they are equal.
 	counts := map[string]int{}
 	for _, at := range slots {
-		if counts[at.Str]++; at.isText() && counts[at.Str] == 2 && len(at.Str) > 1 {
+		counts[at.Str]++
+		if at.isText() && counts[at.Str] == 2 && len(at.Str) > 1 {
 			edit(func(c *harness.Case) {
 				for _, other := range p.slots(c) {
 					if other.isText() && other.Str == at.Str {
@@ -123,8 +124,8 @@ func (p *Plan) simpler(at slot) []harness.Value {
 		for from, to := range spans(len(at.Elems) / stride) {
 			edit(func(v *harness.Value) { v.Elems = slices.Concat(v.Elems[:from*stride], v.Elems[to*stride:]) })
 		}
-	case at.Form == harness.Cooked:
-		if first := at.shape.dishes[0]; slices.Equal(first.params, p.dishes[at.Int].params) {
+	case at.Form == harness.FromRecipe:
+		if first := at.shape.recipes[0]; slices.Equal(first.params, p.recipes[at.Int].params) {
 			edit(func(v *harness.Value) { v.Int = int64(first.index) })
 		}
 	case at.Form == harness.Plain && at.shape.results != nil:

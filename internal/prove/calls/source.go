@@ -107,7 +107,7 @@ func (p *Plan) outside() string {
 	}
 	f.line(`{"io.EOF", "io"}, {"io.ErrUnexpectedEOF", "io"}},` + "\nRecipes: []harness.Recipe{")
 	helpers := map[string]bool{}
-	for _, d := range p.dishes {
+	for _, d := range p.recipes {
 		var params []string
 		replacements := []string{"$v", "v"}
 		for i, param := range d.params {

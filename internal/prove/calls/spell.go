@@ -26,8 +26,8 @@ type speller struct {
 
 // A madeValue is what a constructor or a recipe made.
 type madeValue struct {
-	name string
-	dish *dish
+	name   string
+	recipe *boundRecipe
 }
 
 // variable returns an unused name. A long one gets a number, lest it hide a package.
@@ -36,7 +36,10 @@ func (w *speller) variable(hint string) string {
 		hint = "v"
 	}
 	name := hint
-	for n := 1; w.taken[name] || w.Plan.host.Scope().Lookup(name) != nil || name == hint && len(hint) > 1 && hint != "subject"; n++ {
+	if len(hint) > 1 && hint != "receiver" {
+		name += "1"
+	}
+	for n := 1; w.taken[name] || w.Plan.host.Scope().Lookup(name) != nil; n++ {
 		name = fmt.Sprint(hint, n)
 	}
 	w.taken[name] = true
@@ -66,12 +69,15 @@ func (w *speller) value(v harness.Value, s *shape, hint string) string {
 		option := w.Plan.types[v.Int]
 		expr = w.value(v.Elems[0], option, hint)
 		_, basic := option.typ.Underlying().(*types.Basic)
-		if _, isFunc := option.typ.Underlying().(*types.Signature); basic && option.typ.String() != "string" || isFunc || expr == "nil" {
+		_, isFunc := option.typ.Underlying().(*types.Signature)
+		// In an interface, a constant would take its default type, and nil would have none.
+		untyped := basic && option.typ.String() != "string" || expr == "nil"
+		if untyped || isFunc {
 			return "(" + w.typ(option.typ) + ")(" + expr + ")"
 		}
 		return expr
-	case harness.Cooked:
-		return w.cooked(v, hint)
+	case harness.FromRecipe:
+		return w.fromRecipe(v, hint)
 	case harness.Made:
 		expr = w.construct(v, s, hint)
 		for _, f := range v.Fields {
@@ -105,7 +111,7 @@ func (w *speller) arguments(r *Routine, values []harness.Value) []string {
 	return args
 }
 
-func (w *speller) call(call harness.Call, subject string, args []string) string {
+func (w *speller) call(call harness.Call, receiver string, args []string) string {
 	r := w.Routine(call)
 	list := strings.Join(args, ", ")
 	if r.sig.Variadic() {
@@ -113,9 +119,9 @@ func (w *speller) call(call harness.Call, subject string, args []string) string 
 	}
 	switch {
 	case r.fn == nil:
-		return subject + "(" + list + ")"
+		return receiver + "(" + list + ")"
 	case r.receiver != nil:
-		return subject + "." + r.instanceName(w.qualify) + "(" + list + ")"
+		return receiver + "." + r.instanceName(w.qualify) + "(" + list + ")"
 	}
 	return r.spell(w.qualify) + "(" + list + ")"
 }
@@ -168,14 +174,15 @@ func rooted(expr, root string) string {
 
 var placeholder = regexp.MustCompile(`\$\d`)
 
-func (w *speller) cooked(v harness.Value, hint string) string {
-	d, name := w.dishes[v.Int], w.variable(hint)
+func (w *speller) fromRecipe(v harness.Value, hint string) string {
+	d, name := w.recipes[v.Int], w.variable(hint)
 	w.made = append(w.made, madeValue{name, d})
 	for i, statement := range d.setup {
 		empty := false
 		statement = placeholder.ReplaceAllStringFunc(w.recipeText(d, statement, name), func(mark string) string {
 			n := int(mark[1] - '0')
-			if empty = i > 0 && v.Elems[n].Str == "" && len(v.Elems[n].Elems) == 0; empty {
+			empty = i > 0 && v.Elems[n].Str == "" && len(v.Elems[n].Elems) == 0
+			if empty {
 				return ""
 			}
 			return w.value(v.Elems[n], d.params[n], "")
@@ -188,7 +195,7 @@ func (w *speller) cooked(v harness.Value, hint string) string {
 	return w.recipeText(d, cmp.Or(d.value, "$v"), name)
 }
 
-func (w *speller) recipeText(d *dish, text, name string) string {
+func (w *speller) recipeText(d *boundRecipe, text, name string) string {
 	return strings.ReplaceAll(w.using(text, strings.Fields(d.imports)...), "$v", name)
 }
 

@@ -23,13 +23,12 @@ func (p *planner) findViews() {
 		if d == nil {
 			continue
 		}
-		name, isType := d.Obj.(*types.TypeName)
-		if !isType || name.IsAlias() || types.IsInterface(name.Type()) || p.counterpart(name) == nil {
+		t := definedType(d.Obj)
+		if t == nil || p.counterpart(d.Obj) == nil {
 			continue
 		}
-		t := name.Type().(*types.Named)
 		_, isStruct := t.Underlying().(*types.Struct)
-		if !isStruct && identity(t.Underlying()) == identity(p.counterpart(name).Type().Underlying()) {
+		if !isStruct && identity(t.Underlying()) == identity(p.counterpart(d.Obj).Type().Underlying()) {
 			continue
 		}
 		p.Views[key] = p.view(t)
@@ -57,13 +56,22 @@ func (p *planner) view(t *types.Named) harness.View {
 		return view
 	}
 	for fn := range t.Methods() {
-		sig, name := fn.Signature(), fn.Name()
-		if fn.Exported() && sig.Params().Len() == 0 && sig.Results().Len() == 1 && !notGetters.MatchString(name) && !aboutCapacity.MatchString(name) &&
-			p.difference(&Routine{fn: fn, owner: t}) == "" && p.hazard(fn) == "" && onlyReads(p.old, codegraph.Key(fn), map[string]bool{}) {
-			view.Getters = append(view.Getters, name)
+		if p.isGetter(t, fn) {
+			view.Getters = append(view.Getters, fn.Name())
 		}
 	}
 	return view
+}
+
+// isGetter reports whether a method only tells something of a t, and can be called on both sides.
+func (p *planner) isGetter(t *types.Named, fn *types.Func) bool {
+	if sig := fn.Signature(); !fn.Exported() || sig.Params().Len() != 0 || sig.Results().Len() != 1 {
+		return false
+	}
+	if notGetters.MatchString(fn.Name()) || aboutCapacity.MatchString(fn.Name()) {
+		return false
+	}
+	return p.difference(&Routine{fn: fn, owner: t}) == "" && p.hazard(fn) == "" && onlyReads(p.old, codegraph.Key(fn), map[string]bool{})
 }
 
 // isData reports whether a private field can hold a result, and not just a library's working state.
@@ -119,8 +127,12 @@ func onlyReads(g *codegraph.Graph, key string, seen map[string]bool) bool {
 func (p *planner) findSentinels() {
 	for _, name := range p.host.Scope().Names() {
 		obj := p.host.Scope().Lookup(name)
-		if after := p.counterpart(obj); codegraph.IsVar(obj) && obj.Exported() && obj.Type().String() == "error" && p.visible(obj) && after.Type().String() == "error" {
+		if obj.Exported() && isErrorVariable(obj) && isErrorVariable(p.counterpart(obj)) {
 			p.sentinels = append(p.sentinels, name)
 		}
 	}
+}
+
+func isErrorVariable(obj types.Object) bool {
+	return obj != nil && codegraph.IsVar(obj) && obj.Type().String() == "error"
 }

@@ -27,7 +27,7 @@ type Witness struct {
 
 // Spell returns a test file that passes on the old side and fails on the new,
 // and a few words for what it looks at.
-func (p *Plan) Spell(witness Witness) (test, subject string) {
+func (p *Plan) Spell(witness Witness) (test, about string) {
 	w := &speller{Plan: p, file: newFile(p.host), taken: map[string]bool{"t": true}, helpers: map[string]bool{}}
 	for i, c := range witness.Cases {
 		w.spare, w.cleared, w.made = c.Spare, witness.Old[i].Cleared, nil
@@ -41,7 +41,7 @@ func (p *Plan) Spell(witness Witness) (test, subject string) {
 			w.play(c, Witness{Key: harness.Key{Kind: harness.Ended}})
 			w.line("}()")
 		default:
-			subject = w.play(c, witness)
+			about = w.play(c, witness)
 		}
 	}
 	body := w.String()
@@ -62,25 +62,25 @@ func (p *Plan) Spell(witness Witness) (test, subject string) {
 	if formatted, err := format.Source([]byte(test)); err == nil {
 		test = string(formatted)
 	}
-	return test, subject
+	return test, about
 }
 
 // play writes one case as far as the witness needs it, and its check.
 func (w *speller) play(c harness.Case, witness Witness) (about string) {
 	key := witness.Key
-	var subject, root string
-	if c.SubjectType >= 0 {
-		s := w.Plan.types[c.SubjectType]
-		subject = w.hoist(w.value(c.Subject, s, "subject"), s, "subject")
+	var receiver, root string
+	if c.ReceiverType >= 0 {
+		s := w.Plan.types[c.ReceiverType]
+		receiver = w.hoist(w.value(c.Receiver, s, "receiver"), s, "receiver")
 		if len(c.Calls)+len(c.Finish) == 0 {
-			w.line("_ = %s", strings.TrimPrefix(subject, "*"))
+			w.line("_ = %s", strings.TrimPrefix(receiver, "*"))
 		}
 	}
 	if key.Kind == harness.Printed {
 		w.line("%s", w.using(captureOutput, "os"))
 	}
 	for n, call := range slices.Concat(c.Calls, c.Finish) {
-		step := w.step(n, call, strings.TrimPrefix(subject, "*"), witness)
+		step := w.step(n, call, strings.TrimPrefix(receiver, "*"), witness)
 		if step.about != "" {
 			root, about = step.root, step.about
 		}
@@ -89,14 +89,14 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 		}
 	}
 	switch key.Kind {
-	case harness.Subject:
-		root, about = subject, harness.Root
+	case harness.Receiver:
+		root, about = receiver, harness.Root
 		if strings.Contains(witness.Leaf.Expr, harness.Root+".") {
 			root = strings.TrimPrefix(root, "*")
 		}
 	case harness.Watched:
 		made := w.made[key.Call]
-		root, about = w.recipeText(made.dish, made.dish.parts[key.Index], made.name), harness.Root
+		root, about = w.recipeText(made.recipe, made.recipe.parts[key.Index], made.name), harness.Root
 	case harness.Unread:
 		root = w.made[key.Index].name + ".Len()"
 		about = "the number of bytes left in the reader"
@@ -107,8 +107,8 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 		root, about = "string(printed)", "what is printed"
 	case harness.Drained:
 		if key.Call < 0 {
-			root, about = "&"+subject, "what is read from it"
-			w.drain(strings.TrimPrefix(root, "&*"), w.Plan.types[c.SubjectType].typ)
+			root, about = "&"+receiver, "what is read from it"
+			w.drain(strings.TrimPrefix(root, "&*"), w.Plan.types[c.ReceiverType].typ)
 		} else {
 			w.drain(root, w.Routine(slices.Concat(c.Calls, c.Finish)[key.Call]).sig.Results().At(key.Index).Type())
 		}
@@ -146,7 +146,7 @@ type played struct {
 	last        bool
 }
 
-func (w *speller) step(n int, call harness.Call, subject string, witness Witness) (p played) {
+func (w *speller) step(n int, call harness.Call, receiver string, witness Witness) (p played) {
 	r, key := w.Routine(call), witness.Key
 	args := w.arguments(r, call.Args)
 	results := slices.Repeat([]string{"_"}, r.sig.Results().Len())
@@ -160,7 +160,7 @@ func (w *speller) step(n int, call harness.Call, subject string, witness Witness
 		}
 		return results[i]
 	}
-	shown := w.call(call, subject, args)
+	shown := w.call(call, receiver, args)
 	if len(shown) > 100 || strings.Contains(shown, "\n") {
 		shown = r.Name
 	}
@@ -198,7 +198,7 @@ func (w *speller) step(n int, call harness.Call, subject string, witness Witness
 	if slices.ContainsFunc(results, func(name string) bool { return name != "_" }) {
 		w.WriteString(strings.Join(results, ", ") + " := ")
 	}
-	w.line("%s", w.call(call, subject, args))
+	w.line("%s", w.call(call, receiver, args))
 	w.WriteString(wipes)
 	return p
 }

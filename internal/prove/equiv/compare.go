@@ -20,7 +20,7 @@ func (s *search) aspect(c harness.Case, key harness.Key) aspect {
 	if all := slices.Concat(c.Calls, c.Finish); key.Kind > harness.Setup && key.Kind <= harness.Drained && key.Call >= 0 {
 		a.routine = s.plan.Routine(all[key.Call])
 	}
-	a.wiped = key.Kind == harness.Kept && (c.ClearArgs || c.ClearResults)
+	a.wiped = key.Kind == harness.Kept && c.Clears()
 	return a
 }
 
@@ -31,7 +31,10 @@ func (t *target) inDomain(old harness.Outcome) bool {
 		return status != crashed && status < harness.ExitSteps
 	}
 	return !slices.ContainsFunc(old.Seen, func(o harness.Observation) bool {
-		return o.Kind == harness.Setup || o.Kind == harness.Panic && o.Call == 0 && t.rejectsInput(o)
+		if o.Kind == harness.Panic {
+			return o.Call == 0 && t.rejectsInput(o)
+		}
+		return o.Kind == harness.Setup
 	})
 }
 
@@ -43,7 +46,10 @@ func (t *target) cutShort(next harness.Outcome) bool {
 
 // rejectsInput reports whether a panic on the old side says only that the input was not one to pass.
 func (t *target) rejectsInput(panicked harness.Observation) bool {
-	return panicked.Number == harness.NilPointer || panicked.Number == harness.Incidental && (t.Private || t.Forged)
+	if panicked.Number == harness.Incidental {
+		return t.Private || t.Forged // its real callers may never pass this
+	}
+	return panicked.Number == harness.NilPointer
 }
 
 // noteVolatile finds the memory that the old side overwrites too, and so never promised to keep.
@@ -57,7 +63,7 @@ func (s *search) noteVolatile(t *target, c harness.Case, old harness.Outcome) {
 
 // difference returns the first observation in which the new side departs from the old.
 func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome) (harness.Key, bool) {
-	if !t.inDomain(old) || t.sharesMemory && (c.ClearArgs || c.ClearResults) {
+	if !t.inDomain(old) || t.sharesMemory && c.Clears() {
 		return harness.Key{}, false
 	}
 	before, oldEnded := ending(old)
@@ -75,7 +81,10 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 			return harness.Key{}, false
 		}
 		n := find(next, o.Key)
-		if n == nil && o.Kind < harness.Drained || n != nil && n.Sum == o.Sum || !t.counts(old, o, n) {
+		if n == nil && o.Kind < harness.Drained {
+			continue // an earlier panic on the new side accounts for it
+		}
+		if n != nil && n.Sum == o.Sum || !t.counts(old, o, n) {
 			continue
 		}
 		if !t.ignored[s.aspect(c, o.Key)] {
@@ -86,7 +95,9 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 		}
 	}
 	for _, n := range next.Seen {
-		if (n.Kind == harness.Setup || n.Kind == harness.Callback || n.Kind == harness.Printed) && find(old, n.Key) == nil && !t.ignored[s.aspect(c, n.Key)] {
+		// These are noted only when they happen.
+		occasional := n.Kind == harness.Setup || n.Kind == harness.Callback || n.Kind == harness.Printed
+		if occasional && find(old, n.Key) == nil && !t.ignored[s.aspect(c, n.Key)] {
 			return n.Key, true
 		}
 	}
@@ -103,7 +114,7 @@ func (t *target) counts(old harness.Outcome, o harness.Observation, n *harness.O
 	case harness.Unread:
 		// Only a call that succeeded and stopped short has promised where.
 		return o.Number > 0 && find(old, harness.Key{Kind: harness.Failure, Call: o.Call}).Number == harness.NoError
-	case harness.Subject, harness.Argument:
+	case harness.Receiver, harness.Argument:
 		return n != nil
 	}
 	return true

@@ -136,15 +136,15 @@ func (s *search) variesInOneProcess(f *finding) (bool, error) {
 // oldKeepsCopies reports whether the old side takes no notice when the caller clears its memory.
 // If it does, it never promised otherwise.
 func (s *search) oldKeepsCopies(f *finding) (bool, error) {
-	if !slices.ContainsFunc(f.cases, func(c harness.Case) bool { return c.ClearArgs || c.ClearResults }) {
+	if !slices.ContainsFunc(f.cases, harness.Case.Clears) {
 		return true, nil
 	}
-	gentle := slices.Clone(f.cases)
-	for i := range gentle {
-		gentle[i].ClearArgs, gentle[i].ClearResults = false, false
+	uncleared := slices.Clone(f.cases)
+	for i := range uncleared {
+		uncleared[i].ClearArgs, uncleared[i].ClearResults = false, false
 	}
 	var sums []uint64
-	for _, cases := range [][]harness.Case{f.cases, gentle} {
+	for _, cases := range [][]harness.Case{f.cases, uncleared} {
 		p, err := s.run(s.old, harness.Batch{Cases: cases})
 		if err != nil {
 			return false, err

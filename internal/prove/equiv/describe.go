@@ -42,52 +42,53 @@ func (s *search) describe(f *finding) (*Difference, error) {
 	}
 	w := calls.Witness{Cases: f.cases, Old: old.outcomes, Key: f.key, Together: f.together}
 	before, after := find(old.outcomes[n], f.key), find(next.outcomes[n], f.key)
-	var words func(about string) string
-	switch say := func(text string) func(string) string { return func(string) string { return text } }; {
-	case f.together:
-		words = say("calls of " + name + " at the same time now disturb each other")
-	case f.key.Kind == harness.Ended:
-		words = say(fmt.Sprintf("%s %s, where before it %s", name, howEnded(after, next, 0), howEnded(before, old, 1)))
-	case f.key.Kind == harness.Setup:
-		words = say("building the input of " + name + " now fails")
-	case f.key.Kind == harness.Overrun:
-		words = func(call string) string {
-			return fmt.Sprintf("%s now writes beyond the end of argument %d", call, f.key.Index+1)
-		}
+	var change string
+	switch {
+	case f.together || slices.Contains([]harness.Kind{harness.Ended, harness.Setup, harness.Overrun}, f.key.Kind):
+		// The witness has no value to check.
 	case f.key.Kind == harness.Panic:
-		if w.Absent = before.Number == harness.NoPanic; before.Number == harness.Deliberate {
+		w.Absent = before.Number == harness.NoPanic
+		if before.Number == harness.Deliberate {
 			w.Leaf = before.Leaves[0]
 		}
-		words = func(call string) string {
-			return fmt.Sprintf("%s %s, where before it %s", call, howReturned(after, 0), howReturned(before, 1))
-		}
 	default:
-		var change string
 		w.Leaf, w.Absent, change = firstChange(leaves(before, f.key), leaves(after, f.key))
-		words = func(about string) string { return about + " " + change }
-		if f.key.Kind > harness.Drained || f.key.Kind == harness.Unread || f.key.Call < 0 {
-			words = func(about string) string { return "after " + name + ", " + about + " " + change }
-		}
 	}
 	test, about := s.plan.Spell(w)
-	return &Difference{Summary: words(about), Test: test}, nil
+	d := &Difference{Summary: about + " " + change, Test: test}
+	switch {
+	case f.together:
+		d.Summary = "calls of " + name + " at the same time now disturb each other"
+	case f.key.Kind == harness.Ended:
+		d.Summary = fmt.Sprintf("%s %s, where before it %s", name, howEnded(after, next, "s"), howEnded(before, old, "ed"))
+	case f.key.Kind == harness.Setup:
+		d.Summary = "building the input of " + name + " now fails"
+	case f.key.Kind == harness.Overrun:
+		d.Summary = fmt.Sprintf("%s now writes beyond the end of argument %d", about, f.key.Index+1)
+	case f.key.Kind == harness.Panic:
+		d.Summary = fmt.Sprintf("%s %s, where before it %s", about, howReturned(after, "panics", "returns"), howReturned(before, "panicked", "returned"))
+	case f.key.Kind > harness.Drained || f.key.Kind == harness.Unread || f.key.Call < 0:
+		d.Summary = "after " + name + ", " + d.Summary
+	}
+	return d, nil
 }
 
-func howEnded(ended *harness.Observation, p *pass, tense int) string {
+// howEnded gives its verb the suffix, "s" or "ed".
+func howEnded(ended *harness.Observation, p *pass, suffix string) string {
 	switch {
 	case ended == nil:
-		return []string{"returns", "returned"}[tense]
+		return "return" + suffix
 	case ended.Number == harness.ExitSteps || ended.Number == harness.ExitTime:
 		return "does not return"
 	}
-	return []string{"ends", "ended"}[tense] + " the process with " + p.lastWord
+	return "end" + suffix + " the process with " + p.exitReason
 }
 
-func howReturned(panicked *harness.Observation, tense int) string {
+func howReturned(panicked *harness.Observation, panics, returns string) string {
 	if panicked == nil || panicked.Number == harness.NoPanic {
-		return []string{"returns", "returned"}[tense]
+		return returns
 	}
-	return fmt.Sprintf("%s with %.100q", []string{"panics", "panicked"}[tense], panicked.Leaves[0].Text)
+	return fmt.Sprintf("%s with %.100q", panics, panicked.Leaves[0].Text)
 }
 
 // leaves also stands in for what the harness notes as a number, or leaves out when it is empty.

@@ -105,19 +105,9 @@ func (c *Checker) checkPackage(ctx context.Context, change Change, host string, 
 
 // conclude searches, and decides what each finding means.
 func (s *search) conclude(result *Result) error {
-	var private *finding
+	var private *finding // the weightiest difference in code whose callers are all tried too
 	for {
-		found, err := s.explore(func() int {
-			if private != nil || slices.ContainsFunc(s.wanted, func(id int) bool { return !s.executed[id] }) {
-				return overtime
-			}
-			return 1
-		})
-		for _, t := range s.targets {
-			if found == nil && err == nil && s.plan.Stateful && !t.retired {
-				found, err = s.tryTogether(t)
-			}
-		}
+		found, err := s.nextFinding(private != nil)
 		if err != nil {
 			return err
 		}
@@ -130,32 +120,63 @@ func (s *search) conclude(result *Result) error {
 		}
 		// What counts is whether its callers show it.
 		s.generator.Stress(found.last())
-		if found.target.retired = true; private == nil || found.weight() > private.weight() {
+		found.target.retired = true
+		if private == nil || found.weight() > private.weight() {
 			private = found
 		}
 	}
-	if s.tally(result); private == nil || private.weight() == 0 {
+	s.tally(result)
+	if private == nil || private.weight() == harmless {
 		return nil
 	}
 	difference, err := s.describe(private)
-	if private.weight() == 1 {
-		result.Doubt = difference
-	} else if result.Difference = difference; err == nil {
-		difference.Summary += " (no caller was found to pass it this)"
+	if err != nil {
+		return err
 	}
-	return err
+	if private.weight() == doubtful {
+		result.Doubt = difference
+		return nil
+	}
+	difference.Summary += " (no caller was found to pass it this)"
+	result.Difference = difference
+	return nil
 }
 
-// weight says what it means that private code differs where its callers were
-// not seen to: 0 for nothing, 1 for doubt, 2 for a difference all the same.
-func (f *finding) weight() int {
-	switch {
-	case f.target.Forged || len(f.last().Calls) > 1 || f.key.Kind == harness.Subject || f.key.Kind == harness.Argument && f.target.CallersChanged:
-		return 0
-	case f.target.CallersChanged:
-		return 1
+// nextFinding tries calls in a row, and then at the same time. It returns nil if the sides agree.
+func (s *search) nextFinding(inDoubt bool) (*finding, error) {
+	found, err := s.explore(inDoubt)
+	for _, t := range s.targets {
+		if found != nil || err != nil {
+			break
+		}
+		if s.plan.Stateful && !t.retired {
+			found, err = s.tryTogether(t)
+		}
 	}
-	return 2
+	return found, err
+}
+
+// A weight is what it means that private code differs where its callers were not seen to.
+type weight int
+
+const (
+	harmless weight = iota
+	doubtful
+	decisive
+)
+
+func (f *finding) weight() weight {
+	switch {
+	case f.target.Forged || len(f.last().Calls) > 1:
+		return harmless // no caller may ever get it into this state
+	case f.key.Kind == harness.Receiver:
+		return harmless // only its private state differs
+	case f.target.CallersChanged && f.key.Kind == harness.Argument:
+		return harmless // they may now lend it a buffer
+	case f.target.CallersChanged:
+		return doubtful
+	}
+	return decisive
 }
 
 // tally adds what was compared, and what was not, to the result.

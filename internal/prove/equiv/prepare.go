@@ -45,7 +45,8 @@ func (c *Checker) read(ctx context.Context, change Change) (old, next *codegraph
 	moved := codegraph.NewSignatures(old, next)
 	var importers []string
 	for _, pkg := range change.New.Project.Own {
-		if !slices.Contains(hosts, pkg.ImportPath) && slices.ContainsFunc(pkg.Deps, func(dep string) bool { return moved[dep] }) && len(importers) < mostImporters {
+		affected := slices.ContainsFunc(pkg.Deps, func(dep string) bool { return moved[dep] })
+		if affected && !slices.Contains(hosts, pkg.ImportPath) && len(importers) < mostImporters {
 			importers = append(importers, pkg.ImportPath)
 		}
 	}

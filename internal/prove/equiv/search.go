@@ -62,8 +62,8 @@ type target struct {
 	unsteady     bool // the old side disagrees with itself in something
 	retired      bool
 
-	batch, batches, deaths int
-	spent                  time.Duration
+	batch, batches, exits int
+	spent                 time.Duration
 	// compared counts the cases that both sides carried out; onChange, those that executed changed blocks.
 	compared, onChange int
 }
@@ -74,8 +74,8 @@ type parent struct {
 	cost int
 }
 
-// explore goes on until it has a difference, or has used up the given number of budgets.
-func (s *search) explore(budgets func() int) (*finding, error) {
+// explore goes on until it has a difference, or has searched enough.
+func (s *search) explore(inDoubt bool) (*finding, error) {
 	for start := time.Now(); time.Since(start) < longestSearch; {
 		live := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.retired })
 		if len(live) == 0 {
@@ -84,7 +84,7 @@ func (s *search) explore(budgets func() int) (*finding, error) {
 		t := slices.MinFunc(live, func(a, b *target) int {
 			return cmp.Or(cmp.Compare(min(a.batches, firstBatches), min(b.batches, firstBatches)), cmp.Compare(a.spent, b.spent))
 		})
-		if n := budgets(); t.batches >= firstBatches && (s.cases >= n*enoughCases || s.spent >= time.Duration(n)*enoughTime) {
+		if t.batches >= firstBatches && s.enough(inDoubt) {
 			break
 		}
 		before := s.spent
@@ -97,12 +97,20 @@ func (s *search) explore(budgets func() int) (*finding, error) {
 	return nil, nil
 }
 
+func (s *search) enough(inDoubt bool) bool {
+	if inDoubt || slices.ContainsFunc(s.wanted, func(id int) bool { return !s.executed[id] }) {
+		return s.cases >= overtime*enoughCases || s.spent >= overtime*enoughTime
+	}
+	return s.cases >= enoughCases || s.spent >= enoughTime
+}
+
 func (s *search) generate(t *target) []harness.Case {
-	s.generator.Tame = t.deaths >= 2 && (t.deaths >= 6 || s.rng.IntN(4) > 0)
+	// Where cases keep ending the process, numbers stay small and few cases are made near the change.
+	s.generator.Tame = t.exits >= 2 && (t.exits >= 6 || s.rng.IntN(4) > 0)
 	cases := make([]harness.Case, t.batch)
 	for i := range cases {
 		parents := [][]parent{nil, nil, t.corpus, t.corpus, t.nearChange, t.nearChange}[s.rng.IntN(6)]
-		if len(parents) == 0 || t.deaths >= 6 && s.rng.IntN(4) > 0 {
+		if len(parents) == 0 || t.exits >= 6 && s.rng.IntN(4) > 0 {
 			parents = t.corpus[:len(t.corpus)*s.rng.IntN(2)]
 		}
 		if len(parents) == 0 {
@@ -119,7 +127,8 @@ func (s *search) choose(parents []parent) harness.Case {
 	const small, tries = 1500, 8
 	var p parent
 	for range tries {
-		if p = parents[max(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))]; s.rng.IntN(p.cost+1) <= small {
+		p = parents[max(s.rng.IntN(len(parents)), s.rng.IntN(len(parents)))]
+		if s.rng.IntN(p.cost+1) <= small {
 			break
 		}
 	}
@@ -171,7 +180,7 @@ func (s *search) round(t *target) (*finding, error) {
 		s.learn(t, cases[i], old.outcomes[i], next.outcomes[i])
 	}
 	if !old.clean {
-		s.noteDeath(t, cases[len(old.outcomes)-1], old.outcomes[len(old.outcomes)-1])
+		s.noteExit(t, cases[len(old.outcomes)-1], old.outcomes[len(old.outcomes)-1])
 	}
 	// Each false alarm is soon ignored, but costs some runs.
 	const mostAlarms = 4
@@ -241,22 +250,24 @@ func (s *search) learn(t *target, c harness.Case, old, next harness.Outcome) {
 	if _, ended := ending(old); novel && !ended && len(t.corpus) < largestCorpus {
 		s.generator.Learn(c)
 		p := parent{c, calls.Size(c) + old.Steps}
-		if t.corpus = append(t.corpus, p); onChange && fair {
+		t.corpus = append(t.corpus, p)
+		if onChange && fair {
 			t.nearChange = append(t.nearChange, p)
 		}
 	}
 }
 
-// noteDeath steers away from what ended the old side's process.
-func (s *search) noteDeath(t *target, c harness.Case, outcome harness.Outcome) {
-	t.deaths++
+// noteExit steers away from what ended the old side's process.
+func (s *search) noteExit(t *target, c harness.Case, outcome harness.Outcome) {
+	t.exits++
 	if status, _ := ending(outcome); status != harness.ExitTime {
 		return
 	}
 	s.spent += s.old.patience
 	for _, call := range c.Calls {
 		r := s.plan.Routine(call)
-		if s.hangs[r]++; !s.works[r] && (s.hangs[r] >= 2 || !slices.Contains(t.Focus, r)) {
+		s.hangs[r]++
+		if !s.works[r] && (s.hangs[r] >= 2 || !slices.Contains(t.Focus, r)) {
 			s.generator.Banned[r] = true
 		}
 	}

@@ -41,10 +41,10 @@ type side struct {
 type pass struct {
 	startup harness.Outcome
 	// outcomes ends with one of kind Ended if a case ended the process.
-	outcomes []harness.Outcome
-	clean    bool   // nothing did
-	lastWord string // why it ended, in its own words
-	cpu      time.Duration
+	outcomes   []harness.Outcome
+	clean      bool   // nothing did
+	exitReason string // why it ended, in its own words
+	cpu        time.Duration
 }
 
 // An errNoStart means that the old side's initialisers end the process, so that nothing of it can be called.
@@ -83,12 +83,12 @@ func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{outcomes: readOutcomes(out), cpu: res.CPU, lastWord: lastWord(res)}
+	p := &pass{outcomes: readOutcomes(out), cpu: res.CPU, exitReason: exitReason(res)}
 	if len(p.outcomes) == 0 {
 		if _, err := os.Stat(out); err != nil && s.mayNotStart {
-			return nil, errNoStart{p.lastWord}
+			return nil, errNoStart{p.exitReason}
 		}
-		return nil, problem.New("the program that calls %s ended before its first call: %s", s.binary.Pkg.ImportPath, p.lastWord).
+		return nil, problem.New("the program that calls %s ended before its first call: %s", s.binary.Pkg.ImportPath, p.exitReason).
 			Showing(string(res.Stderr)).Advise("Old and new code were not compared. The calls run in an empty folder: see whether the change makes an initialiser need a file.")
 	}
 	s.mayNotStart = false
@@ -123,7 +123,7 @@ func readOutcomes(path string) []harness.Outcome {
 	}
 }
 
-func lastWord(res proc.Result) string {
+func exitReason(res proc.Result) string {
 	for line := range strings.Lines(string(res.Stderr)) {
 		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
 			return fmt.Sprintf("%.200q", strings.TrimSpace(line))

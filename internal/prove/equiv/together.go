@@ -8,74 +8,75 @@ import (
 )
 
 const (
-	crowdCases, crowdRepeats = 24, 8
-	crowdCost                = 10_000
-	// crowdRuns is how often the new side must be disturbed, and the old side not.
-	crowdRuns = 3
+	concurrentCases, concurrentRepeats = 24, 8
+	concurrentCost                     = 10_000
+	// concurrentRuns is how often the new side must be disturbed, and the old side not.
+	concurrentRuns = 3
 )
 
 // tryTogether looks for calls that disturb each other only on the new side, as
-// through a buffer that moved to a package variable. They share no argument and no subject.
+// through a buffer that moved to a package variable. They share no argument and no receiver.
 func (s *search) tryTogether(t *target) (*finding, error) {
 	var cases []harness.Case
 	for _, p := range t.corpus {
-		if p.cost < crowdCost {
+		if p.cost < concurrentCost {
 			cases = append(cases, p.Case)
 		}
 	}
-	if cases = cases[max(0, len(cases)-crowdCases):]; len(cases) == 0 || t.unsteady || t.Shielded {
+	cases = cases[max(0, len(cases)-concurrentCases):]
+	if len(cases) == 0 || t.unsteady || t.Shielded {
 		return nil, nil
 	}
 	// Code that few blocks make up has a small corpus.
-	for len(cases) < crowdCases {
+	for len(cases) < concurrentCases {
 		cases = append(cases, s.generator.Mutate(t.Target, cases[s.rng.IntN(len(cases))]))
 	}
 	for i := range cases {
 		cases[i].ClearArgs, cases[i].ClearResults = false, false
 	}
-	var victim int
-	for range crowdRuns {
+	var affected int
+	for range concurrentRuns {
 		var disturbed bool
 		var err error
-		if victim, disturbed, err = s.disturbed(s.next, cases); !disturbed || victim < 0 || err != nil {
+		if affected, disturbed, err = s.disturbed(s.next, cases); !disturbed || affected < 0 || err != nil {
 			return nil, err
 		}
 	}
-	for range 3 * crowdRuns {
+	for range 3 * concurrentRuns {
 		if _, disturbed, err := s.disturbed(s.old, cases); disturbed || err != nil {
 			return nil, err
 		}
 	}
-	return &finding{target: t, cases: cases[victim : victim+1], together: true}, nil
+	return &finding{target: t, cases: cases[affected : affected+1], together: true}, nil
 }
 
 // disturbed reports whether cases give other outcomes side by side than in a
 // row, and which does. It is -1 if they do not even get through in a row.
-func (s *search) disturbed(side *side, cases []harness.Case) (victim int, disturbed bool, err error) {
+func (s *search) disturbed(side *side, cases []harness.Case) (affected int, disturbed bool, err error) {
 	alone, err := s.run(side, harness.Batch{Cases: cases})
 	if err != nil || !alone.clean {
 		return -1, true, err
 	}
 	// An odd number of cases gives each goroutine all of them in turn.
 	cases = cases[:len(cases)-1+len(cases)%2]
-	crowd, err := s.run(side, harness.Batch{Cases: slices.Repeat(cases, crowdRepeats), Together: true, Patience: lastPatience})
+	together, err := s.run(side, harness.Batch{Cases: slices.Repeat(cases, concurrentRepeats), Together: true, Patience: lastPatience})
 	if err != nil {
 		return -1, true, err
 	}
-	if !crowd.clean {
-		if status, _ := ending(crowd.outcomes[len(crowd.outcomes)-1]); status != crashed {
+	if !together.clean {
+		if status, _ := ending(together.outcomes[len(together.outcomes)-1]); status != crashed {
 			return -1, true, nil
 		}
 		return 0, true, nil
 	}
-	for i, outcome := range crowd.outcomes {
+	for i, outcome := range together.outcomes {
 		i %= len(cases)
 		moved := slices.ContainsFunc(alone.outcomes[i].Seen, func(o harness.Observation) bool {
 			return o.Kind != harness.Printed && sum(outcome, o.Key) != sum(alone.outcomes[i], o.Key)
 		})
-		if moved && (!disturbed || calls.Size(cases[i]) < calls.Size(cases[victim])) {
-			victim, disturbed = i, true
+		if moved && (!disturbed || calls.Size(cases[i]) < calls.Size(cases[affected])) {
+			affected, disturbed = i, true
 		}
 	}
-	return victim, disturbed, nil
+	return affected, disturbed, nil
 }

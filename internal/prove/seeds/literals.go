@@ -8,7 +8,9 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 )
 
@@ -112,7 +114,11 @@ func valueOf(expr ast.Expr, info *types.Info) constant.Value {
 	case *ast.BasicLit:
 		return constant.MakeFromLiteral(e.Value, e.Kind, 0)
 	case *ast.UnaryExpr:
-		if x := valueOf(e.X, info); e.Op == token.SUB && x != nil && (x.Kind() == constant.Int || x.Kind() == constant.Float) {
+		x := valueOf(e.X, info)
+		if e.Op != token.SUB || x == nil {
+			return nil
+		}
+		if x.Kind() == constant.Int || x.Kind() == constant.Float {
 			return constant.UnaryOp(e.Op, x, 0)
 		}
 	case *ast.BinaryExpr:
@@ -147,6 +153,9 @@ func bytesOf(lit *ast.CompositeLit, info *types.Info) constant.Value {
 	return constant.MakeString(string(data))
 }
 
+// looksUp matches the functions, such as Header.Get and FormValue, whose argument is a key.
+var looksUp = regexp.MustCompile(`^(get|has|values|.*value)$`)
+
 // namesOf says what a constant goes with.
 func namesOf(expr ast.Expr, stack []ast.Node) []string {
 	switch parent := stack[len(stack)-1].(type) {
@@ -167,13 +176,14 @@ func namesOf(expr ast.Expr, stack []ast.Node) []string {
 		}
 	case *ast.CallExpr:
 		name := nameOf(parent.Fun)
-		for i, arg := range parent.Args {
-			if arg == expr && (name == "get" || name == "has" || strings.HasSuffix(name, "value") || name == "values") {
-				return []string{Argument(name, i), Key}
-			} else if arg == expr {
-				return []string{Argument(name, i)}
-			}
+		i := slices.Index(parent.Args, expr)
+		if i < 0 {
+			return nil
 		}
+		if looksUp.MatchString(name) {
+			return []string{Argument(name, i), Key}
+		}
+		return []string{Argument(name, i)}
 	}
 	return nil
 }

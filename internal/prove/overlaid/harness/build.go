@@ -25,7 +25,7 @@ func (r *run) build(v Value, t reflect.Type) reflect.Value {
 		r.fill(out, v)
 	case Typed:
 		out.Set(r.build(v.Elems[0], reflect.TypeOf(r.Types[v.Int]).Elem()))
-	case Made, Cooked:
+	case Made, FromRecipe:
 		if made := adapt(r.make(v), t); made.CanAddr() && made.Type() == t {
 			out = made
 		} else {
@@ -37,8 +37,8 @@ func (r *run) build(v Value, t reflect.Type) reflect.Value {
 		field.Set(r.build(f.Value, field.Type()))
 	}
 	for _, call := range v.Then {
-		fn, receiver := r.function(call.Func, out)
-		r.invoke(fn, append(receiver, r.arguments(fn, len(receiver), call.Args)...))
+		fn, first := r.function(call.Func, out)
+		r.invoke(fn, append(first, r.arguments(fn, len(first), call.Args)...))
 	}
 	return out
 }
@@ -71,7 +71,7 @@ func exposed(field reflect.Value) reflect.Value {
 func (r *run) make(v Value) reflect.Value {
 	number := r.made
 	r.made++
-	if v.Form == Cooked {
+	if v.Form == FromRecipe {
 		recipe := r.Recipes[v.Int]
 		fn := reflect.ValueOf(recipe.Make)
 		results := fn.Call(r.arguments(fn, 0, v.Elems))
@@ -81,15 +81,30 @@ func (r *run) make(v Value) reflect.Value {
 	fn := reflect.ValueOf(r.Funcs[v.Int])
 	args := r.arguments(fn, 0, v.Elems)
 	results := r.invoke(fn, args)
-	first, last := results[0], results[len(results)-1]
-	failed := len(results) > 1 && (last.Type() == errorType && !last.IsNil() || last.Kind() == reflect.Bool && !last.Bool())
-	if kind := first.Kind(); failed || (kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Func) && first.IsNil() {
+	if !succeeded(results) {
 		panic(errSetup{})
 	}
 	if r.ClearArgs {
 		r.wipe(Key{Kind: MakerArgument, Call: number}, args)
 	}
-	return first
+	return results[0]
+}
+
+// succeeded reports whether a constructor gave a value, and neither an error nor false beside it.
+func succeeded(results []reflect.Value) bool {
+	switch first := results[0]; first.Kind() {
+	case reflect.Pointer, reflect.Interface, reflect.Func:
+		if first.IsNil() {
+			return false
+		}
+	}
+	if len(results) == 1 {
+		return true
+	}
+	if results[1].Kind() == reflect.Bool {
+		return results[1].Bool()
+	}
+	return results[1].IsNil()
 }
 
 func (r *run) fill(out reflect.Value, v Value) {

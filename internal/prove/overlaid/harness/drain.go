@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"time"
 )
 
@@ -15,7 +16,7 @@ func firstItems(source any) [][]any {
 	items := [][]any{}
 	v := reflect.ValueOf(source)
 	switch kind := v.Kind(); {
-	case kind != reflect.Ptr && kind != reflect.Func && kind != reflect.Chan && kind != reflect.Struct, v.IsZero():
+	case !slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Func, reflect.Chan, reflect.Struct}, kind), v.IsZero():
 		return nil
 	case kind == reflect.Chan && v.Type().ChanDir() != reflect.SendDir:
 		late := reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(time.After(50 * time.Millisecond))}

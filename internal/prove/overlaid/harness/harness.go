@@ -27,7 +27,7 @@ const (
 
 // A Registry is what generated code hands over. Cases refer to its parts by index.
 type Registry struct {
-	// Funcs holds functions and method expressions. Nil stands for a subject that is a function.
+	// Funcs holds functions and method expressions. Nil stands for a receiver that is a function.
 	Funcs   []any
 	Recipes []Recipe
 	// Types holds a nil pointer to each type.
@@ -136,7 +136,8 @@ func confine(batch *Batch, elapsed func() time.Duration) {
 		if probe.Steps > batch.Steps {
 			os.Exit(ExitSteps)
 		}
-		if (probe.Steps < 200 || batch.Together && probe.Steps < 200_000) && rand.IntN(4) == 0 {
+		early := probe.Steps < 200 || batch.Together && probe.Steps < 200_000
+		if early && rand.IntN(4) == 0 {
 			runtime.Gosched()
 		}
 	}

@@ -56,18 +56,18 @@ func (r *run) all() {
 			r.outcome.Seen = append(r.outcome.Seen, Observation{Key: Key{Kind: Setup}, Sum: 1})
 		}
 	}()
-	var subject reflect.Value
-	if r.SubjectType >= 0 {
-		subject = r.build(r.Subject, reflect.TypeOf(r.Types[r.SubjectType]).Elem())
+	var receiver reflect.Value
+	if r.ReceiverType >= 0 {
+		receiver = r.build(r.Receiver, reflect.TypeOf(r.Types[r.ReceiverType]).Elem())
 	}
 	for i, call := range append(r.Calls[:len(r.Calls):len(r.Calls)], r.Finish...) {
-		if !r.step(i, call, subject) {
+		if !r.step(i, call, receiver) {
 			return // what a panic leaves behind is not promised
 		}
 	}
 	r.lookAgain()
 	if r.Drain {
-		r.drain(Key{Drained, -1, 0}, adapt(subject, reflect.TypeFor[io.Reader]()))
+		r.drain(Key{Drained, -1, 0}, adapt(receiver, reflect.TypeFor[io.Reader]()))
 	}
 	for _, w := range r.watches {
 		for i, part := range w.parts() {
@@ -76,8 +76,8 @@ func (r *run) all() {
 			}
 		}
 	}
-	if subject.IsValid() {
-		r.look(Key{Kind: Subject}, subject)
+	if receiver.IsValid() {
+		r.look(Key{Kind: Receiver}, receiver)
 	}
 	r.callbackMu.Lock()
 	defer r.callbackMu.Unlock()
@@ -87,18 +87,19 @@ func (r *run) all() {
 }
 
 // step makes one call and observes it. It reports whether the call returned.
-func (r *run) step(n int, call Call, subject reflect.Value) bool {
+func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 	firstWatch := len(r.watches)
-	fn, receiver := r.function(call.Func, subject)
-	args := r.arguments(fn, len(receiver), call.Args)
+	fn, first := r.function(call.Func, receiver)
+	args := r.arguments(fn, len(first), call.Args)
 	spare := spareSums(r, args)
-	results, ok := r.guarded(n, fn, append(receiver, args...))
+	results, ok := r.guarded(n, fn, append(first, args...))
 	if !ok {
 		return false
 	}
 	fault := NoError
 	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType && !results[last].IsNil() {
-		if fault = OwnError; strings.Contains(fmt.Sprint(results[last].Interface()), Injected) {
+		fault = OwnError
+		if strings.Contains(fmt.Sprint(results[last].Interface()), Injected) {
 			fault = InjectedError
 		}
 	}
@@ -108,7 +109,7 @@ func (r *run) step(n int, call Call, subject reflect.Value) bool {
 		r.results = append(r.results, earlier{key, result, r.look(key, result).Sum})
 	}
 	for i, arg := range args {
-		if mutable(arg.Type()) && call.Args[i].Form != Zero && call.Args[i].Form != Cooked {
+		if mutable(arg.Type()) && call.Args[i].Form != Zero && call.Args[i].Form != FromRecipe {
 			r.look(Key{Argument, n, i}, arg)
 		}
 	}
@@ -184,15 +185,15 @@ func spareSums(r *run, args []reflect.Value) []uint64 {
 }
 
 // function returns what to call, and the receiver if that is to be its first argument.
-func (r *run) function(index int, subject reflect.Value) (fn reflect.Value, receiver []reflect.Value) {
+func (r *run) function(index int, receiver reflect.Value) (fn reflect.Value, first []reflect.Value) {
 	switch {
 	case r.Funcs[index] == nil:
-		return subject, nil
-	case !subject.IsValid():
+		return receiver, nil
+	case !receiver.IsValid():
 		return reflect.ValueOf(r.Funcs[index]), nil
 	}
 	fn = reflect.ValueOf(r.Funcs[index])
-	return fn, []reflect.Value{adapt(subject, fn.Type().In(0))}
+	return fn, []reflect.Value{adapt(receiver, fn.Type().In(0))}
 }
 
 func (r *run) arguments(fn reflect.Value, skip int, values []Value) []reflect.Value {
@@ -221,7 +222,8 @@ func (r *run) guarded(n int, fn reflect.Value, args []reflect.Value) (results []
 		value := recover()
 		cause := r.cause(value)
 		seen := r.observe(Key{Panic, n, 0}, fmt.Sprint(value))
-		if seen.Number = cause; cause != Deliberate {
+		seen.Number = cause
+		if cause != Deliberate {
 			seen.Sum = Incidental // the wording is the runtime's or a library's
 		}
 	}()

@@ -69,7 +69,8 @@ func (w *walker) leaf(format, expr string, value any) {
 		}
 		w.mix(math.Float64bits(value))
 	case bool:
-		if w.mix(2); value {
+		w.mix(2)
+		if value {
 			w.mix(3)
 		}
 	}
@@ -88,7 +89,8 @@ func (w *walker) sub(expr, format string, arg any) string {
 }
 
 func (w *walker) walk(v reflect.Value, expr string, depth int) {
-	if w.values++; depth > deepest || w.values > mostValues || !v.IsValid() {
+	w.values++
+	if depth > deepest || w.values > mostValues || !v.IsValid() {
 		return
 	}
 	t := v.Type()
@@ -121,7 +123,8 @@ func (w *walker) walk(v reflect.Value, expr string, depth int) {
 	case w.lenient && (kind == reflect.Slice || kind == reflect.Map):
 		w.follow(v, expr, depth)
 	case kind != reflect.UnsafePointer:
-		if w.leaf("$ == nil", expr, v.IsNil()); !v.IsNil() {
+		w.leaf("$ == nil", expr, v.IsNil())
+		if !v.IsNil() {
 			w.follow(v, expr, depth)
 		}
 	}
@@ -255,7 +258,9 @@ func (w *walker) dynamic(v reflect.Value, public bool, expr string, depth int) {
 	defer func(n int) { w.imports = w.imports[:n] }(len(w.imports))
 	named := namedBehind(v.Type())
 	if named.PkgPath() != "" && !token.IsExported(named.Name()) {
-		if _, viewed := w.view(named); public || named.PkgPath() != w.Package || !viewed && named.Kind() == reflect.Struct {
+		_, viewed := w.view(named)
+		opaque := !viewed && named.Kind() == reflect.Struct
+		if public || opaque || named.PkgPath() != w.Package {
 			if s, ok := v.Interface().(fmt.Stringer); ok {
 				w.safely(func() { w.leaf("fmt.Sprint($)", expr, s.String()) })
 			}

@@ -6,7 +6,8 @@ func (r *run) wipe(key Key, values []reflect.Value) {
 	for i, v := range values {
 		w := r.walker(r.batch.Verbose)
 		w.wipe(v, Root, 0)
-		if key.Index = i; len(w.wiped) > 0 {
+		key.Index = i
+		if len(w.wiped) > 0 {
 			r.outcome.Cleared = append(r.outcome.Cleared, Cleared{key, w.wiped})
 		}
 	}

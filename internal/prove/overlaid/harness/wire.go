@@ -43,21 +43,24 @@ type View struct {
 	Fields, Getters []string
 }
 
-// A Case is some calls in a row, on one subject if they are methods.
+// A Case is some calls in a row, on one receiver if they are methods.
 type Case struct {
-	Subject     Value
-	SubjectType int // in the registry's types; negative for no subject
-	Calls       []Call
+	Receiver     Value
+	ReceiverType int // in the registry's types; negative for no receiver
+	Calls        []Call
 	// Finish holds the calls, such as Flush, before which output need not be complete.
 	Finish []Call
 	// Spare gives slices spare capacity. ClearArgs and ClearResults wipe the
 	// slices and maps in them after each call, as a caller is free to.
 	Spare, ClearArgs, ClearResults bool
-	// Drain reads the subject to its end, last of all.
+	// Drain reads the receiver to its end, last of all.
 	Drain bool
 	// Lenient does not tell nil from empty.
 	Lenient bool
 }
+
+// Clears reports whether the caller reuses any of its memory.
+func (c Case) Clears() bool { return c.ClearArgs || c.ClearResults }
 
 // A Call names a function in the registry.
 type Call struct {
@@ -77,8 +80,8 @@ const (
 	Plain
 	// Made is what function Int returns for the arguments Elems.
 	Made
-	// Cooked is what recipe Int makes of Elems.
-	Cooked
+	// FromRecipe is what recipe Int makes of Elems.
+	FromRecipe
 	// Typed is Elems[0], of type Int, in an interface.
 	Typed
 )
@@ -139,8 +142,8 @@ const (
 	Overrun              // the spare capacity of argument Index was written to
 	Unread               // how many bytes are left in the reader that is made value Index
 	Kept                 // result Index, after all later calls
-	Drained              // what result Index, a reader, iterator or channel, yields; the subject if Call is negative
-	Subject              // the subject
+	Drained              // what result Index, a reader, iterator or channel, yields; the receiver if Call is negative
+	Receiver             // the receiver
 	Watched              // part Index of the made value whose number is in Call, such as a writer's bytes
 	Callback             // the calls of callbacks
 	Printed              // standard output

@@ -36,7 +36,8 @@ func Hit(id int) {
 		return
 	}
 	Counts[id]++
-	if Steps++; Steps > Limit && Spent != nil {
+	Steps++
+	if Steps > Limit && Spent != nil {
 		Spent(id)
 	}
 }

@@ -15,14 +15,14 @@ var (
 	finishers = []string{"Flush", "flush", "Close", "close"}
 )
 
-// A subjectKey names the public or the private methods of a type.
-type subjectKey struct {
+// A receiverKey names the public or the private methods of a type.
+type receiverKey struct {
 	name    *types.TypeName
 	private bool
 }
 
-// addSubjects adds a target for a type's methods, or one for each instance of it.
-func (p *planner) addSubjects(key subjectKey, done map[subjectKey]bool) {
+// addReceivers adds a target for a type's methods, or one for each instance of it.
+func (p *planner) addReceivers(key receiverKey, done map[receiverKey]bool) {
 	if done[key] {
 		return
 	}
@@ -38,10 +38,12 @@ func (p *planner) addSubjects(key subjectKey, done map[subjectKey]bool) {
 }
 
 // addProduct calls on what a function returns, since a changed constructor may show only later.
-func (p *planner) addProduct(maker *Routine, done map[subjectKey]bool) {
+func (p *planner) addProduct(maker *Routine, done map[receiverKey]bool) {
 	result := maker.sig.Results().At(0).Type()
-	if named := codegraph.NamedOf(result); named != nil && named.Obj().Pkg() == p.host && !types.IsInterface(named) && named.Obj().Exported() {
-		p.addSubjects(subjectKey{named.Obj(), false}, done)
+	named := codegraph.NamedOf(result)
+	ownType := named != nil && named.Obj().Pkg() == p.host
+	if ownType && named.Obj().Exported() && !types.IsInterface(named) {
+		p.addReceivers(receiverKey{named.Obj(), false}, done)
 	}
 	if !p.spellable(result) || result.String() == "error" {
 		return
@@ -51,56 +53,58 @@ func (p *planner) addProduct(maker *Routine, done map[subjectKey]bool) {
 	case *types.Interface:
 		p.addMethods(product, isPrivate(maker.fn))
 	case *types.Signature:
-		if itself := p.bind(&Routine{Name: "what " + maker.Name + " returns", sig: under}); itself.unfit == "" && !isIterator(under) {
-			p.add(&Target{Focus: []*Routine{itself}, subject: p.register(product), Private: isPrivate(maker.fn)})
+		if itself := p.bind(&Routine{Name: "what " + maker.Name + " returns", sig: under}); itself.whyNot == "" && !isIterator(under) {
+			p.add(&Target{Focus: []*Routine{itself}, receiver: p.register(product), Private: isPrivate(maker.fn)})
 		}
 	case *types.Pointer:
-		if named := codegraph.NamedOf(result); named != nil && named.Obj().Pkg() == p.host && !named.Obj().Exported() && !isPrivate(maker.fn) {
+		if ownType && !named.Obj().Exported() && !isPrivate(maker.fn) {
 			product.typ = named
 			p.addMethods(product, false)
 		}
 	}
 }
 
-func (p *planner) addMethods(subject *shape, private bool) {
-	t := &Target{subject: subject, Private: private}
+func (p *planner) addMethods(receiver *shape, private bool) {
+	t := &Target{receiver: receiver, Private: private}
 	var makers []string
-	for _, maker := range subject.makers {
+	for _, maker := range receiver.makers {
 		makers = append(makers, maker.key)
 	}
-	madeAnew := !private && p.leadsToChange(makers, methodNames(subject.typ)...)
-	methods := p.methods(subject.typ, private)
+	madeAnew := !private && p.leadsToChange(makers, methodNames(receiver.typ)...)
+	methods := p.methods(receiver.typ, private)
 	for _, r := range methods {
 		_, near := p.distance[r.key]
 		changed := near && p.leadsToChange([]string{r.key})
+		affected := changed || madeAnew
 		switch {
-		case r.unfit != "":
+		case r.whyNot != "":
 			if changed {
 				p.skipRoutine(r)
 			}
 		case isRead(r):
 			t.drain = true // how much one Read returns is not behaviour
-			if changed || madeAnew {
+			if affected {
 				t.Focus = append(t.Focus, r)
 			}
-		case (changed || madeAnew) && (!private || isPrivate(r.fn)):
+		case affected && (!private || isPrivate(r.fn)):
 			t.Focus = append(t.Focus, r)
 		case r.fn.Exported():
 			t.others = append(t.others, r)
 		}
 	}
 	for _, name := range finishers {
-		if i := slices.IndexFunc(methods, func(r *Routine) bool { return r.fn.Name() == name && r.unfit == "" && len(r.params) == 0 }); i >= 0 && !t.drain {
+		i := slices.IndexFunc(methods, func(r *Routine) bool { return r.fn.Name() == name && r.whyNot == "" && len(r.params) == 0 })
+		if i >= 0 && !t.drain {
 			t.finish = append(t.finish, methods[i])
 		}
 	}
 	if len(t.Focus) > 0 {
-		p.register(subject)
+		p.register(receiver)
 		p.add(t)
 	}
 }
 
-// methods returns the methods that t has from its own package, fit or not.
+// methods returns the methods that t has from its own package, callable or not.
 func (p *planner) methods(t types.Type, private bool) []*Routine {
 	receiver := t
 	if !types.IsInterface(t) {
@@ -110,7 +114,8 @@ func (p *planner) methods(t types.Type, private bool) []*Routine {
 	for sel := range types.NewMethodSet(receiver).Methods() {
 		fn := sel.Obj().(*types.Func)
 		own := types.IsInterface(t) || fn.Pkg() == t.(*types.Named).Obj().Pkg()
-		if own && (fn.Exported() || private && fn.Pkg() == p.host) && !aboutCapacity.MatchString(fn.Name()) {
+		wanted := fn.Exported() || private && p.canName(fn)
+		if own && wanted && !aboutCapacity.MatchString(fn.Name()) {
 			found = append(found, p.methodInstances(receiver, sel)...)
 		}
 	}
@@ -174,5 +179,5 @@ func (t *Target) eachPart(visitShape func(*shape), visitRoutine func(*Routine)) 
 			}
 		}
 	}
-	walk([]*shape{t.subject}, t.all())
+	walk([]*shape{t.receiver}, t.all())
 }
