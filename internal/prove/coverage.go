@@ -98,7 +98,11 @@ func (c *change) probe(ctx context.Context, executed map[int]bool) error {
 	var runs []func() error
 	if c.program != nil {
 		runs = append(runs, func() error {
-			_, err := c.runNewProgram(ctx, v)
+			result, err := c.runNewProgram(ctx, v)
+			if err == nil && result.TimedOut {
+				return problem.New("the program did not end with pitstop's coverage probes").
+					Advise("It is not known whether the changed code runs. Add a test that reaches it, or give the program a smaller input.")
+			}
 			return err
 		})
 	}

@@ -81,7 +81,7 @@ func fits(versions []string, line string) bool {
 	return slices.EqualFunc(steady, wordsOf(line), func(want, got string) bool { return want == "" || want == got })
 }
 
-// wordsOf also splits the fields of JSON and CSV, where one timestamp must not excuse the whole line.
+// wordsOf also splits the fields of JSON and CSV, where one timestamp must not hide the whole line.
 func wordsOf(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"`, r) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
@@ -62,7 +63,8 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 		}
 	}
 	if old.runs[0].TimedOut {
-		return skipped("the program did not end before the change"), nil
+		return report.Gate{}, problem.New("the program did not end before the change, so its output cannot be compared").
+			Advise("It was stopped after %v. Give it a smaller input.", old.runs[0].Wall.Round(time.Second))
 	}
 	result, err := c.runNewProgram(ctx, c.new.Variant)
 	if err != nil {
@@ -73,15 +75,15 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 	}
 	difference, varies := compareRuns(old.runs, result)
 	// At least one old run comes after the new one, so that a clock shows itself.
-	for again := difference != ""; again; {
+	for difference != "" {
 		if err := c.runOldProgram(ctx); err != nil {
 			return report.Gate{}, err
 		}
 		difference, varies = compareRuns(old.runs, result)
-		again = difference != "" && (len(old.runs) < fewestOldRuns || len(old.runs) < mostOldRuns && old.spent < oldRunsTime)
-	}
-	if difference != "" {
-		return failed("the program's %s", difference), nil
+		enough := len(old.runs) >= mostOldRuns || len(old.runs) >= fewestOldRuns && old.spent >= oldRunsTime
+		if difference != "" && enough {
+			return failed("the program's %s", difference), nil
+		}
 	}
 	return passed("%s", sentence("the program gives the same output", listing("it varies by itself in", varies))), nil
 }

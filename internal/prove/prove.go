@@ -89,8 +89,8 @@ func New(meter *progress.Meter, old variant.Variant, opts Options) *Prover {
 	}
 }
 
-// Excuse names code that a rule wrote and that is tested with the rule, so that a branch of it may go unexecuted.
-func (p *Prover) Excuse(code ...string) { p.ruleCode = append(p.ruleCode, code...) }
+// AddRuleCode names code that a rule wrote and that is tested with the rule, so that a branch of it may go unexecuted.
+func (p *Prover) AddRuleCode(code ...string) { p.ruleCode = append(p.ruleCode, code...) }
 
 // A change is one new variant before the gates.
 type change struct {

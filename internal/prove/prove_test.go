@@ -114,13 +114,13 @@ func TestAChangedConstantMustBeUsed(t *testing.T) {
 	f.expect(p, "hidden.go", "width = 8", "width = 9", []string{Coverage}, report.Passed, "code that uses width ran")
 }
 
-func TestOnlyAnExcusedBranchMayGoUnexecuted(t *testing.T) {
+func TestOnlyARulesOwnBranchMayGoUnexecuted(t *testing.T) {
 	t.Setenv("GOFLAGS", "-tags=extra")
 	f := open(t, "awkward")
 	const from, guard = "return line[:20]", "if len(line) > 1<<40 {\nline = line[:1<<40]\n}\n"
 	p := New(nil, f.old, Options{})
 	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Failed, "nothing executed notes.go")
-	p.Excuse(strings.ReplaceAll(guard, "\n", "\n\t"))
+	p.AddRuleCode(strings.ReplaceAll(guard, "\n", "\n\t"))
 	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Passed, "a rule's own guards: notes.go")
 	f.expect(p, "notes.go", from, strings.ReplaceAll(guard, "40", "41")+from, []string{Coverage}, report.Failed)
 }

@@ -95,11 +95,14 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun, error) {
 	run, err := c.detect(ctx, c.new, pkg)
 	base, oldPkg := c.baseline(pkg), c.old.Project.Package(pkg.ImportPath)
+	if err != nil || oldPkg == nil {
+		return run, err
+	}
 	isNew := func(r race.Race) bool { return !base.races[raceKey(c.new, r)] }
-	for err == nil && oldPkg != nil && base.raceRuns < passes && slices.ContainsFunc(run.races, isNew) {
-		var old raceRun
-		if old, err = c.detect(ctx, c.old, oldPkg); err != nil {
-			break
+	for base.raceRuns < passes && slices.ContainsFunc(run.races, isNew) {
+		old, err := c.detect(ctx, c.old, oldPkg)
+		if err != nil {
+			return run, err
 		}
 		for _, r := range old.races {
 			base.races[raceKey(c.old, r)] = true
@@ -110,12 +113,12 @@ func (c *change) racePackage(ctx context.Context, pkg *gotool.Package) (raceRun,
 			base.raceRuns++
 		}
 	}
-	return run, err
+	return run, nil
 }
 
 // detect runs all that a package has under the race detector.
-func (p *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run raceRun, err error) {
-	logs, err := p.old.Project.Go.Scratch.Mkdir("races")
+func (c *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run raceRun, err error) {
+	logs, err := c.old.Project.Go.Scratch.Mkdir("races")
 	if err != nil {
 		return run, err
 	}
@@ -124,21 +127,10 @@ func (p *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run 
 	v := s.Variant
 	v.RunEnv = append(slices.Clip(v.RunEnv), fmt.Sprintf(`GORACE=log_path="%s" atexit_sleep_ms=0 exitcode=0`, filepath.Join(logs, "race")))
 	if pkg.HasTests() {
-		err = p.raceTests(ctx, s, v, pkg, &run)
+		err = run.noteBuildError(c.raceTests(ctx, s, v, pkg, &run))
 	}
 	if err == nil {
-		err = p.raceProgram(ctx, v, pkg, &run)
-	}
-	if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
-		err = nil
-		switch {
-		case noDetector.MatchString(broken.Output):
-			run.off = broken.First()
-		case strings.Contains(broken.Output, "[no test files]"): // they are all marked !race
-		case !p.baseline(pkg).broken:
-			run.notRun = problem.New("%s does not build with -race", broken.Pkg).Showing(broken.Output).
-				Advise("It was not checked for data races. Mend the errors above.")
-		}
+		err = run.noteBuildError(c.raceProgram(ctx, v, pkg, &run))
 	}
 	files, _ := os.ReadDir(logs)
 	for _, file := range files {
@@ -151,6 +143,22 @@ func (p *change) detect(ctx context.Context, s *side, pkg *gotool.Package) (run 
 	return run, err
 }
 
+// noteBuildError records why a build with -race failed. It returns any other error.
+func (run *raceRun) noteBuildError(err error) error {
+	broken, ok := errors.AsType[*binaries.BuildError](err)
+	switch {
+	case !ok:
+		return err
+	case noDetector.MatchString(broken.Output):
+		run.off = broken.First()
+	case strings.Contains(broken.Output, "[no test files]"): // they are all marked !race
+	default:
+		run.notRun = problem.New("%s does not build with -race", broken.Pkg).Showing(broken.Output).
+			Advise("It was not checked for data races. Mend the errors above.")
+	}
+	return nil
+}
+
 func readHead(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
@@ -161,13 +169,16 @@ func readHead(path string) string {
 	return string(data)
 }
 
-func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
+func (c *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg *gotool.Package, run *raceRun) error {
 	bin, err := s.copy.BuildTests(ctx, v, pkg, binaries.Options{Race: true, Strip: true})
+	if isBuildError(err) && c.baseline(pkg).broken && len(c.wantedTests(pkg)) == 0 {
+		return nil // they do not build without -race either, and are not asked for
+	}
 	if err != nil {
 		return err
 	}
 	defer bin.Remove()
-	tests := p.testRun(s, bin)
+	tests := c.testRun(s, bin)
 	tests.Patience *= raceSlowdown
 	tests.Flags.Timeout = raceSlowdown * tests.Flags.Limit()
 	result, err := tests.Do(ctx)
@@ -177,10 +188,10 @@ func (p *change) raceTests(ctx context.Context, s *side, v variant.Variant, pkg 
 	run.ran = result.Count(testrun.Passed, testrun.Failed) > 0
 	// Tests may opt out of -race, by a build tag or in TestMain. Failing to run is another matter.
 	if result.Unfinished || result.Tests[testrun.Outside].Bad() {
-		run.notRun = p.incomplete(pkg, result, "under the race detector")
+		run.notRun = c.incomplete(pkg, result, "under the race detector")
 	}
 
-	inTests := p.workloadsOf(binaries.Tests(pkg))
+	inTests := c.workloadsOf(binaries.Tests(pkg))
 	if len(inTests) == 0 {
 		return nil
 	}
@@ -226,8 +237,8 @@ func (c *change) raceProgram(ctx context.Context, v variant.Variant, pkg *gotool
 	return err
 }
 
-// culprit returns the place in the user's code of one side of a race.
-func culprit(v *side, a race.Access) (race.Frame, bool) {
+// userFrame returns the place in the user's code of one side of a race.
+func userFrame(v *side, a race.Access) (race.Frame, bool) {
 	own := func(file string) bool {
 		// With -trimpath, files go by their import path.
 		return v.Project.PackageOf(file) != nil || v.Project.Package(filepath.ToSlash(filepath.Dir(file))) != nil
@@ -242,7 +253,7 @@ func culprit(v *side, a race.Access) (race.Frame, bool) {
 func raceKey(v *side, r race.Race) string {
 	var names []string
 	for _, access := range []race.Access{r.Current, r.Previous} {
-		frame, _ := culprit(v, access)
+		frame, _ := userFrame(v, access)
 		names = append(names, profile.Enclosing(frame.Func))
 	}
 	slices.Sort(names)
@@ -252,7 +263,7 @@ func raceKey(v *side, r race.Race) string {
 func describeRace(v *side, r race.Race) string {
 	var sides []string
 	for _, access := range []race.Access{r.Current, r.Previous} {
-		if frame, ok := culprit(v, access); ok {
+		if frame, ok := userFrame(v, access); ok {
 			sides = append(sides, fmt.Sprintf("%s at %s:%d", access.Op, v.Project.Rel(frame.File), frame.Line))
 		}
 	}

@@ -71,10 +71,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 		if err != nil || program.Status == report.Failed {
 			return program, err
 		}
-		gate.Detail = sentence(gate.Detail, program.Detail)
-		if program.Status == report.Passed {
-			gate.Status = report.Passed
-		}
+		gate = passed("%s", sentence(gate.Detail, program.Detail))
 	}
 	for _, label := range []string{failedBefore, flaky, dropped, flooding, leaky} {
 		gate.Detail = sentence(gate.Detail, listing(label, sum.lists[label]))

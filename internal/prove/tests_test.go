@@ -56,7 +56,7 @@ func TestTestsThatDidNotRunGiveNoVerdict(t *testing.T) {
 	f.refuses(f.prover("-vet=off"), file, "n, 1", "1, n", testsGate, "status 0 before its first test")
 }
 
-func TestPitstopsOwnWaysExcuseNoTest(t *testing.T) {
+func TestPitstopsOwnWaysHideNoFailure(t *testing.T) {
 	f := open(t, "tests")
 	t.Setenv("USERS_TEMP", os.TempDir())
 	f.expect(f.prover("-vet=off -run=Temp"), "fussy/fussy.go", "1", "2", testsGate, report.Failed, "TestTemp fails")

@@ -134,7 +134,7 @@ func (s *session) side(c loop.Change) binaries.Side {
 // Check implements loop.Gates.
 func (s *session) Check(ctx context.Context, c loop.Change) ([]report.Gate, error) {
 	for _, t := range c.Trials {
-		s.prover.Excuse(t.RuleCode...)
+		s.prover.AddRuleCode(t.RuleCode...)
 	}
 	gates, err := s.prover.Run(ctx, s.side(c).Variant, c.Files.Paths())
 	return gates, cmp.Or(s.watch.check(), err)

@@ -16,6 +16,8 @@ import (
 const (
 	// frame begins each of the testing package's own lines under -test.v=test2json.
 	frame = '\x16'
+	// errorMarks stand around the message of a failure from Go 1.27.
+	errorMarks = "\x0f\x0e"
 	// longestLine is how much of a line is kept.
 	longestLine = 4 << 10
 	// longestPreamble is about how much is kept of the output before the first test.
@@ -75,7 +77,7 @@ func (l *log) gather(p []byte) {
 }
 
 func (l *log) endLine() {
-	line := string(l.line)
+	line := strings.Trim(string(l.line), errorMarks)
 	l.line = l.line[:0]
 	if event, ok := strings.CutPrefix(line, string(frame)); ok {
 		l.event(strings.TrimSpace(event))

@@ -50,7 +50,7 @@ func TestNoTestHidesAnother(t *testing.T) {
 	}
 }
 
-const transcript = "\x16=== RUN   TestA\nsaid\x16--- PASS: TestA (0.00s)\r\n\x16=== RUN   TestB\n    b_test.go:3: no\n\x16--- FAIL: TestB (0.00s)\npanic: x\n"
+const transcript = "\x16=== RUN   TestA\nsaid\x16--- PASS: TestA (0.00s)\r\n\x16=== RUN   TestB\n\x0f    b_test.go:3: no\x0e\n\x16--- FAIL: TestB (0.00s)\npanic: x\n"
 
 func read(text string, chunk func() int) map[string]*Test {
 	l := newLog(func() {})
