@@ -16,7 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/sys/textfile"
 )
 
@@ -29,18 +28,17 @@ const (
 // An endpoint is the folder of URLs that net/http/pprof serves.
 type endpoint struct {
 	*Plan
-	base     url.URL // its path ends in a slash
-	name     string  // what messages call the service
-	client   *http.Client
-	progress *progress.Meter
-	limit    time.Time // of the schedule
+	base   url.URL // its path ends in a slash
+	name   string  // what messages call the service
+	client *http.Client
+	limit  time.Time // of the schedule
 	// certificateAsked is set by a request for a client certificate, until the profiles are found.
 	certificateAsked atomic.Bool
 	found            bool
 }
 
-func (p *Plan) newEndpoint(name string, meter *progress.Meter, limit time.Time) *endpoint {
-	e := &endpoint{Plan: p, base: *p.url, name: name, progress: meter, limit: limit}
+func (p *Plan) newEndpoint(name string, limit time.Time) *endpoint {
+	e := &endpoint{Plan: p, base: *p.url, name: name, limit: limit}
 	e.base.RawPath, e.base.RawQuery = "", withoutPprofParameters(p.url.RawQuery)
 	transport := p.transport.Clone()
 	// Each connection is closed, so that none shows in the service's goroutines.
@@ -112,7 +110,7 @@ func (e *endpoint) fetch(ctx context.Context, page page, w io.Writer) *failure {
 	defer cancel()
 	if time.Until(e.limit) < a.timeout {
 		late := time.AfterFunc(time.Until(e.limit), func() {
-			e.progress.Note("%s is slow to answer: waiting up to %v more", e.name, minPatience)
+			e.settings.Progress.Note("%s is slow to answer: waiting up to %v more", e.name, minPatience)
 		})
 		defer late.Stop()
 	}

@@ -87,7 +87,7 @@ func find(t *testing.T, url string, o Options, dial func(context.Context) error)
 			return nil, &net.OpError{Op: "dial", Err: dial(ctx)}
 		}
 	}
-	if failed := p.newEndpoint("it", nil, time.Now().Add(time.Hour)).find(t.Context()); failed != nil {
+	if failed := p.newEndpoint("it", time.Now().Add(time.Hour)).find(t.Context()); failed != nil {
 		return failed.err()
 	}
 	return nil

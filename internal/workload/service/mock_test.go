@@ -15,8 +15,10 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // The mock service runs on pipes, so that testing/synctest can give it a made-up clock.
@@ -65,7 +67,7 @@ func visit(t *testing.T, server *http.Server, url string, o Options) (*Observati
 		listener <- far
 		return near, nil
 	}
-	return plan.Watch(t.Context(), nil, dir)
+	return plan.Record(t.Context(), workload.Settings{}, dir, variant.Variant{})
 }
 
 // writeProfile writes one sample in main.work, which has value in every column, or none for 0.

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
 // Options are the command line's choices, as typed.
@@ -27,6 +30,8 @@ type Options struct {
 	Headers []string
 	// CertFile, KeyFile and CAFile hold PEM. With no KeyFile, the key is in CertFile.
 	CertFile, KeyFile, CAFile string
+	// Program says how to run a server that is to be started. It is nil where the command line has no --.
+	Program *program.Spec
 }
 
 const (
@@ -47,11 +52,15 @@ type Plan struct {
 	secrets []byte
 	// transport uses no proxy.
 	transport *http.Transport
+
+	// These are set by Record.
+	settings workload.Settings
+	scratch  *scratch.Dir
 }
 
 // NewPlan checks the options. serviceURL is empty for a server that is yet to be started.
 func NewPlan(serviceURL string, o Options) (*Plan, error) {
-	if err := o.check(); err != nil {
+	if err := o.check(serviceURL); err != nil {
 		return nil, err
 	}
 	config, err := o.tlsConfig()
@@ -81,9 +90,15 @@ func NewPlan(serviceURL string, o Options) (*Plan, error) {
 	return p, nil
 }
 
-func (o Options) check() error {
+func (o Options) check(serviceURL string) error {
 	shapesLoad := o.Clients != 0 || o.Rate != 0 || o.BodyFile != ""
 	switch {
+	case serviceURL != "" && o.Program != nil:
+		return problem.New("a URL names a service that is running, and -- asks for one to be started").
+			Advise("Leave out one of the two.").Try("pitstop diagnose . -load 'GET http://127.0.0.1:8080/PATH' -- ARGS")
+	case serviceURL == "" && len(o.Loads) == 0:
+		return problem.New("a flag such as -duration or -header is for a service, and there is no URL and no -load").
+			Advise("For benchmarks and programs, -budget bounds the time.").Try("pitstop diagnose http://localhost:6060 -duration 30s")
 	case o.Duration < time.Second || o.Duration > maxDuration:
 		return problem.New("-duration is %v, and must be from 1s to 1h", o.Duration).Advise("Give a duration such as 30s.")
 	case shapesLoad && len(o.Loads) == 0:

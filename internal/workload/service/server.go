@@ -18,8 +18,6 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
-	"github.com/pitstop/pitstop/internal/sys/progress"
-	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
@@ -51,32 +49,37 @@ type server struct {
 	urlFile string
 }
 
-// Serve builds and starts a program at a GOMAXPROCS, which may be 0. It watches it under the load, and stops it.
-func (p *Plan) Serve(ctx context.Context, meter *progress.Meter, dir *scratch.Dir, v variant.Variant, prog *program.Program, procs int) (*Observation, error) {
-	meter.Step("building %s for profiling", prog.Main.ImportPath)
+// serve builds and starts a server, watches it under the load, and stops it.
+func (p *Plan) serve(ctx context.Context, v variant.Variant) (*Observation, error) {
+	prog, err := program.Open(ctx, v.Project, p.settings, *cmp.Or(p.opts.Program, new(program.Spec)))
+	if err != nil {
+		return nil, err
+	}
+	p.settings.Progress.Step("building %s for profiling", prog.Main.ImportPath)
 	bin, err := binaries.Build(ctx, withAgent(v, prog.Main.Dir), binaries.Program(prog.Main), binaries.Options{Strip: true})
 	if err != nil {
 		return nil, err
 	}
-	cmd, done, err := prog.Cmd(bin, procs)
+	procs := p.settings.Procs()
+	cmd, done, err := prog.Cmd(bin, procs[len(procs)-1])
 	if err != nil {
 		return nil, err
 	}
 	defer done()
 	// Short generations keep the memory that reading a trace takes small.
 	cmd.Env = append(cmd.Env, strings.TrimSuffix("GODEBUG=traceadvanceperiod=100000000,"+v.Getenv("GODEBUG"), ","))
-	s, err := p.start(ctx, dir, prog.Name(), cmd)
+	s, err := p.start(ctx, prog.Name(), cmd)
 	if err != nil {
 		return nil, err
 	}
 	defer s.stop()
 	began := time.Now()
-	if err := p.awaitListening(ctx, meter, s); err != nil {
+	if err := p.awaitListening(ctx, s); err != nil {
 		return nil, err
 	}
-	seen, err := p.watch(ctx, meter, dir, s.name, time.Since(began))
+	seen, err := p.watch(ctx, s.name, time.Since(began))
 	died := s.hasEnded()
-	meter.Step("stopping %s", s.name)
+	p.settings.Progress.Step("stopping %s", s.name)
 	res := s.stop()
 	switch {
 	case err != nil && died:
@@ -90,14 +93,14 @@ func (p *Plan) Serve(ctx context.Context, meter *progress.Meter, dir *scratch.Di
 	return seen, nil
 }
 
-func (p *Plan) start(ctx context.Context, dir *scratch.Dir, name string, cmd proc.Cmd) (*server, error) {
+func (p *Plan) start(ctx context.Context, name string, cmd proc.Cmd) (*server, error) {
 	for _, address := range p.addresses() {
 		if isListening(address) {
 			return nil, problem.New("something already listens at %s, so the load would not reach the server that pitstop starts", address).
 				Advise("Stop it or choose another port; or, to diagnose it as it runs, name its URL.").Try("pitstop diagnose http://%s -load 'GET /PATH'", address)
 		}
 	}
-	folder, err := dir.Mkdir("server")
+	folder, err := p.scratch.Mkdir("server")
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +114,10 @@ func (p *Plan) start(ctx context.Context, dir *scratch.Dir, name string, cmd pro
 }
 
 // awaitListening waits until the server listens wherever the load goes, and sets the plan's URL to that of its profiles.
-func (p *Plan) awaitListening(ctx context.Context, meter *progress.Meter, s *server) (err error) {
+func (p *Plan) awaitListening(ctx context.Context, s *server) (err error) {
 	silent, limit := p.addresses(), min(longestStart, cmp.Or(p.opts.Budget, longestStart))
 	where := strings.Join(silent, ", ")
-	meter.Step("waiting for %s to listen at %s", s.name, where)
+	p.settings.Progress.Step("waiting for %s to listen at %s", s.name, where)
 	for deadline := time.Now().Add(limit); sleep(ctx, 20*time.Millisecond); {
 		silent = slices.DeleteFunc(silent, isListening)
 		written, _ := os.ReadFile(s.urlFile)

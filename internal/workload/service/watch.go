@@ -14,12 +14,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/goroutines"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/evidence/snapshot"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 const (
@@ -63,9 +64,17 @@ type watch struct {
 	overdue bool // the schedule's limit kept something from being asked for
 }
 
-// Watch collects from the service at the plan's URL. It fails only if nothing could be collected.
-func (p *Plan) Watch(ctx context.Context, meter *progress.Meter, dir *scratch.Dir) (*Observation, error) {
-	seen, err := p.watch(ctx, meter, dir, p.url.Scheme+"://"+p.url.Host, 0)
+// NeedsBuilding reports whether the service is a main package, and not a URL.
+func (p *Plan) NeedsBuilding() bool { return p.url == nil }
+
+// Record watches the service, once. If that needs building, it is the main package that
+// v names, and is started and stopped. Record fails only if nothing could be collected.
+func (p *Plan) Record(ctx context.Context, settings workload.Settings, dir *scratch.Dir, v variant.Variant) (*Observation, error) {
+	p.settings, p.scratch = settings, dir
+	if p.NeedsBuilding() {
+		return p.serve(ctx, v)
+	}
+	seen, err := p.watch(ctx, p.url.Scheme+"://"+p.url.Host, 0)
 	if err == nil {
 		seen.Saved = true // it may have been built from other source
 	}
@@ -73,12 +82,12 @@ func (p *Plan) Watch(ctx context.Context, meter *progress.Meter, dir *scratch.Di
 }
 
 // watch shortens the duration to what is left of the budget, of which spent is gone.
-func (p *Plan) watch(ctx context.Context, meter *progress.Meter, dir *scratch.Dir, name string, spent time.Duration) (*Observation, error) {
+func (p *Plan) watch(ctx context.Context, name string, spent time.Duration) (*Observation, error) {
 	duration := p.opts.Duration
 	if p.opts.Budget > 0 {
 		duration = min(duration, max(time.Second, (p.opts.Budget-spent).Round(100*time.Millisecond)))
 	}
-	traceDir, err := dir.Mkdir("trace")
+	traceDir, err := p.scratch.Mkdir("trace")
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +95,11 @@ func (p *Plan) watch(ctx context.Context, meter *progress.Meter, dir *scratch.Di
 	if len(p.requests) == 0 {
 		w.schedule.warmUp, w.schedule.rest = 0, 0
 	}
-	w.endpoint = p.newEndpoint(name, meter, time.Now().Add(w.schedule.limit))
+	w.endpoint = p.newEndpoint(name, time.Now().Add(w.schedule.limit))
 	if failed := w.find(ctx); failed != nil {
 		return nil, failed.err()
 	}
-	meter.Step("watching %s for %v", name, duration)
+	p.settings.Progress.Step("watching %s for %v", name, duration)
 	w.Recording = profile.Recording{Name: name, Live: true}
 	w.started = time.Now()
 	w.limit = w.started.Add(w.schedule.limit)
@@ -181,7 +190,7 @@ func (w *watch) measure(ctx context.Context) {
 		if w.isLost() || !sleep(ctx, time.Until(start.Add(d*time.Duration(step)/steps))) {
 			break
 		}
-		w.progress.Tick("watching %s: snapshot %d of %d", w.name, step+1, steps+1)
+		w.settings.Progress.Tick("watching %s: snapshot %d of %d", w.name, step+1, steps+1)
 		w.Series.Snapshots = append(w.Series.Snapshots, w.snapshot(ctx))
 		// Slow snapshots must not prolong the watch.
 		if time.Since(start) >= d {
