@@ -122,6 +122,10 @@ func (e *stackCost) runsUnder(depth int, functions []string) bool {
 		if ofRuntime && e.mayAllocateIn(prefix) {
 			return true
 		}
+		// From Go 1.27 compiled code calls the allocator of a small size itself, in place of newobject.
+		if prefix == "runtime.newobject" && depth > 0 && e.isAllocator(depth-1) {
+			return true
+		}
 		for _, frame := range e.stack[:depth] {
 			if strings.HasPrefix(e.table.Frames[frame].Name, prefix) {
 				return true
@@ -131,6 +135,11 @@ func (e *stackCost) runsUnder(depth int, functions []string) bool {
 	return false
 }
 
+// isAllocator reports whether the frame at depth is mallocgc, or one of its forms for a size.
+func (e *stackCost) isAllocator(depth int) bool {
+	return strings.HasPrefix(e.table.Frames[e.stack[depth]].Name, "runtime.mallocgc")
+}
+
 // allocators are the runtime's functions that allocate for a line.
 var allocators = []string{"runtime.newobject", "runtime.makeslice", "runtime.growslice", "runtime.concatstring", "runtime.concatbyte", "runtime.slicebytetostring",
 	"runtime.stringtoslice", "runtime.convT", "runtime.makemap", "runtime.mapassign", "runtime.deferproc"}
@@ -138,7 +147,7 @@ var allocators = []string{"runtime.newobject", "runtime.makeslice", "runtime.gro
 // mayAllocateIn reports whether an allocation may have gone through a function of the
 // runtime, in a heap profile that leaves out the runtime's frames. All go through mallocgc.
 func (e *stackCost) mayAllocateIn(prefix string) bool {
-	if e.table.Kind != profile.Heap || e.table.Frames[e.stack[0]].Name == "runtime.mallocgc" {
+	if e.table.Kind != profile.Heap || e.isAllocator(0) {
 		return false
 	}
 	direct := !slices.ContainsFunc(e.stack[:e.owner], func(frame int32) bool { return !e.table.Frames[frame].InRuntime() })

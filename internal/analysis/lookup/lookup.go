@@ -17,6 +17,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -88,12 +89,12 @@ func declared(v variant.Variant, pkg *gotool.Package, path string) ([]Func, erro
 }
 
 var (
-	decoration = regexp.MustCompile(`\[.*\]|[()*]`)
+	decoration = regexp.MustCompile(`\[\.\.\.\]|[()*]`)
 	position   = regexp.MustCompile(`^(.+\.go):(\d+)(:\d+)?:?$`)
 )
 
 // plain turns (*List[...]).At into List.At.
-func plain(name string) string { return decoration.ReplaceAllString(name, "") }
+func plain(name string) string { return decoration.ReplaceAllString(profile.CleanName(name), "") }
 
 // matching returns the functions that fit name in the best way that any does.
 func matching(all []Func, name string) []Func {

@@ -70,9 +70,7 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 	if opts.Race {
 		args = append(args, "-race")
 	}
-	if flags := linkFlags(v, opts); flags != "" {
-		args = append(args, "-ldflags="+flags)
-	}
+	args = append(args, linkFlags(v, opts)...)
 	if opts.KeepLink {
 		args = append(args, "-x", "-work")
 	}
@@ -99,8 +97,8 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 	return nil, BuildFailure(pkg.ImportPath, v.Readable(res.Output()))
 }
 
-// linkFlags repeats the user's own -ldflags, because the go command keeps only the last.
-func linkFlags(v variant.Variant, opts Options) string {
+// linkFlags returns the build flags that add what opts ask of the linker to the user's own -ldflags.
+func linkFlags(v variant.Variant, opts Options) []string {
 	var ours []string
 	if opts.Strip {
 		ours = append(ours, "-s", "-w")
@@ -112,9 +110,9 @@ func linkFlags(v variant.Variant, opts Options) string {
 		}
 	}
 	if len(ours) == 0 {
-		return ""
+		return nil
 	}
-	return strings.TrimSpace(strings.Join(ours, " ") + " " + v.Flag("ldflags"))
+	return v.ToolFlags("ldflags", strings.Join(ours, " "))
 }
 
 // Remove deletes a binary that Build made.

@@ -31,7 +31,7 @@ type Options struct {
 
 // Run checks the benchmarks, and measures those that are valid.
 func Run(ctx context.Context, j *job.Job, opts Options) error {
-	p, err := j.Open(ctx, opts.Packages)
+	p, err := j.OpenReadable(ctx, opts.Packages)
 	if err != nil {
 		return err
 	}

@@ -21,12 +21,12 @@ import (
 	"github.com/pitstop/pitstop/internal/workload/catalog"
 )
 
-//go:embed yardstick.go.txt
-var yardstick []byte
+//go:embed benchmark.go.txt
+var benchmarkSource []byte
 
 // resolution has the referee compare a benchmark with itself. The interval that is left is the machine's noise.
 func resolution(ctx context.Context, j *job.Job) report.Check {
-	sampler, err := buildYardstick(ctx, j)
+	sampler, err := buildBenchmark(ctx, j)
 	if err != nil {
 		return unmeasured(err)
 	}
@@ -43,18 +43,18 @@ func unmeasured(err error) report.Check {
 	return report.Check{Name: "resolution", Status: statusUnknown, Value: "cannot be measured: " + problem.FirstLine(err)}
 }
 
-// buildYardstick builds the benchmark in a module of its own, so that doctor works anywhere.
-func buildYardstick(ctx context.Context, j *job.Job) (measure.Sampler, error) {
-	dir, err := j.Scratch.Mkdir("yardstick")
+// buildBenchmark builds the benchmark in a module of its own, so that doctor works anywhere.
+func buildBenchmark(ctx context.Context, j *job.Job) (measure.Sampler, error) {
+	dir, err := j.Scratch.Mkdir("doctor")
 	if err != nil {
 		return nil, err
 	}
-	for name, data := range map[string][]byte{"go.mod": []byte("module yardstick\n\ngo 1.24\n"), "yardstick_test.go": yardstick} {
+	for name, data := range map[string][]byte{"go.mod": []byte("module doctor\n\ngo 1.24\n"), "doctor_test.go": benchmarkSource} {
 		if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
 			return nil, err
 		}
 	}
-	tool, err := gotool.Find(ctx, dir, []string{"GOWORK=off", "GOFLAGS=-mod=mod"}, j.Scratch)
+	tool, err := gotool.Find(ctx, dir, []string{"GOWORK=off", "GOFLAGS=-buildvcs=false"}, j.Scratch)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -53,7 +54,7 @@ func (t *target) mergeInlined(call *ast.CallExpr) bool {
 	here := t.isAt(call.Lparen, compiler.Inline)
 	var names []string
 	for _, d := range t.notes {
-		if name := shape.ReplaceAllString(d.Subject, "[...]"); here(d) && !slices.Contains(names, name) {
+		if name := profile.CleanName(d.Subject); here(d) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

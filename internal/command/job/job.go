@@ -4,7 +4,6 @@ package job
 import (
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -115,7 +114,7 @@ func (j *Job) Complete(interrupted bool) {
 		if _, known := r.Sources[file]; known || j.Project.PackageOf(path) == nil {
 			continue
 		}
-		if data, err := os.ReadFile(path); err == nil {
+		if data, err := variant.Of(j.Project).ReadFile(path); err == nil {
 			r.Sources[file] = string(data)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 )
 
 // A body identifies a function's declaration. The go command shortens folders, so they are no part of it.
@@ -14,10 +16,8 @@ type body struct {
 	line       int
 }
 
-var typeArguments = regexp.MustCompile(`\[.*\]`)
-
 func bodyAt(file string, line int, name string) body {
-	name = typeArguments.ReplaceAllString(name, "")
+	name = strings.ReplaceAll(profile.CleanName(name), "[...]", "")
 	return body{filepath.Base(file), name[strings.LastIndexByte(name, '.')+1:], line}
 }
 

@@ -6,8 +6,14 @@ import (
 	"strings"
 )
 
-// cleanName writes a symbol's type arguments as [...], as tracebacks do.
-func cleanName(symbol string) string {
+// betweenLists matches the method's name in (*List[int]).Map[string], with the bracket on either side.
+var betweenLists = regexp.MustCompile(`\]\)?\.[\pL\pN_]+\[`)
+
+// CleanName writes a symbol's type arguments as [...], as tracebacks do.
+func CleanName(symbol string) string {
+	if at := betweenLists.FindStringIndex(symbol); at != nil {
+		return CleanName(symbol[:at[0]+1]) + CleanName(symbol[at[0]+1:])
+	}
 	// Type arguments may hold any text, in struct tags, so only the outermost brackets are sure.
 	if open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']'); 0 < open && open < end {
 		return symbol[:open] + "[...]" + symbol[end+1:]

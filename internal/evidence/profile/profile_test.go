@@ -110,13 +110,14 @@ func TestBadFilesAreExplained(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	for symbol, want := range map[string][2]string{
-		"main.handle.func1":                      {"main", "handle.func1"},
-		"gopkg.in/yaml%2ev3.(*parser).peek":      {"gopkg.in/yaml.v3", "(*parser).peek"},
-		"a.io/b.Map[go.shape.*c.io/d.T].func1":   {"a.io/b", "Map[...].func1"},
-		`a.(*T[struct { X []int "k:\"]\"" }]).M`: {"a", "(*T[...]).M"},
-		"memcpy":                                 {"", "memcpy"},
+		"main.handle.func1":                             {"main", "handle.func1"},
+		"gopkg.in/yaml%2ev3.(*parser).peek":             {"gopkg.in/yaml.v3", "(*parser).peek"},
+		"a.io/b.Map[go.shape.*c.io/d.T].func1":          {"a.io/b", "Map[...].func1"},
+		`a.(*T[struct { X []int "k:\"]\"" }]).M`:        {"a", "(*T[...]).M"},
+		"a.(*List[go.shape.[]int]).Map[a.T[int]].func1": {"a", "(*List[...]).Map[...].func1"},
+		"memcpy": {"", "memcpy"},
 	} {
-		if pkg, fn := SplitName(cleanName(symbol)); [2]string{pkg, fn} != want {
+		if pkg, fn := SplitName(CleanName(symbol)); [2]string{pkg, fn} != want {
 			t.Errorf("%s: got %q and %q, want %q", symbol, pkg, fn, want)
 		}
 	}

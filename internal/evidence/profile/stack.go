@@ -8,7 +8,7 @@ import (
 
 // NewFrame returns the frame for a symbol as a trace or a traceback spells it.
 func NewFrame(symbol, file string, line int) Frame {
-	name := cleanName(symbol)
+	name := CleanName(symbol)
 	pkg, fn := SplitName(name)
 	return Frame{Name: name, Pkg: pkg, Func: fn, File: file, Line: line}
 }
