@@ -64,13 +64,16 @@ func ReadPatch(ctx context.Context, name, dir string, tmp *scratch.Dir) (*Patch,
 			}
 		}
 	}
+	if len(p.Files) == 0 && complaint != "" {
+		return nil, problem.New("git cannot read %s as a patch", name).Showing(complaint).Advise(giveADiff)
+	}
 	if len(p.Files) == 0 {
-		return nil, problem.New("%s is not a patch that changes a file here", name).Showing(complaint).Advise(giveADiff)
+		return nil, problem.New("%s names no file at or below the folder that it starts from", name).Advise(giveADiff)
 	}
 	return p, nil
 }
 
-const giveADiff = "Give -patch a unified diff, such as git diff writes."
+const giveADiff = "Give -patch a unified diff, such as git diff writes without --word-diff or --stat."
 
 var (
 	colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
@@ -145,7 +148,7 @@ func (p *Patch) Apply(ctx context.Context, dir string) error {
 		}
 		complaint = string(res.Stderr)
 	}
-	advice := "Your files are unchanged. Make the patch against the working tree as it is now."
+	advice := "Your files are unchanged. The patch must be made against the working tree as it is now, with lines of context (not -U0)."
 	if res, err := apply(ctx, dir, "--check", "--reverse", p.strip, p.unix); err == nil && res.OK() {
 		advice = fmt.Sprintf("It is already applied. Compare with a revision instead, or undo it first with git apply -R %s.", problem.Quote(p.name))
 	}

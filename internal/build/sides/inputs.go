@@ -18,6 +18,8 @@ type inputs struct {
 	packages map[string]*listed
 	// files holds the absolute path of every file of a package that is not from Go itself or the module cache.
 	files map[string]bool
+	// words holds what pathWords has found.
+	words map[*listed]map[string]bool
 }
 
 // A listed is what go list says of the things that decide a package's machine code.
@@ -36,7 +38,7 @@ type listed struct {
 
 // readInputs lists the packages with the given import paths, as v has them.
 func readInputs(ctx context.Context, v variant.Variant, importPaths []string) (*inputs, error) {
-	in := &inputs{Variant: v, packages: map[string]*listed{}, files: map[string]bool{}}
+	in := &inputs{Variant: v, packages: map[string]*listed{}, files: map[string]bool{}, words: map[*listed]map[string]bool{}}
 	if len(importPaths) == 0 {
 		return in, nil
 	}

@@ -69,8 +69,11 @@ func (r *revision) lend(name string) error {
 	if !info.IsDir() && info.Size() <= fewBytes {
 		return tree.EntryOf(info).Copy(r.origin, r.root, name)
 	}
-	if t := tree.Read(source, fewFiles); info.IsDir() && t != nil && t.Size() <= fewBytes {
-		return t.Copy(source, target)
+	if info.IsDir() {
+		contents := tree.Read(source, fewFiles)
+		if contents != nil && contents.Size() <= fewBytes {
+			return contents.Copy(source, target)
+		}
 	}
 	r.links = append(r.links, target)
 	return os.Symlink(source, target)
@@ -128,6 +131,7 @@ func (m *maker) lentInputs(side int, r *revision) []string {
 		own := in.editable(pkg)
 		paths = append(paths, own...)
 		if pkg.isNative() && own != nil {
+			paths = append(paths, in.Includes(pkg.Dir)...)
 			paths = append(paths, r.nativeFiles(append(in.searchPaths(pkg), pkg.Dir))...)
 		}
 	}

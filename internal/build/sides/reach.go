@@ -127,16 +127,21 @@ func (m *maker) mayRead(pkg *gotool.Package, names []string) bool {
 		return false
 	}
 	in := m.inputs[New]
-	native := slices.ContainsFunc(in.closure(pkg.ImportPath), func(dep *listed) bool { return dep.isNative() && in.editable(dep) != nil })
-	mentioned := pathWords(sourceOf(in.Variant, pkg.Dir, slices.Concat(pkg.GoFiles, pkg.TestGoFiles, pkg.XTestGoFiles)))
+	own := slices.DeleteFunc(in.closure(pkg.ImportPath), func(dep *listed) bool { return in.editable(dep) == nil })
+	native := slices.ContainsFunc(own, (*listed).isNative)
+	mentions := func(word string) bool {
+		return slices.ContainsFunc(own, func(dep *listed) bool { return in.pathWords(dep)[word] })
+	}
 	for _, name := range names {
-		if mentioned[path.Base(name)] {
+		if mentions(path.Base(name)) {
 			return true
 		}
 		if isGo(name) || isModuleFile(name) {
 			continue // what these do to the build has been compared
 		}
-		if mentioned[path.Base(path.Dir(name))] {
+		// Every package has a testdata of its own, so the folder above it is what tells.
+		folder, _, _ := strings.Cut("./"+path.Dir(name), "/testdata")
+		if mentions(path.Base(folder)) {
 			return true
 		}
 		if isProse(name) {
@@ -147,8 +152,7 @@ func (m *maker) mayRead(pkg *gotool.Package, names []string) bool {
 			return true
 		}
 		// Benchmarks read data from beside them and from folders above, such as ../testdata.
-		above, _, _ := strings.Cut("./"+path.Dir(name), "/testdata")
-		owner := in.Project.Abs(above)
+		owner := in.Project.Abs(folder)
 		if tree.Within(pkg.Dir, owner) || tree.Within(owner, pkg.Dir) {
 			return true
 		}
@@ -166,11 +170,18 @@ func sourceOf(v variant.Variant, dir string, names []string) string {
 	return source.String()
 }
 
-// pathWords returns the names of the files and folders that source may open: for "../fixtures/a.json", fixtures and a.json.
-func pathWords(source string) map[string]bool {
+// pathWords returns the names of the files and folders that a package may open: for "../fixtures/a.json", fixtures and a.json.
+func (in *inputs) pathWords(pkg *listed) map[string]bool {
+	if words, ok := in.words[pkg]; ok {
+		return words
+	}
 	words := map[string]bool{}
-	for _, text := range tokens([]byte(source)) {
+	in.words[pkg] = words
+	for _, text := range tokens([]byte(sourceOf(in.Variant, pkg.Dir, slices.Concat(pkg.GoFiles, pkg.CgoFiles)))) {
 		literal, _ := strconv.Unquote(text)
+		if in.packages[literal] != nil {
+			continue // an import
+		}
 		for word := range strings.SplitSeq(literal, "/") {
 			words[word] = strings.Trim(word, ".") != ""
 		}

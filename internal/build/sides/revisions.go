@@ -87,6 +87,9 @@ func (m *maker) fromRevisions(ctx context.Context) error {
 		}
 	}
 	m.Warnings = slices.Compact(m.Warnings)
+	if len(m.Revisions) > 0 && commits[New] == "" && len(working.Hidden) > 0 {
+		m.warn("What your sparse checkout leaves out is not compared. To include it, name two revisions.")
+	}
 	for _, r := range revisions {
 		// A test that fails for want of a repository would count as failing before the change too.
 		if r.commit != "" && m.RunsTests {

@@ -71,6 +71,8 @@ var cases = []struct{ name, script, args, want string }{
 	{"go line", `commit; put go.mod 'module m' 'go 1.21'`, "", reached},
 	{"godebug", `commit; echo 'godebug panicnil=1' >>go.mod`, "", reached},
 	{"data beside", `put app/app.go 'package app' 'const in = "../docs/a.md"'; put docs/a.md OLD; commit; edit docs/a.md`, "", reached},
+	{"data that an import names", `put b/b.go 'package b' 'const In = "../fixtures"'; put app/app.go 'package app' 'import _ "m/b"'; put fixtures/a OLD; commit; edit fixtures/a`, "", reached},
+	{"data of another package", `put app/app.go 'package app' 'const in = "testdata"'; put b/testdata/a OLD; commit; edit b/testdata/a`, "", unreached},
 	{"assume-unchanged", `mark app/a.go app; commit; git update-index --assume-unchanged app/a.go; edit app/a.go`, "", marked},
 	{"skip-worktree", `mark app/a.go app; commit; git update-index --skip-worktree app/a.go; edit app/a.go`, "", marked},
 	{"skip-worktree data", `put app/testdata/a OLD; commit; git update-index --skip-worktree app/testdata/a; rm app/testdata/a`, "", reached},
@@ -101,6 +103,8 @@ var cases = []struct{ name, script, args, want string }{
 	{"header", `put app/c.go 'package app' '// #include "../c/a.h"' 'import "C"'; put c/a.h OLD; commit; edit c/a.h`, "", reached},
 	{"assembly include", `put app/a.s '#include "../c/a.inc"'; put c/a.inc OLD; commit; edit c/a.inc`, "", reached},
 	{"absolute include", `put app/c.go 'package app' "// #cgo CFLAGS: -I$PWD/c" 'import "C"'; put c/a.h OLD; commit; edit c/a.h`, "", "would read files of the working tree"},
+	{"absolute #include", `put app/c.go 'package app' "// #include \"$PWD/c/a.h\"" 'import "C"'; put c/a.h OLD; commit; edit c/a.h`, "", "would read files of the working tree"},
+	{"ignored header", `put app/a.s '#include "../c/a.h"'; put .gitignore a.h; put c/a.h OLD; put in.cfg OLD; commit; edit in.cfg`, "", "c/a.h, which git ignores"},
 	{"ignored library", `put app/c.go 'package app' '// #cgo LDFLAGS: -L${SRCDIR}/../c' 'import "C"'; put .gitignore '*.a'; put c/a.a 1; put c/a.c OLD; commit; edit c/a.c`, "", "c/a.a, which git ignores"},
 
 	{"sparse", `mark app/a.go app; mark b/b_test.go b; commit; git sparse-checkout set app`, "", identical},
@@ -119,6 +123,7 @@ var cases = []struct{ name, script, args, want string }{
 
 	{"patch", `mark app/a.go app; commit; edit app/a.go; git diff >../p`, "-patch", marked},
 	{"patch in colour, with CRLF", `mark app/a.go app; commit; edit app/a.go; git diff --color=always | awk '{printf "%s\r\n", $0}' >../p`, "-patch", marked},
+	{"patch by words", `mark app/a.go app; commit; edit app/a.go; git diff --word-diff >../p`, "-patch", "git cannot read"},
 	{"patch renames", `mark app/a.go app; put b/b.go 'package b'; commit; git mv app/a.go b/a.txt; git diff HEAD >../p`, "-patch", reached},
 	{"patch copies", `mark b/a.go app; commit; cp b/a.go app; git add .; git diff -C -C HEAD >../p`, "-patch", reached},
 	{"patch deletes", `mark app/a.go app; commit; rm app/a.go; git diff >../p`, "-patch", reached},

@@ -134,7 +134,7 @@ func (s *standIn) check(in *inputs, lent []string) error {
 			paths = append(paths, pkg.Module.GoMod)
 		}
 		if pkg.isNative() && len(paths) > 0 {
-			paths = append(paths, in.searchPaths(pkg)...)
+			paths = slices.Concat(paths, in.searchPaths(pkg), in.Includes(pkg.Dir))
 		}
 		for _, path := range paths {
 			real, err := filepath.EvalSymlinks(path)

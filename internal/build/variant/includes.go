@@ -23,7 +23,7 @@ import (
 func (v Variant) stampIncludes() (Variant, error) {
 	stamped := map[string][]byte{}
 	for _, pkg := range v.Project.Native {
-		digest := v.digestIncludes(pkg)
+		digest, _ := v.digestIncludes(pkg)
 		names := slices.Concat(pkg.GoFiles, pkg.CgoFiles)
 		if digest == "" || len(names) == 0 {
 			continue
@@ -38,13 +38,23 @@ func (v Variant) stampIncludes() (Variant, error) {
 	return v.With(stamped), nil
 }
 
+// Includes lists the files that the package in dir includes, beyond those that go list names.
+func (v Variant) Includes(dir string) []string {
+	i := slices.IndexFunc(v.Project.Native, func(pkg *gotool.Package) bool { return pkg.Dir == dir })
+	if i < 0 {
+		return nil
+	}
+	_, files := v.digestIncludes(v.Project.Native[i])
+	return files
+}
+
 // directive matches what brings in another file. The name is empty where a macro gives it.
 var directive = regexp.MustCompile(`(?:#\s*(?:include|include_next|import|embed)|\.include|\.incbin)\b\s*(?:\\?["<]([^">\\]+)|[A-Z_]\w*\s*(?:\(|/|$))`)
 
 // digestIncludes follows the package's #include lines, whatever #if they stand
 // under. It returns "" if they lead to no file that the build cache would miss.
 // The system's headers are taken not to change.
-func (v Variant) digestIncludes(pkg *gotool.Package) string {
+func (v Variant) digestIncludes(pkg *gotool.Package) (digest string, files []string) {
 	var queue []string
 	queued := map[string]bool{}
 	follow := func(name string, dirs ...string) {
@@ -74,19 +84,20 @@ func (v Variant) digestIncludes(pkg *gotool.Package) string {
 		}
 		if i >= known {
 			missed = fmt.Appendf(missed, "%d %x\n", i, sha256.Sum256(source))
+			files = append(files, queue[i])
 		}
 		for _, name := range includedBy(source) {
 			if name == "" {
-				return thisRun // only the compiler can tell, so it must run
+				return thisRun, files // only the compiler can tell, so it must run
 			}
 			follow(name, filepath.Dir(queue[i]))
 			follow(name, dirs...)
 		}
 	}
 	if missed == nil {
-		return ""
+		return "", nil
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(missed))
+	return fmt.Sprintf("%x", sha256.Sum256(missed)), files
 }
 
 // thisRun is a digest that no earlier run has used.
