@@ -127,6 +127,10 @@ func (c *change) incomplete(pkg *gotool.Package, result *testrun.Result, how str
 		return nil // the patterns may be meant for another package
 	case outside.Outcome == testrun.Hung:
 		return c.notRun(pkg, cause+": init or TestMain hangs", result.Preamble)
+	case strings.Contains(result.Preamble, "\nUsage of "):
+		complaint, _, _ := strings.Cut(result.Preamble, "\nUsage of ")
+		return problem.New("the tests of %s %s: the test binary refuses its flags", pkg.ImportPath, cause).Showing(complaint).
+			Advise("Mend -testflags or GOFLAGS. They take the flags of go test.").Try("go help testflag")
 	case outside.Bad():
 		return c.notRun(pkg, cause+": the test binary failed before its first test", result.Preamble)
 	}

@@ -4,7 +4,11 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -70,4 +74,30 @@ func TestGeneratedCodeThatDoesNotBuildGivesNoVerdict(t *testing.T) {
 	f := open(t, "tests")
 	// The generated file declares this name too.
 	f.refuses(f.prover(""), "tagged/tagged.go", "1 }", "2 }\nvar PitstopFuncs int", []string{Equivalence}, "do not build", "PitstopFuncs")
+	// No generated call may reach os.Stat, so the tests are asked, and their probes need this name.
+	const uncallable = "import \"os\"\nvar pitstopProbe int\nfunc One() int { os.Stat(\"\");"
+	f.refuses(f.prover(""), "fussy/fussy.go", "func One() int {", uncallable, []string{Coverage}, "coverage probes", "pitstopProbe")
+}
+
+func TestSlowTestsAreWaitedFor(t *testing.T) {
+	f := open(t, "tests")
+	pkg := f.old.Project.Package("example.com/tests/plain")
+	edited := f.old.With(map[string][]byte{f.old.Project.Abs("plain/plain_test.go"): []byte("package plain")})
+	for _, tc := range []struct {
+		name, flags string
+		new         variant.Variant
+		want        time.Duration // 0 for as long as go test would
+	}{
+		{"the same tests", "", f.old, slowdown * time.Minute},
+		{"-timeout", "-timeout=1h", f.old, 0},
+		{"edited tests", "", edited, 0},
+	} {
+		c := &change{Prover: f.prover(tc.flags), new: newSide(tc.new, nil)}
+		c.old = newSide(f.old, nil)
+		c.baseline(pkg).runs = []*testrun.Result{{Slowest: time.Minute}}
+		bin := &binaries.Binary{Pkg: pkg, Variant: f.old}
+		if old, new := c.testRun(c.old, bin).Patience, c.testRun(c.new, bin).Patience; old != 0 || new != tc.want {
+			t.Errorf("%s: patience is %v before and %v after, want 0s and %v", tc.name, old, new, tc.want)
+		}
+	}
 }

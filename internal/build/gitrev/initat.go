@@ -22,7 +22,7 @@ func (r *Repo) InitAt(ctx context.Context, commit, dir string) error {
 	if err != nil {
 		return err
 	}
-	refs, err := r.output(ctx, "for-each-ref", "--format=option no-deref%0aupdate %(refname) %(objectname)", "refs/heads", "refs/tags", "refs/remotes")
+	refs, err := r.output(ctx, "for-each-ref", "--format=update %(refname) %(objectname)", "refs/heads", "refs/tags", "refs/remotes")
 	if err != nil {
 		return err
 	}
@@ -42,9 +42,12 @@ func (r *Repo) InitAt(ctx context.Context, commit, dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	own.stdin = "option no-deref\nupdate HEAD " + commit + "\n"
+	// HEAD goes first and alone: it may still point to one of the branches.
+	if _, err := own.output(ctx, "update-ref", "--no-deref", "HEAD", commit); err != nil {
+		return err
+	}
 	if refs != "" {
-		own.stdin += refs + "\n"
+		own.stdin = refs + "\n"
 	}
 	if _, err := own.output(ctx, "update-ref", "--stdin"); err != nil {
 		return err
