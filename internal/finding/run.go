@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
@@ -66,7 +67,7 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 		out, err := compiler.Compile(ctx, v, importPaths, compiler.Options{Assembly: r.isListed})
 		done <- compiled{out, err}
 	}()
-	pkgs, err := v.Load(ctx, variant.Syntax, false, importPaths...)
+	pkgs, err := analysis.Load(ctx, v, importPaths...)
 	var matches []rule.Match
 	if err == nil {
 		matches, err = rule.Run(pkgs, v.ReadFile, rules)

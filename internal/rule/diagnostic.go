@@ -1,43 +1,47 @@
 package rule
 
 import (
+	"bytes"
 	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/tools/go/analysis"
+	goanalysis "golang.org/x/tools/go/analysis"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
-// Reporters returns an analyzer for each rule that has one, which reports its
-// matches to a vet driver.
+// Reporters returns an analyzer for each rule that can be found in source, which
+// reports its matches to a vet driver.
 //
 // A driver merges all the fixes as text, and go vet -fix writes nothing if two of
-// them collide. So one pass chooses fixes that go together, for all the rules.
-func Reporters(rules []*Rule) (reporters []*analysis.Analyzer) {
-	chooser := &analysis.Analyzer{
+// them collide. So one pass runs all the rules, and chooses fixes that go together.
+func Reporters(rules []*Rule) (reporters []*goanalysis.Analyzer) {
+	chooser := &goanalysis.Analyzer{
 		Name:       "pitstopfixes",
 		Doc:        "choose safe fixes that can be applied together",
-		Requires:   []*analysis.Analyzer{sourceAnalyzer},
-		ResultType: reflect.TypeFor[[]analysis.Diagnostic](),
-		Run:        chooseFixes,
+		Requires:   []*goanalysis.Analyzer{analysis.Analyzer},
+		ResultType: reflect.TypeFor[[]goanalysis.Diagnostic](),
+		Run: func(pass *goanalysis.Pass) (any, error) {
+			return diagnose(pass.ResultOf[analysis.Analyzer].(func() *analysis.Package)(), rules)
+		},
 	}
 	for _, r := range rules {
-		if r.Analyzer == nil {
+		if r.Find == nil {
 			continue
 		}
-		chooser.Requires = append(chooser.Requires, r.Analyzer)
-		reporters = append(reporters, &analysis.Analyzer{
-			Name: r.Analyzer.Name, Doc: r.Analyzer.Doc, Requires: []*analysis.Analyzer{chooser},
-			Run: func(pass *analysis.Pass) (any, error) {
-				for _, d := range pass.ResultOf[chooser].([]analysis.Diagnostic) {
+		reporters = append(reporters, &goanalysis.Analyzer{
+			Name:     strings.ReplaceAll(r.ID, "-", ""),
+			Doc:      r.Title + "\n\n" + r.Why + "\n\n" + r.Remedy,
+			Requires: []*goanalysis.Analyzer{chooser},
+			Run: func(pass *goanalysis.Pass) (any, error) {
+				for _, d := range pass.ResultOf[chooser].([]goanalysis.Diagnostic) {
 					if d.Category == r.ID {
 						pass.Report(d)
 					}
@@ -49,104 +53,122 @@ func Reporters(rules []*Rule) (reporters []*analysis.Analyzer) {
 	return reporters
 }
 
-func chooseFixes(pass *analysis.Pass) (any, error) {
-	var matches []Match
-	for _, a := range pass.Analyzer.Requires {
-		found, _ := pass.ResultOf[a].([]Match)
-		matches = append(matches, found...)
+func diagnose(pkg *analysis.Package, rules []*Rule) ([]goanalysis.Diagnostic, error) {
+	matches, err := runOn(pkg, rules)
+	if err != nil {
+		return nil, err
 	}
 	matches = slices.DeleteFunc(matches, func(m Match) bool { return !m.StandsAlone() })
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.pos, b.pos)) })
-
-	chosen := choice{Pass: &Pass{Pass: pass, src: pass.ResultOf[sourceAnalyzer].(*source)}}
-	var diagnostics []analysis.Diagnostic
-	for _, m := range matches {
-		d := analysis.Diagnostic{Pos: m.pos, End: m.end, Category: m.Rule.ID, Message: m.Title + " [" + m.Rule.ID + "]"}
-		if i := slices.IndexFunc(m.Fixes, func(fix Fix) bool { return fix.Grade == Safe }); i >= 0 {
-			edits, err := chosen.textEdits(m.Fixes[i].Change)
-			if err != nil {
-				return nil, err
-			}
-			if chosen.add(m.Fixes[i].Change, edits) {
-				d.SuggestedFixes = []analysis.SuggestedFix{{Message: m.Fixes[i].Summary, TextEdits: edits}}
-			}
-		}
-		diagnostics = append(diagnostics, d)
+	slices.SortStableFunc(matches, byPosition)
+	c := choice{Package: pkg, files: map[string]*ast.File{}, taken: map[token.Pos]edit.Edit{}, imports: map[string][]edit.Import{}}
+	for _, file := range pkg.Files {
+		c.files[pkg.Fset.File(file.FileStart).Name()] = file
 	}
-	return diagnostics, chosen.err
+	chosen := make([]*Fix, len(matches))
+	for i, m := range matches {
+		safe := slices.IndexFunc(m.Fixes, func(fix Fix) bool { return fix.Grade == Safe })
+		if safe >= 0 && c.add(m.Fixes[safe].Change) {
+			chosen[i] = &m.Fixes[safe]
+		}
+	}
+	headers := map[string]edit.Edit{}
+	for name := range c.imports {
+		if headers[name], err = c.header(name); err != nil {
+			return nil, err
+		}
+	}
+	diagnostics := make([]goanalysis.Diagnostic, len(matches))
+	for i, m := range matches {
+		diagnostics[i] = goanalysis.Diagnostic{Pos: m.pos, End: m.end, Category: m.Rule.ID, Message: m.Title + " [" + m.Rule.ID + "]"}
+		if fix := chosen[i]; fix != nil {
+			edits := slices.Clone(fix.Change.Edits)
+			for _, imp := range fix.Change.Imports {
+				if !slices.Contains(edits, headers[imp.File]) {
+					edits = append(edits, headers[imp.File])
+				}
+			}
+			diagnostics[i].SuggestedFixes = []goanalysis.SuggestedFix{{Message: fix.Summary, TextEdits: c.textEdits(edits)}}
+		}
+	}
+	return diagnostics, nil
 }
 
 // A choice is a set of fixes that go together.
 type choice struct {
-	*Pass
-	changes []edit.Change
-	edits   []analysis.TextEdit
+	*analysis.Package
+	files   map[string]*ast.File
+	taken   map[token.Pos]edit.Edit // by each position that an edit covers or touches
+	imports map[string][]edit.Import
 }
 
-// add takes a fix unless it collides with an earlier one.
-func (c *choice) add(change edit.Change, edits []analysis.TextEdit) bool {
-	if slices.ContainsFunc(c.changes, func(other edit.Change) bool { return edit.Conflicts(other, change) }) {
-		return false
-	}
-	for _, e := range edits {
-		if slices.ContainsFunc(c.edits, func(other analysis.TextEdit) bool { return c.collide(e, other) }) {
-			return false
+// add takes a change unless one of its edits touches another's. Edits that are the same are made once.
+func (c choice) add(change edit.Change) bool {
+	covered := map[token.Pos]edit.Edit{}
+	for _, e := range joined(change.Edits) {
+		for offset := e.Start; offset <= e.End; offset++ {
+			pos := c.files[e.File].FileStart + token.Pos(offset)
+			if other, taken := c.taken[pos]; taken && other != e {
+				return false
+			}
+			covered[pos] = e
 		}
 	}
-	c.changes, c.edits = append(c.changes, change), append(c.edits, edits...)
+	maps.Copy(c.taken, covered)
+	for _, imp := range change.Imports {
+		if !slices.Contains(c.imports[imp.File], imp) {
+			c.imports[imp.File] = append(c.imports[imp.File], imp)
+		}
+	}
 	return true
 }
 
-var importPath = regexp.MustCompile(`"[^"]+"`)
-
-// collide reports whether merging two edits could go wrong. Only among the imports may they touch.
-func (c *choice) collide(a, b analysis.TextEdit) bool {
-	if a.End < b.Pos || b.End < a.Pos || reflect.DeepEqual(a, b) {
-		return false
-	}
-	inImports := slices.ContainsFunc(c.File(a.Pos).Decls, func(decl ast.Decl) bool {
-		group, ok := decl.(*ast.GenDecl)
-		return ok && group.Tok == token.IMPORT && group.Lparen < min(a.Pos, b.Pos) && max(a.End, b.End) <= group.Rparen
-	})
-	repeats := slices.ContainsFunc(importPath.FindAllString(string(a.NewText), -1), func(path string) bool {
-		return slices.Contains(importPath.FindAllString(string(b.NewText), -1), path)
-	})
-	return !inImports || repeats || a.Pos < b.End && b.Pos < a.End
-}
-
-// textEdits returns c with its imports. The rest is left for the driver to
-// format: a diff of formatted text may pair lines in a way that does not merge.
-func (p *Pass) textEdits(c edit.Change) ([]analysis.TextEdit, error) {
-	edited, err := edit.Apply(p.src.read, c)
+// header returns the one edit that gives a file the imports of all its fixes, since
+// several edits there would not merge. The driver removes those that end up unused.
+func (c choice) header(name string) (edit.Edit, error) {
+	src, err := c.ReadFile(name)
 	if err != nil {
-		return nil, err
+		return edit.Edit{}, err
 	}
-	var edits []analysis.TextEdit
-	for _, f := range p.Files {
-		name := p.Fset.File(f.FileStart).Name()
-		if edited[name] == nil {
-			continue
-		}
-		parts := slices.DeleteFunc(slices.Clone(c.Edits), func(e edit.Edit) bool { return e.File != name })
-		for _, e := range udiff.Lines(header(p.TextRange(f.FileStart, f.FileEnd)), header(string(edited[name]))) {
-			parts = append(parts, edit.Edit{Start: e.Start, End: e.End, Text: e.New})
-		}
-		slices.SortStableFunc(parts, func(a, b edit.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-		for _, e := range parts {
-			start, end := f.FileStart+token.Pos(e.Start), f.FileStart+token.Pos(e.End)
-			if last := len(edits) - 1; last >= 0 && edits[last].End == start {
-				edits[last].End, edits[last].NewText = end, append(edits[last].NewText, e.Text...)
-			} else {
-				edits = append(edits, analysis.TextEdit{Pos: start, End: end, NewText: []byte(e.Text)})
-			}
-		}
+	old, uses := upToImports(src), "\n"
+	for _, imp := range c.imports[name] {
+		uses += "var _ = " + importName(imp) + ".X\n"
 	}
-	return edits, nil
+	change := edit.Change{Edits: []edit.Edit{{File: name, Start: len(old), End: len(old), Text: uses}}, Imports: c.imports[name]}
+	edited, err := edit.Apply(func(string) ([]byte, error) { return []byte(old + "\n"), nil }, change)
+	return edit.Edit{File: name, End: len(old), Text: upToImports(edited[name])}, err
 }
 
-// header returns the lines of a valid file up to the last of its imports.
-func header(src string) string {
+// upToImports returns a file up to the end of the line of its last import.
+func upToImports(src []byte) string {
 	file, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.ImportsOnly|parser.SkipObjectResolution)
-	end := int(file.End() - file.FileStart)
-	return src[:end+strings.IndexByte(src[end:], '\n')+1]
+	end := max(int(file.End()-file.FileStart), 0)
+	return string(src[:end+max(bytes.IndexAny(src[end:], "\r\n"), 0)])
+}
+
+// textEdits leaves the formatting to the driver.
+func (c choice) textEdits(edits []edit.Edit) (converted []goanalysis.TextEdit) {
+	for _, e := range joined(edits) {
+		start := c.files[e.File].FileStart
+		converted = append(converted, goanalysis.TextEdit{Pos: start + token.Pos(e.Start), End: start + token.Pos(e.End), NewText: []byte(e.Text)})
+	}
+	return converted
+}
+
+// joined returns the edits in order, with those that touch made into one.
+func joined(edits []edit.Edit) (all []edit.Edit) {
+	for _, e := range inOrder(edits) {
+		last := len(all) - 1
+		if last >= 0 && all[last].File == e.File && all[last].End == e.Start {
+			all[last].End, all[last].Text = e.End, all[last].Text+e.Text
+		} else {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+func inOrder(edits []edit.Edit) []edit.Edit {
+	return slices.SortedStableFunc(slices.Values(edits), func(a, b edit.Edit) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Start-b.Start, a.End-b.End)
+	})
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 var directive = regexp.MustCompile(`(?:^|[\s{;,)])//\s*pitstop:ignore((?:\s.*)?)$`)
@@ -38,14 +40,10 @@ func directiveIDs(text string) (ids []string) {
 	return ids
 }
 
-func (s *source) silenced(at token.Position, id string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	lines, ok := s.lines[at.Filename]
-	if !ok {
-		data, _ := s.read(at.Filename) // a //line comment may name a file that is not there
-		lines = bytes.Split(data, []byte("\n"))
-		s.lines[at.Filename] = lines
-	}
+func (p *Pass) silenced(at token.Position, id string) bool {
+	lines := analysis.Cached(p.Package, "lines", at.Filename, func() [][]byte {
+		data, _ := p.ReadFile(at.Filename) // a //line comment may name a file that is not there
+		return bytes.Split(data, []byte("\n"))
+	})
 	return Silenced(lines, at.Line, id)
 }

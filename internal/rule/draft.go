@@ -5,26 +5,28 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
 // A Draft is a fix being written. Its text needs no indentation. It refuses
 // itself if it would lose a comment or touch a file that must be left alone.
 type Draft struct {
-	p       *Pass
-	at      ast.Node
-	fix     Fix
-	refusal string
-	dropped []string    // comments in replaced text
-	done    []sharedKey // shared declarations already added
+	p        *Pass
+	at       ast.Node
+	fix      Fix
+	refusal  string
+	dropped  []string           // comments in replaced text
+	done     map[sharedKey]bool // shared declarations already added
+	replaced []analysis.Span
+	finished bool
 }
 
 // Draft starts a fix of grade Safe. Names are resolved as they are just before at.
 func (p *Pass) Draft(at ast.Node, summary string, args ...any) *Draft {
-	d := &Draft{p: p, at: at, fix: Fix{Grade: Safe}}
+	d := &Draft{p: p, at: at, fix: Fix{Grade: Safe}, done: map[sharedKey]bool{}}
 	d.Summarize(summary, args...)
 	return d
 }
@@ -53,17 +55,20 @@ func (d *Draft) Refuse(reason string, args ...any) {
 
 // NeedResult refuses the fix if the call stands as a statement, where a plain value cannot.
 func (d *Draft) NeedResult(call ast.Node) {
-	switch d.p.Flow.Parent(call).(type) {
+	switch d.p.Parent(call).(type) {
 	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
 		d.Refuse("the result is not used")
 	}
 }
 
-// Stock records code as the rule's own, for Fix.Stock, and returns it.
-func (d *Draft) Stock(code string) string {
-	d.fix.Stock = append(d.fix.Stock, code)
+// RuleCode records code as the rule's own, for Fix.RuleCode, and returns it.
+func (d *Draft) RuleCode(code string) string {
+	d.fix.RuleCode = append(d.fix.RuleCode, code)
 	return code
 }
+
+// Safe reports whether the fix stands, and needs no review.
+func (d *Draft) Safe() bool { return !d.Refused() && d.fix.Grade == Safe }
 
 // Refused reports whether the fix has been withdrawn.
 func (d *Draft) Refused() bool { return d.refusal != "" }
@@ -80,7 +85,7 @@ func (d *Draft) NeedGo(want string) {
 func (d *Draft) Replace(n ast.Node, text string) {
 	end := n.End()
 	first, others, several := strings.Cut(text, "\n")
-	if comment := d.trailingComment(end); several && comment != "" && Is[ast.Stmt](n) && d.line(n.Pos()) == d.line(end) {
+	if comment := d.p.trailingComment(end); several && comment != "" && analysis.Is[ast.Stmt](n) && d.p.line(n.Pos()) == d.p.line(end) {
 		text, end = first+comment+"\n"+others, end+token.Pos(len(comment))
 	}
 	d.ReplaceRange(n.Pos(), end, text)
@@ -94,8 +99,9 @@ func (d *Draft) ReplaceOnce(n ast.Node, text string) {
 // Rely makes the fix conflict with any other that rewrites a variable in e,
 // whose text it repeats elsewhere.
 func (d *Draft) Rely(e ast.Expr) {
-	for id := range Inside[*ast.Ident](e) {
-		if v := d.p.Flow.Var(id); v != nil {
+	d.DependOn(e)
+	for id := range analysis.Inside[*ast.Ident](e) {
+		if v := d.p.Var(id); v != nil {
 			d.once(sharedKey{in: id}, func() { d.Replace(id, id.Name) })
 		}
 	}
@@ -110,11 +116,10 @@ func (d *Draft) InsertAfter(n ast.Node, text string) { d.ReplaceRange(n.End(), n
 // AddAbove puts statements on lines of their own above stmt, its labels and its comment.
 func (d *Draft) AddAbove(stmt ast.Node, text string) {
 	d.CheckJumps(stmt)
-	pos := d.p.Labelled(stmt).Pos()
-	for _, group := range d.p.File(pos).Comments {
-		if group.End() < pos && d.line(group.End()) == d.line(pos)-1 && d.startsLine(group.Pos()) && d.startsLine(pos) {
-			pos = group.Pos()
-			break
+	p, pos := d.p, d.p.Labelled(stmt).Pos()
+	if above := p.lastComment(pos); above != nil && p.line(above.End()) == p.line(pos)-1 {
+		if p.startsLine(above.Pos()) && p.startsLine(pos) {
+			pos = above.Pos()
 		}
 	}
 	d.ReplaceRange(pos, pos, text+"\n")
@@ -123,19 +128,17 @@ func (d *Draft) AddAbove(stmt ast.Node, text string) {
 // AddBelow puts statements on lines of their own below stmt and the comment that ends its line.
 func (d *Draft) AddBelow(stmt ast.Node, text string) {
 	d.CheckJumps(stmt)
-	pos := stmt.End() + token.Pos(len(d.trailingComment(stmt.End())))
+	pos := stmt.End() + token.Pos(len(d.p.trailingComment(stmt.End())))
 	d.ReplaceRange(pos, pos, "\n"+text)
 }
 
 // CheckJumps refuses the fix if a goto could pass over, or land below, what is added at stmt.
 func (d *Draft) CheckJumps(stmt ast.Node) {
 	stmt = d.p.Labelled(stmt)
-	block := d.p.Flow.Parent(stmt)
-	for jump := range Inside[*ast.BranchStmt](d.p.Flow.Func(stmt)) {
-		if jump.Tok != token.GOTO {
-			continue
-		}
-		if target := d.p.Flow.Parent(d.p.Flow.Def(d.p.TypesInfo.Uses[jump.Label])); d.p.Flow.Parent(target) == block && target.Pos() >= stmt.Pos() {
+	block := d.p.Parent(stmt)
+	for _, jump := range d.p.Gotos(d.p.Func(stmt)) {
+		target := d.p.Parent(d.p.Def(d.p.TypesInfo.Uses[jump.Label]))
+		if d.p.Parent(target) == block && target.Pos() >= stmt.Pos() {
 			d.Refuse("a goto jumps past the place of the edit")
 		}
 	}
@@ -144,7 +147,7 @@ func (d *Draft) CheckJumps(stmt ast.Node) {
 // Delete removes n, and its line if nothing else is on it.
 func (d *Draft) Delete(n ast.Node) {
 	start, end := n.Pos(), n.End()
-	if rest := d.restOfLine(end); strings.TrimSpace(rest) == "" && d.startsLine(start) {
+	if rest := d.p.restOfLine(end); strings.TrimSpace(rest) == "" && d.p.startsLine(start) {
 		end += token.Pos(len(rest))
 	}
 	d.ReplaceRange(start, end, "")
@@ -152,25 +155,11 @@ func (d *Draft) Delete(n ast.Node) {
 
 // Retire removes a function that nothing will use, with its comments.
 func (d *Draft) Retire(decl *ast.FuncDecl) {
-	start, dropped := decl.Pos(), d.dropped
-	if decl.Doc != nil {
-		start = decl.Doc.Pos()
-	}
+	start, dropped := withDoc(decl), d.dropped
 	if d.p.offLimits(start) == "" {
 		d.ReplaceRange(start, decl.End(), "")
 	}
 	d.dropped = dropped
-}
-
-// Declare adds package-level declarations above decl and its doc comment.
-func (d *Draft) Declare(decl ast.Decl, text string) {
-	pos := decl.Pos()
-	if fn, ok := decl.(*ast.FuncDecl); ok && fn.Doc != nil {
-		pos = fn.Doc.Pos()
-	} else if gen, ok := decl.(*ast.GenDecl); ok && gen.Doc != nil {
-		pos = gen.Doc.Pos()
-	}
-	d.ReplaceRange(pos, pos, "\n"+strings.TrimSpace(text)+"\n\n")
 }
 
 // ReplaceRange puts text in the place of the source between two positions.
@@ -180,61 +169,36 @@ func (d *Draft) ReplaceRange(start, end token.Pos, text string) {
 		return
 	}
 	d.dropped = append(d.dropped, d.p.Comments(start, end)...)
+	d.replaced = append(d.replaced, analysis.Span{From: start, To: end})
 	file := d.p.Fset.File(start)
 	d.fix.Change.Edits = append(d.fix.Change.Edits, edit.Edit{File: file.Name(), Start: file.Offset(start), End: file.Offset(end), Text: text})
 }
 
-func (d *Draft) finish() {
-	edits := d.fix.Change.Edits
+// finish makes the checks that every fix needs. site is what its match underlines.
+func (d *Draft) finish(site ast.Node) {
+	if d.Refused() || d.finished { // several matches may share one draft
+		return
+	}
+	d.finished = true
+	edits := inOrder(d.fix.Change.Edits)
 	if len(edits) == 0 {
 		d.Refuse("no edit is certain here")
 	}
-	for _, comment := range d.dropped {
-		if !slices.ContainsFunc(edits, func(e edit.Edit) bool { return strings.Contains(e.Text, comment) }) {
-			d.Refuse("the edit would lose a comment")
-		}
-	}
-	for i := range edits {
-		if edit.Conflicts(edit.Change{Edits: edits[:i]}, edit.Change{Edits: edits[i : i+1]}) {
+	var written strings.Builder
+	for i, e := range edits {
+		written.WriteString(e.Text + "\n")
+		if i > 0 && edit.Conflicts(edit.Change{Edits: edits[i-1 : i]}, edit.Change{Edits: edits[i : i+1]}) {
 			d.Refuse("the parts of the edit would overlap")
 		}
 	}
-}
-
-func (d *Draft) line(pos token.Pos) int { return d.p.Fset.PositionFor(pos, false).Line }
-
-func (d *Draft) startsLine(pos token.Pos) bool {
-	return strings.TrimSpace(d.p.TextRange(d.p.Fset.File(pos).LineStart(d.line(pos)), pos)) == ""
-}
-
-// trailingComment returns the rest of pos's line if that is a // comment, and otherwise "".
-func (d *Draft) trailingComment(pos token.Pos) string {
-	if rest := d.restOfLine(pos); strings.HasPrefix(strings.TrimSpace(rest), "//") {
-		return strings.TrimRight(rest, "\r\n")
-	}
-	return ""
-}
-
-// restOfLine includes the line's end.
-func (d *Draft) restOfLine(pos token.Pos) string {
-	file, end := d.p.Fset.File(pos), d.p.File(pos).FileEnd
-	if line := d.line(pos); line < file.LineCount() {
-		end = file.LineStart(line + 1)
-	}
-	return d.p.TextRange(pos, end)
-}
-
-// HasComment reports whether there is a comment within n.
-func (p *Pass) HasComment(n ast.Node) bool { return len(p.Comments(n.Pos(), n.End())) > 0 }
-
-// Comments returns the comments between two positions.
-func (p *Pass) Comments(start, end token.Pos) (texts []string) {
-	for _, group := range p.File(start).Comments {
-		for _, c := range group.List {
-			if start <= c.Pos() && c.Pos() < end {
-				texts = append(texts, c.Text)
-			}
+	for _, comment := range d.dropped {
+		if !strings.Contains(written.String(), comment) {
+			d.Refuse("the edit would lose a comment")
 		}
 	}
-	return texts
+	d.checkImports(written.String())
+	d.DependOn(site)
+	for _, span := range d.replaced {
+		d.DependOn(span)
+	}
 }

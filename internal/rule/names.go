@@ -2,70 +2,78 @@ package rule
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // names holds the names that fixes have taken, so that any of them can be applied together.
 type names struct {
-	mu      sync.Mutex
-	written map[string]bool // every identifier in the package's folder
-	outer   map[string]bool // those that a file there declares at package level
-	global  map[string]bool
-	local   map[string][]*types.Scope
-	shared  sync.Map // declarations that several fixes may need, by what they are for
+	global map[string]bool
+	// local holds each name in the scope that declares it, and around holds it in that scope and those around.
+	local, around map[scopedName]bool
+	// tried says how many candidates for a wanted name are known to be taken.
+	tried map[scopedName]int
+	// shared holds the declarations that several fixes may need, by what they are for.
+	shared map[sharedKey]sharedDecl
+}
+
+type scopedName struct {
+	scope *types.Scope
+	name  string
+}
+
+func newNames() names {
+	return names{map[string]bool{}, map[scopedName]bool{}, map[scopedName]bool{}, map[scopedName]int{}, map[sharedKey]sharedDecl{}}
 }
 
 // LocalName returns the first wanted name, or else the last with a number, that
 // can be declared just before at without hiding or colliding with anything.
 // Each call takes its name for good, so alternatives should share one call.
 func (p *Pass) LocalName(at ast.Node, wanted ...string) string {
-	n := &p.src.names
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	scope := p.scopeAt(at.Pos())
+	n := p.src.names
+	scope := p.ScopeAt(at.Pos())
 	if p.TypesInfo.Scopes[at] == scope {
 		scope = scope.Parent()
 	}
-	mentioned := map[string]bool{}
-	around, _ := p.Root.FindByPos(scope.Pos(), scope.End())
-	for c := range around.Preorder((*ast.Ident)(nil)) {
-		mentioned[c.Node().(*ast.Ident).Name] = true
-	}
-	nests := func(other *types.Scope) bool { return other.Contains(scope.Pos()) || scope.Contains(other.Pos()) }
-	name := firstFree(wanted, func(name string) bool {
-		return !mentioned[name] && p.Lookup(at.Pos(), name) == nil && !n.global[name] && !slices.ContainsFunc(n.local[name], nests)
+	name := n.firstFree(scope, wanted, func(name string) bool {
+		for outer := scope; outer != nil; outer = outer.Parent() {
+			if n.local[scopedName{outer, name}] {
+				return false
+			}
+		}
+		taken := n.global[name] || n.around[scopedName{scope, name}]
+		return !taken && len(p.Named(name, scope)) == 0 && p.Lookup(at.Pos(), name) == nil
 	})
-	if n.local == nil {
-		n.local = map[string][]*types.Scope{}
+	n.local[scopedName{scope, name}] = true
+	for ; scope != nil; scope = scope.Parent() {
+		n.around[scopedName{scope, name}] = true
 	}
-	n.local[name] = append(n.local[name], scope)
 	return name
 }
 
 // GlobalName is LocalName for a package-level declaration. The name appears in
 // no file of the package's folder, tests and other systems' files included.
 func (p *Pass) GlobalName(wanted ...string) string {
-	n := &p.src.names
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	p.readFolder()
-	name := firstFree(wanted, func(name string) bool {
-		return !n.written[name] && !n.global[name] && n.local[name] == nil && name != "init" && name != "main"
+	n, scope := p.src.names, p.Pkg.Scope()
+	name := n.firstFree(scope, wanted, func(name string) bool {
+		taken := n.global[name] || n.around[scopedName{scope, name}]
+		reserved := name == "init" || name == "main"
+		return !taken && !reserved && !p.WrittenInFolder(name)
 	})
 	n.global[name] = true
 	return name
 }
 
-func firstFree(wanted []string, free func(string) bool) string {
-	for i := 0; ; i++ {
+func (n names) firstFree(scope *types.Scope, wanted []string, free func(string) bool) string {
+	key := scopedName{scope, strings.Join(wanted, " ")}
+	for ; ; n.tried[key]++ {
+		i := n.tried[key]
 		name := wanted[min(i, len(wanted)-1)]
 		if i >= len(wanted) {
 			name += strconv.Itoa(i - len(wanted) + 2)
@@ -76,64 +84,55 @@ func firstFree(wanted []string, free func(string) bool) string {
 	}
 }
 
-// declaredElsewhere reports whether any file of the package's folder, in this
-// build or not, declares name at package level. An import of that name would collide.
-func (p *Pass) declaredElsewhere(name string) bool {
-	n := &p.src.names
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	p.readFolder()
-	return n.outer[name]
+// NameFor returns a free package-level name for the value of e, such as
+// "stopWords" or "parseTable": after the package's function that builds it, or
+// the variable that takes it if that says something, or else its function and its kind.
+func (p *Pass) NameFor(e ast.Expr, kind string) string {
+	if decl := p.CalledDecl(e); decl != nil {
+		return p.GlobalName("shared" + Upper(trimVerb(decl.Name.Name)))
+	}
+	return p.NameAfter(e, p.Target(e), kind)
 }
 
-func (p *Pass) readFolder() {
-	n := &p.src.names
-	if n.written != nil {
-		return
-	}
-	n.written, n.outer, n.global = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	loaded, dirs := map[string]bool{}, map[string]bool{}
-	for _, f := range p.Files {
-		n.note(f)
-		if name := p.Fset.Position(f.Package).Filename; strings.HasSuffix(name, ".go") {
-			loaded[name], dirs[filepath.Dir(name)] = true, true
+func trimVerb(name string) string {
+	for _, verb := range []string{"new", "make", "build", "load", "get", "create"} {
+		if rest, ok := strings.CutPrefix(Lower(name), verb); ok && rest != "" && rest == Upper(rest) {
+			return rest
 		}
 	}
-	for dir := range dirs {
-		// What cannot be read or parsed cannot be compiled either.
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			name := filepath.Join(dir, entry.Name())
-			if !strings.HasSuffix(name, ".go") || loaded[name] {
-				continue
-			}
-			if data, err := p.src.read(name); err == nil {
-				f, _ := parser.ParseFile(token.NewFileSet(), name, data, parser.SkipObjectResolution)
-				n.note(f)
-			}
-		}
-	}
+	return name
 }
 
-func (n *names) note(file *ast.File) {
-	for node := range ast.Preorder(file) {
-		if id, ok := node.(*ast.Ident); ok {
-			n.written[id.Name] = true
-		}
+// NameAfter is NameFor with the variable given. It may be nil.
+func (p *Pass) NameAfter(at ast.Node, v *types.Var, kind string) string {
+	owner := Lower(strings.TrimLeft(p.Owner(at).Name(), "_"))
+	// Many types have a String or an Encode, so such a name says little by itself.
+	if fn, ok := p.Owner(at).(*types.Func); ok && fn.Signature().Recv() != nil && owner == strings.ToLower(owner) {
+		owner = Lower(analysis.NamedOf(fn.Signature().Recv().Type()).Obj().Name()) + Upper(owner)
 	}
-	ast.Inspect(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.File, *ast.GenDecl:
-			return true
-		case *ast.FuncDecl:
-			n.outer[node.Name.Name] = n.outer[node.Name.Name] || node.Recv == nil
-		case *ast.TypeSpec:
-			n.outer[node.Name.Name] = true
-		case *ast.ValueSpec:
-			for _, id := range node.Names {
-				n.outer[id.Name] = true
-			}
+	if v == nil || len(v.Name()) < 5 || strings.EqualFold(v.Name(), kind) {
+		return p.GlobalName(Lower(owner + kind))
+	}
+	if strings.HasSuffix(v.Name(), kind) {
+		return p.GlobalName(Lower(owner + Upper(v.Name())))
+	}
+	return p.GlobalName(Lower(v.Name())+kind, Lower(owner+Upper(v.Name())+kind))
+}
+
+// Upper returns name with a capital.
+func Upper(name string) string {
+	r, size := utf8.DecodeRuneInString(name)
+	return strings.ToUpper(string(r)) + name[size:]
+}
+
+// Lower returns name as an unexported one: "URLPath" becomes "urlPath".
+func Lower(name string) string {
+	runes := []rune(name)
+	for i := 0; i < len(runes) && unicode.IsUpper(runes[i]); i++ {
+		if i > 0 && i+1 < len(runes) && unicode.IsLower(runes[i+1]) {
+			break
 		}
-		return false
-	})
+		runes[i] = unicode.ToLower(runes[i])
+	}
+	return string(runes)
 }

@@ -5,7 +5,6 @@ import (
 	"go/types"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/patch/edit"
 )
@@ -31,8 +30,8 @@ func (d *Draft) QualifyAt(at ast.Node, importPath, member string) string {
 	}
 	imp := edit.Import{File: p.Fset.File(pos).Name(), Path: importPath}
 	name := path.Base(importPath)
-	if p.Lookup(pos, name) != nil || p.declaredElsewhere(name) {
-		name = firstFree([]string{"std" + name}, func(name string) bool { return p.Lookup(pos, name) == nil })
+	for p.Lookup(pos, name) != nil || p.DeclaredInFolder(name) {
+		name = "std" + name
 		imp.Name = name
 	}
 	if !slices.Contains(d.fix.Change.Imports, imp) {
@@ -70,31 +69,17 @@ func (d *Draft) Type(t types.Type) string {
 		return name
 	})
 	// Reading the text back catches hidden, unexported and unimported names alike.
-	if back, err := types.Eval(d.p.Fset, d.p.Pkg, d.at.Pos(), text); err != nil || !back.IsType() || !types.Identical(back.Type, t) {
+	if back, err := d.p.Eval(d.at.Pos(), text); err != nil || !back.IsType() || !types.Identical(back.Type, t) {
 		d.Refuse("the type %s cannot be named here", text)
 	}
 	return text
 }
 
-// belowFmt holds the packages that the standard library's dependency policy lets any importer of fmt use.
-var belowFmt = []string{"bufio", "bytes", "cmp", "errors", "io", "math", "slices", "sort", "strconv", "strings", "sync", "unicode", "unicode/utf8"}
-
-// mayImport keeps edits to the standard library free of import cycles.
-func (p *Pass) mayImport(importPath string) bool {
-	first, _, _ := strings.Cut(p.Pkg.Path(), "/")
-	inModule := p.Module != nil && p.Module.Path != "" && p.Module.Path != "std"
-	if inModule || strings.Contains(first, ".") || p.Pkg.Name() == "main" || first == "command-line-arguments" {
-		return true
+// As returns e's text, converted to a predeclared type unless it has it already.
+func (d *Draft) As(e ast.Expr, kind types.BasicKind) string {
+	d.DependOn(e)
+	if d.p.IsExactly(e, kind) {
+		return d.p.Text(e)
 	}
-	for _, file := range p.Files {
-		if strings.HasSuffix(p.Fset.File(file.FileStart).Name(), "_test.go") {
-			continue
-		}
-		for _, spec := range file.Imports {
-			if has := strings.Trim(spec.Path.Value, `"`); has == importPath || has == "fmt" && slices.Contains(belowFmt, importPath) {
-				return true
-			}
-		}
-	}
-	return false
+	return d.Builtin(types.Typ[kind].Name()) + "(" + d.p.Text(ast.Unparen(e)) + ")"
 }

@@ -5,8 +5,6 @@ package rule
 import (
 	"go/token"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
@@ -22,9 +20,8 @@ type Rule struct {
 	Before, After string
 	// HoldsBack lists where the rule gives no edit, or one of grade Review.
 	HoldsBack []string
-	// Analyzer finds the cause in source, and has a []Match as its result. It is
-	// nil for a cause that only measurements show.
-	Analyzer *analysis.Analyzer
+	// Find looks for the cause in one package. It is nil for a cause that only measurements show.
+	Find func(*Pass)
 }
 
 // A Match is one place where a rule's cause stands in the source. It becomes a
@@ -86,7 +83,7 @@ type Fix struct {
 	Grade   Grade
 	Check   string
 	Change  edit.Change
-	// Stock is the code in the change that is the rule's own and is tested with it: helpers, and
+	// RuleCode is the code in the change that is the rule's own and is tested with it: helpers, and
 	// guards for rare cases. The user's inputs need not reach all of its branches.
-	Stock []string
+	RuleCode []string
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/types"
+	"go/token"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // Run returns the rules' matches in packages loaded with syntax and types, in
@@ -20,80 +21,54 @@ func Run(pkgs []*packages.Package, read func(path string) ([]byte, error), rules
 	// it, so that edits do not depend on whether tests were loaded.
 	pkgs = slices.Clone(pkgs)
 	slices.SortStableFunc(pkgs, func(a, b *packages.Package) int { return cmp.Compare(a.ForTest, b.ForTest) })
+	program := analysis.NewProgram(pkgs, read)
 	var all []Match
 	var failures []error
 	done := map[string]bool{}
 	for _, pkg := range pkgs {
 		fresh := slices.ContainsFunc(pkg.GoFiles, func(name string) bool { return !done[name] })
-		if pkg.IllTyped || len(pkg.Syntax) == 0 || !fresh {
+		if !fresh || program.Package(pkg.Types) == nil {
 			continue
 		}
-		r := runner{pkg: pkg, read: read, results: map[*analysis.Analyzer]any{}}
-		for _, rule := range rules {
-			if rule.Analyzer == nil {
-				continue
-			}
-			result, err := r.run(rule.Analyzer)
-			if err != nil {
-				failures = append(failures, fmt.Errorf("rule %s failed on %s: %w", rule.ID, pkg.PkgPath, err))
-				continue
-			}
-			all = append(all, slices.DeleteFunc(result.([]Match), func(m Match) bool { return done[m.File] })...)
-		}
+		matches, err := runOn(program.Package(pkg.Types), rules)
+		all = append(all, slices.DeleteFunc(matches, func(m Match) bool { return done[m.File] })...)
+		failures = append(failures, err)
 		for _, name := range pkg.GoFiles {
 			done[name] = true
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Match) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-	})
+	slices.SortStableFunc(all, byPosition)
 	return all, errors.Join(failures...)
 }
 
-// A runner is a go/analysis driver for one package, with no facts.
-type runner struct {
-	pkg     *packages.Package
-	read    func(path string) ([]byte, error)
-	results map[*analysis.Analyzer]any
+func byPosition(a, b Match) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 }
 
-func (r *runner) run(a *analysis.Analyzer) (result any, err error) {
-	if result, ok := r.results[a]; ok {
-		return result, nil
+// runOn returns the matches of the rules that did not fail on a package.
+func runOn(pkg *analysis.Package, rules []*Rule) (matches []Match, err error) {
+	src := &source{texts: map[*token.File][]byte{}, names: newNames()}
+	for _, r := range rules {
+		if r.Find == nil {
+			continue
+		}
+		p := &Pass{Package: pkg, rule: r, src: src}
+		p.find()
+		if p.err != nil {
+			err = errors.Join(err, fmt.Errorf("rule %s failed on %s: %w", r.ID, pkg.Pkg.Path(), p.err))
+			pkg.Forget()
+			continue
+		}
+		matches = append(matches, p.matches...)
 	}
+	return matches, err
+}
+
+func (p *Pass) find() {
 	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v", p)
+		if cause := recover(); cause != nil {
+			p.err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	pass := r.newPass(a)
-	for _, required := range a.Requires {
-		if pass.ResultOf[required], err = r.run(required); err != nil {
-			return nil, err
-		}
-	}
-	if result, err = a.Run(pass); err != nil {
-		return nil, err
-	}
-	if src, ok := result.(*source); ok {
-		src.read = r.read
-	}
-	r.results[a] = result
-	return result, nil
-}
-
-func (r *runner) newPass(a *analysis.Analyzer) *analysis.Pass {
-	pkg := r.pkg
-	pass := &analysis.Pass{
-		Analyzer: a, Fset: pkg.Fset, Files: pkg.Syntax, OtherFiles: pkg.OtherFiles, IgnoredFiles: pkg.IgnoredFiles,
-		Pkg: pkg.Types, TypesInfo: pkg.TypesInfo, TypesSizes: pkg.TypesSizes,
-		ResultOf: map[*analysis.Analyzer]any{}, ReadFile: r.read,
-		Report:           func(analysis.Diagnostic) {},
-		ImportObjectFact: func(types.Object, analysis.Fact) bool { return false },
-		ExportObjectFact: func(types.Object, analysis.Fact) {},
-	}
-	if m := pkg.Module; m != nil {
-		pass.Module = &analysis.Module{Path: m.Path, Version: m.Version, Main: m.Main, Dir: m.Dir, GoVersion: m.GoVersion}
-	}
-	return pass
+	p.rule.Find(p)
 }

@@ -1,16 +1,16 @@
 package rules
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/pitstop/pitstop/internal/patch/edit"
+	"github.com/pitstop/pitstop/internal/rule/ruletest"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/rules.md")
+var update = ruletest.Update
 
 const referencePath = "../../docs/rules.md"
 
@@ -25,7 +25,7 @@ An edit has a grade:
 
 | Grade | Meaning |
 |---|---|
-| safe | The rule has shown from types and data flow that no caller can tell. Time, allocations, stack traces and a slice's spare capacity do not count as behaviour. |
+| safe | The rule has shown from types and data flow that no caller can tell. That holds in every build of the module, and memory stays within a small factor of what it was. |
 | review | Something could differ, and the report says what to check. ` + "`tune`" + ` keeps such an edit only with ` + "`-risky`" + `. |
 
 A rule that cannot tell gives advice and no edit. Tests, generated files, vendored files and cgo files are never edited.

@@ -17,9 +17,9 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/evidence/funcname"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
@@ -81,9 +81,11 @@ func declared(v variant.Variant, pkg *gotool.Package, path string) ([]Func, erro
 	// What a broken file still has is listed, and the compiler says what is wrong with it.
 	file, _ := parser.ParseFile(fset, path, data, parser.SkipObjectResolution)
 	var funcs []Func
-	for c := range inspector.New([]*ast.File{file}).Root().Preorder((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
+	root := inspector.New([]*ast.File{file}).Root()
+	names := funcname.All(root)
+	for c := range root.Preorder((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
 		start, end := fset.PositionFor(c.Node().Pos(), false), fset.PositionFor(c.Node().End(), false)
-		funcs = append(funcs, Func{pkg, rule.FuncNameAt(c), path, start.Line, start.Column, max(start.Line, end.Line)})
+		funcs = append(funcs, Func{pkg, names.At(c), path, start.Line, start.Column, max(start.Line, end.Line)})
 	}
 	return funcs, nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/command/job"
@@ -90,7 +91,7 @@ func choose(list string) ([]*rule.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen := slices.DeleteFunc(slices.Clone(rules.All), func(r *rule.Rule) bool { return r.Analyzer == nil || !selection.Allows(r.ID) })
+	chosen := slices.DeleteFunc(slices.Clone(rules.All), func(r *rule.Rule) bool { return r.Find == nil || !selection.Allows(r.ID) })
 	if len(chosen) == 0 {
 		return nil, problem.New("-rules %s leaves no rule that can be checked from source", problem.Quote(list)).
 			Advise("Such causes show only in measurements.").Try("pitstop diagnose")
@@ -100,7 +101,7 @@ func choose(list string) ([]*rule.Rule, error) {
 
 func match(ctx context.Context, r *report.Report, p *project.Project, chosen []*rule.Rule) ([]rule.Match, error) {
 	v := variant.Of(p)
-	pkgs, err := v.Load(ctx, variant.Syntax, false, project.ImportPaths(p.Named)...)
+	pkgs, err := analysis.Load(ctx, v, project.ImportPaths(p.Named)...)
 	if err != nil {
 		return nil, err
 	}

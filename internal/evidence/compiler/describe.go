@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/evidence/funcname"
 )
 
 // describe keeps the decisions that are about the user's own source, gives
@@ -27,19 +27,23 @@ func describe(raw []Decision, read func(string) ([]byte, error), packageOf packa
 	var kept []Decision
 	seen := map[identity]bool{}
 	var src *source
+	var names funcname.Names
 	for _, d := range raw {
 		pkg := packageOf(d.File)
 		if pkg == nil || isInternal(d) {
 			continue
 		}
 		if src == nil || src.path != d.File {
-			src = parseSource(d.File, read)
+			src, names = parseSource(d.File, read), nil
 		}
 		at, ok := src.at(d.Line, d.Column)
 		if !ok || isWrapper(d, at.Node()) {
 			continue
 		}
-		d.Pkg, d.Func, d.Subject = pkg.ImportPath, rule.FuncNameAt(at), Tidy(d.Subject)
+		if names == nil {
+			names = funcname.All(at.Inspector().Root())
+		}
+		d.Pkg, d.Func, d.Subject = pkg.ImportPath, names.At(at), Tidy(d.Subject)
 		if id := (identity{site{d.File, d.Subject, d.Line, d.Column}, d.Kind}); !seen[id] {
 			seen[id] = true
 			kept = append(kept, src.inWords(d, at))

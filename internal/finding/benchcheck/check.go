@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
+	"github.com/pitstop/pitstop/internal/evidence/funcname"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/sys/progress"
@@ -249,7 +250,7 @@ func (c *checker) record(s benchmark, f fault) {
 	start, end := s.src.fset.Position(f.node.Pos()), s.src.fset.Position(f.node.End())
 	finding := report.Finding{
 		Cause:   f.rule.ID,
-		Place:   report.Place{Pkg: s.Target.Pkg, Func: rule.FuncNameAt(s.src.cursor(f.node)), File: c.Variant.Project.Rel(start.Filename), Line: start.Line},
+		Place:   report.Place{Pkg: s.Target.Pkg, Func: funcname.All(s.src.root).At(s.src.cursor(f.node)), File: c.Variant.Project.Rel(start.Filename), Line: start.Line},
 		Cost:    report.Cost{Share: f.share, Unit: report.UnitTime, Workload: s.Name},
 		Message: s.Name + " " + f.message, Why: f.rule.Why, Remedy: cmp.Or(f.remedy, f.rule.Remedy),
 		Details: []string{f.evidence},

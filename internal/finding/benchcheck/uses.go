@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 )
 
@@ -42,7 +42,7 @@ func (s *source) onlyFeeds(parent ast.Node, id *ast.Ident, target ast.Expr) bool
 	if assign, ok := parent.(*ast.AssignStmt); ok && (slices.Contains(assign.Lhs, ast.Expr(id)) || allBlank(assign.Lhs)) {
 		return true
 	}
-	return flow.Within(id, s.cursor(target).Parent().Node())
+	return analysis.Within(id, s.cursor(target).Parent().Node())
 }
 
 // uses reports whether n mentions the variable that e names.
@@ -67,7 +67,7 @@ func (s *source) invariant(n ast.Node, loop ast.Stmt) bool {
 		}
 	}
 	repeated := s.cursor(loop)
-	if !flow.Within(n, loop) { // the loop is a helper's, and calls the function that holds n
+	if !analysis.Within(n, loop) { // the loop is a helper's, and calls the function that holds n
 		for repeated = range s.cursor(n).Enclosing((*ast.FuncLit)(nil), (*ast.FuncDecl)(nil)) {
 			break
 		}
@@ -95,7 +95,7 @@ func (s *source) hasFixedNumbers(call *ast.CallExpr, loop ast.Stmt) bool {
 	}
 	return !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
 		_, isBasic := s.info.TypeOf(arg).Underlying().(*types.Basic)
-		return !isBasic || s.info.Types[arg].Value == nil && !(flow.Within(call, loop) && s.invariant(arg, loop))
+		return !isBasic || s.info.Types[arg].Value == nil && !(analysis.Within(call, loop) && s.invariant(arg, loop))
 	})
 }
 

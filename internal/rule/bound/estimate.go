@@ -8,15 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// An Add is a statement that adds Count elements, and those of each Spread.
+// An Add is a statement that adds Count elements, and those of each Spread. Lists of them are in source order.
 type Add struct {
-	Stmt   ast.Stmt
+	ast.Stmt
 	Count  int
 	Spread []ast.Expr
+	// Guessed says that Count is only what is typical.
+	Guessed bool
 }
 
 // An Estimate says how many elements a loop adds. Its text is valid just above the loop.
@@ -30,6 +32,10 @@ type Estimate struct {
 	Runs, SizeIfRuns string
 	// Always says that each round that does not return adds something.
 	Always bool
+	// Exact says that a loop that runs to its end adds just Size elements.
+	Exact bool
+	// Small says that Size is a constant, and too little memory to matter.
+	Small bool
 
 	needs []ast.Expr
 	x     *estimator
@@ -42,6 +48,8 @@ type estimator struct {
 	adds    []Add
 	name    string // of the variable that holds the estimate, once there is one
 	prelude []string
+	rough   bool // a part of the estimate is a guess, or is left out
+	sparse  bool // an inner or later loop may add far less than its share
 }
 
 // Of estimates what loop, and later loops beside it, add in elements of the
@@ -54,11 +62,7 @@ func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) 
 		d.Refuse("the loop's header does not say how often it runs")
 		return e
 	}
-	list, i := p.Siblings(loop)
-	for _, later := range list[i+1:] {
-		if rule.Body(later) == nil {
-			continue
-		}
+	for _, later := range x.laterLoops() {
 		if t, ok := x.closed(later); ok && x.harmless(t, later) {
 			total = plus(total, t)
 		}
@@ -68,6 +72,10 @@ func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) 
 		d.Rely(need)
 	}
 	e.limit(total, elemSize)
+	e.review(total, elemSize)
+	inLoop := analysis.Between(adds, loop)
+	guessed := slices.ContainsFunc(adds, func(a Add) bool { return a.Guessed })
+	e.Exact = !x.rough && !guessed && len(inLoop) == len(adds)
 	e.Prelude = strings.Join(x.prelude, "\n")
 	return e
 }
@@ -85,6 +93,9 @@ func (x *estimator) first() (term, bool) {
 		return trips, false
 	}
 	fixed, inner := x.round(x.top)
+	// Where branches add, only one element in each of them makes the count certain.
+	oneEach := x.always(x.top) && fixed == 1 && inner == nil
+	x.rough = x.rough || x.filters() && !oneEach
 	var steady, ragged []term
 	for _, t := range inner {
 		switch {
@@ -93,13 +104,14 @@ func (x *estimator) first() (term, bool) {
 		case x.ofElement(t):
 			ragged = append(ragged, t)
 		default:
-			fixed = max(fixed, 1)
+			fixed, x.rough = max(fixed, 1), true
 		}
 	}
-	if loop, ok := x.top.(*ast.RangeStmt); ok && rule.Has[*ast.CallExpr](loop.X) && rule.Is[*types.Slice](x.Under(loop.X)) {
+	if loop, ok := x.top.(*ast.RangeStmt); ok && analysis.Has[*ast.CallExpr](loop.X) && analysis.Is[*types.Slice](x.Under(loop.X)) {
 		name := x.LocalName(loop, nameOf(x.Pass, loop), "items")
 		x.prelude = append(x.prelude, name+" := "+x.Text(loop.X))
 		x.d.Replace(loop.X, name)
+		x.rough = x.rough || ragged != nil
 		trips.text, trips.needs, ragged = "len("+name+")", nil, nil
 		fixed = max(fixed, int64(1-len(steady)))
 	}
@@ -117,7 +129,7 @@ func (x *estimator) first() (term, bool) {
 }
 
 func nameOf(p *rule.Pass, loop *ast.RangeStmt) string {
-	if v := p.Flow.Var(loop.Value); v != nil && len(v.Name()) > 2 {
+	if v := p.Var(loop.Value); v != nil && len(v.Name()) > 2 {
 		return v.Name() + "s"
 	}
 	return "items"
@@ -146,6 +158,8 @@ func (x *estimator) closed(loop ast.Stmt) (term, bool) {
 	if !ok || fixed == 0 && len(inner) == 0 {
 		return trips, false
 	}
+	x.rough = x.rough || inner != nil
+	x.sparse = x.sparse || fixed > 0 && !x.always(loop) || x.stopsEarly(loop)
 	inner = slices.DeleteFunc(inner, func(t term) bool {
 		return slices.ContainsFunc(t.needs, func(e ast.Expr) bool { return !x.VisibleAt(e, loop) })
 	})
@@ -156,26 +170,28 @@ func (x *estimator) closed(loop ast.Stmt) (term, bool) {
 func (x *estimator) round(loop ast.Stmt) (fixed int64, inner []term) {
 	var most func(n ast.Node) int64
 	most = func(n ast.Node) (count int64) {
-		if i := slices.IndexFunc(x.adds, func(a Add) bool { return a.Stmt == n }); i >= 0 {
-			for _, e := range x.adds[i].Spread {
+		adds := analysis.Between(x.adds, n)
+		if len(adds) == 0 {
+			return 0
+		}
+		if adds[0].Stmt == n {
+			for _, e := range adds[0].Spread {
 				if t, ok := x.length(e); ok {
 					inner = append(inner, t)
 				}
 			}
-			return int64(x.adds[i].Count)
+			return int64(adds[0].Count)
 		}
-		if !slices.ContainsFunc(x.adds, func(a Add) bool { return flow.Within(a.Stmt, n) }) {
-			return 0
-		}
-		if rule.Body(n) != nil {
+		if analysis.Body(n) != nil {
 			if t, ok := x.closed(n.(ast.Stmt)); ok {
 				inner = append(inner, t)
 				return 0
 			}
+			x.rough = true
 			return 1
 		}
 		for c := range x.Cursor(n).Children() {
-			if part := most(c.Node()); rule.Is[*ast.IfStmt](n) || rule.Is[*ast.CaseClause](c.Node()) {
+			if part := most(c.Node()); analysis.Is[*ast.IfStmt](n) || analysis.Is[*ast.CaseClause](c.Node()) {
 				count = max(count, part)
 			} else {
 				count += part
@@ -183,7 +199,7 @@ func (x *estimator) round(loop ast.Stmt) (fixed int64, inner []term) {
 		}
 		return count
 	}
-	fixed = most(rule.Body(loop))
+	fixed = most(analysis.Body(loop))
 	return fixed, inner
 }
 
@@ -202,15 +218,14 @@ func (x *estimator) readable(e ast.Expr, from, to token.Pos) bool {
 // mayBeLocked reports whether e is a map, and the code between two positions may
 // wait for its turn to use it. Unlike a slice's, its length is shared memory.
 func (x *estimator) mayBeLocked(e ast.Expr, from, to token.Pos) bool {
-	if !rule.Is[*types.Map](x.Under(e)) {
+	if !analysis.Is[*types.Map](x.Under(e)) {
 		return false
 	}
-	for stmt := range rule.Inside[ast.Stmt](x.Flow.Func(x.top)) {
-		if from <= stmt.Pos() && stmt.End() <= to && !x.Flow.Computes(stmt) {
-			return true
-		}
-	}
-	return false
+	span := analysis.Span{From: from, To: to}
+	return slices.ContainsFunc(x.Idents(span), func(id *ast.Ident) bool {
+		stmt := analysis.Enclosing[ast.Stmt](x, id)
+		return analysis.Within(stmt, span) && !x.Computes(stmt)
+	})
 }
 
 // fieldOf returns v for v.f.g or len(v.f.g), where v is the only pointer on the way.
@@ -218,11 +233,11 @@ func (x *estimator) fieldOf(e ast.Expr) *types.Var {
 	if call, name := x.Call(e); name == "len" {
 		e = call.Args[0]
 	}
-	root, hops := x.Flow.Root(e)
-	if root == nil || hops != 1 || rule.Has[*ast.IndexExpr](e) || !rule.Is[*types.Pointer](root.Type().Underlying()) {
+	root, hops := x.Root(e)
+	if root == nil || hops != 1 || analysis.Has[*ast.IndexExpr](e) || !analysis.Is[*types.Pointer](root.Type().Underlying()) {
 		return nil
 	}
-	for sel := range rule.Inside[*ast.SelectorExpr](e) {
+	for sel := range analysis.Inside[*ast.SelectorExpr](e) {
 		if passesEmbeddedPointer(x.TypesInfo.Selections[sel]) {
 			return nil
 		}
@@ -240,7 +255,7 @@ func passesEmbeddedPointer(sel *types.Selection) bool {
 		t = ptr.Elem().Underlying()
 	}
 	for _, i := range sel.Index()[:len(sel.Index())-1] {
-		if t = t.(*types.Struct).Field(i).Type().Underlying(); rule.Is[*types.Pointer](t) {
+		if t = t.(*types.Struct).Field(i).Type().Underlying(); analysis.Is[*types.Pointer](t) {
 			return true
 		}
 	}
@@ -249,7 +264,7 @@ func passesEmbeddedPointer(sel *types.Selection) bool {
 
 // besides reports whether t reads only fields beside one that the loop's header reads anyway.
 func (x *estimator) besides(t, trips term) bool {
-	return x.Flow.Computes(x.top) && !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
+	return x.Computes(x.top) && !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
 		root := x.fieldOf(e)
 		return root == nil || !slices.ContainsFunc(trips.needs, func(h ast.Expr) bool { return x.fieldOf(h) == root })
 	})
@@ -258,26 +273,26 @@ func (x *estimator) besides(t, trips term) bool {
 // ofElement reports whether t depends only on the element that the top loop ranges over.
 func (x *estimator) ofElement(t term) bool {
 	loop, ok := x.top.(*ast.RangeStmt)
-	if !ok || t.bytes == 0 || rule.Has[*ast.CallExpr](loop.X) || rule.Is[*types.Basic](x.Under(loop.X)) {
+	if !ok || t.bytes == 0 || analysis.Has[*ast.CallExpr](loop.X) || analysis.Is[*types.Basic](x.Under(loop.X)) {
 		return false
 	}
-	value := x.Flow.Var(loop.Value)
-	return value != nil && flow.DeclaredIn(value, loop) && !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
+	value := x.Var(loop.Value)
+	return value != nil && analysis.DeclaredIn(value, loop) && !slices.ContainsFunc(t.needs, func(e ast.Expr) bool {
 		if x.fieldOf(e) == value {
 			return false
 		}
-		return !x.Settled(e) || x.MayPanic(e) || x.mayBeLocked(e, loop.Pos(), e.Pos()) || !slices.Equal(x.Flow.Free(e), []*types.Var{value})
+		return !x.Settled(e) || x.MayPanic(e) || x.mayBeLocked(e, loop.Pos(), e.Pos()) || !slices.Equal(x.Free(e), []*types.Var{value})
 	})
 }
 
 // countFirst adds a loop that sums each round's share.
 func (x *estimator) countFirst(round term) term {
 	loop := x.top.(*ast.RangeStmt)
-	value := x.Flow.Var(loop.Value)
+	value := x.Var(loop.Value)
 	step := x.variable() + " += " + round.text
 	if slices.ContainsFunc(round.needs, func(e ast.Expr) bool { return x.fieldOf(e) == value }) {
 		step = fmt.Sprintf("if %s != nil {\n%s\n}", value.Name(), step)
-		if !x.Flow.Computes(loop) {
+		if !x.Computes(loop) {
 			x.d.Review("the fields of each %s are now read before the loop, outside any lock that it takes", value.Name())
 		}
 	}
@@ -293,11 +308,11 @@ func (x *estimator) variable() string {
 }
 
 func (x *estimator) always(loop ast.Stmt) bool {
-	for _, stmt := range rule.Body(loop).List {
+	for _, stmt := range analysis.Body(loop).List {
 		if x.adding(stmt) {
 			return true
 		}
-		if x.Exits(stmt, loop)&^rule.Returns != 0 {
+		if x.Exits(stmt, loop)&^analysis.Returns != 0 {
 			break
 		}
 	}
@@ -312,12 +327,27 @@ func (x *estimator) adding(stmt ast.Stmt) bool {
 			if x.adding(inner) {
 				return true
 			}
-			if rule.Has[*ast.BranchStmt](inner) {
+			if analysis.Has[*ast.BranchStmt](inner) {
 				break
 			}
 		}
 	case *ast.IfStmt:
 		return x.adding(stmt.Body) && x.adding(stmt.Else)
 	}
-	return slices.ContainsFunc(x.adds, func(a Add) bool { return a.Stmt == stmt && a.Count > 0 })
+	return stmt != nil && slices.ContainsFunc(analysis.Between(x.adds, stmt), func(a Add) bool { return a.Stmt == stmt && a.Count > 0 })
+}
+
+// mostLoops bounds how many later loops an estimate takes in, so that it stays readable.
+const mostLoops = 8
+
+// laterLoops lists the loops after the top one, in its block, that add too.
+func (x *estimator) laterLoops() (loops []ast.Stmt) {
+	list, i := x.Siblings(x.top)
+	last := x.adds[len(x.adds)-1]
+	for _, later := range analysis.Between(list[i+1:], analysis.Span{To: last.End()}) {
+		if analysis.Body(later) != nil && len(analysis.Between(x.adds, later)) > 0 {
+			loops = append(loops, later)
+		}
+	}
+	return loops[:min(len(loops), mostLoops)]
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -31,7 +32,7 @@ func (e *Estimate) limit(total term, elemSize int64) {
 	}
 	shift := bits.Len64(uint64(max(most/max(elemSize, 1), 1))) - 1
 	limit := fmt.Sprintf("1<<%d", shift)
-	whole := e.Always && x.Exits(rule.Body(x.top), x.top)&^rule.Continues == 0
+	whole := e.Always && x.Exits(analysis.Body(x.top), x.top)&^analysis.Continues == 0
 	if total.exact {
 		e.Runs = cmp.Or(total.runs, total.text) + " > 0"
 	}
@@ -56,7 +57,7 @@ func (e *Estimate) limit(total term, elemSize int64) {
 		if total.bytes == 0 {
 			clamp += fmt.Sprintf(" else if %[1]s < 0 {\n%[1]s = 0\n}", x.name)
 		}
-		x.prelude = append(x.prelude, x.d.Stock(clamp))
+		x.prelude = append(x.prelude, x.d.RuleCode(clamp))
 		e.Size = x.name
 	}
 	if e.SizeIfRuns == "" {
@@ -66,9 +67,9 @@ func (e *Estimate) limit(total term, elemSize int64) {
 
 // filters reports whether any addition is under a condition.
 func (x *estimator) filters() bool {
-	return x.Exits(rule.Body(x.top), x.top)&^rule.Returns != 0 || slices.ContainsFunc(x.adds, func(a Add) bool {
-		for n := x.Flow.Parent(a.Stmt); n != nil && n != x.top && a.Stmt.Pos() < x.top.End(); n = x.Flow.Parent(n) {
-			if rule.Is[*ast.IfStmt](n) || rule.Is[*ast.CaseClause](n) {
+	return x.Exits(analysis.Body(x.top), x.top)&^analysis.Returns != 0 || slices.ContainsFunc(x.adds, func(a Add) bool {
+		for n := x.Parent(a.Stmt); n != nil && n != x.top && a.Stmt.Pos() < x.top.End(); n = x.Parent(n) {
+			if analysis.Is[*ast.IfStmt](n) || analysis.Is[*ast.CaseClause](n) {
 				return true
 			}
 		}
@@ -78,11 +79,11 @@ func (x *estimator) filters() bool {
 
 // Filtered reports whether the loop may add far less than the estimate.
 func (e Estimate) Filtered() bool {
-	return !e.Always && e.x.filters() || e.x.Exits(rule.Body(e.x.top), e.x.top)&(rule.Breaks|rule.Jumps) != 0
+	return !e.Always && e.x.filters() || e.x.Exits(analysis.Body(e.x.top), e.x.top)&(analysis.Breaks|analysis.Jumps) != 0
 }
 
 func (x *estimator) hasMinMax() bool {
-	return x.GoAtLeast(x.top, "go1.21") && rule.Is[*types.Builtin](x.Lookup(x.top.Pos(), "min")) && rule.Is[*types.Builtin](x.Lookup(x.top.Pos(), "max"))
+	return x.GoAtLeast(x.top, "go1.21") && analysis.Is[*types.Builtin](x.Lookup(x.top.Pos(), "min")) && analysis.Is[*types.Builtin](x.Lookup(x.top.Pos(), "max"))
 }
 
 // Above puts the prelude and then text, if there is any, above the loop.
@@ -135,7 +136,7 @@ func (e Estimate) Remake(stmt ast.Stmt, made ast.Expr, text string) bool {
 		return false
 	}
 	v := x.TypesInfo.Defs[id]
-	if v == nil || x.Flow.Uses(v)[0].Pos() < rule.Body(x.top).Pos() {
+	if v == nil || x.Uses(v)[0].Pos() < analysis.Body(x.top).Pos() {
 		return false
 	}
 	x.d.Delete(stmt)
@@ -144,7 +145,7 @@ func (e Estimate) Remake(stmt ast.Stmt, made ast.Expr, text string) bool {
 }
 
 func declared(p *rule.Pass, value ast.Expr) *ast.Ident {
-	if targets := p.Flow.Targets(value); len(targets) == 1 {
+	if targets := p.Targets(value); len(targets) == 1 {
 		id, _ := targets[0].(*ast.Ident)
 		return id
 	}
@@ -156,7 +157,7 @@ func (e Estimate) validAt(stmt ast.Stmt, made ast.Expr, between []ast.Stmt, same
 	x := e.x
 	adjacent := sameBlock && x.Quiet(stmt) && !slices.ContainsFunc(between, func(s ast.Stmt) bool {
 		assign, _ := s.(*ast.AssignStmt)
-		return !rule.Is[*ast.DeclStmt](s) && assign == nil || !x.Quiet(s)
+		return !analysis.Is[*ast.DeclStmt](s) && assign == nil || !x.Quiet(s)
 	})
 	return !e.hiddenAt(stmt) && !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
 		return !x.VisibleAt(need, stmt) || !adjacent && !x.readable(need, made.Pos(), x.top.Pos())

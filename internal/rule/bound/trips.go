@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // A term is an expression of type int.
@@ -101,13 +101,13 @@ func (x *estimator) integer(e ast.Expr) (term, bool) {
 	if n, ok := x.IntValue(e); ok {
 		t := number(min(n, 1<<30))
 		if t.value == n && x.isInt(e) {
-			t.text, t.needs, t.sum = x.Text(e), []ast.Expr{e}, rule.Is[*ast.BinaryExpr](e)
+			t.text, t.needs, t.sum = x.Text(e), []ast.Expr{e}, analysis.Is[*ast.BinaryExpr](e)
 		}
 		return t, n > 0
 	}
 	t := term{text: x.d.As(e, types.Int), needs: []ast.Expr{e}, exact: x.IsExactly(e, types.Int)}
-	t.sum = t.exact && rule.Is[*ast.BinaryExpr](e)
-	if call, name := x.Call(x.Flow.Source(e)); name == "len" {
+	t.sum = t.exact && analysis.Is[*ast.BinaryExpr](e)
+	if call, name := x.Call(x.Source(e)); name == "len" {
 		of, _ := x.length(call.Args[0])
 		t.bytes = of.bytes
 	} else if name == "reflect.Type.NumField" || name == "reflect.Value.NumField" {
@@ -118,7 +118,7 @@ func (x *estimator) integer(e ast.Expr) (term, bool) {
 
 // isInt reports whether a constant is an int wherever it is written. 1e3 is one only where an int is wanted.
 func (x *estimator) isInt(e ast.Expr) bool {
-	alone, err := types.Eval(x.Fset, x.Pkg, e.Pos(), x.Text(e))
+	alone, err := x.Eval(e.Pos(), x.Text(e))
 	return err == nil && types.Identical(types.Default(alone.Type), types.Typ[types.Int])
 }
 
@@ -135,16 +135,18 @@ func (x *estimator) trips(loop ast.Stmt) (term, bool) {
 	case "maps.Keys", "maps.Values", "maps.All", "slices.Values", "slices.All", "slices.Backward":
 		return x.length(call.Args[0])
 	case "strings.SplitSeq", "bytes.SplitSeq", "strings.Lines":
-		if rule.Is[*types.Tuple](x.TypesInfo.TypeOf(call.Args[0])) {
+		if analysis.Is[*types.Tuple](x.TypesInfo.TypeOf(call.Args[0])) {
 			return term{}, false
 		}
 		sep := `"\n"`
 		if len(call.Args) == 2 {
 			sep = x.Text(call.Args[1])
 		}
+		x.rough = x.rough || name == "strings.Lines"
 		pkg, _, _ := strings.Cut(name, ".")
 		return term{text: fmt.Sprintf("%s(%s, %s)+1", x.d.Qualify(pkg, "Count"), x.Text(call.Args[0]), sep), needs: call.Args, bytes: 16, sum: true}, true
 	}
+	x.rough = x.rough || x.IsBasic(over, types.IsString) // a round may take several bytes
 	return x.length(over)
 }
 
@@ -163,14 +165,14 @@ func (x *estimator) counter(loop *ast.ForStmt) (c counter, ok bool) {
 	if init == nil || cond == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 {
 		return c, false
 	}
-	c.v = x.Flow.Var(init.Lhs[0])
+	c.v = x.Var(init.Lhs[0])
 	switch post := loop.Post.(type) {
 	case *ast.IncDecStmt:
-		if x.Flow.Var(post.X) == c.v {
+		if x.Var(post.X) == c.v {
 			c.step = map[token.Token]int64{token.INC: 1, token.DEC: -1}[post.Tok]
 		}
 	case *ast.AssignStmt:
-		if n, _ := x.IntValue(post.Rhs[0]); n > 0 && n < 1<<30 && x.Flow.Var(post.Lhs[0]) == c.v {
+		if n, _ := x.IntValue(post.Rhs[0]); n > 0 && n < 1<<30 && x.Var(post.Lhs[0]) == c.v {
 			c.step = map[token.Token]int64{token.ADD_ASSIGN: n, token.SUB_ASSIGN: -n}[post.Tok]
 		}
 	}
@@ -186,7 +188,7 @@ func (x *estimator) counter(loop *ast.ForStmt) (c counter, ok bool) {
 	if sum, isSum := tested.(*ast.BinaryExpr); isSum && sum.Op == token.ADD {
 		tested, c.offset = sum.X, true
 	}
-	return c, ok && x.Flow.Var(tested) == c.v && !x.Flow.Mentions(cond.Y, c.v)
+	return c, ok && x.Var(tested) == c.v && !x.Mentions(cond.Y, c.v)
 }
 
 func (x *estimator) counted(loop *ast.ForStmt) (term, bool) {
@@ -221,6 +223,7 @@ func (x *estimator) counted(loop *ast.ForStmt) (term, bool) {
 		t.exact = false // a few too many, which keeps it from going below 0
 	}
 	t.exact = t.exact && !c.offset
+	x.rough = x.rough || extra < 0 || c.offset || c.step > 1
 	if c.step > 1 {
 		t = term{text: fmt.Sprintf("%s/%d+1", t.factor(), c.step), needs: t.needs, bytes: t.bytes * c.step, sum: true, known: t.known, value: t.value/c.step + 1}
 	}

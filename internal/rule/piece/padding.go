@@ -8,7 +8,7 @@ import (
 const paddedText = `// NAME appends s to dst with spaces up to width characters: before it,
 // or after it if width is negative.
 func NAME(dst []byte, s string, width int) []byte {
-	n := COUNT(s)
+	n := @unicode/utf8.RuneCountInString(s)
 	for i := n; i < width; i++ {
 		dst = append(dst, ' ')
 	}
@@ -23,7 +23,7 @@ const paddedNumber = `// NAME appends n to dst, filled up to width bytes: before
 // or after it if width is negative.
 func NAME(dst []byte, n TYPE, base, width int, fill byte) []byte {
 	var buf [65]byte
-	digits := APPEND(buf[:0], n, base)
+	digits := @strconv.AppendKIND(buf[:0], n, base)
 	size := len(digits)SIGN
 	for i := size; i < width; i++ {
 		dst = append(dst, fill)
@@ -62,13 +62,6 @@ func NAME(number string) string {
 	return "+" + number
 }`
 
-// plainHelper adds a helper that needs no imports, and returns its name.
-func (w Writer) plainHelper(name, source string) string {
-	return w.D.Helper(name, func(name string, _ func(string, string) string) string {
-		return strings.ReplaceAll(source, "NAME", name)
-	})
-}
-
 // padded appends c through a helper that it adds to the package.
 func (w Writer) padded(dst string, c Piece) string {
 	w.D.Builtin("append")
@@ -81,26 +74,21 @@ func (w Writer) padded(dst string, c Piece) string {
 	}
 	c.width = 0
 	if c.zeros && (c.Kind == Float || c.plus) {
-		return fmt.Sprintf("%s(%s, %s, %s)", w.plainHelper("appendZeroPadded", zeroPadded), dst, w.str(c), width)
+		return fmt.Sprintf("%s(%s, %s, %s)", w.D.Helper("appendZeroPadded", zeroPadded), dst, w.str(c), width)
 	}
 	if c.Kind != Int || c.upper || c.plus {
 		if c.zeros && c.upper {
 			c.width = padding
 			return fmt.Sprintf("append(%s, %s...)", dst, w.str(c))
 		}
-		helper := w.D.Helper("appendPadded", func(name string, qualify func(string, string) string) string {
-			return strings.NewReplacer("NAME", name, "COUNT", qualify("unicode/utf8", "RuneCountInString")).Replace(paddedText)
-		})
-		return fmt.Sprintf("%s(%s, %s, %s)", helper, dst, w.str(c), width)
+		return fmt.Sprintf("%s(%s, %s, %s)", w.D.Helper("appendPadded", paddedText), dst, w.str(c), width)
 	}
 	kind, args := w.strconvArgs(c)
-	helper := w.D.Helper("appendPadded"+kind, func(name string, qualify func(string, string) string) string {
-		sign := signFirst
-		if kind == "Uint" {
-			sign = ""
-		}
-		return strings.NewReplacer("NAME", name, "TYPE", strings.ToLower(kind)+"64", "APPEND", qualify("strconv", "Append"+kind), "SIGN", sign).Replace(paddedNumber)
-	})
+	sign := signFirst
+	if kind == "Uint" {
+		sign = ""
+	}
+	helper := w.D.Helper("appendPadded"+kind, strings.NewReplacer("TYPE", strings.ToLower(kind)+"64", "KIND", kind, "SIGN", sign).Replace(paddedNumber))
 	fill := ' '
 	if c.zeros {
 		fill = '0'

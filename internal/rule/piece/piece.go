@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -142,6 +143,24 @@ func (l List) Converted() (n int) {
 	return n
 }
 
+// MayBeOperand reports whether a concatenation may be one of its strings and not
+// a copy, as it is when the others are empty.
+func (l List) MayBeOperand(p *rule.Pass) (may bool) {
+	for _, c := range l {
+		text, isConstant := p.StringValue(c.Expr)
+		switch {
+		case c.Kind == Bytes, c.Kind == Hex, isConstant && text == "":
+		case isConstant, c.width != 0, c.Kind != String && c.Kind != Method:
+			return false // it is never empty
+		case c.Kind == Method && c.neverPanics(p):
+			return false // it is a time or an address
+		default:
+			may = true
+		}
+	}
+	return may
+}
+
 // Size guesses the length of the text in bytes.
 func (l List) Size(p *rule.Pass) (size int) {
 	for _, c := range l {
@@ -173,12 +192,12 @@ func (l List) OrderFree(p *rule.Pass) bool {
 }
 
 func (c Piece) readsMemory(p *rule.Pass) bool {
-	return c.Kind == Bytes || c.Kind == Method && rule.Is[*types.Slice](p.Under(c.Expr)) || (c.Kind == Hex || c.Kind == Quote) && !p.IsBasic(c.Expr, types.IsString)
+	return c.Kind == Bytes || c.Kind == Method && analysis.Is[*types.Slice](p.Under(c.Expr)) || (c.Kind == Hex || c.Kind == Quote) && !p.IsBasic(c.Expr, types.IsString)
 }
 
 // unaddressable reports whether c is an array that must be in a variable to be sliced.
 func (c Piece) unaddressable(p *rule.Pass) bool {
-	return c.Kind == Hex && c.saved == "" && rule.Is[*types.Array](p.Under(c.Expr)) && !p.TypesInfo.Types[c.Expr].Addressable()
+	return c.Kind == Hex && c.saved == "" && analysis.Is[*types.Array](p.Under(c.Expr)) && !p.TypesInfo.Types[c.Expr].Addressable()
 }
 
 func fitsRune(p *rule.Pass, e ast.Expr) bool {

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -21,9 +20,9 @@ var ErrWraps = errors.New("only fmt makes an error that wraps another with %w")
 // Printed returns the text that a call of one of fmt's printing functions makes.
 // The error says why only fmt can make it.
 func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
-	fn := p.Flow.Callee(call)
+	fn := p.Callee(call)
 	args := call.Args
-	if call.Ellipsis.IsValid() || len(args) == 1 && rule.Is[*types.Tuple](p.TypesInfo.TypeOf(args[0])) {
+	if call.Ellipsis.IsValid() || len(args) == 1 && analysis.Is[*types.Tuple](p.TypesInfo.TypeOf(args[0])) {
 		return nil, errors.New("the arguments are not written out one by one")
 	}
 	fixed := fn.Signature().Params().Len() - 1
@@ -122,7 +121,7 @@ func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
 	if !ok || !flagsFit(p, v, c, arg) {
 		return nil, fmt.Errorf("strconv has no exact twin of this %%%c for %s", v.letter, types.ExprString(arg))
 	}
-	if c.Kind == String && v.width == 0 && rule.Is[*ast.BasicLit](arg) {
+	if c.Kind == String && v.width == 0 && analysis.Is[*ast.BasicLit](arg) {
 		return Split(p, arg), nil
 	}
 	c.Expr, c.width, c.zeros, c.upper = ast.Unparen(arg), v.width, v.zeros, v.letter == 'X'
@@ -147,19 +146,16 @@ func flagsFit(p *rule.Pass, v verb, c Piece, arg ast.Expr) bool {
 	return !v.plus || c.Kind == Float || c.base == 10
 }
 
-// neverPanic lists types whose String method returns for every value.
-var neverPanic = []string{"time.Duration", "time.Time", "time.Month", "time.Weekday", "net.IP", "net/netip.Addr"}
-
 func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 	t := p.TypesInfo.TypeOf(arg)
-	if v.letter != 'v' && v.letter != 's' || flow.TypeName(t) == "reflect.Value" {
+	if v.letter != 'v' && v.letter != 's' || analysis.TypeName(t) == "reflect.Value" {
 		return Piece{}, false
 	}
 	for _, name := range []string{"Error", "String"} {
 		if method := types.NewMethodSet(t).Lookup(nil, name); method != nil {
-			c := Piece{Kind: Method, Text: name}
-			total := !flow.Shares(t) && p.Total(method.Obj().(*types.Func))
-			if rule.Is[*types.Pointer](t.Underlying()) || !total && !slices.Contains(neverPanic, flow.TypeName(t)) {
+			c := Piece{Kind: Method, Text: name, Expr: arg}
+			total := !analysis.Shares(t) && p.Total(method.Obj().(*types.Func))
+			if analysis.Is[*types.Pointer](t.Underlying()) || !total && !c.neverPanics(p) {
 				c.check = fmt.Sprintf("%s.%s must not panic or change another argument; fmt prints a panic as text, and a nil pointer as <nil>", p.Operand(arg), name)
 			}
 			return c, method.Type().String() == "func() string"
@@ -211,4 +207,10 @@ func byType(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 		return c, is("vfeEgG")
 	}
 	return Piece{}, false
+}
+
+// neverPanics reports whether a Method is one of the standard library's that returns for every value.
+func (c Piece) neverPanics(p *rule.Pass) bool {
+	method, path, _ := types.LookupFieldOrMethod(p.TypesInfo.TypeOf(c.Expr), false, nil, c.Text)
+	return len(path) == 1 && analysis.Standard(method).Is(analysis.NeverPanics)
 }

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -36,12 +36,12 @@ func SinkOf(p *rule.Pass, e ast.Expr) (Sink, bool) {
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		e = ast.Unparen(address.X)
 	}
-	s := Sink{Type: flow.TypeName(p.TypesInfo.TypeOf(e)), Name: p.Operand(e), Expr: e}
+	s := Sink{Type: analysis.TypeName(p.TypesInfo.TypeOf(e)), Name: p.Operand(e), Expr: e}
 	if p.IsSliceOf(e, types.Byte) && s.Type == "" {
 		s.Type = Slice
 	}
-	root, _ := p.Flow.Root(e)
-	return s, root != nil && !rule.Has[*ast.CallExpr](e) && p.Quiet(e) && slices.Contains([]string{Slice, Builder, buffer, buffered}, s.Type)
+	root, _ := p.Root(e)
+	return s, root != nil && !analysis.Has[*ast.CallExpr](e) && p.Quiet(e) && slices.Contains([]string{Slice, Builder, buffer, buffered}, s.Type)
 }
 
 // Written recognises a statement that does nothing but add one string to a
@@ -59,8 +59,8 @@ func Written(p *rule.Pass, stmt ast.Node) (sink Sink, text ast.Expr, ok bool) {
 		call, name := p.Call(stmt.X)
 		if name == "io.WriteString" && len(call.Args) == 2 {
 			to, text = call.Args[0], call.Args[1]
-		} else if (strings.HasSuffix(name, ".WriteString") || strings.HasSuffix(name, ".Write")) && len(call.Args) == 1 && p.Flow.Callee(call).Signature().Recv() != nil {
-			to, text = flow.Operand(call, -1), call.Args[0]
+		} else if (strings.HasSuffix(name, ".WriteString") || strings.HasSuffix(name, ".Write")) && len(call.Args) == 1 && p.Callee(call).Signature().Recv() != nil {
+			to, text = analysis.Operand(call, analysis.Receiver), call.Args[0]
 		}
 	}
 	if to == nil || !p.InList(stmt) {
@@ -130,7 +130,7 @@ func (w Writer) Rewrite(stmt ast.Stmt, s Sink, l List) {
 // movesSink reports whether evaluating e may make the sink's name mean another one.
 func (w Writer) movesSink(e ast.Expr, s Sink) bool {
 	place := s.Expr
-	for !rule.Is[*types.Pointer](w.P.Under(place)) && s.Type != Slice {
+	for !analysis.Is[*types.Pointer](w.P.Under(place)) && s.Type != Slice {
 		switch part := place.(type) {
 		case *ast.Ident:
 			return false
@@ -159,7 +159,7 @@ func (w Writer) needsSaving(s Sink, l List) bool {
 }
 
 func (w Writer) mentions(e ast.Expr, s Sink) bool {
-	for part := range rule.Inside[ast.Expr](e) {
+	for part := range analysis.Inside[ast.Expr](e) {
 		if w.P.Same(part, s.Expr) {
 			return true
 		}
@@ -170,29 +170,29 @@ func (w Writer) mentions(e ast.Expr, s Sink) bool {
 // unshared reports whether the sink is new in its function, which alone touches it until it returns.
 func (w Writer) unshared(s Sink) bool {
 	p := w.P
-	v := p.Flow.Var(s.Expr)
+	v := p.Var(s.Expr)
 	if v == nil || v.Kind() != types.LocalVar || s.Type == buffered || p.Captured(v) {
 		return false
 	}
 	if s.Type == Slice {
 		return p.OnlyGrows(s.Expr)
 	}
-	init, _ := p.Flow.Init(v)
+	init, _ := p.Init(v)
 	if address, ok := init.(*ast.UnaryExpr); ok {
 		init = address.X
 	}
-	if _, name := p.Call(init); name != "new" && !rule.Is[*ast.CompositeLit](init) && (init != nil || !rule.Is[*ast.ValueSpec](p.Flow.Parent(p.Flow.Def(v)))) {
+	if _, name := p.Call(init); name != "new" && !analysis.Is[*ast.CompositeLit](init) && (init != nil || !analysis.Is[*ast.ValueSpec](p.Parent(p.Def(v)))) {
 		return false
 	}
-	return !slices.ContainsFunc(p.Flow.Uses(v), func(id *ast.Ident) bool {
-		use := p.Flow.Parent(id)
-		if rule.Is[*ast.UnaryExpr](use) || rule.Is[*ast.SelectorExpr](use) {
-			use = p.Flow.Parent(use)
+	return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
+		use := p.Parent(id)
+		if analysis.Is[*ast.UnaryExpr](use) || analysis.Is[*ast.SelectorExpr](use) {
+			use = p.Parent(use)
 		}
 		call, name := p.Call(use)
 		method, own := strings.CutPrefix(name, s.Type+".")
 		lends := method == "Bytes" || method == "Next"
-		return !(own && !lends || strings.HasPrefix(name, "fmt.Fprint") || name == "io.WriteString") || rule.Is[*ast.DeferStmt](p.Flow.Parent(call))
+		return !(own && !lends || strings.HasPrefix(name, "fmt.Fprint") || name == "io.WriteString") || analysis.Is[*ast.DeferStmt](p.Parent(call))
 	})
 }
 

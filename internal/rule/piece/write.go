@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -37,7 +38,7 @@ func (w Writer) str(c Piece) string {
 	}
 	if c.plus {
 		c.plus = false
-		return w.plainHelper("withSign", withSign) + "(" + w.str(c) + ")"
+		return w.D.Helper("withSign", withSign) + "(" + w.str(c) + ")"
 	}
 	switch c.Kind {
 	case Literal:
@@ -128,7 +129,7 @@ func (w Writer) as(c Piece, name string) string {
 		return w.source(c)
 	}
 	// In 1<<n, the constant would take the type of the conversion.
-	for shift := range rule.Inside[*ast.BinaryExpr](c.Expr) {
+	for shift := range analysis.Inside[*ast.BinaryExpr](c.Expr) {
 		if c.saved == "" && (shift.Op == token.SHL || shift.Op == token.SHR) && w.P.IsConstant(shift.X) && !w.P.IsConstant(shift) {
 			return fmt.Sprintf("%s(%s(%s))", w.D.Builtin(name), w.D.Type(t), w.source(c))
 		}
@@ -140,7 +141,7 @@ func (w Writer) bytes(c Piece) string {
 	switch {
 	case c.unaddressable(w.P):
 		w.D.Refuse("the array %s is in no variable", w.P.Text(c.Expr))
-	case rule.Is[*types.Array](w.P.Under(c.Expr)):
+	case analysis.Is[*types.Array](w.P.Under(c.Expr)):
 		return w.operand(c) + "[:]"
 	case w.P.IsBasic(c.Expr, types.IsString):
 		return "[]byte(" + w.source(c) + ")"

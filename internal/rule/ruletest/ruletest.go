@@ -11,7 +11,11 @@
 //	// miss: why            no match, like any other line, but on purpose
 //
 // Every fix is applied. The diffs must equal testdata/NAME.golden, which -update
-// rewrites, and each edited program must print what the original prints.
+// rewrites, and each edited program must print what the original prints. With
+// -short, the programs are not run.
+//
+// Each testdata/NAME.txtar is a module, for what takes several files or packages.
+// It has the same comments, and must still type-check with its safe fixes.
 package ruletest
 
 import (
@@ -26,12 +30,15 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/pitstop/pitstop/internal/patch/edit"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
+// Update is the flag -update.
+var Update = flag.Bool("update", false, "rewrite the golden files")
 
 var (
 	goLine   = regexp.MustCompile(`^// go (1\.\d+)`)
@@ -52,6 +59,10 @@ func Run(t *testing.T, r *rule.Rule) {
 	for _, path := range programs {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".go"), func(t *testing.T) { testProgram(t, r, path) })
 	}
+	modules, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range modules {
+		t.Run(filepath.Base(path), func(t *testing.T) { testModule(t, r, path) })
+	}
 }
 
 func testProgram(t *testing.T, r *rule.Rule, path string) {
@@ -61,6 +72,33 @@ func testProgram(t *testing.T, r *rule.Rule, path string) {
 	matches := Matches(t, dir, r)
 	checkWants(t, path, string(src), matches)
 	checkGolden(t, strings.TrimSuffix(path, ".go")+".golden", tryFixes(t, dir, src, matches))
+}
+
+func testModule(t *testing.T, r *rule.Rule, path string) {
+	archive, err := txtar.ParseFile(path)
+	check(t, err)
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "go.mod"), []byte("module example.com/m\n\ngo 1.24\n"))
+	for _, file := range archive.Files {
+		write(t, filepath.Join(dir, file.Name), file.Data)
+	}
+	matches := Matches(t, dir, r)
+	var safe []edit.Change
+	for _, file := range archive.Files {
+		own := slices.DeleteFunc(slices.Clone(matches), func(m rule.Match) bool { return m.File != filepath.Join(dir, file.Name) })
+		checkWants(t, path+"/"+file.Name, string(file.Data), own)
+		for _, m := range own {
+			if len(m.Fixes) > 0 && m.Fixes[0].Grade == rule.Safe {
+				safe = append(safe, m.Fixes[0].Change)
+			}
+		}
+	}
+	files, err := edit.Apply(os.ReadFile, safe...)
+	check(t, err)
+	for name, text := range files {
+		write(t, name, text)
+	}
+	load(t, dir, false)
 }
 
 // Agree checks that a generated program prints the same with r's fixes, and returns how many places got one.
@@ -96,7 +134,7 @@ func tryFixes(t *testing.T, dir string, src []byte, matches []rule.Match) string
 			edited = append(edited, name)
 		}
 	}
-	if len(edited) > 0 {
+	if len(edited) > 0 && !testing.Short() {
 		checkSameOutput(t, dir, edited)
 	}
 	return diffs.String()
@@ -172,7 +210,7 @@ func checkGolden(t *testing.T, path, got string) {
 	want, _ := os.ReadFile(path) // there is none where there are no fixes
 	switch {
 	case got == string(want):
-	case *update:
+	case *Update:
 		write(t, path, []byte(got))
 	default:
 		t.Errorf("the edits differ from the golden file; -update accepts them:\n%s", edit.Diff(path, want, []byte(got)))

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -21,13 +22,14 @@ var Rule = rule.New(rule.Rule{
 	After:  "if id, ok := ids[string(word)]; ok {\n\treturn id\n}\nids[string(word)] = next",
 	HoldsBack: []string{
 		"No edit where the copy is kept or changed, or the bytes may change while it is in use.",
+		"Graded review where a string that is kept would share the memory of the text that it was copied from.",
 		"Graded review where another method or another type would reach code that pitstop cannot see, as with io.WriteString, and where a slice expression might reach past the length.",
 	},
 }, find)
 
 func find(p *rule.Pass) {
 	h := hoister{p, map[hoisted]string{}}
-	for call := range rule.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
 		from := p.Converted(call)
 		switch _, name := p.Call(call); {
 		case name == "bufio.Scanner.Text":
@@ -48,7 +50,7 @@ func report(h hoister, call *ast.CallExpr, toString bool, under string) {
 	if isFree(p, call) || isResult(p, call) {
 		return
 	}
-	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, under)}, Doubtful: p.Flow.Loop(call) == nil}
+	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, under)}, Doubtful: p.Loop(call) == nil}
 	s := staying{Pass: p, root: call, inBytes: toString}
 	if s.fix() {
 		site.Fixes = []*rule.Draft{s.d}
@@ -66,9 +68,9 @@ func report(h hoister, call *ast.CallExpr, toString bool, under string) {
 
 // isFree reports whether the compiler makes no copy for a conversion that stands where e does.
 func isFree(p *rule.Pass, e ast.Expr) bool {
-	switch outer := p.Flow.Parent(e).(type) {
+	switch outer := p.Parent(e).(type) {
 	case *ast.IndexExpr:
-		return ast.Unparen(outer.Index) == e && !p.Flow.Assigned(outer)
+		return ast.Unparen(outer.Index) == e && !p.Assigned(outer)
 	case *ast.BinaryExpr:
 		return !p.TypesInfo.Types[outer.Y].IsNil() && !p.TypesInfo.Types[outer.X].IsNil()
 	case *ast.SwitchStmt:
@@ -84,30 +86,30 @@ func isResult(p *rule.Pass, e ast.Expr) bool {
 	if from := p.Converted(e); from != nil && p.Converted(from) != nil {
 		return false
 	}
-	switch outer := p.Flow.Parent(e).(type) {
+	switch outer := p.Parent(e).(type) {
 	case *ast.ReturnStmt, *ast.CompositeLit, *ast.KeyValueExpr, *ast.SendStmt, *ast.IndexExpr:
-		return !rule.Is[*ast.IndexExpr](outer) || p.Flow.Assigned(outer.(ast.Expr)) && !rule.Is[*ast.IncDecStmt](p.Flow.Parent(outer))
+		return !analysis.Is[*ast.IndexExpr](outer) || p.Assigned(outer.(ast.Expr)) && !analysis.Is[*ast.IncDecStmt](p.Parent(outer))
 	case *ast.CallExpr:
-		return p.Flow.Builtin(outer) == "append" && !outer.Ellipsis.IsValid() && ast.Unparen(outer.Args[0]) != e
+		return p.Builtin(outer) == "append" && !outer.Ellipsis.IsValid() && ast.Unparen(outer.Args[0]) != e
 	case *ast.AssignStmt:
-		to := p.Flow.Targets(e)
-		return len(to) == 1 && !rule.Is[*ast.Ident](to[0])
+		to := p.Targets(e)
+		return len(to) == 1 && !analysis.Is[*ast.Ident](to[0])
 	}
-	return p.Flow.Func(e) == nil
+	return p.Func(e) == nil
 }
 
 // declaresResult reports whether the copy goes to a variable that is, or is cut into, a result.
 func declaresResult(p *rule.Pass, call *ast.CallExpr) bool {
-	to := p.Flow.Targets(call)
-	if len(to) != 1 || p.Flow.Var(to[0]) == nil {
+	to := p.Targets(call)
+	if len(to) != 1 || p.Var(to[0]) == nil {
 		return false
 	}
-	return slices.ContainsFunc(p.Flow.Uses(p.Flow.Var(to[0])), func(id *ast.Ident) bool {
+	return slices.ContainsFunc(p.Uses(p.Var(to[0])), func(id *ast.Ident) bool {
 		var e ast.Expr = id
-		if part, ok := p.Flow.Parent(e).(*ast.SliceExpr); ok {
+		if part, ok := p.Parent(e).(*ast.SliceExpr); ok {
 			e = part
 		}
-		return !rule.Is[*ast.IndexExpr](p.Flow.Parent(e)) && isResult(p, e)
+		return !analysis.Is[*ast.IndexExpr](p.Parent(e)) && isResult(p, e)
 	})
 }
 
@@ -123,16 +125,16 @@ func reportRunes(h hoister, call *ast.CallExpr, from ast.Expr) {
 		Remedy:   "Range over the string, or decode what is needed with package unicode/utf8.",
 		Withheld: "the code uses the runes' positions",
 	}
-	if loop, ok := p.Flow.Parent(call).(*ast.RangeStmt); ok && loop.Tok == token.DEFINE && loop.Key.(*ast.Ident).Name == "_" {
+	if loop, ok := p.Parent(call).(*ast.RangeStmt); ok && loop.Tok == token.DEFINE && loop.Key.(*ast.Ident).Name == "_" {
 		d := p.Draft(call, "range over the string, which yields the same runes")
 		d.Replace(call, p.Text(from))
-		if rule.Has[*ast.CompositeLit](from) {
+		if analysis.Has[*ast.CompositeLit](from) {
 			d.Refuse("a composite literal cannot stand bare in a loop's header")
 		}
 		site.Fixes = []*rule.Draft{d}
 	} else {
 		site.Fixes = []*rule.Draft{h.hoist(call)}
-		if _, user := p.Call(p.Flow.Parent(call)); user == "len" && site.Fixes[0] == nil {
+		if _, user := p.Call(p.Parent(call)); user == "len" && site.Fixes[0] == nil {
 			return // the compiler only counts
 		}
 	}

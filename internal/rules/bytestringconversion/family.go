@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -35,7 +35,7 @@ type family struct {
 func inStrings(p *rule.Pass, root *ast.CallExpr) *rule.Draft {
 	f := &family{members: map[ast.Expr]bool{}, filled: map[ast.Expr]bool{}}
 	f.staying = staying{Pass: p, root: root, d: p.Draft(root, "stay in strings, with no copy; the text and its parts are only read")}
-	if !p.IsSliceOf(root, types.Byte) || p.Flow.Func(root) == nil || !f.isPlain(root) || !f.follow(root) || !f.retypeVariables() {
+	if !p.IsSliceOf(root, types.Byte) || p.Func(root) == nil || !f.isPlain(root) || !f.follow(root) || !f.retypeVariables() {
 		return nil
 	}
 	if slices.ContainsFunc(f.calls, func(call *ast.CallExpr) bool { return !f.useStrings(call) }) {
@@ -52,17 +52,17 @@ func (f *family) follow(e ast.Expr) bool {
 	}
 	f.members[e] = true
 	isText := f.IsSliceOf(e, types.Byte)
-	if to := f.Flow.Targets(e); to != nil {
+	if to := f.Targets(e); to != nil {
 		return len(to) == 1 && f.fill(to[0])
 	}
-	switch outer := f.Flow.Parent(e).(type) {
+	switch outer := f.Parent(e).(type) {
 	case *ast.SliceExpr:
 		if outer.High != nil && !f.endsWithin(outer) {
 			f.d.Review("%s must not reach past the length; a slice has spare room there, and a string panics", f.Text(outer))
 		}
 		return outer.Max == nil && f.follow(outer)
 	case *ast.IndexExpr:
-		return ast.Unparen(outer.X) == e && !f.Flow.Sets(outer) && (isText || f.follow(outer))
+		return ast.Unparen(outer.X) == e && !f.Sets(outer) && (isText || f.follow(outer))
 	case *ast.RangeStmt:
 		return f.followRange(outer, e, isText)
 	case *ast.CallExpr:
@@ -79,7 +79,7 @@ func (f *family) followRange(loop *ast.RangeStmt, e ast.Expr, isText bool) bool 
 		f.d.InsertBefore(e, "[]byte(")
 		f.d.InsertAfter(e, ")")
 		return true
-	case rule.Is[*types.Signature](f.Under(e)):
+	case analysis.Is[*types.Signature](f.Under(e)):
 		part = loop.Key
 	}
 	return part == nil || f.fill(part)
@@ -97,7 +97,7 @@ func (f *family) followCall(call *ast.CallExpr, name string, e ast.Expr) bool {
 	case ast.Unparen(call.Args[0]) != e || fn == "Equal" || returnAnswer[fn] > 0:
 		return true
 	case returnCut[fn] > 0:
-		to := f.Flow.Targets(call)
+		to := f.Targets(call)
 		return len(to) > 1 && !slices.ContainsFunc(to[:len(to)-1], func(part ast.Expr) bool { return !f.fill(part) })
 	}
 	return f.follow(call)
@@ -116,15 +116,15 @@ func (f *family) fill(to ast.Expr) bool {
 	if !ok || id.Name == "_" {
 		return ok
 	}
-	v := f.Flow.Var(id)
+	v := f.Var(id)
 	if f.filled[id] = true; slices.Contains(f.vars, v) {
 		return true
 	}
-	if v == nil || v.Kind() != types.LocalVar || !rule.Is[*types.Slice](v.Type()) || f.Captured(v) && f.Flow.Reassigned(v) {
+	if v == nil || v.Kind() != types.LocalVar || !analysis.Is[*types.Slice](v.Type()) || f.Captured(v) && f.Reassigned(v) {
 		return false
 	}
 	f.vars = append(f.vars, v)
-	return !slices.ContainsFunc(f.Flow.Uses(v), func(use *ast.Ident) bool { return !f.Flow.Assigned(use) && !f.follow(use) })
+	return !slices.ContainsFunc(f.Uses(v), func(use *ast.Ident) bool { return !f.Assigned(use) && !f.follow(use) })
 }
 
 // endsWithin reports whether a slice expression plainly ends inside its operand's length.
@@ -138,27 +138,27 @@ func (f *family) endsWithin(cut *ast.SliceExpr) bool {
 			end = less.X
 		}
 	}
-	call, name := f.Call(f.Flow.Source(end))
+	call, name := f.Call(f.Source(end))
 	isPosition := name == "len" || strings.HasPrefix(name, "bytes.Index") || strings.HasPrefix(name, "bytes.LastIndex")
-	v := f.Flow.Var(cut.X)
-	if !isPosition || v == nil || f.Flow.Var(call.Args[0]) != v {
+	v := f.Var(cut.X)
+	if !isPosition || v == nil || f.Var(call.Args[0]) != v {
 		return false
 	}
 	// The left side of the cut's own statement is set after it.
-	home := flow.Enclosing[ast.Stmt](f.Flow, cut)
-	return !f.Flow.Reassigned(v) || flow.Within(call, cut) ||
-		f.Flow.Loop(call) == f.Flow.Loop(cut) && f.Flow.Func(call) == f.Flow.Func(cut) && rule.Is[*ast.AssignStmt](flow.Enclosing[ast.Stmt](f.Flow, call)) &&
-			!rule.HasGoto(f.Flow.Func(cut)) && !f.SetBetween(v, flow.Enclosing[ast.Stmt](f.Flow, call).Pos(), home.Pos())
+	home := analysis.Enclosing[ast.Stmt](f, cut)
+	return !f.Reassigned(v) || analysis.Within(call, cut) ||
+		f.Loop(call) == f.Loop(cut) && f.Func(call) == f.Func(cut) && analysis.Is[*ast.AssignStmt](analysis.Enclosing[ast.Stmt](f, call)) &&
+			!f.HasGoto(f.Func(cut)) && !f.SetBetween(v, analysis.Enclosing[ast.Stmt](f, call).Pos(), home.Pos())
 }
 
 // retypeVariables changes the declarations, and reports whether the variables get nothing but members.
 func (f *family) retypeVariables() bool {
 	for _, v := range f.vars {
-		def := f.Flow.Def(v)
-		if def == nil || slices.ContainsFunc(f.Flow.Uses(v), func(use *ast.Ident) bool { return f.Flow.Assigned(use) && !f.filled[use] }) {
+		def := f.Def(v)
+		if def == nil || slices.ContainsFunc(f.Uses(v), func(use *ast.Ident) bool { return f.Assigned(use) && !f.filled[use] }) {
 			return false
 		}
-		spec, _ := f.Flow.Parent(def).(*ast.ValueSpec)
+		spec, _ := f.Parent(def).(*ast.ValueSpec)
 		if !f.filled[def] && (spec == nil || spec.Values != nil) {
 			return false
 		}
@@ -178,7 +178,7 @@ func (f *family) retypeVariables() bool {
 func (f *family) useStrings(call *ast.CallExpr) bool {
 	_, name := f.Call(call)
 	fn := strings.TrimPrefix(name, "bytes.")
-	if len(call.Args) < textsOf(fn) || !f.members[ast.Unparen(call.Args[0])] && fn != "Equal" || rule.Is[*ast.ExprStmt](f.Flow.Parent(call)) {
+	if len(call.Args) < textsOf(fn) || !f.members[ast.Unparen(call.Args[0])] && fn != "Equal" || analysis.Is[*ast.ExprStmt](f.Parent(call)) {
 		return false
 	}
 	for _, arg := range call.Args[:textsOf(fn)] {
@@ -195,7 +195,7 @@ func (f *family) useStrings(call *ast.CallExpr) bool {
 
 // toString makes a string of a text that is no member, such as a separator.
 func (f *family) toString(arg ast.Expr, call *ast.CallExpr, fn string) bool {
-	if from := f.Converted(arg); from != nil && f.IsBasic(from, types.IsString) && f.isPlain(from) && !rule.Has[*ast.CompositeLit](from) {
+	if from := f.Converted(arg); from != nil && f.IsBasic(from, types.IsString) && f.isPlain(from) && !analysis.Has[*ast.CompositeLit](from) {
 		f.strip(ast.Unparen(arg).(*ast.CallExpr))
 		return true
 	}

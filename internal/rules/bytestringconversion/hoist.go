@@ -22,11 +22,11 @@ type hoisted struct {
 // It returns nil if there is none, or if the copy is more than read.
 func (h hoister) hoist(call *ast.CallExpr) *rule.Draft {
 	from := h.Converted(call)
-	if from == nil || h.MayPanic(from) || h.Flow.Func(call) == nil || !h.Flow.Fate(call).ReadOnly() {
+	if from == nil || h.MayPanic(from) || h.Func(call) == nil || !h.UsageOf(call).ReadOnly() {
 		return nil
 	}
 	var top ast.Stmt
-	for loop := h.Flow.Loop(call); loop != nil && h.InList(loop); loop = h.Flow.Loop(loop) {
+	for loop := h.Loop(call); loop != nil && h.InList(loop); loop = h.Loop(loop) {
 		if !h.VisibleAt(call, loop) || !h.Unchanged(from, loop.Pos(), loop.End()) || !h.IsBasic(from, types.IsString) && h.MayChange(loop, types.Typ[types.Byte]) {
 			break
 		}
@@ -44,7 +44,7 @@ func (h hoister) hoist(call *ast.CallExpr) *rule.Draft {
 			kind = "Runes"
 		}
 		base := "same"
-		if root, _ := h.Flow.Root(from); root != nil {
+		if root, _ := h.Root(from); root != nil {
 			base = root.Name()
 		}
 		h.names[key] = h.LocalName(top, base+kind)

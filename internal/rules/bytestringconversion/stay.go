@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -23,38 +23,38 @@ type staying struct {
 func (s *staying) fix() bool {
 	s.d = s.Draft(s.root, "stay in %s, with no copy; the text is only read", s.twinPackage())
 	source := s.Converted(s.root)
-	if source != nil && rule.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(s.root))) {
+	if source != nil && analysis.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(s.root))) {
 		return false
 	}
-	if sel, ok := s.root.Fun.(*ast.SelectorExpr); source == nil && (!ok || flow.TypeName(s.TypesInfo.TypeOf(sel.X)) != "bufio.Scanner") {
+	if sel, ok := s.root.Fun.(*ast.SelectorExpr); source == nil && (!ok || analysis.TypeName(s.TypesInfo.TypeOf(sel.X)) != "bufio.Scanner") {
 		return false // a type that embeds a Scanner may have a Bytes of its own
 	}
 	top := s.climb(s.root)
-	to := s.Flow.Targets(top)
+	to := s.Targets(top)
 	if len(to) != 1 {
 		s.unwrap()
 		return !(s.inBytes && s.changesLater(top)) && s.consume(top, "") && s.kept == nil
 	}
-	v := s.Flow.Var(to[0])
-	if v == nil || v.Kind() != types.LocalVar || s.Flow.Def(v) != to[0] || s.Flow.Reassigned(v) || s.Captured(v) || rule.HasGoto(s.Flow.Func(top)) {
+	v := s.Var(to[0])
+	if v == nil || v.Kind() != types.LocalVar || s.Def(v) != to[0] || s.Reassigned(v) || s.Captured(v) || s.HasGoto(s.Func(top)) {
 		return false
 	}
-	if spec, ok := s.Flow.Parent(top).(*ast.ValueSpec); ok && spec.Type != nil || len(s.Flow.Uses(v)) == 0 {
+	if spec, ok := s.Parent(top).(*ast.ValueSpec); ok && spec.Type != nil || len(s.Uses(v)) == 0 {
 		return false
 	}
 	return s.followVariable(v, top)
 }
 
 func (s *staying) followVariable(v *types.Var, init ast.Expr) bool {
-	uses := s.Flow.Uses(v)
+	uses := s.Uses(v)
 	last := uses[len(uses)-1]
 	if s.inBytes && s.changesBefore(last, init) {
 		return false
 	}
 	// A second name for a variable says nothing.
 	rename, source := "", s.Converted(s.root)
-	if decl := s.Declaration(s.Flow.Def(v)); decl != nil && init == s.root && rule.Is[*ast.Ident](source) && s.isPlain(source) &&
-		s.Unchanged(source, init.End(), s.Flow.Parent(decl).End()) && !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.VisibleAt(source, id) }) {
+	if decl := s.Declaration(s.Def(v)); decl != nil && init == s.root && analysis.Is[*ast.Ident](source) && s.isPlain(source) &&
+		s.Unchanged(source, init.End(), s.Parent(decl).End()) && !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.VisibleAt(source, id) }) {
 		rename = s.Text(source)
 		s.d.Delete(decl)
 	} else {
@@ -75,48 +75,52 @@ func (s *staying) followVariable(v *types.Var, init ast.Expr) bool {
 
 // sometimes reports whether e runs at most once for each time that init does, and not always.
 func (s *staying) sometimes(e, init ast.Expr) bool {
-	if s.Flow.Loop(e) != s.Flow.Loop(init) {
+	if s.Loop(e) != s.Loop(init) {
 		return false
 	}
-	home := flow.Enclosing[*ast.BlockStmt](s.Flow, init)
-	if flow.Enclosing[*ast.BlockStmt](s.Flow, e) != home {
+	home := analysis.Enclosing[*ast.BlockStmt](s, init)
+	if analysis.Enclosing[*ast.BlockStmt](s, e) != home {
 		return true
 	}
-	return slices.ContainsFunc(home.List, func(stmt ast.Stmt) bool {
-		return init.End() < stmt.Pos() && stmt.End() < e.Pos() && (rule.Has[*ast.ReturnStmt](stmt) || rule.Has[*ast.BranchStmt](stmt))
+	return slices.ContainsFunc(analysis.Between(home.List, analysis.Span{From: init.End(), To: e.Pos()}), func(stmt ast.Stmt) bool {
+		return stmt.End() < e.Pos() && (analysis.Has[*ast.ReturnStmt](stmt) || analysis.Has[*ast.BranchStmt](stmt))
 	})
 }
 
 // changesBefore reports whether any bytes may change between init and a later use.
 func (s *staying) changesBefore(use *ast.Ident, init ast.Expr) (changes bool) {
-	stmt := flow.Enclosing[ast.Stmt](s.Flow, use)
+	stmt := analysis.Enclosing[ast.Stmt](s, use)
 	end := stmt.End()
 	if test, ok := stmt.(*ast.IfStmt); ok {
 		end = test.Body.Pos()
 	}
 	loop := s.OutermostLoop(use, init.Pos())
-	if counted, ok := s.Flow.Parent(s.Flow.Parent(init)).(*ast.ForStmt); ok {
+	if counted, ok := s.Parent(s.Parent(init)).(*ast.ForStmt); ok {
 		loop = counted // its first clause runs only once
 	}
-	ast.Inspect(s.Flow.Func(init), func(n ast.Node) bool {
+	visit := func(n ast.Node) bool {
 		switch {
-		case n == nil || n.End() <= init.End() && !flow.Within(n, flow.Enclosing[ast.Stmt](s.Flow, init)) || n == init || n.Pos() >= end:
+		case n == nil || n.End() <= init.End() && !analysis.Within(n, analysis.Enclosing[ast.Stmt](s, init)) || n == init || n.Pos() >= end:
 			return false
-		case n != loop && (flow.Within(use, n) || flow.Within(init, n)):
+		case n != loop && (analysis.Within(use, n) || analysis.Within(init, n)):
 			return true
 		}
 		changes = changes || s.MayChange(n, types.Typ[types.Byte])
 		return false
-	})
+	}
+	list, i := s.Siblings(s.Line(init))
+	for _, stmt := range analysis.Between(list[i:], analysis.Span{To: end}) {
+		ast.Inspect(stmt, visit)
+	}
 	return changes
 }
 
 // changesLater reports whether the rest of e's statement may change any bytes before e's value is used.
 func (s *staying) changesLater(e ast.Expr) bool {
-	stmt := flow.Enclosing[ast.Stmt](s.Flow, e)
-	for call := range rule.Inside[*ast.CallExpr](stmt) {
-		owner := flow.Enclosing[ast.Stmt](s.Flow, call)
-		isCase := rule.Is[*ast.CaseClause](owner) && s.Flow.Parent(s.Flow.Parent(owner)) == stmt
+	stmt := analysis.Enclosing[ast.Stmt](s, e)
+	for call := range analysis.Inside[*ast.CallExpr](stmt) {
+		owner := analysis.Enclosing[ast.Stmt](s, call)
+		isCase := analysis.Is[*ast.CaseClause](owner) && s.Parent(s.Parent(owner)) == stmt
 		if call.Pos() > e.End() && (owner == stmt || isCase) && s.MayChange(call, types.Typ[types.Byte]) {
 			return true
 		}
@@ -133,7 +137,7 @@ func (s *staying) twinPackage() string {
 
 // isPlain reports whether e's type is the unnamed one that the text stays in.
 func (s *staying) isPlain(e ast.Expr) bool {
-	return !rule.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(e)))
+	return !analysis.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(e)))
 }
 
 // unwrap removes the conversion itself, and leaves its operand for other fixes to edit.
@@ -146,7 +150,7 @@ func (s *staying) unwrap() {
 		s.d.Replace(s.root.Fun, "[]byte")
 	case !s.isPlain(source):
 		s.d.Replace(s.root.Fun, s.d.Builtin("string"))
-	case s.Operand(source) != s.Text(source) && (!rule.Is[*ast.CallExpr](s.Flow.Parent(s.root)) || s.Converted(s.Flow.Parent(s.root)) != nil) && s.Flow.Targets(s.root) == nil:
+	case s.Operand(source) != s.Text(source) && (!analysis.Is[*ast.CallExpr](s.Parent(s.root)) || s.Converted(s.Parent(s.root)) != nil) && s.Targets(s.root) == nil:
 		s.d.Replace(s.root.Fun, "")
 	default:
 		s.strip(s.root)
@@ -162,7 +166,7 @@ func (s *staying) strip(call *ast.CallExpr) {
 // climb follows e out through what only narrows or maps a text, and returns the outermost such expression.
 func (s *staying) climb(e ast.Expr) ast.Expr {
 	for {
-		switch outer := s.Flow.Parent(e).(type) {
+		switch outer := s.Parent(e).(type) {
 		case *ast.SliceExpr:
 			// An end could lie between the length and the capacity of bytes.
 			if ast.Unparen(outer.X) != e || outer.High != nil {
@@ -197,11 +201,11 @@ func (s *staying) consume(e ast.Expr, rename string) bool {
 			s.d.Replace(e, rename)
 		}
 	case s.inBytes:
-		if _, user := s.Call(s.Flow.Parent(e)); !isFree(s.Pass, e) && !slices.Contains(parsers, user) {
+		if _, user := s.Call(s.Parent(e)); !isFree(s.Pass, e) && !slices.Contains(parsers, user) {
 			s.kept = append(s.kept, e)
 		}
 		wrap(s.d.Builtin("string"))
-	case rule.Is[*ast.RangeStmt](s.Flow.Parent(e)):
+	case analysis.Is[*ast.RangeStmt](s.Parent(e)):
 		wrap("[]byte")
 	default:
 		return false
@@ -214,15 +218,15 @@ var parsers = []string{"strconv.Atoi", "strconv.ParseInt", "strconv.ParseUint", 
 
 // reads handles the uses that can take the text in either type.
 func (s *staying) reads(e ast.Expr) bool {
-	if index, ok := s.Flow.Parent(e).(*ast.IndexExpr); ok && ast.Unparen(index.X) == e {
-		return !s.Flow.Sets(index) && s.Quiet(index.Index)
+	if index, ok := s.Parent(e).(*ast.IndexExpr); ok && ast.Unparen(index.X) == e {
+		return !s.Sets(index) && s.Quiet(index.Index)
 	}
-	call, name := s.Call(s.Flow.Parent(e))
+	call, name := s.Call(s.Parent(e))
 	if call == nil || ast.Unparen(call.Fun) == e {
 		return false
 	}
-	outer := s.Flow.Parent(call)
-	if s.inBytes && (rule.Is[*ast.GoStmt](outer) || rule.Is[*ast.DeferStmt](outer) || !s.othersQuiet(call, e)) {
+	outer := s.Parent(call)
+	if s.inBytes && (analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer) || !s.othersQuiet(call, e)) {
 		return false
 	}
 	last := ast.Unparen(call.Args[len(call.Args)-1]) == e
@@ -245,8 +249,13 @@ func (s *staying) convertsBack(call *ast.CallExpr, e ast.Expr) bool {
 		if _, made := s.Call(e); made != "strings.ToLower" && made != "strings.ToUpper" || !s.IsSliceOf(call, types.Byte) || !s.isPlain(call) {
 			return false
 		}
-	} else if !s.IsExactly(call, types.String) {
-		return s.IsBasic(call, types.IsString)
+	} else {
+		if s.IsBasic(call, types.IsString) {
+			s.d.DropsCopy(call)
+		}
+		if !s.IsExactly(call, types.String) {
+			return s.IsBasic(call, types.IsString)
+		}
 	}
 	s.strip(call)
 	return true

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
-	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // The functions that packages strings and bytes both have, with the same meaning
@@ -48,7 +47,7 @@ func (s *staying) twin(call *ast.CallExpr, e ast.Expr, returnsText bool) bool {
 
 // paysInBytes: in package bytes, a mapping always copies, so it pays only where bytes are wanted.
 func (s *staying) paysInBytes(call *ast.CallExpr, fn string) bool {
-	back, _ := s.Call(s.Flow.Parent(call))
+	back, _ := s.Call(s.Parent(call))
 	return strings.HasPrefix(fn, "Trim") || strings.HasPrefix(fn, "To") && back != nil && s.Converted(back) != nil && s.IsSliceOf(back, types.Byte)
 }
 
@@ -93,7 +92,7 @@ func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
 		} else if ast.Unparen(arg) != e {
 			before[i], after[i] = s.d.Builtin("string")+"(", ")"
 		}
-		if s.TypesInfo.Types[arg].IsNil() || rule.Has[*ast.CompositeLit](arg) && before[i] == "" {
+		if s.TypesInfo.Types[arg].IsNil() || analysis.Has[*ast.CompositeLit](arg) && before[i] == "" {
 			return false
 		}
 	}
@@ -102,15 +101,15 @@ func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
 
 // compare turns a call of bytes.Equal into an operator, with the given text around each operand.
 func (s *staying) compare(call *ast.CallExpr, before, after [2]string) bool {
-	outer := s.Flow.Parent(call)
-	if !s.Quiet(call) || s.Overtaken(call, call.Args...) || s.changesLater(call) || rule.Is[ast.Stmt](outer) && !rule.Is[*ast.IfStmt](outer) && !rule.Is[*ast.ReturnStmt](outer) {
+	outer := s.Parent(call)
+	if !s.Quiet(call) || s.Overtaken(call, call.Args...) || s.changesLater(call) || analysis.Is[ast.Stmt](outer) && !analysis.Is[*ast.IfStmt](outer) && !analysis.Is[*ast.ReturnStmt](outer) {
 		return false
 	}
 	start, operator := call.Pos(), " == "
 	if not, ok := outer.(*ast.UnaryExpr); ok && not.X == call {
-		start, operator, outer = not.Pos(), " != ", s.Flow.Parent(not)
+		start, operator, outer = not.Pos(), " != ", s.Parent(not)
 	}
-	if binary, ok := outer.(*ast.BinaryExpr); ok && binary.Op.Precedence() > token.LAND.Precedence() || rule.Is[*ast.UnaryExpr](outer) {
+	if binary, ok := outer.(*ast.BinaryExpr); ok && binary.Op.Precedence() > token.LAND.Precedence() || analysis.Is[*ast.UnaryExpr](outer) {
 		before[0], after[1] = "("+before[0], after[1]+")"
 	}
 	s.d.ReplaceRange(start, call.Args[0].Pos(), before[0])
@@ -135,7 +134,7 @@ func (s *staying) method(call *ast.CallExpr) bool {
 	}
 	_, name := s.Call(call)
 	owner := strings.TrimSuffix(name, sel.Sel.Name)
-	if s.TypesInfo.Selections[sel] != nil && flow.TypeName(s.TypesInfo.TypeOf(sel.X))+"." != owner && name != "io.Writer.Write" && name != "net/http.ResponseWriter.Write" {
+	if s.TypesInfo.Selections[sel] != nil && analysis.TypeName(s.TypesInfo.TypeOf(sel.X))+"." != owner && name != "io.Writer.Write" && name != "net/http.ResponseWriter.Write" {
 		return false // a type that embeds the owner may have a twin of its own
 	}
 	for _, pair := range renamed {
@@ -156,7 +155,7 @@ func (s *staying) method(call *ast.CallExpr) bool {
 
 // uncut follows e back through variables and slice expressions.
 func (s *staying) uncut(e ast.Expr) ast.Expr {
-	e = s.Flow.Source(e)
+	e = s.Source(e)
 	if cut, ok := e.(*ast.SliceExpr); ok {
 		return s.uncut(cut.X)
 	}
@@ -167,19 +166,19 @@ func (s *staying) uncut(e ast.Expr) ast.Expr {
 func (s *staying) unseenTwin(call *ast.CallExpr, sel *ast.SelectorExpr, name string) bool {
 	switch name {
 	case "bytes.NewReader":
-		user, _ := s.Call(s.Flow.Parent(call))
-		if user == nil || s.Flow.Callee(user) == nil {
+		user, _ := s.Call(s.Parent(call))
+		if user == nil || s.Callee(user) == nil {
 			return false
 		}
-		i, params := slices.Index(user.Args, ast.Expr(call)), s.Flow.Callee(user).Signature().Params()
-		if i < 0 || i >= params.Len() || flow.TypeName(params.At(i).Type()) != "io.Reader" {
+		i, params := slices.Index(user.Args, ast.Expr(call)), s.Callee(user).Signature().Params()
+		if i < 0 || i >= params.Len() || analysis.TypeName(params.At(i).Type()) != "io.Reader" {
 			return false
 		}
 		s.d.Replace(sel, s.d.QualifyAt(call, "strings", "NewReader"))
 		s.d.Review("%s must not treat a *bytes.Reader specially", s.Text(user.Fun))
 		return true
 	case "io.Writer.Write", "net/http.ResponseWriter.Write":
-		if flow.TypeName(s.TypesInfo.TypeOf(sel.X))+".Write" != name {
+		if analysis.TypeName(s.TypesInfo.TypeOf(sel.X))+".Write" != name {
 			return false
 		}
 		s.d.ReplaceRange(call.Pos(), call.Args[0].Pos(), s.d.QualifyAt(call, "io", "WriteString")+"("+s.Text(sel.X)+", ")

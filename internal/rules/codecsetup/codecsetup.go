@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "codec-setup",
 	Area:   "Work done again",
 	Title:  "setting up a new compressor or decompressor on every call",
@@ -29,8 +28,8 @@ var Rule = rewrite.New(rule.Rule{
 	},
 }, find)
 
-func find(p rewrite.Pass) {
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+func find(p *rule.Pass) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		name := p.Called(call)
 		recycler, known := recyclers[name]
 		other, advised := adviceFor(name)
@@ -47,7 +46,7 @@ func find(p rewrite.Pass) {
 			pool = func(d *rule.Draft, pools string) string { return poolOfLevel(p, d, call, pools) }
 		}
 		d := p.Recycle(call, recycler, pool)
-		if len(call.Args) != p.Flow.Callee(call).Signature().Params().Len() {
+		if len(call.Args) != p.Callee(call).Signature().Params().Len() {
 			d.Refuse("the arguments are the results of another call")
 		}
 		p.Found(rule.Site{Node: call, Costs: costs(p, call, name), Fixes: []*rule.Draft{d}})
@@ -55,12 +54,12 @@ func find(p rewrite.Pass) {
 }
 
 // keptAlready reports whether the code keeps the codec in a package variable.
-func keptAlready(p rewrite.Pass, call *ast.CallExpr) bool {
+func keptAlready(p *rule.Pass, call *ast.CallExpr) bool {
 	v := p.Target(call)
-	return v != nil && flow.Global(v)
+	return v != nil && analysis.Global(v)
 }
 
-func costs(p rewrite.Pass, call *ast.CallExpr, name string) []rule.Cost {
+func costs(p *rule.Pass, call *ast.CallExpr, name string) []rule.Cost {
 	switch {
 	case strings.HasPrefix(name, "encoding/gob."):
 		return []rule.Cost{p.Cost(p.Rest(p.Line(call)), name, "encoding/gob.(*Encoder).sendActualType", "encoding/gob.(*Decoder).compileDec", "encoding/gob.(*Decoder).recvType")}
@@ -74,9 +73,9 @@ func costs(p rewrite.Pass, call *ast.CallExpr, name string) []rule.Cost {
 }
 
 // poolOfLevel picks from an array of pools, since Reset keeps a writer's level.
-func poolOfLevel(p rewrite.Pass, d *rule.Draft, call *ast.CallExpr, pools string) string {
+func poolOfLevel(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, pools string) string {
 	level := call.Args[1]
-	if n, known := p.Int(level); known {
+	if n, known := p.KnownInt(level); known {
 		if n < flate.HuffmanOnly || n > flate.BestCompression {
 			d.Refuse("the level is invalid")
 		}
@@ -84,11 +83,11 @@ func poolOfLevel(p rewrite.Pass, d *rule.Draft, call *ast.CallExpr, pools string
 		d.Refuse("the level may be invalid, and the error is not checked")
 	}
 	rest := p.Rest(p.Line(call))
-	steady := p.Unchanged(level, rest.From, rest.To) || p.Flow.Loop(call) == nil && p.Flow.Pure(level) && p.Quiet(call.Args[0])
+	steady := p.Unchanged(level, rest.From, rest.To) || p.Loop(call) == nil && p.Pure(level) && p.Quiet(call.Args[0])
 	if after := p.After(call); !steady || len(after) == 0 || !p.VisibleAt(level, after[len(after)-1]) {
 		d.Refuse("the level may change before the writer is given back")
 	}
-	return pools + "[" + p.Operand(level) + "-" + d.Qualify(p.Flow.Callee(call).Pkg().Path(), "HuffmanOnly") + "]"
+	return pools + "[" + p.Operand(level) + "-" + d.Qualify(p.Callee(call).Pkg().Path(), "HuffmanOnly") + "]"
 }
 
 // resettable lists the last elements of the paths of well-known codecs outside the standard library.

@@ -3,7 +3,7 @@ package codecsetup
 import (
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
+	"github.com/pitstop/pitstop/internal/rule"
 )
 
 const writer = `var NAMEs @sync.Pool
@@ -72,7 +72,7 @@ func NAME(r @io.Reader) @io.ReadCloser {
 }`
 
 // recyclers holds the constructors that have an edit.
-var recyclers = map[string]rewrite.Recycler{
+var recyclers = map[string]rule.Recycler{
 	"compress/gzip.NewWriter":      {Stem: "GzipWriter", Source: fill(writer, "gzip", "")},
 	"compress/zlib.NewWriter":      {Stem: "ZlibWriter", Source: fill(writer, "zlib", "")},
 	"compress/gzip.NewWriterLevel": {Stem: "GzipLevelWriter", Source: fill(levelWriter, "gzip", "NewWriterLevel")},

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -28,18 +29,18 @@ var Rule = rule.New(rule.Rule{
 const running = "runtime.deferreturn"
 
 func find(p *rule.Pass) {
-	for stmt := range rule.Nodes[*ast.DeferStmt](p) {
-		loop := p.Flow.Loop(stmt)
-		if list, i := p.Siblings(stmt); loop == nil || i+1 < len(list) && rule.Is[*ast.ReturnStmt](list[i+1]) {
+	for stmt := range analysis.Nodes[*ast.DeferStmt](p.Package) {
+		loop := p.Loop(stmt)
+		if list, i := p.Siblings(stmt); loop == nil || i+1 < len(list) && analysis.Is[*ast.ReturnStmt](list[i+1]) {
 			continue // one just before a return runs once
 		}
 		costs := []rule.Cost{p.Cost(stmt, "runtime.deferproc", "runtime.deferrangefunc", "runtime.newobject", "runtime.mallocgc")}
 		// The calls run at the function's ways out. Selecting only those lines
 		// keeps what the rest of it allocates out of the cost.
-		body := rule.Body(p.Flow.Func(stmt))
+		body := analysis.Body(p.Func(stmt))
 		costs = append(costs, p.Cost(&ast.EmptyStmt{Semicolon: body.Rbrace, Implicit: true}, running))
-		for ret := range rule.Inside[*ast.ReturnStmt](body) {
-			if !rule.Has[*ast.CallExpr](ret) && !rule.Has[*ast.CompositeLit](ret) {
+		for ret := range analysis.Inside[*ast.ReturnStmt](body) {
+			if !analysis.Has[*ast.CallExpr](ret) && !analysis.Has[*ast.CompositeLit](ret) {
 				costs = append(costs, p.Cost(ret, running))
 			}
 		}
@@ -53,19 +54,19 @@ func find(p *rule.Pass) {
 
 // wrap puts the loop's body in a function literal, in which a continue becomes a return.
 func wrap(p *rule.Pass, loop ast.Stmt) *rule.Draft {
-	body := rule.Body(loop)
+	body := analysis.Body(loop)
 	d := p.Draft(loop, "give each round a function of its own, whose defer needs no allocation")
 	d.Review("the deferred call now runs at the end of its round, and not when the function returns; nothing later may need what it releases")
-	if p.Exits(body, loop)&^rule.Continues != 0 {
+	if p.Exits(body, loop)&^analysis.Continues != 0 {
 		d.Refuse("the body returns or breaks out of the loop")
 	}
-	for call := range rule.Inside[*ast.CallExpr](body) {
-		if p.Flow.Builtin(call) == "recover" {
+	for call := range analysis.Inside[*ast.CallExpr](body) {
+		if p.Builtin(call) == "recover" {
 			d.Refuse("after a recover, the loop would go on")
 		}
 	}
 	d.AddAbove(body.List[0], "func() {")
-	for branch := range rule.Inside[*ast.BranchStmt](body) {
+	for branch := range analysis.Inside[*ast.BranchStmt](body) {
 		if branch.Tok == token.CONTINUE && p.BranchTarget(branch) == loop {
 			if d.Replace(branch, "return"); branch.Label != nil {
 				d.Refuse("the loop's label could be left unused")
@@ -79,24 +80,24 @@ func wrap(p *rule.Pass, loop ast.Stmt) *rule.Draft {
 // callDirectly makes the call at the end of the round, and keeps it deferred where
 // the function returns. It is nil unless the call can be written again there.
 func callDirectly(p *rule.Pass, loop ast.Stmt, stmt *ast.DeferStmt) *rule.Draft {
-	body := rule.Body(loop)
+	body := analysis.Body(loop)
 	i := slices.Index(body.List, ast.Stmt(stmt))
-	if i < 0 || len(stmt.Call.Args) > 0 || rule.Has[*ast.FuncLit](stmt) || rule.Has[*ast.CallExpr](stmt.Call.Fun) || rule.HasGoto(body) ||
-		slices.ContainsFunc(p.Flow.Free(stmt), func(v *types.Var) bool { return p.SetBetween(v, stmt.End(), body.End()) }) {
+	if i < 0 || len(stmt.Call.Args) > 0 || analysis.Has[*ast.FuncLit](stmt) || analysis.Has[*ast.CallExpr](stmt.Call.Fun) || p.HasGoto(body) ||
+		slices.ContainsFunc(p.Free(stmt), func(v *types.Var) bool { return p.SetBetween(v, stmt.End(), body.End()) }) {
 		return nil
 	}
 	d := p.Draft(loop, "make the call at the end of each round")
 	d.Review("the call now runs at the end of its round, and not at all after a panic; nothing later may need what it releases")
 	d.Delete(stmt)
 	for _, later := range body.List[i+1:] {
-		for exit := range rule.Inside[ast.Stmt](later) {
+		for exit := range analysis.Inside[ast.Stmt](later) {
 			call := p.Text(stmt.Call)
 			switch {
-			case p.Flow.Func(exit) != p.Flow.Func(loop):
+			case p.Func(exit) != p.Func(loop):
 				continue
-			case rule.Is[*ast.ReturnStmt](exit):
+			case analysis.Is[*ast.ReturnStmt](exit):
 				call = "defer " + call
-			case !rule.Is[*ast.BranchStmt](exit) || p.Exits(exit, loop) == 0:
+			case !analysis.Is[*ast.BranchStmt](exit) || p.Exits(exit, loop) == 0:
 				continue
 			}
 			if d.AddAbove(exit, call); !p.VisibleAt(stmt.Call, exit) {
@@ -104,7 +105,7 @@ func callDirectly(p *rule.Pass, loop ast.Stmt, stmt *ast.DeferStmt) *rule.Draft 
 			}
 		}
 	}
-	if last := body.List[len(body.List)-1]; last == stmt || rule.Is[*ast.ReturnStmt](last) || rule.Is[*ast.BranchStmt](last) {
+	if last := body.List[len(body.List)-1]; last == stmt || analysis.Is[*ast.ReturnStmt](last) || analysis.Is[*ast.BranchStmt](last) {
 		return nil
 	}
 	if !p.VisibleAt(stmt.Call, &ast.EmptyStmt{Semicolon: body.Rbrace}) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/piece"
 )
@@ -21,8 +21,8 @@ type printing struct {
 }
 
 func (f printing) offer(site *rule.Site, name string) {
-	targets := f.Flow.Targets(f.call)
-	unused := rule.Is[*ast.ExprStmt](f.Flow.Parent(f.call)) || len(targets) == 2 && f.Text(targets[0]) == "_" && f.Text(targets[1]) == "_"
+	targets := f.Targets(f.call)
+	unused := analysis.Is[*ast.ExprStmt](f.Parent(f.call)) || len(targets) == 2 && f.Text(targets[0]) == "_" && f.Text(targets[1]) == "_"
 	switch {
 	case name[0] == 'F':
 		f.offerWrite(site, unused)
@@ -36,8 +36,11 @@ func (f printing) offer(site *rule.Site, name string) {
 		site.Fixes = []*rule.Draft{f.appendFix()}
 	default:
 		w := f.writer("use errors.New, which is what Errorf returns when there is no %w")
-		if other := f.Lookup(f.call.Pos(), "errors"); other != nil && !rule.Is[*types.PkgName](other) {
+		if other := f.Lookup(f.call.Pos(), "errors"); other != nil && !analysis.Is[*types.PkgName](other) {
 			w.D.Refuse("the name errors means something else here, and the gain is not worth a second import")
+		}
+		if f.text.MayBeOperand(f.Pass) {
+			w.D.DropsCopy(f.call)
 		}
 		w.D.Replace(f.call, w.D.Qualify("errors", "New")+"("+w.Concat(f.text)+")")
 		site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
@@ -49,7 +52,7 @@ func (f printing) writer(how string) piece.Writer {
 }
 
 func (f printing) stringFixes() []*rule.Draft {
-	stmt := flow.Enclosing[ast.Stmt](f.Flow, f.call)
+	stmt := analysis.Enclosing[ast.Stmt](f, f.call)
 	if sink, text, ok := piece.Written(f.Pass, stmt); ok && text == f.call {
 		if d := f.writeFix(stmt, sink); !d.Refused() {
 			return []*rule.Draft{d}
@@ -62,7 +65,7 @@ func (f printing) stringFixes() []*rule.Draft {
 	case converted == 1:
 		return []*rule.Draft{concat, f.bufferFix()}
 	}
-	if d := f.bufferFix(); d != nil && !d.Refused() {
+	if d := f.bufferFix(); d != nil && !d.Refused() && (d.Safe() || !concat.Safe()) {
 		return []*rule.Draft{d}
 	}
 	return []*rule.Draft{concat}
@@ -79,19 +82,19 @@ func (f printing) concatFix() *rule.Draft {
 		}
 	}
 	expr := w.Concat(text)
-	outer := f.Flow.Parent(f.call)
+	outer := f.Parent(f.call)
 	bare := len(text) == 1 && text[0].Kind == piece.String && expr != f.Operand(text[0].Expr) && expr == f.Text(text[0].Expr)
-	if (len(text) > 1 || bare) && (rule.Is[*ast.SliceExpr](outer) || rule.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
+	if (len(text) > 1 || bare) && (analysis.Is[*ast.SliceExpr](outer) || analysis.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
 		expr = "(" + expr + ")"
 	}
 	constant := !slices.ContainsFunc(text, func(c piece.Piece) bool {
 		return c.Kind != piece.Literal && (c.Kind == piece.Method || !f.IsConstant(c.Expr))
 	})
-	if constant && (rule.Is[ast.Expr](outer) && !rule.Is[*ast.CallExpr](outer) || rule.Is[*ast.CaseClause](outer)) {
+	if constant && (analysis.Is[ast.Expr](outer) && !analysis.Is[*ast.CallExpr](outer) || analysis.Is[*ast.CaseClause](outer)) {
 		w.D.Refuse("a constant here might not compile") // as a repeated key or case, or an index out of range
 	}
-	if len(text) == 1 && text[0].Kind == piece.String && slices.ContainsFunc(f.Pkg.Imports(), func(pkg *types.Package) bool { return pkg == types.Unsafe }) {
-		w.D.Review("the call copied the string, which must not have been made by package unsafe from bytes that change")
+	if text.MayBeOperand(f.Pass) {
+		w.D.DropsCopy(f.call)
 	}
 	if f.Overtaken(f.call, text.Operands()...) {
 		w.D.Refuse("a later call in the statement may change an argument")
@@ -110,8 +113,10 @@ func (f printing) bufferFix() *rule.Draft {
 	name := f.LocalName(host, "b", "buf", "text")
 	saves, text := w.SaveArrays(host, f.text)
 	size := (text.Size(f.Pass)*2 + 63) &^ 63
+	w.D.GrowsFrame(host, int64(size))
 	w.D.AddAbove(host, fmt.Sprintf("%s%s := %s([]byte, 0, %d)\n%s", saves, name, w.D.Builtin("make"), size, w.Statements(piece.Sink{Type: piece.Slice, Name: name}, text)))
-	if outer, _ := f.Call(f.Flow.Parent(f.call)); outer != nil && f.Converted(outer) != nil && types.Identical(f.TypesInfo.TypeOf(outer), types.NewSlice(types.Typ[types.Byte])) {
+	if outer, _ := f.Call(f.Parent(f.call)); outer != nil && f.Converted(outer) != nil && types.Identical(f.TypesInfo.TypeOf(outer), types.NewSlice(types.Typ[types.Byte])) {
+		w.D.ChangesCapacity(outer)
 		w.D.Replace(outer, name)
 	} else {
 		w.D.Replace(f.call, w.D.Builtin("string")+"("+name+")")
@@ -126,7 +131,7 @@ func (f printing) writeFix(stmt ast.Stmt, sink piece.Sink) *rule.Draft {
 }
 
 func (f printing) offerWrite(site *rule.Site, unused bool) {
-	to, stmt := f.call.Args[0], flow.Enclosing[ast.Stmt](f.Flow, f.call)
+	to, stmt := f.call.Args[0], analysis.Enclosing[ast.Stmt](f, f.call)
 	sink, isSink := piece.SinkOf(f.Pass, to)
 	if isSink && sink.Type != piece.Slice && unused && f.InList(stmt) {
 		if d := f.writeFix(stmt, sink); !d.Refused() {
@@ -141,13 +146,13 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 	}
 	if isSink && sink.Type != piece.Slice {
 		w.D.Replace(f.call, sink.Name+".WriteString("+w.Concat(f.text)+")")
-	} else if flow.TypeName(f.TypesInfo.TypeOf(to)) == "os.File" {
+	} else if analysis.TypeName(f.TypesInfo.TypeOf(to)) == "os.File" {
 		w.D.Replace(f.call, f.Operand(to)+".WriteString("+w.Concat(f.text)+")")
 	} else {
 		w.D.Replace(f.call, f.Operand(to)+".Write([]byte("+w.Concat(f.text)+"))")
 	}
 	site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
-	if d := f.lineFix(to); d != nil && !d.Refused() && !w.D.Refused() {
+	if d := f.lineFix(to); d != nil && !d.Refused() && !w.D.Refused() && (d.Safe() || !w.D.Safe()) {
 		site.Fixes[0] = d
 	}
 }
@@ -160,6 +165,7 @@ func (f printing) lineFix(to ast.Expr) *rule.Draft {
 		return nil
 	}
 	w := f.writer("append the pieces to a buffer that the loop reuses, and write it in one call")
+	w.D.KeepsDuring(loop)
 	name := f.LocalName(loop, "line", "buf", "text")
 	saves, text := w.SaveArrays(host, f.text)
 	w.D.AddAbove(loop, "var "+name+" []"+w.D.Builtin("byte"))
@@ -173,7 +179,7 @@ func (f printing) lineFix(to ast.Expr) *rule.Draft {
 
 func (f printing) appendFix() *rule.Draft {
 	to := f.call.Args[0]
-	if stmt, ok := f.Flow.Parent(f.call).(*ast.AssignStmt); ok && len(stmt.Lhs) == 1 && f.Same(stmt.Lhs[0], to) && f.InList(stmt) {
+	if stmt, ok := f.Parent(f.call).(*ast.AssignStmt); ok && len(stmt.Lhs) == 1 && f.Same(stmt.Lhs[0], to) && f.InList(stmt) {
 		if sink, ok := piece.SinkOf(f.Pass, to); ok {
 			if d := f.writeFix(stmt, sink); !d.Refused() {
 				return d

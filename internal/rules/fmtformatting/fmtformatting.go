@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/piece"
 )
@@ -25,6 +26,7 @@ var Rule = rule.New(rule.Rule{
 		"No edit for an empty interface, a type parameter, a composite value, or a type with its own Format method.",
 		"No edit where a call among the arguments may change another of them.",
 		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text, unless the method plainly cannot panic.",
+		"Graded review where the result is kept and may be just one of its strings, as with %s%s: fmt always made a copy.",
 		"A width or precision that is an argument, as in %-*s, is graded review.",
 	},
 }, find)
@@ -33,7 +35,7 @@ var Rule = rule.New(rule.Rule{
 const boxing = "runtime.convT"
 
 func find(p *rule.Pass) {
-	for call := range rule.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
 		_, name := p.Call(call)
 		name, ok := strings.CutPrefix(name, "fmt.")
 		switch lower := strings.ToLower(name); {
@@ -59,7 +61,7 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Costs = []rule.Cost{p.Cost(call, "fmt.(*pp).doPrint", "fmt.newPrinter", "fmt.(*pp).free", boxing)}
 	}
 	text, err := piece.Printed(p, call)
-	switch _, user := p.Call(p.Flow.Parent(call)); {
+	switch _, user := p.Call(p.Parent(call)); {
 	case user == "panic":
 		site.Withheld = "the panic would still cost far more than its text"
 	case errors.Is(err, piece.ErrVariableFormat):
@@ -72,7 +74,7 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Withheld = err.Error()
 	case !text.OrderFree(p):
 		site.Withheld = "a call among the arguments may change another of them"
-	case rule.Is[*ast.DeferStmt](p.Flow.Parent(call)) || rule.Is[*ast.GoStmt](p.Flow.Parent(call)):
+	case analysis.Is[*ast.DeferStmt](p.Parent(call)) || analysis.Is[*ast.GoStmt](p.Parent(call)):
 		site.Withheld = "the arguments are formatted later than they are evaluated"
 	default:
 		printing{p, call, text}.offer(&site, name)

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -32,13 +33,13 @@ const large = 128
 var copying = []string{"runtime.duffcopy", "runtime.memmove", "runtime.typedmemmove", "runtime.wbMove"}
 
 func find(p *rule.Pass) {
-	for loop := range rule.Nodes[*ast.RangeStmt](p) {
+	for loop := range analysis.Nodes[*ast.RangeStmt](p.Package) {
 		findRange(p, loop)
 	}
-	for stmt := range rule.Nodes[*ast.AssignStmt](p) {
+	for stmt := range analysis.Nodes[*ast.AssignStmt](p.Package) {
 		findAssignment(p, stmt)
 	}
-	for decl := range rule.Nodes[*ast.FuncDecl](p) {
+	for decl := range analysis.Nodes[*ast.FuncDecl](p.Package) {
 		if decl.Body != nil {
 			findParameters(p, decl)
 		}
@@ -56,7 +57,7 @@ func site(p *rule.Pass, at ast.Node, t types.Type, where ...ast.Node) rule.Site 
 }
 
 func findRange(p *rule.Pass, loop *ast.RangeStmt) {
-	v := p.Flow.Var(loop.Value)
+	v := p.Var(loop.Value)
 	if v == nil || v.Name() == "_" {
 		return
 	}
@@ -66,7 +67,7 @@ func findRange(p *rule.Pass, loop *ast.RangeStmt) {
 		s := site(p, loop.Value, v.Type(), loop.Value)
 		s.Fixes = []*rule.Draft{pointAtElement(p, loop, v)}
 		p.Found(s)
-	case rule.Is[*types.Array](over.Underlying()) && p.SizeOf(over) >= 4*large && p.TypesInfo.Types[loop.X].Addressable():
+	case analysis.Is[*types.Array](over.Underlying()) && p.SizeOf(over) >= 4*large && p.TypesInfo.Types[loop.X].Addressable():
 		s := site(p, loop.X, over, loop.X)
 		d := p.Draft(loop, "range over a pointer to the array, which the loop does not change")
 		checkOriginal(p, d, loop.Body, loop.X, over)
@@ -80,9 +81,9 @@ func findRange(p *rule.Pass, loop *ast.RangeStmt) {
 // pointAtElement: for _, v := range xs becomes for i := range xs { v := &xs[i].
 func pointAtElement(p *rule.Pass, loop *ast.RangeStmt, v *types.Var) *rule.Draft {
 	d := p.Draft(loop, "point at each element in place; the loop only reads it")
-	root, _ := p.Flow.Root(loop.X)
-	indexable := rule.Is[*types.Slice](p.Under(loop.X)) || rule.Is[*types.Array](p.Under(loop.X)) && p.TypesInfo.Types[loop.X].Addressable()
-	if !indexable || root == nil || rule.Has[*ast.CallExpr](loop.X) || !p.Quiet(loop.X) || loop.Tok != token.DEFINE || len(loop.Body.List) == 0 {
+	root, _ := p.Root(loop.X)
+	indexable := analysis.Is[*types.Slice](p.Under(loop.X)) || analysis.Is[*types.Array](p.Under(loop.X)) && p.TypesInfo.Types[loop.X].Addressable()
+	if !indexable || root == nil || analysis.Has[*ast.CallExpr](loop.X) || !p.Quiet(loop.X) || loop.Tok != token.DEFINE || len(loop.Body.List) == 0 {
 		d.Refuse("the elements have no address that the loop could take")
 		return d
 	}
@@ -105,11 +106,11 @@ func pointAtElement(p *rule.Pass, loop *ast.RangeStmt, v *types.Var) *rule.Draft
 
 // findAssignment reports v := xs[i], and the like of it for a field or a pointer.
 func findAssignment(p *rule.Pass, stmt *ast.AssignStmt) {
-	v, from := p.Flow.Var(stmt.Lhs[0]), ast.Unparen(stmt.Rhs[0])
-	if stmt.Tok != token.DEFINE || v == nil || p.Flow.Def(v) != stmt.Lhs[0] || p.SizeOf(v.Type()) < large || !rule.Is[*ast.IndexExpr](from) && !rule.Is[*ast.SelectorExpr](from) {
+	v, from := p.Var(stmt.Lhs[0]), ast.Unparen(stmt.Rhs[0])
+	if stmt.Tok != token.DEFINE || v == nil || p.Def(v) != stmt.Lhs[0] || p.SizeOf(v.Type()) < large || !analysis.Is[*ast.IndexExpr](from) && !analysis.Is[*ast.SelectorExpr](from) {
 		return
 	}
-	if p.Flow.Reassigned(v) {
+	if p.Reassigned(v) {
 		return // the copy is made to be changed
 	}
 	s := site(p, stmt, v.Type(), stmt)
@@ -120,13 +121,11 @@ func findAssignment(p *rule.Pass, stmt *ast.AssignStmt) {
 	}
 	d := p.Draft(stmt, "point at the value in place; it is only read")
 	list, i := p.Siblings(stmt)
-	uses := p.Flow.Uses(v)
-	for _, later := range list[i+1:] {
-		if later.Pos() < uses[len(uses)-1].End() {
-			checkOriginal(p, d, later, from, v.Type())
-		}
+	uses := p.Uses(v)
+	for _, later := range analysis.Between(list[i+1:], analysis.Span{To: uses[len(uses)-1].End()}) {
+		checkOriginal(p, d, later, from, v.Type())
 	}
-	if rule.HasGoto(p.Flow.Func(stmt)) {
+	if p.HasGoto(p.Func(stmt)) {
 		d.Refuse("a goto hides what runs while the copy is in use")
 	}
 	d.InsertBefore(stmt.Rhs[0], "&")
@@ -137,7 +136,7 @@ func findAssignment(p *rule.Pass, stmt *ast.AssignStmt) {
 
 // checkOriginal looks for what may change, in region, the place that a copy of type t was made from.
 func checkOriginal(p *rule.Pass, d *rule.Draft, region ast.Node, place ast.Expr, t types.Type) {
-	for _, v := range p.Flow.Free(place) {
+	for _, v := range p.Free(place) {
 		if p.SetBetween(v, region.Pos(), region.End()) {
 			d.Refuse("%s is set while the copy is in use", v.Name())
 		}
@@ -149,11 +148,11 @@ func checkOriginal(p *rule.Pass, d *rule.Draft, region ast.Node, place ast.Expr,
 
 // usePointer makes the uses of v suit a pointer to what it held.
 func usePointer(p *rule.Pass, d *rule.Draft, v *types.Var) {
-	if p.Flow.Reassigned(v) || p.Captured(v) {
+	if p.Reassigned(v) || p.Captured(v) {
 		d.Refuse("the copy is changed, captured or has its address taken")
 	}
-	for _, id := range p.Flow.Uses(v) {
-		switch outer := p.Flow.Parent(id).(type) {
+	for _, id := range p.Uses(v) {
+		switch outer := p.Parent(id).(type) {
 		case *ast.SelectorExpr:
 			continue
 		case *ast.IndexExpr:

@@ -6,16 +6,13 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// receiver is the position of a method's receiver among its operands.
-const receiver = -1
-
 func findParameters(p *rule.Pass, decl *ast.FuncDecl) {
 	if decl.Recv != nil {
-		findParameter(p, decl, decl.Recv.List[0], receiver)
+		findParameter(p, decl, decl.Recv.List[0], analysis.Receiver)
 	}
 	position := 0
 	for _, field := range decl.Type.Params.List {
@@ -29,23 +26,23 @@ func findParameter(p *rule.Pass, decl *ast.FuncDecl, field *ast.Field, position 
 	if len(field.Names) == 0 {
 		return
 	}
-	fn, v := p.TypesInfo.Defs[decl.Name].(*types.Func), p.Flow.Var(field.Names[0])
+	fn, v := p.TypesInfo.Defs[decl.Name].(*types.Func), p.Var(field.Names[0])
 	if v == nil || p.SizeOf(v.Type()) < large {
 		return
 	}
 	where := []ast.Node{decl.Name}
-	for _, call := range p.Flow.Calls(fn) {
+	for _, call := range p.Calls(fn) {
 		where = append(where, call)
 	}
 	s := site(p, field, v.Type(), where...)
 	d := p.Draft(decl.Body, "pass %s by pointer; %s only reads it", v.Name(), fn.Name())
 	s.Fixes, s.Doubtful = []*rule.Draft{d}, true
 	switch {
-	case len(p.Flow.Calls(fn)) < len(p.Flow.Uses(fn)) || inInterface(p, fn):
+	case !p.OnlyCalled(fn) || decl.Recv != nil && p.InInterface(fn.Name()):
 		d.Refuse("%s is also used as a value, or through an interface", fn.Name())
-	case p.Flow.MentionedElsewhere(fn) && position != receiver:
+	case p.MentionedElsewhere(fn) && position != analysis.Receiver:
 		d.Refuse("other packages, tests or other systems' files may call %s", fn.Name())
-	case fn.Exported() && fn.Signature().Recv() != nil || p.Flow.MentionedElsewhere(fn):
+	case fn.Exported() && fn.Signature().Recv() != nil || p.MentionedElsewhere(fn):
 		d.Review("the signature or method set changes: no interface may rely on %s, and no caller may have a nil pointer", fn.Name())
 	}
 	if p.MayChange(decl.Body, v.Type()) {
@@ -53,52 +50,41 @@ func findParameter(p *rule.Pass, decl *ast.FuncDecl, field *ast.Field, position 
 	}
 	d.InsertBefore(field.Type, "*")
 	for i, name := range field.Names {
-		usePointer(p, d, p.Flow.Var(name))
-		for _, call := range p.Flow.Calls(fn) {
-			if flow.Within(call, decl) {
+		usePointer(p, d, p.Var(name))
+		for _, call := range p.Calls(fn) {
+			if analysis.Within(call, decl) {
 				d.Refuse("the function calls itself")
 			}
-			passPointer(p, d, call, p.Flow.Var(name), position+i)
+			passPointer(p, d, call, p.Var(name), position+i)
 		}
 	}
 	p.Found(s)
 }
 
-func inInterface(p *rule.Pass, fn *types.Func) bool {
-	for iface := range rule.Nodes[*ast.InterfaceType](p) {
-		for id := range rule.Inside[*ast.Ident](iface) {
-			if id.Name == fn.Name() && fn.Signature().Recv() != nil {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, position int) {
-	outer := p.Flow.Parent(call)
+	outer := p.Parent(call)
 	sel, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	if rule.Is[*ast.GoStmt](outer) || rule.Is[*ast.DeferStmt](outer) || position >= len(call.Args) || sel != nil && p.TypesInfo.Types[sel.X].IsType() ||
+	if analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer) || position >= len(call.Args) || sel != nil && p.TypesInfo.Types[sel.X].IsType() ||
 		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !p.Quiet(arg) }) {
 		d.Refuse("a call may change the value between passing it and using it")
 		return
 	}
-	operand := flow.Operand(call, position)
-	if method := p.TypesInfo.Selections[sel]; position == receiver && method != nil && len(method.Index()) > 1 && method.Indirect() {
+	operand := analysis.Operand(call, position)
+	if method := p.TypesInfo.Selections[sel]; position == analysis.Receiver && method != nil && len(method.Index()) > 1 && method.Indirect() {
 		d.Review("no pointer on the way to %s may be nil, which used to panic at the call", p.Text(sel))
 	}
 	switch {
-	case position == receiver && rule.Is[*types.Pointer](p.Under(operand)):
+	case position == analysis.Receiver && analysis.Is[*types.Pointer](p.Under(operand)):
 		if !isAddress(p, operand) {
 			d.Review("%s must not be nil, which used to panic at the call", p.Text(operand))
 		}
 		return
-	case !p.TypesInfo.Types[operand].Addressable() || !types.Identical(p.TypesInfo.TypeOf(operand), v.Type()) && position != receiver:
+	case !p.TypesInfo.Types[operand].Addressable() || !types.Identical(p.TypesInfo.TypeOf(operand), v.Type()) && position != analysis.Receiver:
 		d.Refuse("a caller passes a value that has no address")
 	}
-	if pointer, ok := ast.Unparen(operand).(*ast.StarExpr); ok && position != receiver && isAddress(p, pointer.X) {
+	if pointer, ok := ast.Unparen(operand).(*ast.StarExpr); ok && position != analysis.Receiver && isAddress(p, pointer.X) {
 		d.Replace(operand, p.Text(pointer.X))
-	} else if position != receiver {
+	} else if position != analysis.Receiver {
 		// Replacing the operand makes this fix conflict with one that turns it into a pointer.
 		d.Replace(operand, "&"+p.Text(operand))
 	}
@@ -106,6 +92,6 @@ func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, 
 
 // isAddress reports whether a pointer was made by &, and so is not nil.
 func isAddress(p *rule.Pass, pointer ast.Expr) bool {
-	init, ok := p.Flow.Source(pointer).(*ast.UnaryExpr)
+	init, ok := p.Source(pointer).(*ast.UnaryExpr)
 	return ok && init.Op == token.AND
 }

@@ -8,7 +8,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
 )
@@ -25,8 +25,8 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"No edit where another function makes the map, or the loop's header does not say how often it runs.",
 		"A store outside any loop says nothing of the map's final size, so the advice there is to keep fewer keys.",
-		"A size that is only a number is capped, since the loop may stop early.",
-		"Where keys may repeat or are filtered, a size can cost more than it saves, so only tune offers the edit.",
+		"A size that is only a number is capped. It is graded review if a round can fail, since the number may come from outside.",
+		"Graded review where keys are filtered or are likely to repeat, as in a count, a set or under a computed key: the unused room would stay in memory.",
 	},
 }, find)
 
@@ -44,23 +44,28 @@ type target struct {
 	adds []bound.Add
 	// updates says that a store builds on the key's old value, so keys are meant to repeat.
 	updates bool
+	// groups says that a store looks like one that gathers many rounds under few keys.
+	groups bool
 }
 
 func find(p *rule.Pass) {
 	var targets []*target
-	for index := range rule.Nodes[*ast.IndexExpr](p) {
-		if !rule.Is[*types.Map](p.Under(index.X)) || !p.Flow.Assigned(index) {
+	byPlace := map[analysis.Place]*target{}
+	for index := range analysis.Nodes[*ast.IndexExpr](p.Package) {
+		if !analysis.Is[*types.Map](p.Under(index.X)) || !p.Assigned(index) {
 			continue
 		}
-		fn, stmt := p.Flow.Func(index), p.Flow.Parent(index).(ast.Stmt)
-		i := slices.IndexFunc(targets, func(t *target) bool { return t.fn == fn && p.Same(t.expr, index.X) })
-		if i < 0 {
-			i, targets = len(targets), append(targets, &target{Pass: p, expr: ast.Unparen(index.X), fn: fn})
+		fn, stmt := p.Func(index), p.Parent(index).(ast.Stmt)
+		place := p.PlaceIn(fn, index.X)
+		if byPlace[place] == nil {
+			byPlace[place] = &target{Pass: p, expr: ast.Unparen(index.X), fn: fn}
+			targets = append(targets, byPlace[place])
 		}
-		t := targets[i]
+		t := byPlace[place]
 		t.adds = append(t.adds, bound.Add{Stmt: stmt, Count: 1})
 		assign, _ := stmt.(*ast.AssignStmt)
 		t.updates = t.updates || assign == nil || assign.Tok != token.ASSIGN || p.Same(p.AppendBase(assign.Rhs[0]), index)
+		t.groups = t.groups || t.updates || t.mayRepeat(index, assign.Rhs[0])
 	}
 	for _, t := range targets {
 		t.report()
@@ -69,12 +74,13 @@ func find(p *rule.Pass) {
 
 func (t *target) report() {
 	site := rule.Site{Node: t.adds[0].Stmt}
+	values := t.Values(t.expr, t.fn)
 	var made ast.Expr
 	var loop ast.Stmt
 	for _, add := range t.adds {
 		site.Costs = append(site.Costs, t.Cost(add.Stmt, growing...))
 		if loop == nil {
-			if made = t.creation(add.Stmt); made != nil {
+			if made = t.creation(analysis.Between(values, analysis.Span{To: add.Pos()})); made != nil {
 				loop = t.OutermostLoop(add.Stmt, made.Pos())
 			}
 			if loop != nil {
@@ -88,7 +94,7 @@ func (t *target) report() {
 		site.Withheld = "the map is made elsewhere"
 	case call != nil && !t.IsEmptyMake(made) && !t.IsConstant(call.Args[1]):
 		return
-	case loop == nil && t.Flow.Var(t.expr) != nil && t.Flow.Loop(site.Node) == nil:
+	case loop == nil && t.Var(t.expr) != nil && t.Loop(site.Node) == nil:
 		return
 	case loop == nil:
 		site.Withheld = "no one loop makes all the stores"
@@ -97,26 +103,43 @@ func (t *target) report() {
 	default:
 		t.offer(&site, made, loop)
 	}
-	if !slices.ContainsFunc(t.adds, func(a bound.Add) bool { return t.Flow.Loop(a.Stmt) != nil }) {
+	if !slices.ContainsFunc(t.adds, func(a bound.Add) bool { return t.Loop(a.Stmt) != nil }) {
 		site.Remedy = "No loop here fills the map: it grows from call to call. Look at why it gets so many keys, and delete those that are done with, or clear it and use it again."
 	}
 	t.Found(site)
 }
 
-// creation returns the last expression before stmt that makes the target, or nil.
-func (t *target) creation(stmt ast.Stmt) (made ast.Expr) {
-	sel, _ := t.expr.(*ast.SelectorExpr)
-	for e := range rule.Inside[ast.Expr](t.fn) {
-		if _, name := t.Call(e); name != "make" && !rule.Is[*ast.CompositeLit](e) || e.Pos() > stmt.Pos() || t.Flow.Func(e) != t.fn {
-			continue
-		}
-		to := t.Flow.Targets(e)
-		field, _ := t.Flow.Parent(e).(*ast.KeyValueExpr)
-		if len(to) == 1 && t.Same(to[0], t.expr) || field != nil && sel != nil && t.Same(field.Key, sel.Sel) {
-			made = ast.Unparen(e)
+// creation returns the last of the target's values that makes a map, or nil.
+func (t *target) creation(values []ast.Expr) ast.Expr {
+	for _, e := range slices.Backward(values) {
+		makes := t.Called(e) == "make" || analysis.Is[*ast.CompositeLit](e)
+		if makes && t.Func(e) == t.fn {
+			return e
 		}
 	}
-	return made
+	return nil
+}
+
+// mayRepeat reports whether a store's key is likely to be the same in many rounds. It is taken
+// not to be where the map finds an element, or its position, by a field of that element.
+func (t *target) mayRepeat(store *ast.IndexExpr, value ast.Expr) bool {
+	if v := t.Var(store.Index); v != nil {
+		switch def := t.Parent(t.Def(v)).(type) {
+		case *ast.RangeStmt:
+			if def.Key == t.Def(v) {
+				return false
+			}
+		case *ast.AssignStmt:
+			if analysis.Is[*ast.ForStmt](t.Parent(def)) {
+				return false // a counter
+			}
+		}
+	}
+	key := t.Source(store.Index)
+	computed := analysis.Is[*ast.CallExpr](key) || analysis.Is[*ast.BinaryExpr](key)
+	isSet := t.IsConstant(value) || t.SizeOf(t.TypesInfo.TypeOf(value)) == 0
+	fewValues := t.SizeOf(t.Under(store.X).(*types.Map).Key()) <= 2 || t.IsExactly(key, types.Rune)
+	return computed || isSet || fewValues
 }
 
 func (t *target) offer(site *rule.Site, made ast.Expr, loop ast.Stmt) {
@@ -128,13 +151,16 @@ func (t *target) offer(site *rule.Site, made ast.Expr, loop ast.Stmt) {
 		return
 	}
 	site.Doubtful = t.updates || size.Filtered()
+	if t.groups && !size.Small {
+		d.Review("room is set aside for a new key in every round, and stays; check that few of the keys repeat")
+	}
 	var typ ast.Expr
 	if call, _ := t.Call(made); call != nil {
 		typ = call.Args[0]
 	} else {
 		typ = made.(*ast.CompositeLit).Type
 	}
-	if !size.Remake(flow.Enclosing[ast.Stmt](t.Flow, made), made, fmt.Sprintf("%s(%s, %s)", d.Builtin("make"), t.Text(typ), size.Size)) {
+	if !size.Remake(analysis.Enclosing[ast.Stmt](t, made), made, fmt.Sprintf("%s(%s, %s)", d.Builtin("make"), t.Text(typ), size.Size)) {
 		d.Refuse("the size is not known yet where the map is made")
 	}
 }

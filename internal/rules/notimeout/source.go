@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // Unbounded reports whether the wait has no deadline, and how that is known.
@@ -32,7 +32,7 @@ func (w Wait) Unbounded(pkgs []*packages.Package, file string) (reason string, o
 	if call == nil {
 		return "", false
 	}
-	receiver := objectOf(pkg.TypesInfo, flow.Operand(call, -1))
+	receiver := objectOf(pkg.TypesInfo, analysis.Operand(call, analysis.Receiver))
 	switch {
 	case w.kind == newClient:
 		return "the http.Server has neither ReadHeaderTimeout nor ReadTimeout", src.lacks(receiver, "ReadHeaderTimeout", "ReadTimeout")
@@ -75,7 +75,7 @@ func (s source) callAt(file string, line int, callee string) (pkg *packages.Pack
 		case *ast.FuncDecl, *ast.FuncLit:
 			pkg, fn = p, n
 		case *ast.CallExpr:
-			if pkg != nil && flow.Name(typeutil.StaticCallee(p.TypesInfo, n)) == callee {
+			if pkg != nil && analysis.Name(typeutil.StaticCallee(p.TypesInfo, n)) == callee {
 				call = n
 			}
 		}
@@ -86,7 +86,7 @@ func (s source) callAt(file string, line int, callee string) (pkg *packages.Pack
 // mentions reports whether one of the names stands in a node, or anywhere if that is nil.
 func (s source) mentions(within ast.Node, names ...string) bool {
 	for _, n := range s.nodes() {
-		if id, ok := n.(*ast.Ident); ok && slices.Contains(names, id.Name) && (within == nil || flow.Within(id, within)) {
+		if id, ok := n.(*ast.Ident); ok && slices.Contains(names, id.Name) && (within == nil || analysis.Within(id, within)) {
 			return true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -19,11 +19,16 @@ func (s *search) indexInField(names map[mapKey]string) *rule.Draft {
 		}
 	}
 	field := s.list.field
-	if field == nil || s.answer == value || s.Flow.Def(field) == nil || s.Flow.MentionedElsewhere(field) || rule.Has[*ast.CallExpr](s.list.base) {
+	if field == nil || s.answer == value || analysis.Has[*ast.CallExpr](s.list.base) {
 		return nil
 	}
-	decl := s.Flow.Parent(s.Flow.Def(field)).(*ast.Field)
-	spec := flow.Enclosing[*ast.TypeSpec](s.Flow, decl)
+	// Every use of the field must be in sight, and few enough for a person to review.
+	const mostUses = 200
+	if s.Def(field) == nil || s.MentionedElsewhere(field) || len(s.Uses(field)) > mostUses {
+		return nil
+	}
+	decl := s.Parent(s.Def(field)).(*ast.Field)
+	spec := analysis.Enclosing[*ast.TypeSpec](s, decl)
 	if spec == nil || spec.TypeParams != nil {
 		return nil
 	}
@@ -35,19 +40,19 @@ func (s *search) indexInField(names map[mapKey]string) *rule.Draft {
 	x := &index{search: s, d: s.Draft(decl, "keep a map of the keys beside %s, and look them up there", field.Name())}
 	x.d.Review("no %s may be copied, compared or filled by reflection, and no key in %s may change once it is appended", spec.Name.Name, field.Name())
 	x.d.AddBelow(decl, fmt.Sprintf("%s %s // follows %s", name, x.mapType(), field.Name()))
-	for _, id := range s.Flow.Uses(field) {
+	for _, id := range s.Uses(field) {
 		x.followUse(id, name)
 	}
-	for lit := range rule.Nodes[*ast.CompositeLit](s.Pass.Pass) {
-		if flow.TypeName(s.TypesInfo.TypeOf(lit)) == s.Pkg.Path()+"."+spec.Name.Name && len(lit.Elts) > 0 && !rule.Is[*ast.KeyValueExpr](lit.Elts[0]) {
+	for _, e := range s.OfType(s.TypesInfo.Defs[spec.Name]) {
+		if lit, ok := e.(*ast.CompositeLit); ok && len(lit.Elts) > 0 && !analysis.Is[*ast.KeyValueExpr](lit.Elts[0]) {
 			x.d.Refuse("a literal lists the fields without their names")
 		}
 	}
 	x.d.Move(s.at)
 	x.checkKey(s.at)
 	x.checkWanted()
-	if x.answer == positions && slices.ContainsFunc(s.Flow.Uses(field), func(id *ast.Ident) bool {
-		return flow.Within(id, s.at) && s.Flow.Assigned(s.Flow.Parent(id).(ast.Expr))
+	if x.answer == positions && slices.ContainsFunc(s.Uses(field), func(id *ast.Ident) bool {
+		return analysis.Within(id, s.at) && s.Assigned(s.Parent(id).(ast.Expr))
 	}) {
 		x.d.Refuse("the slice grows while its elements are in use")
 	}
@@ -57,23 +62,23 @@ func (s *search) indexInField(names map[mapKey]string) *rule.Draft {
 
 // followUse keeps the map of the given name true at one mention of the list's field.
 func (x *index) followUse(id *ast.Ident, name string) {
-	if entry, ok := x.Flow.Parent(id).(*ast.KeyValueExpr); ok {
+	if entry, ok := x.Parent(id).(*ast.KeyValueExpr); ok {
 		if !x.isEmpty(entry.Value) {
 			x.d.Refuse("a literal fills %s", id.Name)
 		}
 		return
 	}
-	use := x.Flow.Parent(id).(*ast.SelectorExpr)
+	use := x.Parent(id).(*ast.SelectorExpr)
 	there := *x.search
 	there.list = list{ast.Unparen(use.X), x.list.field}
 	here := &index{search: &there, d: x.d, name: there.Operand(use.X) + "." + name}
-	stmt, _ := x.Flow.Parent(use).(*ast.AssignStmt)
+	stmt, _ := x.Parent(use).(*ast.AssignStmt)
 	x.d.Move(use)
 	switch {
 	case here.rearranges(use):
 		x.d.Refuse("%s is changed other than by appending to it", id.Name)
-	case !x.Flow.Sets(use):
-	case rule.Has[*ast.CallExpr](use):
+	case !x.Sets(use):
+	case analysis.Has[*ast.CallExpr](use):
 		x.d.Refuse("%s is reached through a call", id.Name)
 	case here.appended(use) != nil:
 		x.d.AddBelow(stmt, fmt.Sprintf("if %s == nil {\n%[1]s = %s{}\n}", here.name, x.mapType()))
@@ -89,5 +94,5 @@ func (x *index) followUse(id *ast.Ident, name string) {
 func (s *search) isEmpty(e ast.Expr) bool {
 	call, name := s.Call(e)
 	cut, _ := e.(*ast.SliceExpr)
-	return s.TypesInfo.Types[e].IsNil() || s.IsEmptyMake(e) || name == "make" && s.is(call.Args[1], "0") || cut != nil && s.is(cut.High, "0")
+	return s.TypesInfo.Types[e].IsNil() || s.IsEmptyMake(e) || name == "make" && s.HasValue(call.Args[1], "0") || cut != nil && s.HasValue(cut.High, "0")
 }

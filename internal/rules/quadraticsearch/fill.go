@@ -7,8 +7,7 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // about returns the source of the key or the result for the given element.
@@ -17,7 +16,7 @@ func (s *search) about(e ast.Expr, elem string) string {
 		return elem
 	}
 	swaps := map[ast.Node]string{}
-	for part := range rule.Inside[ast.Expr](e) {
+	for part := range analysis.Inside[ast.Expr](e) {
 		if s.isElement(part) {
 			swaps[part] = elem
 		}
@@ -31,14 +30,14 @@ func (x *index) fill(at ast.Node) string {
 		named := func(id *ast.Ident) bool {
 			return id.Name == name && !x.isElement(id) && x.TypesInfo.Uses[id] != x.element.index
 		}
-		return name == x.name || rewrite.Any(x.list.base, named) || x.key != nil && rewrite.Any(x.key, named)
+		return name == x.name || analysis.Any(x.list.base, named) || x.key != nil && analysis.Any(x.key, named)
 	}
 	v, i := x.elemName(), "i"
 	if v == i || taken(v) || taken(i) {
 		v, i = x.LocalName(at, "elem"), x.LocalName(at, "pos")
 	}
 	vars := i + ", " + v
-	if rule.Is[*ast.UnaryExpr](x.result) {
+	if analysis.Is[*ast.UnaryExpr](x.result) {
 		vars, v = i, x.listText()+"["+i+"]"
 	} else if x.answer == whether || x.answer == value {
 		vars = "_, " + v
@@ -69,7 +68,7 @@ func (x *index) store(key, elem, at, count string) string {
 
 // appended returns the statement list = append(list, one) in which e is assigned, or nil.
 func (s *search) appended(e ast.Expr) *ast.AssignStmt {
-	stmt, ok := s.Flow.Parent(e).(*ast.AssignStmt)
+	stmt, ok := s.Parent(e).(*ast.AssignStmt)
 	if !ok || len(stmt.Lhs) != 1 || stmt.Lhs[0] != e || stmt.Tok != token.ASSIGN || !s.InList(stmt) {
 		return nil
 	}
@@ -86,7 +85,7 @@ func (x *index) follow(stmt *ast.AssignStmt) {
 	count := x.d.Builtin("len") + "(" + x.listText() + ")"
 	elem := x.listText() + "[" + count + "-1]"
 	plain := func(e ast.Expr, t types.Type) bool {
-		return x.Settled(e) && !rule.Has[*ast.CallExpr](e) && types.Identical(x.TypesInfo.TypeOf(e), t)
+		return x.Settled(e) && !analysis.Has[*ast.CallExpr](e) && types.Identical(x.TypesInfo.TypeOf(e), t)
 	}
 	if plain(call.Args[1], x.elemType()) {
 		elem = x.Operand(call.Args[1])

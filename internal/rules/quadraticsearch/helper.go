@@ -6,15 +6,14 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // readHelper reads a call of one of the package's functions that does nothing but search.
-func readHelper(p rewrite.Pass, call *ast.CallExpr) *search {
-	fn := p.Flow.Callee(call)
-	decl := p.Flow.Decl(fn)
+func readHelper(p *rule.Pass, call *ast.CallExpr) *search {
+	fn := p.Callee(call)
+	decl := p.Decl(fn)
 	if decl == nil || fn.Signature().Variadic() || len(call.Args) != fn.Signature().Params().Len() {
 		return nil
 	}
@@ -23,8 +22,8 @@ func readHelper(p rewrite.Pass, call *ast.CallExpr) *search {
 		return nil
 	}
 	argument := func(e ast.Expr) ast.Expr {
-		v := p.Flow.Var(e)
-		if i := slices.Index(slices.Collect(fn.Signature().Params().Variables()), v); i >= 0 {
+		v := p.Var(e)
+		if i := analysis.ParamIndex(fn, v); i >= 0 {
 			return ast.Unparen(call.Args[i])
 		}
 		if sel, ok := call.Fun.(*ast.SelectorExpr); ok && v != nil && v == fn.Signature().Recv() && len(p.TypesInfo.Selections[sel].Index()) == 1 {
@@ -40,7 +39,7 @@ func readHelper(p rewrite.Pass, call *ast.CallExpr) *search {
 	if base == nil || wanted == nil || operands != 2 || p.TypesInfo.Types[base].IsNil() {
 		return nil
 	}
-	if s.answer == start && (s.list.field != nil || decl.Recv != nil || len(p.Flow.Uses(p.Flow.Var(s.list.base))) != s.listUses()) {
+	if s.answer == start && (s.list.field != nil || decl.Recv != nil || len(p.Uses(p.Var(s.list.base))) != s.listUses()) {
 		return nil
 	}
 	if s.list.base = base; s.list.field == nil {
@@ -51,7 +50,7 @@ func readHelper(p rewrite.Pass, call *ast.CallExpr) *search {
 }
 
 // readBody reads a return of a library's search, or a loop that returns what it finds.
-func readBody(p rewrite.Pass, body []ast.Stmt) *search {
+func readBody(p *rule.Pass, body []ast.Stmt) *search {
 	if len(body) == 0 || len(body) > 2 {
 		return nil
 	}
@@ -74,14 +73,14 @@ func readBody(p rewrite.Pass, body []ast.Stmt) *search {
 		return nil
 	}
 	last := len(hit.Results) - 1
-	flags := last <= 1 && s.is(hit.Results[last], "true") && s.is(miss.Results[last], "false")
+	flags := last <= 1 && s.HasValue(hit.Results[last], "true") && s.HasValue(miss.Results[last], "false")
 	found, none := hit.Results[0], miss.Results[0]
 	// In an interface, 0 is not the zero value.
-	boxed := types.IsInterface(p.TypesInfo.TypeOf(p.Flow.Func(miss).(*ast.FuncDecl).Type.Results.List[0].Type)) && !p.TypesInfo.Types[none].IsNil()
+	boxed := types.IsInterface(p.TypesInfo.TypeOf(p.Func(miss).(*ast.FuncDecl).Type.Results.List[0].Type)) && !p.TypesInfo.Types[none].IsNil()
 	switch {
 	case last == 0 && flags:
 		s.answer = whether
-	case last == 0 && s.is(none, "-1") && s.element.index != nil && p.Flow.Var(found) == s.element.index:
+	case last == 0 && s.HasValue(none, "-1") && s.element.index != nil && p.Var(found) == s.element.index:
 		s.answer = ordinal
 	case (last == 0 || flags) && s.isZero(none) && !boxed && s.ofElement(found) && s.isPart(found):
 		s.answer, s.result = value, found
@@ -95,37 +94,32 @@ func readBody(p rewrite.Pass, body []ast.Stmt) *search {
 
 // ignoresPosition reports whether the loop uses its index only to name the element.
 func (s *search) ignoresPosition() bool {
-	return s.element.index == nil || !slices.ContainsFunc(s.Flow.Uses(s.element.index), func(id *ast.Ident) bool {
-		outer, _ := s.Flow.Parent(id).(ast.Expr)
-		return flow.Within(id, rule.Body(s.at)) && !s.isElement(outer)
+	return s.element.index == nil || !slices.ContainsFunc(s.Uses(s.element.index), func(id *ast.Ident) bool {
+		outer, _ := s.Parent(id).(ast.Expr)
+		return analysis.Within(id, analysis.Body(s.at)) && !s.isElement(outer)
 	})
 }
 
 // listUses counts the mentions of the list that only walk it.
 func (s *search) listUses() (n int) {
-	for e := range rule.Inside[ast.Expr](s.at) {
-		if s.isElement(e) && rule.Is[*ast.IndexExpr](e) || s.names(e) && !flow.Within(e, rule.Body(s.at)) {
+	for e := range analysis.Inside[ast.Expr](s.at) {
+		if s.isElement(e) && analysis.Is[*ast.IndexExpr](e) || s.names(e) && !analysis.Within(e, analysis.Body(s.at)) {
 			n++
 		}
 	}
 	return n
 }
 
-func (s *search) is(e ast.Expr, constant string) bool {
-	v := s.TypesInfo.Types[e].Value
-	return v != nil && v.ExactString() == constant
-}
-
 func (s *search) isZero(e ast.Expr) bool {
 	lit, _ := e.(*ast.CompositeLit)
-	return s.TypesInfo.Types[e].IsNil() || s.is(e, "0") || s.is(e, `""`) || s.is(e, "false") || lit != nil && len(lit.Elts) == 0 && rule.Is[*types.Struct](s.Under(e))
+	return s.TypesInfo.Types[e].IsNil() || s.HasValue(e, "0") || s.HasValue(e, `""`) || s.HasValue(e, "false") || lit != nil && len(lit.Elts) == 0 && analysis.Is[*types.Struct](s.Under(e))
 }
 
 // isPart reports whether e is the element, a field of it, or the address of one in the list.
 func (s *search) isPart(e ast.Expr) bool {
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		return rule.Has[*ast.IndexExpr](e) && s.isPart(address.X)
+		return analysis.Has[*ast.IndexExpr](e) && s.isPart(address.X)
 	}
 	sel, ok := e.(*ast.SelectorExpr)
-	return s.isElement(e) || ok && s.isElement(sel.X) && rule.Is[*types.Var](s.TypesInfo.Uses[sel.Sel])
+	return s.isElement(e) || ok && s.isElement(sel.X) && analysis.Is[*types.Var](s.TypesInfo.Uses[sel.Sel])
 }

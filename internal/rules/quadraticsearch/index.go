@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // An index is the map that stands in for a search, and the fix that makes it.
@@ -55,14 +55,14 @@ func (s *search) keyField() string {
 // wantedName is such as allowedSet, usersByID or namesIndex.
 func (s *search) wantedName() string {
 	name := s.listText()
-	name = rewrite.Lower(strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "(*)"))
+	name = rule.Lower(strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "(*)"))
 	switch {
 	case s.answer == whether:
 		return name + "Set"
 	case s.keyField() == "id":
 		return name + "ByID"
 	case s.keyField() != "":
-		return name + "By" + rewrite.Upper(s.keyField())
+		return name + "By" + rule.Upper(s.keyField())
 	}
 	return name + "Index"
 }
@@ -70,19 +70,19 @@ func (s *search) wantedName() string {
 // indexFor builds the map just before a region, and keeps it up to date there.
 func (s *search) indexFor(region ast.Stmt, names map[mapKey]string) *index {
 	x := &index{search: s, d: s.Draft(region, "look the keys up in a map, built once; the same elements are found")}
-	for e := range rule.Inside[ast.Expr](region) {
+	for e := range analysis.Inside[ast.Expr](region) {
 		if stmt := s.appended(e); stmt != nil && s.names(e) {
 			x.appends = append(x.appends, stmt)
 		}
 	}
-	if !rule.Is[*types.Slice](s.listType().Underlying()) {
+	if !analysis.Is[*types.Slice](s.listType().Underlying()) {
 		x.d.Refuse("the slice's type is a type parameter")
 		return x
 	}
 	x.chooseName(region, names)
 	x.checkKey(region)
 	x.checkRegion(region)
-	host, mayPanic := x.host(), s.MayPanic(s.list.base) || s.list.field != nil && rule.Is[*types.Pointer](s.Under(s.list.base))
+	host, mayPanic := x.host(), s.MayPanic(s.list.base) || s.list.field != nil && analysis.Is[*types.Pointer](s.Under(s.list.base))
 	switch {
 	case x.startsEmpty(region):
 		x.d.AddAbove(region, x.name+" := "+x.mapType()+"{}")
@@ -145,8 +145,8 @@ func (s *search) indexForGood(v *types.Var) *rule.Draft {
 	s.GuardStartUp(x.d, s.at)
 	x.checkKey(s.Top(s.at))
 	x.checkWanted()
-	x.lookUp(s.Once(x.d, rewrite.Value{
-		Name: s.GlobalName(s.wantedName()), Type: x.typeOfMap(), From: s.list.base, NoPanic: true,
+	x.lookUp(s.Once(x.d, rule.Value{
+		At: s.at, Name: s.GlobalName(s.wantedName()), Type: x.typeOfMap(), From: s.list.base, NoPanic: true,
 		Body: x.name + " := " + x.fill(s.Top(s.at)) + "\nreturn " + x.name,
 	}))
 	return x.d
@@ -183,7 +183,7 @@ func (x *index) lookUp(source string) {
 		return
 	}
 	call := x.at.(*ast.CallExpr)
-	outer := x.Flow.Parent(call)
+	outer := x.Parent(call)
 	if x.answer == start {
 		x.skipAhead(call, text)
 		return
@@ -194,9 +194,9 @@ func (x *index) lookUp(source string) {
 		}
 	}
 	switch results, several := x.TypesInfo.TypeOf(call).(*types.Tuple); {
-	case rule.Is[*ast.ExprStmt](outer) || rule.Is[*ast.GoStmt](outer) || rule.Is[*ast.DeferStmt](outer):
+	case analysis.Is[*ast.ExprStmt](outer) || analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer):
 		x.d.Refuse("the result is not used")
-	case several && (len(x.Flow.Targets(call)) != 2 || results.At(1).Type() != types.Typ[types.Bool]):
+	case several && (len(x.Targets(call)) != 2 || results.At(1).Type() != types.Typ[types.Bool]):
 		x.d.Refuse("the call's two results are not assigned")
 	case !several && !types.Identical(x.TypesInfo.TypeOf(call), x.typeOfMap().(*types.Map).Elem()):
 		x.d.Refuse("the result has a type of its own")
@@ -204,8 +204,8 @@ func (x *index) lookUp(source string) {
 		x.d.Refuse("a later call in the statement may change what is looked for")
 	}
 	x.d.Replace(call, text)
-	if fn := x.Flow.Callee(call); x.inner != nil && fn.Signature().Recv() == nil && len(x.Flow.Uses(fn)) == 1 && !x.Flow.MentionedElsewhere(fn) {
-		x.d.Retire(x.Flow.Decl(fn))
+	if fn := x.Callee(call); x.inner != nil && fn.Signature().Recv() == nil && len(x.Uses(fn)) == 1 && !x.MentionedElsewhere(fn) {
+		x.d.Retire(x.Decl(fn))
 	}
 }
 
@@ -222,5 +222,5 @@ func (x *index) skipAhead(call *ast.CallExpr, first string) {
 // bindsLoosely reports whether a difference needs no parentheses in outer.
 func (x *index) bindsLoosely(outer ast.Node) bool {
 	op, ok := outer.(*ast.BinaryExpr)
-	return ok && op.Op.Precedence() < token.SUB.Precedence() || !ok && !rule.Is[*ast.UnaryExpr](outer)
+	return ok && op.Op.Precedence() < token.SUB.Precedence() || !ok && !analysis.Is[*ast.UnaryExpr](outer)
 }

@@ -6,13 +6,12 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "quadratic-search",
 	Area:   "Work done again",
 	Title:  "searching a slice again and again",
@@ -31,11 +30,11 @@ var Rule = rewrite.New(rule.Rule{
 // few is the length up to which a walk is as fast as a map.
 const few = 8
 
-func find(p rewrite.Pass) {
+func find(p *rule.Pass) {
 	answered := map[ast.Node]bool{} // searches in helpers, which are reported where those are called
 	var searches []*search
-	for c := range p.Root.Preorder((*ast.CallExpr)(nil), (*ast.RangeStmt)(nil), (*ast.ForStmt)(nil)) {
-		if n := c.Node(); p.Flow.Func(n) != nil && !p.InTest(n) {
+	for c := range p.Tree.Preorder((*ast.CallExpr)(nil), (*ast.RangeStmt)(nil), (*ast.ForStmt)(nil)) {
+		if n := c.Node(); p.Func(n) != nil && !p.InTest(n) {
 			if s := read(p, n); s != nil {
 				searches, answered[s.inner] = append(searches, s), true
 			}
@@ -52,16 +51,16 @@ func find(p rewrite.Pass) {
 func (s *search) report(names map[mapKey]string) {
 	site := rule.Site{Node: s.at, Withheld: s.inexact}
 	if s.walk != nil {
-		site.Costs = []rule.Cost{s.Cost(rewrite.Span{From: s.at.Pos(), To: s.walk.guard.Cond.End()})}
+		site.Costs = []rule.Cost{s.Cost(analysis.Span{From: s.at.Pos(), To: s.walk.guard.Cond.End()})}
 	}
-	root, _ := s.Flow.Root(s.list.base)
+	root, _ := s.Root(s.list.base)
 	region := s.region()
-	lasting := root != nil && (flow.Global(root) || root.Kind() == types.RecvVar && s.list.field != nil)
+	lasting := root != nil && (analysis.Global(root) || root.Kind() == types.RecvVar && s.list.field != nil)
 	switch {
 	case region == nil && (!lasting && !s.Repeated(s.at) || s.RunsOnce(s.at)):
 		return
 	case s.inexact != "":
-	case s.list.field == nil && lasting && s.Flow.Var(s.list.base) == root && root.Pkg() == s.Pkg && s.Flow.Fixed(root):
+	case s.list.field == nil && lasting && s.Var(s.list.base) == root && root.Pkg() == s.Pkg && s.Fixed(root):
 		site.Fixes, site.Doubtful = []*rule.Draft{s.indexForGood(root)}, true
 	case region == nil:
 		site.Withheld = "no loop here searches one slice many times, so the map must be kept beside the slice"
@@ -77,14 +76,14 @@ func (s *search) report(names map[mapKey]string) {
 
 // isShort reports whether the source shows that the list has only a few elements.
 func (s *search) isShort() bool {
-	lit, ok := s.Flow.Source(s.list.base).(*ast.CompositeLit)
+	lit, ok := s.Source(s.list.base).(*ast.CompositeLit)
 	return ok && s.list.field == nil && len(lit.Elts) <= few
 }
 
 // region returns the largest statement that repeats the search, and in which the
 // list is one slice that at most grows. It is nil if there is none.
 func (s *search) region() (largest ast.Stmt) {
-	if root, _ := s.Flow.Root(s.list.base); root == nil || rule.Has[*ast.IndexExpr](s.list.base) {
+	if root, _ := s.Root(s.list.base); root == nil || analysis.Has[*ast.IndexExpr](s.list.base) {
 		return nil
 	}
 	for stmt := s.repeater(s.at); stmt != nil && s.InList(stmt) && s.VisibleAt(s.list.base, stmt); stmt = s.repeater(stmt) {
@@ -99,16 +98,16 @@ func (s *search) region() (largest ast.Stmt) {
 // repeater returns the loop around n, or the statement that hands the function
 // literal around n to something that calls it at once.
 func (s *search) repeater(n ast.Node) ast.Stmt {
-	if loop := s.Flow.Loop(n); loop != nil {
+	if loop := s.Loop(n); loop != nil {
 		return loop
 	}
-	lit, _ := s.Flow.Func(n).(*ast.FuncLit)
+	lit, _ := s.Func(n).(*ast.FuncLit)
 	if lit == nil {
 		return nil
 	}
-	call, name := s.Call(s.Flow.Parent(lit))
-	if name == "" || s.Flow.Func(call) == nil || s.Flow.Fate(lit)&(flow.Kept|flow.Lost) != 0 || rule.Is[*ast.DeferStmt](s.Flow.Parent(call)) ||
-		rule.Is[*types.Signature](s.Under(call)) || s.Flow.Decl(s.Flow.Callee(call)) != nil && s.Flow.Fate(lit) != 0 {
+	call, name := s.Call(s.Parent(lit))
+	if name == "" || s.Func(call) == nil || s.UsageOf(lit)&(analysis.Kept|analysis.OutOfSight) != 0 || analysis.Is[*ast.DeferStmt](s.Parent(call)) ||
+		analysis.Is[*types.Signature](s.Under(call)) || s.Decl(s.Callee(call)) != nil && s.UsageOf(lit) != 0 {
 		return nil
 	}
 	return s.Line(call)
@@ -116,11 +115,11 @@ func (s *search) repeater(n ast.Node) ast.Stmt {
 
 // replacedIn reports whether stmt gives the list, or what holds it, a value other than by one append.
 func (s *search) replacedIn(stmt ast.Stmt) bool {
-	holders := slices.Collect(rule.Inside[ast.Expr](s.list.base))
-	return rewrite.Any(stmt, func(e ast.Expr) bool {
+	holders := slices.Collect(analysis.Inside[ast.Expr](s.list.base))
+	return analysis.Any(stmt, func(e ast.Expr) bool {
 		if s.names(e) {
-			return s.Flow.Sets(e) && s.appended(e) == nil
+			return s.Sets(e) && s.appended(e) == nil
 		}
-		return s.Flow.Assigned(e) && slices.ContainsFunc(holders, func(holder ast.Expr) bool { return s.Same(e, holder) })
+		return s.Assigned(e) && slices.ContainsFunc(holders, func(holder ast.Expr) bool { return s.Same(e, holder) })
 	})
 }

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // An answer is what a search wants to know, and so what its map holds.
@@ -32,7 +31,7 @@ type list struct {
 
 // A search compares a key of each element of a list with one wanted value.
 type search struct {
-	rewrite.Pass
+	*rule.Pass
 	at     ast.Node // the call or the loop
 	inner  ast.Node // for a call of a helper, the search in it
 	list   list
@@ -53,24 +52,24 @@ type element struct {
 
 func (s *search) isElement(e ast.Expr) bool {
 	if index, ok := e.(*ast.IndexExpr); ok {
-		return s.element.index != nil && s.Flow.Var(index.Index) == s.element.index && s.Same(index.X, s.element.over)
+		return s.element.index != nil && s.Var(index.Index) == s.element.index && s.Same(index.X, s.element.over)
 	}
-	return s.element.copy != nil && rule.Is[*ast.Ident](e) && s.Flow.Var(e) == s.element.copy
+	return s.element.copy != nil && analysis.Is[*ast.Ident](e) && s.Var(e) == s.element.copy
 }
 
 func (s *search) mentionsElement(e ast.Expr) bool {
-	return slices.ContainsFunc(s.Flow.Free(e), func(v *types.Var) bool { return v == s.element.copy || v == s.element.index })
+	return slices.ContainsFunc(s.Free(e), func(v *types.Var) bool { return v == s.element.copy || v == s.element.index })
 }
 
 // ofElement reports whether e depends on the element and on nothing else.
 func (s *search) ofElement(e ast.Expr) bool {
-	alone := s.Flow.Effects(e) == 0
+	alone := s.Effects(e) == 0
 	ast.Inspect(e, func(n ast.Node) bool {
 		part, _ := n.(ast.Expr)
 		if part == nil || s.isElement(part) {
 			return false
 		}
-		if v := s.Flow.Var(part); v != nil && !flow.Global(v) || rule.Is[*ast.FuncLit](part) {
+		if v := s.Var(part); v != nil && !analysis.Global(v) || analysis.Is[*ast.FuncLit](part) {
 			alone = false
 		}
 		return alone
@@ -78,7 +77,7 @@ func (s *search) ofElement(e ast.Expr) bool {
 	return alone
 }
 
-func listOf(p rewrite.Pass, e ast.Expr) list {
+func listOf(p *rule.Pass, e ast.Expr) list {
 	if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && p.TypesInfo.Selections[sel] != nil && len(p.TypesInfo.Selections[sel].Index()) == 1 {
 		return list{ast.Unparen(sel.X), p.TypesInfo.Uses[sel.Sel].(*types.Var)}
 	}
@@ -88,14 +87,14 @@ func listOf(p rewrite.Pass, e ast.Expr) list {
 // names reports whether e is the list.
 func (s *search) names(e ast.Expr) bool {
 	if s.list.field == nil {
-		return !rule.Is[*ast.ParenExpr](e) && s.Same(e, s.list.base)
+		return !analysis.Is[*ast.ParenExpr](e) && s.Same(e, s.list.base)
 	}
 	sel, ok := e.(*ast.SelectorExpr)
 	return ok && sel.Sel.Name == s.list.field.Name() && s.Same(sel.X, s.list.base)
 }
 
 // read returns the search that a call or a loop makes, or nil.
-func read(p rewrite.Pass, n ast.Node) *search {
+func read(p *rule.Pass, n ast.Node) *search {
 	call, name := p.Call(n)
 	if call == nil {
 		return readLoop(p, n.(ast.Stmt))
@@ -106,10 +105,10 @@ func read(p rewrite.Pass, n ast.Node) *search {
 	return readHelper(p, call)
 }
 
-func readLibrary(p rewrite.Pass, call *ast.CallExpr, name string) *search {
+func readLibrary(p *rule.Pass, call *ast.CallExpr, name string) *search {
 	fn, ok := strings.CutPrefix(strings.TrimPrefix(name, "golang.org/x/exp/"), "slices.")
 	plain, byFunc := strings.CutSuffix(fn, "Func")
-	if !ok || plain != "Contains" && plain != "Index" || len(call.Args) != 2 || !rule.Is[*types.Slice](p.Under(call.Args[0])) {
+	if !ok || plain != "Contains" && plain != "Index" || len(call.Args) != 2 || !analysis.Is[*types.Slice](p.Under(call.Args[0])) {
 		return nil
 	}
 	s := &search{Pass: p, at: call, list: listOf(p, call.Args[0]), wanted: call.Args[1]}
@@ -120,7 +119,7 @@ func readLibrary(p rewrite.Pass, call *ast.CallExpr, name string) *search {
 		return s
 	}
 	lit, ok := ast.Unparen(call.Args[1]).(*ast.FuncLit)
-	if !ok || len(lit.Body.List) != 1 || !rule.Is[*ast.ReturnStmt](lit.Body.List[0]) {
+	if !ok || len(lit.Body.List) != 1 || !analysis.Is[*ast.ReturnStmt](lit.Body.List[0]) {
 		return nil
 	}
 	s.element.copy = p.TypesInfo.TypeOf(lit).(*types.Signature).Params().At(0)
@@ -148,7 +147,7 @@ func (s *search) readTest(test ast.Expr, op token.Token) bool {
 		s.inexact = ""
 		return false
 	}
-	if !s.Flow.Pure(y) || !types.Identical(s.TypesInfo.TypeOf(x), s.TypesInfo.TypeOf(y)) {
+	if !s.Pure(y) || !types.Identical(s.TypesInfo.TypeOf(x), s.TypesInfo.TypeOf(y)) {
 		s.inexact = "what is looked for has an effect, or another type than the key"
 	}
 	if s.isElement(s.key) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A walk is a loop whose body does nothing for an element with another key.
@@ -25,14 +25,14 @@ type walk struct {
 	before, after *types.Var
 }
 
-func readLoop(p rewrite.Pass, loop ast.Stmt) *search {
+func readLoop(p *rule.Pass, loop ast.Stmt) *search {
 	over, index := p.Walks(loop)
 	if over == nil {
 		return readPartial(p, loop)
 	}
 	s := &search{Pass: p, at: loop, list: listOf(p, over), element: element{index: index, over: over}}
 	if r, ok := loop.(*ast.RangeStmt); ok {
-		s.element.copy = p.Flow.Var(r.Value)
+		s.element.copy = p.Var(r.Value)
 	}
 	if !s.readGuard(loop) {
 		return nil
@@ -47,15 +47,15 @@ func readLoop(p rewrite.Pass, loop ast.Stmt) *search {
 }
 
 // readPartial reads a loop over a part of a slice, such as the elements before i.
-func readPartial(p rewrite.Pass, loop ast.Stmt) *search {
+func readPartial(p *rule.Pass, loop ast.Stmt) *search {
 	counted, _ := loop.(*ast.ForStmt)
-	if counted == nil || !rule.Is[*ast.IncDecStmt](counted.Post) || len(counted.Body.List) == 0 || p.Flow.Loop(loop) == nil {
+	if counted == nil || !analysis.Is[*ast.IncDecStmt](counted.Post) || len(counted.Body.List) == 0 || p.Loop(loop) == nil {
 		return nil
 	}
-	index := p.Flow.Var(counted.Post.(*ast.IncDecStmt).X)
-	for e := range rule.Inside[*ast.IndexExpr](counted.Body.List[0]) {
+	index := p.Var(counted.Post.(*ast.IncDecStmt).X)
+	for e := range analysis.Inside[*ast.IndexExpr](counted.Body.List[0]) {
 		s := &search{Pass: p, at: loop, list: listOf(p, e.X), element: element{index: index, over: e.X}}
-		if rule.Is[*types.Slice](p.Under(e.X)) && !p.IsSliceOf(e.X, types.Byte) && s.isElement(e) && s.readGuard(loop) {
+		if analysis.Is[*types.Slice](p.Under(e.X)) && !p.IsSliceOf(e.X, types.Byte) && s.isElement(e) && s.readGuard(loop) {
 			if !s.readSide(counted) {
 				s.inexact = "the loop searches only a part of the slice, or from its end"
 			}
@@ -67,20 +67,20 @@ func readPartial(p rewrite.Pass, loop ast.Stmt) *search {
 
 // readSide reads j := 0; j < i; j++ and j := i + 1; j < len(x); j++, in a loop that counts i through x.
 func (s *search) readSide(loop *ast.ForStmt) bool {
-	over, i := s.Walks(s.Flow.Loop(loop))
+	over, i := s.Walks(s.Loop(loop))
 	j := s.element.index
 	init, _ := loop.Init.(*ast.AssignStmt)
 	cond, _ := loop.Cond.(*ast.BinaryExpr)
-	if i == nil || init == nil || cond == nil || len(init.Lhs) != 1 || s.Flow.Def(j) != init.Lhs[0] || cond.Op != token.LSS || s.Flow.Var(cond.X) != j ||
+	if i == nil || init == nil || cond == nil || len(init.Lhs) != 1 || s.Def(j) != init.Lhs[0] || cond.Op != token.LSS || s.Var(cond.X) != j ||
 		loop.Post.(*ast.IncDecStmt).Tok != token.INC || !s.names(over) || !s.Private(i) || s.Captured(j) || s.SetBetween(j, loop.Body.Pos(), loop.End()) || i.Name() == j.Name() {
 		return false
 	}
 	next, _ := init.Rhs[0].(*ast.BinaryExpr)
 	length, name := s.Call(cond.Y)
 	switch {
-	case s.is(init.Rhs[0], "0") && s.Flow.Var(cond.Y) == i:
+	case s.HasValue(init.Rhs[0], "0") && s.Var(cond.Y) == i:
 		s.walk.before = i
-	case next != nil && next.Op == token.ADD && s.Flow.Var(next.X) == i && s.is(next.Y, "1") && name == "len" && s.names(length.Args[0]):
+	case next != nil && next.Op == token.ADD && s.Var(next.X) == i && s.HasValue(next.Y, "1") && name == "len" && s.names(length.Args[0]):
 		s.walk.after = i
 	default:
 		return false
@@ -92,7 +92,7 @@ func (s *search) readSide(loop *ast.ForStmt) bool {
 }
 
 func (s *search) readGuard(loop ast.Stmt) bool {
-	body := rule.Body(loop).List
+	body := analysis.Body(loop).List
 	if len(body) == 0 {
 		return false
 	}
@@ -122,7 +122,7 @@ func (s *search) readConjunction(cond ast.Expr) bool {
 // uses reports whether what stays of the loop's body mentions v.
 func (s *search) uses(v *types.Var) bool {
 	w := s.walk
-	return v != nil && (w.narrowed && s.Flow.Mentions(w.guard, v) || slices.ContainsFunc(w.hit, func(stmt ast.Stmt) bool { return s.Flow.Mentions(stmt, v) }))
+	return v != nil && (w.narrowed && s.Mentions(w.guard, v) || slices.ContainsFunc(w.hit, func(stmt ast.Stmt) bool { return s.Mentions(stmt, v) }))
 }
 
 // finalBreak returns the break that ends a match, or nil.
@@ -140,7 +140,7 @@ func (s *search) stopsAtFirst() bool {
 		return false
 	}
 	for _, stmt := range w.hit {
-		if stmt != w.finalBreak() && s.Exits(stmt, w.loop)&(rule.Breaks|rule.Continues) != 0 {
+		if stmt != w.finalBreak() && s.Exits(stmt, w.loop)&(analysis.Breaks|analysis.Continues) != 0 {
 			return false
 		}
 	}
@@ -152,7 +152,7 @@ func (s *search) flag() *ast.AssignStmt {
 	w := s.walk
 	set, ok := w.hit[0].(*ast.AssignStmt)
 	alone := len(w.hit) == 1 || len(w.hit) == 2 && w.finalBreak() != nil
-	if ok && alone && set.Tok == token.ASSIGN && len(set.Lhs) == 1 && rule.Is[*ast.Ident](set.Lhs[0]) && s.IsConstant(set.Rhs[0]) && s.IsExactly(set.Lhs[0], types.Bool) {
+	if ok && alone && set.Tok == token.ASSIGN && len(set.Lhs) == 1 && analysis.Is[*ast.Ident](set.Lhs[0]) && s.IsConstant(set.Rhs[0]) && s.IsExactly(set.Lhs[0], types.Bool) {
 		return set
 	}
 	return nil
@@ -189,7 +189,7 @@ func (s *search) rewriteLoop(d *rule.Draft, lookup string) {
 	}
 	if v := s.element.copy; s.uses(v) {
 		header += fmt.Sprintf("\n%s := %s[%s]", v.Name(), s.listText(), i)
-		if s.TypesInfo.Scopes[w.guard.Body].Lookup(v.Name()) != nil || s.TypesInfo.Scopes[rule.Body(w.loop)].Lookup(v.Name()) != nil {
+		if s.TypesInfo.Scopes[w.guard.Body].Lookup(v.Name()) != nil || s.TypesInfo.Scopes[analysis.Body(w.loop)].Lookup(v.Name()) != nil {
 			d.Refuse("the loop declares %s again", v.Name())
 		}
 	}
@@ -204,7 +204,7 @@ func (s *search) rewriteLoop(d *rule.Draft, lookup string) {
 	end := w.guard.Body.Lbrace + 1
 	switch {
 	case w.narrowed:
-		end = rule.Body(w.loop).Lbrace + 1
+		end = analysis.Body(w.loop).Lbrace + 1
 	case w.skips:
 		end = w.guard.End()
 	default:
@@ -225,8 +225,8 @@ func (s *search) collapse(d *rule.Draft, lookup string) bool {
 	var hit, miss ast.Expr
 	text := "return "
 	if set := s.flag(); set != nil && i > 0 {
-		v := s.Flow.Var(set.Lhs[0])
-		if miss, _ = s.Flow.Init(v); s.Flow.Def(v) != nil && s.Declaration(s.Flow.Def(v)) == siblings[i-1] && !s.Flow.Mentions(s.wanted, v) {
+		v := s.Var(set.Lhs[0])
+		if miss, _ = s.Init(v); s.Def(v) != nil && s.Declaration(s.Def(v)) == siblings[i-1] && !s.Mentions(s.wanted, v) {
 			first, other, hit, text = siblings[i-1], siblings[i-1], set.Rhs[0], v.Name()+" := "
 		}
 	} else if ret, ok := w.hit[0].(*ast.ReturnStmt); ok && len(ret.Results) == 1 && i+1 < len(siblings) && s.IsExactly(ret.Results[0], types.Bool) {
@@ -237,9 +237,9 @@ func (s *search) collapse(d *rule.Draft, lookup string) bool {
 	switch {
 	case other == nil:
 		return false
-	case s.is(hit, "false") && s.is(miss, "true"):
+	case s.HasValue(hit, "false") && s.HasValue(miss, "true"):
 		text += "!"
-	case !s.is(hit, "true") || miss != nil && !s.is(miss, "false"):
+	case !s.HasValue(hit, "true") || miss != nil && !s.HasValue(miss, "false"):
 		return false
 	}
 	d.ReplaceRange(first.Pos(), last.End(), strings.Join(append(s.Comments(first.Pos(), last.End()), text+lookup), "\n"))

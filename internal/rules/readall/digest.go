@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // hashes maps each function that sums a whole slice to its package's function that starts the same sum.
@@ -20,7 +19,7 @@ var hashes = map[string]string{
 
 // digestOf returns the call that sums a use of the bytes, or nil.
 func (r *reading) digestOf(use ast.Expr) *ast.CallExpr {
-	if call, name := r.Call(r.Flow.Parent(use)); hashes[name] != "" {
+	if call, name := r.Call(r.Parent(use)); hashes[name] != "" {
 		return call
 	}
 	return nil
@@ -34,13 +33,13 @@ func (r *reading) digest() *rule.Draft {
 	for _, use := range r.uses {
 		sum := r.digestOf(use)
 		d.NeedResult(sum)
-		fn, name, table := r.Flow.Callee(sum), r.LocalName(line, "h", "hasher"), ""
+		fn, name, table := r.Callee(sum), r.LocalName(line, "h", "hasher"), ""
 		if len(sum.Args) == 2 {
-			if table = r.Text(sum.Args[1]); !r.Flow.Constant(sum.Args[1]) || !r.VisibleAt(sum.Args[1], line) {
+			if table = r.Text(sum.Args[1]); !r.Constant(sum.Args[1]) || !r.VisibleAt(sum.Args[1], line) {
 				d.Refuse("the table is not known where the input is read")
 			}
 		}
-		d.AddAbove(line, name+" := "+d.Qualify(fn.Pkg().Path(), hashes[flow.Name(fn)])+"("+table+")")
+		d.AddAbove(line, name+" := "+d.Qualify(fn.Pkg().Path(), hashes[analysis.Name(fn)])+"("+table+")")
 		if array, ok := r.Under(sum).(*types.Array); ok {
 			d.NeedGo("go1.20")
 			former := d.Move(sum)
@@ -79,12 +78,12 @@ func NAME(r @io.Reader, c @.byte) (count @.int, err @.error) {
 
 // countedByte returns c as a literal if the only use is bytes.Count(data, c) for one ASCII byte.
 func (r *reading) countedByte() string {
-	call, name := r.Call(r.Flow.Parent(r.uses[0]))
+	call, name := r.Call(r.Parent(r.uses[0]))
 	if name != "bytes.Count" && name != "strings.Count" || len(r.lengths) > 0 || r.isFile {
 		return ""
 	}
 	sep := call.Args[1]
-	if lit, ok := sep.(*ast.CompositeLit); ok && len(lit.Elts) == 1 && rule.Is[*ast.BasicLit](lit.Elts[0]) {
+	if lit, ok := sep.(*ast.CompositeLit); ok && len(lit.Elts) == 1 && analysis.Is[*ast.BasicLit](lit.Elts[0]) {
 		return r.Text(lit.Elts[0])
 	}
 	if from := r.Converted(sep); from != nil {
@@ -99,8 +98,8 @@ func (r *reading) countedByte() string {
 func (r *reading) count() *rule.Draft {
 	d := r.Draft(r.stmt, "count as the input streams by; errors surface where they did")
 	name := r.LocalName(r.Line(r.stmt), "count", "matches")
-	d.Replace(r.stmt, r.restate(name, r.Helper(d, "countByte", rewrite.Code(countByte))+"("+r.Text(r.call.Args[0])+", "+r.countedByte()+")"))
-	d.NeedResult(r.Flow.Parent(r.uses[0]))
-	d.Replace(r.Flow.Parent(r.uses[0]), name)
+	d.Replace(r.stmt, r.restate(name, d.Helper("countByte", countByte)+"("+r.Text(r.call.Args[0])+", "+r.countedByte()+")"))
+	d.NeedResult(r.Parent(r.uses[0]))
+	d.Replace(r.Parent(r.uses[0]), name)
 	return d
 }

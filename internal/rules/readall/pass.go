@@ -7,20 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // write returns the call if the only use is w.Write(data).
 func (r *reading) write() *ast.CallExpr {
-	call, name := r.Call(r.Flow.Parent(r.uses[0]))
-	if !strings.HasSuffix(name, ".Write") || len(call.Args) != 1 || !rule.Is[*ast.SelectorExpr](call.Fun) {
+	call, name := r.Call(r.Parent(r.uses[0]))
+	if !strings.HasSuffix(name, ".Write") || len(call.Args) != 1 || !analysis.Is[*ast.SelectorExpr](call.Fun) {
 		return nil
 	}
-	sig := r.Flow.Callee(call).Signature()
+	sig := r.Callee(call).Signature()
 	if sig.Recv() == nil || types.TypeString(sig.Params().At(0).Type(), nil) != "[]byte" || sig.Results().Len() != 2 ||
-		sig.Results().At(0).Type() != types.Typ[types.Int] || !flow.IsError(sig.Results().At(1).Type()) {
+		sig.Results().At(0).Type() != types.Typ[types.Int] || !analysis.IsError(sig.Results().At(1).Type()) {
 		return nil
 	}
 	return call
@@ -31,14 +30,14 @@ func (r *reading) write() *ast.CallExpr {
 func (r *reading) postpone(d *rule.Draft, use ast.Node) (check *ast.IfStmt, between []ast.Stmt) {
 	rest, line := r.After(r.call), r.Line(use)
 	i := slices.Index(rest, line)
-	if check = r.ErrorCheck(r.call); check == nil || i < 1 || rest[0] != check || !r.Leaves(check.Body) || r.Flow.Loop(use) != r.Flow.Loop(r.call) {
+	if check = r.ErrorCheck(r.call); check == nil || i < 1 || rest[0] != check || !r.Leaves(check.Body) || r.Loop(use) != r.Loop(r.call) {
 		d.Refuse("the bytes are not passed on in the block that reads them and checks the error")
 		return nil, nil
 	}
 	source := r.call.Args[0]
-	root, _ := r.Flow.Root(source)
-	if !r.VisibleAt(source, line) || slices.ContainsFunc(r.Flow.Free(source), func(v *types.Var) bool { return r.SetBetween(v, r.call.End(), line.Pos()) }) ||
-		root != nil && slices.ContainsFunc(rest[1:i], func(s ast.Stmt) bool { return r.Flow.Mentions(s, root) && !rule.Is[*ast.DeferStmt](s) && !r.isFile }) {
+	root, _ := r.Root(source)
+	if !r.VisibleAt(source, line) || slices.ContainsFunc(r.Free(source), func(v *types.Var) bool { return r.SetBetween(v, r.call.End(), line.Pos()) }) ||
+		root != nil && slices.ContainsFunc(rest[1:i], func(s ast.Stmt) bool { return r.Mentions(s, root) && !analysis.Is[*ast.DeferStmt](s) && !r.isFile }) {
 		d.Refuse("the reader is used again before the bytes are")
 	}
 	if slices.ContainsFunc(r.lengths, func(length *ast.CallExpr) bool { return length.Pos() < line.End() }) {
@@ -50,19 +49,19 @@ func (r *reading) postpone(d *rule.Draft, use ast.Node) (check *ast.IfStmt, betw
 // withdraw deletes the reading and its check, but declares err if later code sets it.
 func (r *reading) withdraw(d *rule.Draft, check *ast.IfStmt) {
 	d.Delete(check)
-	err := r.Flow.Var(r.stmt.Lhs[1])
-	later := slices.DeleteFunc(slices.Clone(r.Flow.Uses(err)), func(id *ast.Ident) bool { return id.Pos() < check.End() })
-	if r.Flow.Def(err) != r.stmt.Lhs[1] || len(later) == 0 {
+	err := r.Var(r.stmt.Lhs[1])
+	later := r.UsesIn(err, analysis.Span{From: check.End(), To: r.Top(check).End()})
+	if r.Def(err) != r.stmt.Lhs[1] || len(later) == 0 {
 		d.Delete(r.stmt)
 		return
 	}
-	set, ok := r.Flow.Parent(later[0]).(*ast.AssignStmt)
+	set, ok := r.Parent(later[0]).(*ast.AssignStmt)
 	switch {
-	case !ok || !slices.Contains(r.After(r.call), ast.Stmt(set)) || !r.Flow.Assigned(later[0]):
+	case !ok || !slices.Contains(r.After(r.call), ast.Stmt(set)) || !r.Assigned(later[0]):
 	case set.Tok == token.DEFINE:
 		d.Delete(r.stmt)
 		return
-	case len(set.Lhs) == 2 && rewrite.Blank(set.Lhs[0]):
+	case len(set.Lhs) == 2 && analysis.Blank(set.Lhs[0]):
 		d.ReplaceRange(set.TokPos, set.TokPos+1, ":=")
 		d.Delete(r.stmt)
 		return
@@ -77,7 +76,7 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 	if check == nil {
 		return d
 	}
-	w := flow.Operand(write, -1)
+	w := analysis.Operand(write, analysis.Receiver)
 	to := r.Text(w)
 	if types.NewMethodSet(r.TypesInfo.TypeOf(w)).Lookup(nil, "Write") == nil {
 		to = "&" + to
@@ -88,7 +87,7 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 		if !exact {
 			d.Review("%s now gets the bytes in pieces, and some before a read error shows; a write error is now handled as one of reading", r.Text(w))
 		}
-		if slices.ContainsFunc(between, func(s ast.Stmt) bool { return r.Flow.Mentions(s, r.Flow.Var(r.stmt.Lhs[1])) || r.hides(s, check) }) {
+		if slices.ContainsFunc(between, func(s ast.Stmt) bool { return r.Mentions(s, r.Var(r.stmt.Lhs[1])) || r.hides(s, check) }) {
 			d.Refuse("the error's handling cannot move down to the write")
 		}
 		d.Delete(r.stmt)
@@ -96,20 +95,20 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 		d.Replace(line, r.restate(r.size(d, line), r.copying(d, to, exact))+"\n"+r.Text(check))
 		return d
 	}
-	targets := r.Flow.Targets(write)
-	if len(targets) != 2 || rewrite.Blank(targets[1]) || r.Strands(check, r.stmt.Lhs[1]) && r.Flow.Var(targets[1]) != r.Flow.Var(r.stmt.Lhs[1]) {
+	targets := r.Targets(write)
+	if len(targets) != 2 || analysis.Blank(targets[1]) || r.Strands(check, r.stmt.Lhs[1]) && r.Var(targets[1]) != r.Var(r.stmt.Lhs[1]) {
 		d.Refuse("a read error would have nowhere to go")
 		return d
 	}
 	d.Review("%s now gets the bytes in pieces, and some before a read error shows; that error is now handled as one of writing", r.Text(w))
 	r.withdraw(d, check)
 	d.Replace(write, r.copying(d, to, false))
-	set, _ := r.Flow.Parent(write).(*ast.AssignStmt)
+	set, _ := r.Parent(write).(*ast.AssignStmt)
 	switch n, _ := targets[0].(*ast.Ident); {
-	case rewrite.Blank(targets[0]) && len(r.lengths) == 0:
+	case analysis.Blank(targets[0]) && len(r.lengths) == 0:
 	case set != line:
 		d.Refuse("the number of bytes is needed beyond the write")
-	case rewrite.Blank(targets[0]) && (set.Tok == token.DEFINE || r.Flow.Def(r.Flow.Var(targets[1])) == r.stmt.Lhs[1]):
+	case analysis.Blank(targets[0]) && (set.Tok == token.DEFINE || r.Def(r.Var(targets[1])) == r.stmt.Lhs[1]):
 		d.Replace(n, r.size(d, line))
 	case len(r.lengths) == 0 && n != nil && r.TypesInfo.Defs[n] != nil:
 		name := r.LocalName(line, "size", "copied")
@@ -123,33 +122,33 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 
 // hides reports whether stmt declares a name that n uses.
 func (r *reading) hides(stmt ast.Stmt, n ast.Node) bool {
-	return rewrite.Any(stmt, func(def *ast.Ident) bool {
-		return r.TypesInfo.Defs[def] != nil && rewrite.Any(n, func(id *ast.Ident) bool { return id.Name == def.Name })
+	return analysis.Any(stmt, func(def *ast.Ident) bool {
+		return r.TypesInfo.Defs[def] != nil && analysis.Any(n, func(id *ast.Ident) bool { return id.Name == def.Name })
 	})
 }
 
 // isNewHash reports whether all that stands between the reading and the write is the making of the hash w.
 func (r *reading) isNewHash(w ast.Expr, between []ast.Stmt) bool {
-	v := r.Flow.Var(w)
-	if v == nil || len(between) != 1 || !flow.DeclaredIn(v, between[0]) || !strings.HasPrefix(flow.TypeName(v.Type()), "hash.Hash") {
+	v := r.Var(w)
+	if v == nil || len(between) != 1 || !analysis.DeclaredIn(v, between[0]) || !strings.HasPrefix(analysis.TypeName(v.Type()), "hash.Hash") {
 		return false
 	}
-	call, name := r.Call(r.Flow.Source(w))
+	call, name := r.Call(r.Source(w))
 	return (strings.HasPrefix(name, "crypto/") || strings.HasPrefix(name, "hash/")) && len(call.Args) == 0
 }
 
 // rereader returns the call if the only use is to make a reader that is passed on as an io.Reader.
 func (r *reading) rereader() *ast.CallExpr {
-	call, name := r.Call(r.Flow.Parent(r.uses[0]))
+	call, name := r.Call(r.Parent(r.uses[0]))
 	if !slices.Contains([]string{"bytes.NewReader", "bytes.NewBuffer", "bytes.NewBufferString", "strings.NewReader"}, name) {
 		return nil
 	}
-	user, _ := r.Call(r.Flow.Parent(call))
+	user, _ := r.Call(r.Parent(call))
 	if user == nil {
 		return nil
 	}
 	sig, ok := r.Under(user.Fun).(*types.Signature)
-	if i := slices.Index(user.Args, ast.Expr(call)); !ok || i < 0 || i >= sig.Params().Len() || flow.TypeName(sig.Params().At(i).Type()) != "io.Reader" {
+	if i := slices.Index(user.Args, ast.Expr(call)); !ok || i < 0 || i >= sig.Params().Len() || analysis.TypeName(sig.Params().At(i).Type()) != "io.Reader" {
 		return nil
 	}
 	return call
@@ -161,7 +160,7 @@ var buffering = []string{"bufio.", "io.Copy", "encoding/json.", "encoding/csv.",
 // handOver: parse(bytes.NewReader(data)) becomes parse(r).
 func (r *reading) handOver(reader *ast.CallExpr) *rule.Draft {
 	d := r.Draft(reader, "hand over the reader itself")
-	user, name := r.Call(r.Flow.Parent(reader))
+	user, name := r.Call(r.Parent(reader))
 	d.Review("a read error now comes from %s, after part of the input was used; it may also leave the rest unread, and must be done before the input is closed", r.Text(user.Fun))
 	check, _ := r.postpone(d, reader)
 	if check == nil || len(r.lengths) > 0 {
@@ -170,14 +169,14 @@ func (r *reading) handOver(reader *ast.CallExpr) *rule.Draft {
 	}
 	source := r.Text(r.call.Args[0])
 	if r.isFile {
-		if r.Flow.Loop(r.call) != nil || r.Flow.Fate(reader)&flow.Returned != 0 {
+		if r.Loop(r.call) != nil || r.UsageOf(reader)&analysis.Returned != 0 {
 			d.Refuse("the file would have no place to be closed")
 		}
 		source = r.LocalName(r.stmt, "f", "file")
 		d.Replace(r.stmt, r.restate(source, d.QualifyAt(r.stmt, "os", "Open")+"("+r.Text(r.call.Args[0])+")"))
 		d.AddBelow(check, "defer "+source+".Close()")
 	} else {
-		if r.withdraw(d, check); r.Strands(check) && r.Flow.Def(r.Flow.Var(r.stmt.Lhs[1])) != r.stmt.Lhs[1] {
+		if r.withdraw(d, check); r.Strands(check) && r.Def(r.Var(r.stmt.Lhs[1])) != r.stmt.Lhs[1] {
 			d.Refuse("a variable would be left unused")
 		}
 	}

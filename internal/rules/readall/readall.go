@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "read-all",
 	Area:   "I/O",
 	Title:  "reading a whole stream into memory only to pass it on",
@@ -30,7 +29,7 @@ var Rule = rewrite.New(rule.Rule{
 
 // A reading is data, err := io.ReadAll(r), or the same with os.ReadFile.
 type reading struct {
-	rewrite.Pass
+	*rule.Pass
 	call    *ast.CallExpr
 	stmt    *ast.AssignStmt
 	isFile  bool
@@ -38,8 +37,8 @@ type reading struct {
 	uses    []ast.Expr      // the others, with any conversion to a string
 }
 
-func find(p rewrite.Pass) {
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+func find(p *rule.Pass) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		name := p.Called(call)
 		r := reading{Pass: p, call: call, isFile: name == "os.ReadFile" || name == "io/ioutil.ReadFile"}
 		if !r.isFile && name != "io.ReadAll" && name != "io/ioutil.ReadAll" || !r.follow() {
@@ -60,7 +59,7 @@ func find(p rewrite.Pass) {
 		case r.walksLines():
 			site.Title, site.Remedy = "reading a whole stream into memory only to loop over its lines", "Read a line at a time, with a bufio.Reader or a bufio.Scanner."
 			site.Withheld = "a Scanner treats long lines, CRLF and the last line differently"
-		case r.Called(r.Flow.Parent(r.uses[0])) == "os.WriteFile":
+		case r.Called(r.Parent(r.uses[0])) == "os.WriteFile":
 			site.Withheld = "a failed read would leave half a file"
 		default:
 			continue
@@ -71,18 +70,18 @@ func find(p rewrite.Pass) {
 
 // follow finds the uses of the bytes, and reports whether it knows them all.
 func (r *reading) follow() bool {
-	if r.stmt, _ = r.Flow.Parent(r.call).(*ast.AssignStmt); r.stmt == nil || len(r.stmt.Lhs) != 2 {
+	if r.stmt, _ = r.Parent(r.call).(*ast.AssignStmt); r.stmt == nil || len(r.stmt.Lhs) != 2 {
 		return false
 	}
-	if rewrite.Blank(r.stmt.Lhs[0]) {
+	if analysis.Blank(r.stmt.Lhs[0]) {
 		return true
 	}
-	v := r.Flow.Var(r.stmt.Lhs[0])
-	if v == nil || r.Flow.Def(v) != r.stmt.Lhs[0] || r.Flow.Reassigned(v) || r.Captured(v) {
+	v := r.Var(r.stmt.Lhs[0])
+	if v == nil || r.Def(v) != r.stmt.Lhs[0] || r.Reassigned(v) || r.Captured(v) {
 		return false
 	}
-	for _, id := range r.Flow.Uses(v) {
-		switch call, name := r.Call(r.Flow.Parent(id)); {
+	for _, id := range r.Uses(v) {
+		switch call, name := r.Call(r.Parent(id)); {
 		case name == "len":
 			r.lengths = append(r.lengths, call)
 		case call != nil && r.Converted(call) != nil && r.IsBasic(call, types.IsString):
@@ -95,16 +94,16 @@ func (r *reading) follow() bool {
 }
 
 func (r *reading) walksLines() bool {
-	split, name := r.Call(r.Flow.Parent(r.uses[0]))
+	split, name := r.Call(r.Parent(r.uses[0]))
 	_, fn, _ := strings.Cut(name, ".")
 	if !strings.HasPrefix(fn, "Split") && !strings.HasPrefix(fn, "Fields") && fn != "Lines" {
 		return false
 	}
 	var parts ast.Expr = split
-	if v := r.Target(split); v != nil && len(r.Flow.Uses(v)) == 1 {
-		parts = r.Flow.Uses(v)[0]
+	if v := r.Target(split); v != nil && len(r.Uses(v)) == 1 {
+		parts = r.Uses(v)[0]
 	}
-	return rule.Is[*ast.RangeStmt](r.Flow.Parent(parts))
+	return analysis.Is[*ast.RangeStmt](r.Parent(parts))
 }
 
 const streamFile = `// NAME copies the named file to w.
@@ -121,7 +120,7 @@ func NAME(w @io.Writer, name @.string) (@.int64, @.error) {
 func (r *reading) copying(d *rule.Draft, to string, exact bool) string {
 	source := r.call.Args[0]
 	if r.isFile {
-		return r.Helper(d, "streamFile", rewrite.Code(streamFile)) + "(" + to + ", " + r.Text(source) + ")"
+		return d.Helper("streamFile", streamFile) + "(" + to + ", " + r.Text(source) + ")"
 	}
 	from := r.Text(source)
 	if exact && r.mayWriteItself(source) {
@@ -134,13 +133,13 @@ func (r *reading) copying(d *rule.Draft, to string, exact bool) string {
 // user's, for a WriteTo that the type has only by embedding another reader.
 func (r *reading) mayWriteItself(source ast.Expr) bool {
 	t := r.TypesInfo.TypeOf(source)
-	if sel, ok := ast.Unparen(source).(*ast.SelectorExpr); ok && flow.TypeName(r.TypesInfo.TypeOf(sel.X)) == "net/http.Response" || r.Flow.Inert(source) {
+	if sel, ok := ast.Unparen(source).(*ast.SelectorExpr); ok && analysis.TypeName(r.TypesInfo.TypeOf(sel.X)) == "net/http.Response" || r.Inert(source) {
 		return false
 	}
 	if types.IsInterface(t) {
-		return r.Called(r.Flow.Source(source)) != "io.LimitReader"
+		return r.Called(r.Source(source)) != "io.LimitReader"
 	}
-	return flow.TypeName(t) != "os.File" && types.NewMethodSet(t).Lookup(nil, "WriteTo") != nil
+	return analysis.TypeName(t) != "os.File" && types.NewMethodSet(t).Lookup(nil, "WriteTo") != nil
 }
 
 // size returns what to call the number of bytes, and makes each len use it.
@@ -150,7 +149,7 @@ func (r *reading) size(d *rule.Draft, at ast.Stmt) string {
 	}
 	name := r.LocalName(at, "size", "copied")
 	for _, length := range r.lengths {
-		if outer, _ := r.Call(r.Flow.Parent(length)); outer != nil && r.Converted(outer) != nil && r.IsExactly(outer, types.Int64) {
+		if outer, _ := r.Call(r.Parent(length)); outer != nil && r.Converted(outer) != nil && r.IsExactly(outer, types.Int64) {
 			d.Replace(outer, name)
 		} else if r.Lookup(length.Pos(), "int") == types.Universe.Lookup("int") {
 			d.Replace(length, "int("+name+")")
@@ -164,7 +163,7 @@ func (r *reading) size(d *rule.Draft, at ast.Stmt) string {
 // restate returns the reading's statement with another first variable and call.
 func (r *reading) restate(first, call string) string {
 	operator := " = "
-	if err, ok := r.stmt.Lhs[1].(*ast.Ident); first != "_" || ok && !rewrite.Blank(err) && r.TypesInfo.Defs[err] != nil {
+	if err, ok := r.stmt.Lhs[1].(*ast.Ident); first != "_" || ok && !analysis.Blank(err) && r.TypesInfo.Defs[err] != nil {
 		operator = " := "
 	}
 	return first + ", " + r.Text(r.stmt.Lhs[1]) + operator + call

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A converter writes the statements that move a value from or to the bytes b.
@@ -45,12 +45,12 @@ func (c *converter) orderName() string {
 	if c.order == "" {
 		return "order"
 	}
-	return rewrite.Std("encoding/binary." + c.order)
+	return rule.Std("encoding/binary." + c.order)
 }
 
 // value converts the place, which has type t, and returns its size.
 func (c *converter) value(t types.Type, place string, at offset) (size int64) {
-	if rule.Is[*types.TypeParam](types.Unalias(t)) {
+	if analysis.Is[*types.TypeParam](types.Unalias(t)) {
 		c.d.Refuse("the data's type is a type parameter")
 		return 0
 	}
@@ -62,13 +62,16 @@ func (c *converter) value(t types.Type, place string, at offset) (size int64) {
 			return u.Len() * c.elements(u.Elem(), place, at)
 		}
 		if c.reads {
-			c.line("%s(%s[:], %s)", rewrite.Code("@.copy"), place, at.cut(u.Len()))
+			c.line("%s(%s[:], %s)", rule.Code("@.copy"), place, at.cut(u.Len()))
 		} else {
-			c.line("%s(%s, %s[:])", rewrite.Code("@.copy"), at.cut(u.Len()), place)
+			c.line("%s(%s, %s[:])", rule.Code("@.copy"), at.cut(u.Len()), place)
 		}
 		return u.Len()
 	case *types.Struct:
 		for field := range u.Fields() {
+			if c.DiffersByBuild(field) {
+				c.d.Refuse("the field %s may differ on another system or with other build tags", field.Name())
+			}
 			before := len(c.lines)
 			size += c.value(field.Type(), place+"."+field.Name(), at.plus(size))
 			if field.Name() == "_" {
@@ -136,11 +139,11 @@ func (c *converter) number(t types.Type, basic *types.Basic, place string, at of
 	case size == 1:
 		c.line("b[%s] = %s", at, c.convert(place, t, raw))
 	case c.reads && float:
-		c.line("%s = %s", place, c.convert(fmt.Sprintf("%s(%s.Uint%s(%s))", rewrite.Std("math.Float"+bits+"frombits"), c.orderName(), bits, at.cut(size)), basic, t))
+		c.line("%s = %s", place, c.convert(fmt.Sprintf("%s(%s.Uint%s(%s))", rule.Std("math.Float"+bits+"frombits"), c.orderName(), bits, at.cut(size)), basic, t))
 	case c.reads:
 		c.line("%s = %s", place, c.convert(fmt.Sprintf("%s.Uint%s(%s)", c.orderName(), bits, at.cut(size)), raw, t))
 	case float:
-		c.line("%s.PutUint%s(%s, %s(%s))", c.orderName(), bits, at.cut(size), rewrite.Std("math.Float"+bits+"bits"), c.convert(place, t, basic))
+		c.line("%s.PutUint%s(%s, %s(%s))", c.orderName(), bits, at.cut(size), rule.Std("math.Float"+bits+"bits"), c.convert(place, t, basic))
 	default:
 		c.line("%s.PutUint%s(%s, %s)", c.orderName(), bits, at.cut(size), c.convert(place, t, raw))
 	}
@@ -153,7 +156,7 @@ func (c *converter) reflected() bool {
 	if slice, ok := t.(*types.Slice); ok && c.byCopy {
 		t = types.Unalias(slice.Elem())
 	}
-	return !rule.Is[*types.Basic](t)
+	return !analysis.Is[*types.Basic](t)
 }
 
 func (c *converter) convert(text string, from, to types.Type) string {

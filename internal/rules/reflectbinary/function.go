@@ -5,9 +5,8 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A transport moves the bytes of an array b that is to stay on the stack.
@@ -66,9 +65,9 @@ const writeFromBufio = `case *@bufio.Writer:
 	`
 
 func transportOf(stream types.Type, reads bool) transport {
-	name := flow.TypeName(stream)
+	name := analysis.TypeName(stream)
 	switch {
-	case !rule.Is[*types.Pointer](types.Unalias(stream)):
+	case !analysis.Is[*types.Pointer](types.Unalias(stream)):
 	case reads && name == "bytes.Buffer":
 		return transport{param: "r *@bytes.Buffer", suffix: "FromBuffer", code: strings.Replace(readsMemory, "DRAINED", "r.Reset()\n", 1)}
 	case reads && (name == "bytes.Reader" || name == "strings.Reader"):
@@ -90,18 +89,18 @@ func (s *site) function(t transport) (source, suffix string) {
 		original, stream = "Read", "r"
 	}
 	if !s.byCopy {
-		if typ = "*" + typ; !rule.Is[*types.Struct](s.typ.Underlying()) && !rule.Is[*types.Array](s.typ.Underlying()) {
+		if typ = "*" + typ; !analysis.Is[*types.Struct](s.typ.Underlying()) && !analysis.Is[*types.Array](s.typ.Underlying()) {
 			place = "*v"
 		}
 	}
 	buffer := ""
 	if slice, ok := s.typ.Underlying().(*types.Slice); ok {
-		buffer = fmt.Sprintf(rewrite.Code("b := @.make([]@.byte, %d*@.len(%s))"), c.elements(slice.Elem(), place, offset{}), place)
+		buffer = fmt.Sprintf(rule.Code("b := @.make([]@.byte, %d*@.len(%s))"), c.elements(slice.Elem(), place, offset{}), place)
 		if t = (transport{param: "w @io.Writer", code: "_, err := w.Write(b)\nreturn err"}); s.reads {
 			t = transport{param: "r @io.Reader", code: "if _, err := @io.ReadFull(r, b); err != nil {\nreturn err\n}"}
 		}
 	} else if size := c.value(s.typ, place, offset{}); size > 0 {
-		buffer = fmt.Sprintf(rewrite.Code("var b [%d]@.byte"), size)
+		buffer = fmt.Sprintf(rule.Code("var b [%d]@.byte"), size)
 	} else {
 		s.d.Refuse("the data has no size")
 	}
@@ -109,24 +108,24 @@ func (s *site) function(t transport) (source, suffix string) {
 		return "", ""
 	}
 
-	move := rewrite.Code(t.code)
+	move := rule.Code(t.code)
 	if t.helper != "" {
 		buffered := ""
 		if s.GoAtLeast(s.call, "go1.18") {
 			buffered = writeFromBufio
 		}
-		move = strings.Replace(move, "HELPER", s.Helper(s.d, t.name, rewrite.Code(strings.Replace(t.helper, "BUFIO", buffered, 1))), 1)
+		move = strings.Replace(move, "HELPER", s.d.Helper(t.name, strings.Replace(t.helper, "BUFIO", buffered, 1)), 1)
 	}
-	params, doc := []string{rewrite.Code(t.param), "v " + typ}, ""
+	params, doc := []string{rule.Code(t.param), "v " + typ}, ""
 	if s.order == "" || s.keepsOrder {
-		params = []string{params[0], "order " + rewrite.Std("encoding/binary.ByteOrder"), params[1]}
+		params = []string{params[0], "order " + rule.Std("encoding/binary.ByteOrder"), params[1]}
 	}
 	if s.order != "" {
 		params[len(params)-2], doc = strings.Replace(params[len(params)-2], "order ", "_ ", 1), " in binary."+s.order
 	}
 	var body []string
 	if s.mayNil {
-		body = append(body, fmt.Sprintf("if v == nil {\nreturn %s(%s, %s, (%s)(nil))\n}", rewrite.Std("encoding/binary."+original), stream, c.orderName(), typ))
+		body = append(body, fmt.Sprintf("if v == nil {\nreturn %s(%s, %s, (%s)(nil))\n}", rule.Std("encoding/binary."+original), stream, c.orderName(), typ))
 	}
 	if body = append(body, buffer); s.reads {
 		body = append(append(append(body, move), c.lines...), "return nil")
@@ -134,14 +133,14 @@ func (s *site) function(t transport) (source, suffix string) {
 		body = append(append(body, c.lines...), move)
 	}
 	return fmt.Sprintf("// NAME is binary.%s%s, without reflection.\nfunc NAME(%s) %s {\n%s\n}",
-		original, doc, strings.Join(params, ", "), rewrite.Code("@.error"), strings.Join(body, "\n")), t.suffix
+		original, doc, strings.Join(params, ", "), rule.Code("@.error"), strings.Join(body, "\n")), t.suffix
 }
 
 // typeName returns how the function writes t.
 func (s *site) typeName(t types.Type) string {
 	name := s.d.Type(t)
 	first, _, _ := strings.Cut(strings.TrimLeft(name, "[]0123456789"), ".")
-	if len(first) == 1 && strings.Contains("rwvbijkl", first) || first == "order" || first == "err" || strings.Contains(name, "NAME") {
+	if len(first) == 1 && strings.Contains("rwvbijkl", first) || first == "order" || first == "err" || strings.Contains(name, "NAME") || strings.Contains(name, "@") {
 		s.d.Refuse("the name %s would mean something else in the new function", first)
 	}
 	return name

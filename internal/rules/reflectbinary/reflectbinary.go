@@ -8,13 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "reflect-binary",
 	Area:   "A dear way to do it",
 	Title:  "sending numbers through binary.Read or binary.Write",
@@ -31,7 +30,7 @@ var Rule = rewrite.New(rule.Rule{
 
 // A site is a call of binary.Read or binary.Write.
 type site struct {
-	rewrite.Pass
+	*rule.Pass
 	call   *ast.CallExpr
 	reads  bool
 	d      *rule.Draft
@@ -44,9 +43,9 @@ type site struct {
 	keepsOrder bool
 }
 
-func find(p rewrite.Pass) {
+func find(p *rule.Pass) {
 	names := namer{}
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		name, ok := strings.CutPrefix(p.Called(call), "encoding/binary.")
 		if !ok || !strings.Contains(" Read Write Decode Encode Append ", " "+name+" ") || len(call.Args) != 3 || p.RunsOnce(call) {
 			continue
@@ -91,7 +90,7 @@ func (s *site) fix(names namer) *rule.Draft {
 		verb = "read"
 	}
 	wanted := names.of(source, verb+stem(s.typ)+abbreviations[s.order], suffix)
-	s.d.Replace(s.call.Fun, s.Helper(s.d, wanted, source))
+	s.d.Replace(s.call.Fun, s.d.Helper(wanted, source))
 	if s.order != "" && !s.keepsOrder {
 		s.d.ReplaceRange(order.Pos(), s.call.Args[2].Pos(), "")
 	}
@@ -105,9 +104,9 @@ func (s *site) classify(data ast.Expr) {
 	pointer, isPointer := types.Unalias(s.typ).(*types.Pointer)
 	switch {
 	case isPointer:
-		address, ok := s.Flow.Source(data).(*ast.UnaryExpr)
-		s.typ, s.mayNil = pointer.Elem(), !(ok && address.Op == token.AND) && s.Called(s.Flow.Source(data)) != "new"
-	case s.reads && !rule.Is[*types.Slice](s.typ.Underlying()):
+		address, ok := s.Source(data).(*ast.UnaryExpr)
+		s.typ, s.mayNil = pointer.Elem(), !(ok && address.Op == token.AND) && s.Called(s.Source(data)) != "new"
+	case s.reads && !analysis.Is[*types.Slice](s.typ.Underlying()):
 		s.d.Refuse("the data is not a pointer or a slice of a known type")
 	default:
 		s.byCopy = true
@@ -119,21 +118,21 @@ func (s *site) classify(data ast.Expr) {
 
 // findOrder notes a byte order that is known, if the call can do without the argument.
 func (s *site) findOrder(order ast.Expr) {
-	name, ok := strings.CutPrefix(flow.TypeName(s.TypesInfo.TypeOf(s.Flow.Source(order))), "encoding/binary.")
-	v := s.Flow.Var(order)
-	if !ok || abbreviations[rewrite.Upper(name)] == "" || v == nil || rule.Is[*types.Pointer](s.Under(s.Flow.Source(order))) {
+	name, ok := strings.CutPrefix(analysis.TypeName(s.TypesInfo.TypeOf(s.Source(order))), "encoding/binary.")
+	v := s.Var(order)
+	if !ok || abbreviations[rule.Upper(name)] == "" || v == nil || analysis.Is[*types.Pointer](s.Under(s.Source(order))) {
 		return
 	}
-	s.order, s.keepsOrder = rewrite.Upper(name), v.Kind() == types.LocalVar
+	s.order, s.keepsOrder = rule.Upper(name), v.Kind() == types.LocalVar
 }
 
 // stem returns a word for a type.
 func stem(t types.Type) string {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		return rewrite.Upper(t.Obj().Name())
+		return rule.Upper(t.Obj().Name())
 	case *types.Basic:
-		return rewrite.Upper(t.Name())
+		return rule.Upper(t.Name())
 	case *types.Slice:
 		return stem(t.Elem()) + "s"
 	case *types.Array:

@@ -6,8 +6,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
-	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // keys returns the order that the statements define, or nil.
@@ -54,9 +53,9 @@ func (c *comparison) signed(step *ast.IfStmt, rest []ast.Stmt) []key {
 	if zero, known := c.IntValue(cond.Y); !known || zero != 0 || ret == nil || len(ret.Results) != 1 {
 		return nil
 	}
-	n := c.Flow.Var(init.Lhs[0])
+	n := c.Var(init.Lhs[0])
 	test, _ := ret.Results[0].(*ast.BinaryExpr)
-	if test == nil || c.Flow.Var(cond.X) != n || c.Flow.Var(test.X) != n || len(c.Flow.Uses(n)) != 2 {
+	if test == nil || c.Var(cond.X) != n || c.Var(test.X) != n || len(c.Uses(n)) != 2 {
 		return nil
 	}
 	first, ok := c.threeWay(init.Rhs[0], test)
@@ -68,7 +67,7 @@ func (c *comparison) signed(step *ast.IfStmt, rest []ast.Stmt) []key {
 
 // alias reads a, b := x[i], x[j], the same with addresses, and names for keys that the next statement uses.
 func (c *comparison) alias(stmt *ast.AssignStmt, rest []ast.Stmt) bool {
-	next := slices.IndexFunc(rest, func(s ast.Stmt) bool { return !rule.Is[*ast.AssignStmt](s) })
+	next := slices.IndexFunc(rest, func(s ast.Stmt) bool { return !analysis.Is[*ast.AssignStmt](s) })
 	if stmt.Tok != token.DEFINE || len(stmt.Lhs) != len(stmt.Rhs) || next < 0 {
 		return false
 	}
@@ -77,8 +76,8 @@ func (c *comparison) alias(stmt *ast.AssignStmt, rest []ast.Stmt) bool {
 		first = test.Cond
 	}
 	for n, e := range stmt.Rhs {
-		v := c.Flow.Var(stmt.Lhs[n])
-		if v == nil || c.Flow.Reassigned(v) {
+		v := c.Var(stmt.Lhs[n])
+		if v == nil || c.Reassigned(v) {
 			return false
 		}
 		if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND && c.onlyFieldsOf(v) {
@@ -86,7 +85,7 @@ func (c *comparison) alias(stmt *ast.AssignStmt, rest []ast.Stmt) bool {
 		}
 		if _, at := c.over(e, "_"); c.isElement(e) {
 			c.aliases[v] = c.indexOf(e)
-		} else if at != nil && c.Flow.Mentions(first, v) {
+		} else if at != nil && c.Mentions(first, v) {
 			c.values[v] = e
 		} else {
 			return false
@@ -96,8 +95,8 @@ func (c *comparison) alias(stmt *ast.AssignStmt, rest []ast.Stmt) bool {
 }
 
 func (c *comparison) onlyFieldsOf(v *types.Var) bool {
-	return !slices.ContainsFunc(c.Flow.Uses(v), func(id *ast.Ident) bool {
-		sel, ok := c.Flow.Parent(id).(*ast.SelectorExpr)
+	return !slices.ContainsFunc(c.Uses(v), func(id *ast.Ident) bool {
+		sel, ok := c.Parent(id).(*ast.SelectorExpr)
 		return !ok || c.TypesInfo.Selections[sel].Kind() != types.FieldVal
 	})
 }
@@ -123,20 +122,20 @@ func (c *comparison) delegated(e ast.Expr) []key {
 	if call == nil {
 		return nil
 	}
-	fn := c.Flow.Callee(call)
-	decl := c.Flow.Decl(fn)
+	fn := c.Callee(call)
+	decl := c.Decl(fn)
 	if decl == nil || fn.Signature().TypeParams() != nil {
 		return nil
 	}
 	params, args := slices.Collect(fn.Signature().Params().Variables()), call.Args
 	if recv := fn.Signature().Recv(); recv != nil {
-		params, args = append(params, recv), append(slices.Clone(args), flow.Operand(call, -1))
+		params, args = append(params, recv), append(slices.Clone(args), analysis.Operand(call, analysis.Receiver))
 	}
 	if len(params) != 2 || len(args) != 2 {
 		return nil
 	}
 	for n, v := range params {
-		if c.aliases[v] != nil || !c.isElement(args[n]) || !types.Identical(v.Type(), c.TypesInfo.TypeOf(args[n])) || c.Flow.Reassigned(v) {
+		if c.aliases[v] != nil || !c.isElement(args[n]) || !types.Identical(v.Type(), c.TypesInfo.TypeOf(args[n])) || c.Reassigned(v) {
 			return nil
 		}
 		c.aliases[v] = c.indexOf(args[n])
@@ -174,7 +173,7 @@ func (c *comparison) equality(e ast.Expr) (k key, equal, ok bool) {
 		return k, !equal, ok
 	}
 	if call, name := c.Call(e); name == "time.Time.Equal" && len(call.Args) == 1 {
-		k, ok = c.pair(flow.Operand(call, -1), call.Args[0])
+		k, ok = c.pair(analysis.Operand(call, analysis.Receiver), call.Args[0])
 		k.method = "Compare"
 	}
 	return k, true, ok
@@ -202,7 +201,7 @@ func (c *comparison) returns(body []ast.Stmt, constant string) bool {
 		return false
 	}
 	ret, ok := body[0].(*ast.ReturnStmt)
-	return ok && len(ret.Results) == 1 && c.IsConstant(ret.Results[0]) && c.TypesInfo.Types[ret.Results[0]].Value.String() == constant
+	return ok && len(ret.Results) == 1 && c.HasValue(ret.Results[0], constant)
 }
 
 // expression reads a < b, and a < b || a == b && rest.

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -45,7 +46,7 @@ func parameters(fn *ast.FuncType) (names []*ast.Ident) {
 func newComparison(p *rule.Pass, slice ast.Expr, fn *ast.FuncType) *comparison {
 	c := &comparison{Pass: p, slice: slice, aliases: map[*types.Var]*types.Var{}, values: map[*types.Var]ast.Expr{}}
 	if names := parameters(fn); len(names) == 2 {
-		c.i, c.j = p.Flow.Var(names[0]), p.Flow.Var(names[1])
+		c.i, c.j = p.Var(names[0]), p.Var(names[1])
 	}
 	return c
 }
@@ -53,12 +54,12 @@ func newComparison(p *rule.Pass, slice ast.Expr, fn *ast.FuncType) *comparison {
 // indexOf returns i or j if e is the element there.
 func (c *comparison) indexOf(e ast.Expr) *types.Var {
 	if index, ok := ast.Unparen(e).(*ast.IndexExpr); ok && c.Same(index.X, c.slice) {
-		if v := c.Flow.Var(index.Index); v != nil && (v == c.i || v == c.j) {
+		if v := c.Var(index.Index); v != nil && (v == c.i || v == c.j) {
 			return v
 		}
 	}
-	if rule.Is[*ast.Ident](e) {
-		return c.aliases[c.Flow.Var(e)]
+	if analysis.Is[*ast.Ident](e) {
+		return c.aliases[c.Var(e)]
 	}
 	return nil
 }
@@ -69,18 +70,18 @@ func (c *comparison) isElement(e ast.Expr) bool { return c.indexOf(e) != nil }
 // element's index. The index is nil unless e depends on one element and on nothing
 // else that the sort changes.
 func (c *comparison) over(e ast.Expr, name string) (text string, index *types.Var) {
-	done, ok := e.Pos(), c.Flow.Pure(e)
+	done, ok := e.Pos(), c.Pure(e)
 	ast.Inspect(e, func(n ast.Node) bool {
 		part, isExpr := n.(ast.Expr)
 		if !isExpr {
 			return true
 		}
 		if at := c.indexOf(part); at != nil {
-			ok = ok && (index == nil || index == at) && !c.Flow.Sets(part)
+			ok = ok && (index == nil || index == at) && !c.Sets(part)
 			text, done, index = text+c.TextRange(done, part.Pos())+name, part.End(), at
 			return false
 		}
-		if v := c.Flow.Var(part); v != nil && (v == c.i || v == c.j || c.values[v] != nil) || c.Same(part, c.slice) || rule.Is[*ast.FuncLit](part) {
+		if v := c.Var(part); v != nil && (v == c.i || v == c.j || c.values[v] != nil) || c.Same(part, c.slice) || analysis.Is[*ast.FuncLit](part) {
 			ok = false
 		}
 		return true
@@ -93,7 +94,7 @@ func (c *comparison) over(e ast.Expr, name string) (text string, index *types.Va
 
 // pair returns the key of which x and y are the two sides. It is descending if x is about j.
 func (c *comparison) pair(x, y ast.Expr) (key, bool) {
-	if v, w := c.values[c.Flow.Var(x)], c.values[c.Flow.Var(y)]; v != nil && w != nil {
+	if v, w := c.values[c.Var(x)], c.values[c.Var(y)]; v != nil && w != nil {
 		x, y = v, w
 	}
 	x, y = ast.Unparen(x), ast.Unparen(y)
@@ -104,7 +105,7 @@ func (c *comparison) pair(x, y ast.Expr) (key, bool) {
 
 // strict reads an expression such as x[i].n < x[j].n.
 func (c *comparison) strict(e ast.Expr) (k key, ok bool) {
-	if call, name := c.Call(e); (name == "time.Time.Before" || name == "time.Time.After") && rule.Is[*ast.SelectorExpr](call.Fun) {
+	if call, name := c.Call(e); (name == "time.Time.Before" || name == "time.Time.After") && analysis.Is[*ast.SelectorExpr](call.Fun) {
 		recv := call.Fun.(*ast.SelectorExpr).X
 		k, ok = c.pair(recv, call.Args[0])
 		k.method, k.descending = "Compare", k.descending != (name == "time.Time.After")
@@ -154,10 +155,10 @@ func (c *comparison) threeWay(e ast.Expr, test *ast.BinaryExpr) (k key, ok bool)
 
 // operands reads a.f(b) or f(a, b), for a function with no effect, as a custom key.
 func (c *comparison) operands(call *ast.CallExpr) (k key, ok bool) {
-	fn := c.Flow.Callee(call)
+	fn := c.Callee(call)
 	sel, _ := call.Fun.(*ast.SelectorExpr)
 	switch {
-	case fn == nil || fn.Signature().Variadic() || !c.Flow.Pure(call):
+	case fn == nil || fn.Signature().Variadic() || !c.Pure(call):
 	case fn.Signature().Recv() == nil && len(call.Args) == 2:
 		k, ok = c.pair(call.Args[0], call.Args[1])
 	case sel != nil && len(call.Args) == 1 && fn.Signature().Params().Len() == 1 && fn.Signature().Recv() != nil:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -29,7 +29,7 @@ var Rule = rule.New(rule.Rule{
 }, find)
 
 func find(p *rule.Pass) {
-	for call := range rule.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
 		_, name := p.Call(call)
 		site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, name, "runtime.convT")}}
 		s := sorting{Pass: p, call: call, stable: strings.HasSuffix(name, "Stable")}
@@ -46,7 +46,7 @@ func find(p *rule.Pass) {
 		switch {
 		case s.keys == nil:
 			site.Withheld = cmp.Or(site.Withheld, "the order is not a chain of plain comparisons of the two elements")
-		case !rule.Is[*ast.ExprStmt](p.Flow.Parent(call)):
+		case !analysis.Is[*ast.ExprStmt](p.Parent(call)):
 			site.Withheld = "the call is deferred, or runs in a goroutine"
 		default:
 			site.Fixes = []*rule.Draft{s.fix()}
@@ -74,7 +74,7 @@ func (s *sorting) readSlice() {
 	}
 	s.slice = ast.Unparen(s.call.Args[0])
 	lit, ok := ast.Unparen(s.call.Args[1]).(*ast.FuncLit)
-	if ok && rule.Is[*types.Slice](s.Under(s.slice)) && s.Quiet(s.slice) {
+	if ok && analysis.Is[*types.Slice](s.Under(s.slice)) && s.Quiet(s.slice) {
 		s.less = newComparison(s.Pass, s.slice, lit.Type)
 		s.keys = s.less.keys(lit.Body.List)
 	}
@@ -92,10 +92,10 @@ func (s *sorting) readInterface() (remedy, withheld string) {
 		s.slice = ast.Unparen(arg)
 	}
 	t := s.TypesInfo.TypeOf(arg)
-	if !rule.Is[*types.Slice](t.Underlying()) || !rule.Is[*types.Slice](s.Under(s.slice)) {
+	if !analysis.Is[*types.Slice](t.Underlying()) || !analysis.Is[*types.Slice](s.Under(s.slice)) {
 		return "Keep what Less compares and Swap moves in one slice, and sort that with slices." + s.sortFunc() + ".", "what is sorted is not known to be one slice"
 	}
-	if name := flow.TypeName(t); name == "sort.IntSlice" || name == "sort.StringSlice" {
+	if name := analysis.TypeName(t); name == "sort.IntSlice" || name == "sort.StringSlice" {
 		s.keys = []key{{descending: reversed}}
 		if reversed {
 			return "Use slices.Sort, which is compiled for the element's type, and then slices.Reverse.", ""
@@ -125,7 +125,7 @@ func (s *sorting) sortFunc() string {
 func (s *sorting) method(t types.Type, name string) *ast.FuncDecl {
 	obj, _, _ := types.LookupFieldOrMethod(t, false, s.Pkg, name)
 	fn, _ := obj.(*types.Func)
-	if decl := s.Flow.Decl(fn); decl != nil && len(decl.Recv.List[0].Names) == 1 && rule.Is[*ast.Ident](decl.Recv.List[0].Type) {
+	if decl := s.Decl(fn); decl != nil && len(decl.Recv.List[0].Names) == 1 && analysis.Is[*ast.Ident](decl.Recv.List[0].Type) {
 		return decl
 	}
 	return nil
@@ -140,7 +140,7 @@ func (s *sorting) isUsual(decl *ast.FuncDecl, stmt string) bool {
 	for i, id := range parameters(decl.Type) {
 		pairs = append(pairs, "IJ"[i:i+1], id.Name)
 	}
-	return s.Text(decl.Body.List[0]) == strings.NewReplacer(pairs...).Replace(stmt) && rule.Is[*types.Builtin](s.Lookup(decl.Body.Pos(), "len"))
+	return s.Text(decl.Body.List[0]) == strings.NewReplacer(pairs...).Replace(stmt) && analysis.Is[*types.Builtin](s.Lookup(decl.Body.Pos(), "len"))
 }
 
 func (s *sorting) fix() *rule.Draft {
@@ -148,7 +148,7 @@ func (s *sorting) fix() *rule.Draft {
 	d.NeedGo("go1.21")
 	elem := s.Under(s.slice).(*types.Slice).Elem()
 	for _, k := range s.keys {
-		if k.expr != nil && k.custom == nil && (s.IsBasic(k.expr, types.IsFloat) || rule.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
+		if k.expr != nil && k.custom == nil && (s.IsBasic(k.expr, types.IsFloat) || analysis.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
 			d.Review("%s must not be NaN, which would now sort first", s.Text(k.expr))
 		}
 	}
@@ -160,7 +160,7 @@ func (s *sorting) fix() *rule.Draft {
 		if k.descending {
 			text += fmt.Sprintf("\n%s(%s)", d.Qualify("slices", "Reverse"), s.Text(s.slice))
 		}
-		if !k.descending || s.InList(s.Flow.Parent(s.call)) && s.Quiet(s.slice) {
+		if !k.descending || s.InList(s.Parent(s.call)) && s.Quiet(s.slice) {
 			d.Replace(s.call, text)
 			return d
 		}
@@ -176,11 +176,11 @@ func (s *sorting) fix() *rule.Draft {
 // tellsApart reports whether elements that the keys call equal are equal in every way.
 func (s *sorting) tellsApart(elem types.Type) bool {
 	if slices.ContainsFunc(s.keys, func(k key) bool { return k.expr == nil || k.custom == nil && s.less.isElement(k.expr) }) {
-		return rule.Is[*types.Basic](elem.Underlying())
+		return analysis.Is[*types.Basic](elem.Underlying())
 	}
 	fields, ok := elem.Underlying().(*types.Struct)
 	return ok && !slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool {
-		return !rule.Is[*types.Basic](f.Type().Underlying()) || !slices.ContainsFunc(s.keys, func(k key) bool {
+		return !analysis.Is[*types.Basic](f.Type().Underlying()) || !slices.ContainsFunc(s.keys, func(k key) bool {
 			sel, ok := k.expr.(*ast.SelectorExpr)
 			return ok && k.isPlain() && s.less.isElement(sel.X) && sel.Sel.Name == f.Name()
 		})

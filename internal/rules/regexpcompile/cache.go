@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 const cachedCompile = `var NAMEState struct {
@@ -69,12 +68,12 @@ func (s site) cache() *rule.Draft {
 	}
 	s.reviewSharing(d)
 	s.GuardOrder(d, s.call)
-	helper := s.Helper(d, "compileCached", rewrite.Code(cachedCompile))
+	helper := d.Helper("compileCached", cachedCompile)
 	fill := strings.NewReplacer("COMPILE", helper, "METHOD", s.name, "TEXT", textTypes[s.name])
 	if s.matches() {
-		helper = s.Helper(d, rewrite.Lower(s.name)+"Cached", rewrite.Code(fill.Replace(cachedMatch)))
+		helper = d.Helper(rule.Lower(s.name)+"Cached", fill.Replace(cachedMatch))
 	} else if s.name == "MustCompile" {
-		helper = s.Helper(d, "mustCompileCached", rewrite.Code(fill.Replace(cachedMustCompile)))
+		helper = d.Helper("mustCompileCached", fill.Replace(cachedMustCompile))
 	}
 	d.Replace(s.call.Fun, helper)
 	return d
@@ -82,14 +81,14 @@ func (s site) cache() *rule.Draft {
 
 // fromFixedSet reports whether the program's own text settles all the values of e.
 func (s site) fromFixedSet(e ast.Expr) bool {
-	return s.Flow.Repeatable(e) && !slices.ContainsFunc(s.Flow.Free(e), func(v *types.Var) bool {
-		if s.Flow.Reassigned(v) || s.Flow.Def(v) == nil {
+	return s.Repeatable(e) && !slices.ContainsFunc(s.Free(e), func(v *types.Var) bool {
+		if s.Reassigned(v) || s.Def(v) == nil {
 			return true
 		}
-		if loop, ok := s.Flow.Parent(s.Flow.Def(v)).(*ast.RangeStmt); ok {
-			return !s.Flow.Constant(loop.X)
+		if loop, ok := s.Parent(s.Def(v)).(*ast.RangeStmt); ok {
+			return !s.Constant(loop.X)
 		}
-		init, _ := s.Flow.Init(v)
+		init, _ := s.Init(v)
 		return !s.AlwaysConstant(v) && (init == nil || !s.fromFixedSet(init))
 	})
 }

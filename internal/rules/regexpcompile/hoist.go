@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // lightSize bounds the instructions and class bounds of a pattern that is
@@ -24,7 +23,7 @@ func (s site) hoist() *rule.Draft {
 	if strings.HasSuffix(s.name, "POSIX") {
 		compiler, flags = "MustCompilePOSIX", syntax.POSIX
 	}
-	pattern, known := s.String(s.call.Args[0])
+	pattern, known := s.KnownString(s.call.Args[0])
 	size, err := measure(pattern, flags)
 	switch {
 	case err != nil:
@@ -38,14 +37,14 @@ func (s site) hoist() *rule.Draft {
 		return s.cache()
 	}
 
-	value := rewrite.Value{Name: s.patternName(), From: s.call.Args[0], Light: known && size <= lightSize, NoPanic: known}
+	value := rule.Value{At: s.call, Name: s.patternName(), From: s.call.Args[0], Light: known && size <= lightSize, NoPanic: known}
 	if !known {
 		value.From, value.Type, value.Expr = s.call, s.TypesInfo.TypeOf(s.call), s.Lifted(d, s.call)
 		d.Replace(s.call, s.Once(d, value))
 		return d
 	}
-	value.Type = types.NewPointer(s.Flow.Callee(s.call).Pkg().Scope().Lookup("Regexp").Type())
-	value.Expr = rewrite.Std("regexp."+compiler) + "(" + s.Lifted(d, s.call.Args[0]) + ")"
+	value.Type = types.NewPointer(s.Callee(s.call).Pkg().Scope().Lookup("Regexp").Type())
+	value.Expr = rule.Std("regexp."+compiler) + "(" + s.Lifted(d, s.call.Args[0]) + ")"
 	switch re := s.Once(d, value); {
 	case s.matches():
 		s.Succeed(d, s.call, re+"."+s.name+"("+s.Text(s.call.Args[1])+")")
@@ -77,9 +76,9 @@ func measure(pattern string, flags syntax.Flags) (int, error) {
 // patternName names the Regexp after its variable, or after what it is matched against.
 func (s site) patternName() string {
 	if s.matches() {
-		return s.NameAfter(s.call, s.Flow.Var(s.call.Args[1]), "Pattern")
+		return s.NameAfter(s.call, s.Var(s.call.Args[1]), "Pattern")
 	}
-	if _, chained := s.Flow.Parent(s.call).(*ast.SelectorExpr); chained {
+	if _, chained := s.Parent(s.call).(*ast.SelectorExpr); chained {
 		return s.NameAfter(s.call, nil, "Pattern")
 	}
 	return s.NameFor(s.call, "Pattern")

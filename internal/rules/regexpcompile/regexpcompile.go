@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "regexp-compile",
 	Area:   "Work done again",
 	Title:  "compiling a regexp on every call",
@@ -31,14 +30,14 @@ var Rule = rewrite.New(rule.Rule{
 
 // A site is a call that compiles a pattern.
 type site struct {
-	rewrite.Pass
+	*rule.Pass
 	call *ast.CallExpr
 	name string // of the function called, without its package
 }
 
-func find(p rewrite.Pass) {
+func find(p *rule.Pass) {
 	compilers := []string{"Compile", "CompilePOSIX", "MustCompile", "MustCompilePOSIX", "Match", "MatchString", "MatchReader"}
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		name, ok := strings.CutPrefix(p.Called(call), "regexp.")
 		s := site{p, call, name}
 		if !ok || !slices.Contains(compilers, name) || p.RunsOnce(call) || s.fillsGlobal() {
@@ -48,9 +47,9 @@ func find(p rewrite.Pass) {
 		switch {
 		case s.matches() && len(call.Args) != 2:
 			found.Withheld = "the pattern is one of a call's several results"
-		case s.fate()&(flow.Changed|flow.Compared) != 0:
+		case s.usage()&(analysis.Changed|analysis.Compared) != 0:
 			found.Withheld = "the Regexp is changed or compared by address, so calls cannot share one"
-		case p.Flow.Constant(call.Args[0]):
+		case p.Constant(call.Args[0]):
 			found.Fixes = []*rule.Draft{s.hoist()}
 		default:
 			found.Remedy = "Compile each pattern once, where it first becomes known, and keep the Regexp."
@@ -68,24 +67,24 @@ func (s site) matches() bool { return strings.HasPrefix(s.name, "Match") }
 
 // fillsGlobal reports whether the code keeps the Regexp for later calls already.
 func (s site) fillsGlobal() bool {
-	targets := s.Flow.Targets(s.call)
+	targets := s.Targets(s.call)
 	if s.matches() || len(targets) == 0 {
 		return false
 	}
-	root, _ := s.Flow.Root(targets[0])
-	return root != nil && flow.Global(root)
+	root, _ := s.Root(targets[0])
+	return root != nil && analysis.Global(root)
 }
 
-func (s site) fate() flow.Fate {
+func (s site) usage() analysis.Usage {
 	if s.matches() {
 		return 0
 	}
-	return s.Flow.Fate(s.call)
+	return s.UsageOf(s.call)
 }
 
 // reviewSharing lowers the grade if the Regexp goes out of sight.
 func (s site) reviewSharing(d *rule.Draft) {
-	if s.fate().Outlives() {
+	if s.usage().Outlives() {
 		d.Review("the Regexp leaves this function and is now shared; check that nothing calls Longest on it or compares its address")
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // plainCode returns what stands for the call, and whether that needs no new function.
@@ -51,7 +51,7 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 		text = s.literalCall(sh.pieces[0].literal, replaces)
 	}
 	if text != "" {
-		return s.Expand(d, s.call, text), true
+		return d.Expand(s.call, text), true
 	}
 	return s.function(d, sh, flat), false
 }
@@ -64,15 +64,15 @@ func (s *site) onBytes() bool { return s.method != "Split" && !strings.Contains(
 // library returns a function of package strings or bytes, as the method needs.
 func (s *site) library(name string) string {
 	if s.onBytes() {
-		return rewrite.Std("bytes." + name)
+		return rule.Std("bytes." + name)
 	}
-	return rewrite.Std("strings." + name)
+	return rule.Std("strings." + name)
 }
 
 // constant returns text as a value of the type that the method takes.
 func (s *site) constant(text string) string {
 	if s.onBytes() {
-		return rewrite.Code("[]@.byte(") + strconv.Quote(text) + ")"
+		return rule.Code("[]@.byte(") + strconv.Quote(text) + ")"
 	}
 	return strconv.Quote(text)
 }
@@ -83,7 +83,7 @@ func (s *site) matchCall(sh shape, flat bool) string {
 	if words, begin, end, ok := anchoredWords(s.tree); ok && len(words) == 1 {
 		test := s.wordTest(subject, words[0], begin, end)
 		// A composite literal needs parentheses in the head of an if or a for.
-		if strings.HasPrefix(test, subject+" == ") && (s.isOperand() || rule.Has[*ast.CompositeLit](s.args[0])) {
+		if strings.HasPrefix(test, subject+" == ") && (s.isOperand() || analysis.Has[*ast.CompositeLit](s.args[0])) {
 			test = "(" + test + ")"
 		}
 		return test
@@ -98,8 +98,8 @@ func (s *site) matchCall(sh shape, flat bool) string {
 
 // isOperand reports whether a comparison in the place of the call needs parentheses.
 func (s *site) isOperand() bool {
-	outer := s.Flow.Parent(s.call)
-	return rule.Is[*ast.UnaryExpr](outer) || rule.Is[*ast.BinaryExpr](outer)
+	outer := s.Parent(s.call)
+	return analysis.Is[*ast.UnaryExpr](outer) || analysis.Is[*ast.BinaryExpr](outer)
 }
 
 func (s *site) wordTest(subject, word string, begin, end bool) string {

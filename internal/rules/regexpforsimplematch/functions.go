@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A driver is a function that goes through all the matches that FIND reports.
@@ -165,7 +164,7 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 	case s.method == "Find":
 		return s.declare(d, "find", "returns nil, or the first match in s of", "[]@.byte", w.body(w.cut("START", "i"), "nil")) + s.arguments(1)
 	case s.method == "FindIndex" || s.method == "FindStringIndex":
-		return s.declare(d, "locate", "returns nil, or the bounds of the first match in s of", "[]@.int", w.body(rewrite.Code("[]@.int{START, i}"), "nil")) + s.arguments(1)
+		return s.declare(d, "locate", "returns nil, or the bounds of the first match in s of", "[]@.int", w.body(rule.Code("[]@.int{START, i}"), "nil")) + s.arguments(1)
 	case s.method == "FindSubmatch" || s.method == "FindStringSubmatch":
 		return s.declare(d, "parse", "returns nil, or the first match in s and the groups of", "[]"+s.textType(), w.body(w.submatches(), "nil")) + s.arguments(1)
 	case drive.source == replace && sh.isOneClass():
@@ -182,7 +181,7 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 			capacity = ":end"
 		}
 		fill := strings.NewReplacer("NAME", name, "PATTERN", quote(s.pattern), "FIND", finder, "TEXT", s.textType(), "CAP", capacity)
-		s.Declare(d, s.call, fill.Replace(rewrite.Code(drive.source)))
+		d.Declare(s.call, fill.Replace(rule.Code(drive.source)))
 		return name + s.arguments(drive.args)
 	}
 	d.Refuse("there is no plain form of %s for this pattern", s.method)
@@ -198,7 +197,7 @@ func (s *site) replaceInOneLoop(d *rule.Draft, p piece) string {
 	}
 	name := s.GlobalName("replace" + s.stem())
 	fill := strings.NewReplacer("NAME", name, "PATTERN", quote(s.pattern), "OTHER", test(p.class, false), "STEP", strings.Join(w.lines, "\n"))
-	s.Declare(d, s.call, fill.Replace(rewrite.Code(replaceClass)))
+	d.Declare(s.call, fill.Replace(rule.Code(replaceClass)))
 	return name
 }
 
@@ -217,7 +216,7 @@ func (s *site) branches(d *rule.Draft) string {
 	for i, sh := range shapes {
 		w := writer{site: s, shape: sh}
 		name := fmt.Sprint("branch", i+1)
-		tests = append(tests, name+" := func() "+rewrite.Code("@.bool")+" {\n"+w.body("true", "false")+"\n}\n")
+		tests = append(tests, name+" := func() "+rule.Code("@.bool")+" {\n"+w.body("true", "false")+"\n}\n")
 		calls = append(calls, name+"()")
 	}
 	return s.declare(d, "matches", "reports whether s matches", "@.bool", strings.Join(tests, "")+"return "+strings.Join(calls, " || ")) + s.arguments(1)
@@ -225,15 +224,15 @@ func (s *site) branches(d *rule.Draft) string {
 
 func (s *site) textType() string {
 	if s.onBytes() {
-		return rewrite.Code("[]@.byte")
+		return rule.Code("[]@.byte")
 	}
-	return rewrite.Code("@.string")
+	return rule.Code("@.string")
 }
 
 // declare adds a function of s, and returns its name.
 func (s *site) declare(d *rule.Draft, verb, doc, results, body string) string {
 	name := s.GlobalName(verb + s.stem())
-	s.Declare(d, s.call, fmt.Sprintf("// %s %s %s.\nfunc %[1]s(s %[4]s) %s {\n%s\n}", name, doc, quote(s.pattern), s.textType(), rewrite.Code(results), body))
+	d.Declare(s.call, fmt.Sprintf("// %s %s %s.\nfunc %[1]s(s %[4]s) %s {\n%s\n}", name, doc, quote(s.pattern), s.textType(), rule.Code(results), body))
 	return name
 }
 

@@ -7,13 +7,12 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "regexp-for-simple-match",
 	Area:   "A dear way to do it",
 	Title:  "running a regexp where plain string code would do",
@@ -24,6 +23,7 @@ var Rule = rewrite.New(rule.Rule{
 	HoldsBack: []string{
 		"A pattern that may need to back up, or that nests repeated groups, gets no edit.",
 		"Nor does one with line anchors, word boundaries other than those around a whole word, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
+		"A pattern in a string variable, which the linker may set, or in a constant that another build declares differently, is no match.",
 		"A replacement with $ in it, or a limit on the number of matches, gets no edit.",
 		"A Regexp that other packages can replace, or that is handed to unknown code, is for review.",
 	},
@@ -31,7 +31,7 @@ var Rule = rewrite.New(rule.Rule{
 
 // A site is one use of a Regexp whose pattern is constant.
 type site struct {
-	rewrite.Pass
+	*rule.Pass
 	call    *ast.CallExpr
 	method  string
 	args    []ast.Expr // those of the method
@@ -41,8 +41,8 @@ type site struct {
 	tree    *syntax.Regexp
 }
 
-func find(p rewrite.Pass) {
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+func find(p *rule.Pass) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		s := siteOf(p, call)
 		if s == nil || p.RunsOnce(call) {
 			continue
@@ -52,6 +52,7 @@ func find(p rewrite.Pass) {
 		if oneCall {
 			d.NeedResult(call)
 		}
+		text = s.keepMemory(d, text)
 		switch {
 		case d.Refused() && !isSimple(s.tree):
 			continue
@@ -67,19 +68,19 @@ func find(p rewrite.Pass) {
 	}
 }
 
-func siteOf(p rewrite.Pass, call *ast.CallExpr) *site {
+func siteOf(p *rule.Pass, call *ast.CallExpr) *site {
 	s := &site{Pass: p, call: call}
 	name := p.Called(call)
 	if method, ok := strings.CutPrefix(name, "regexp.Regexp."); ok && searches(method) {
-		s.method, s.args, s.regexp = method, call.Args, flow.Operand(call, -1)
+		s.method, s.args, s.regexp = method, call.Args, analysis.Operand(call, analysis.Receiver)
 		s.source = s.patternOf(s.regexp)
 	} else if (name == "regexp.MatchString" || name == "regexp.Match") && len(call.Args) == 2 {
 		s.method, s.args, s.source = name[len("regexp."):], call.Args[1:], call.Args[0]
 	}
-	if s.source == nil || len(s.args) == 0 || rule.Is[*types.Tuple](p.TypesInfo.TypeOf(s.args[0])) {
+	if s.source == nil || len(s.args) == 0 || analysis.Is[*types.Tuple](p.TypesInfo.TypeOf(s.args[0])) {
 		return nil
 	}
-	pattern, known := p.String(s.source)
+	pattern, known := p.KnownString(s.source)
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if !known || err != nil {
 		return nil
@@ -94,10 +95,11 @@ func searches(method string) bool {
 
 // patternOf returns the pattern that e was compiled from, or nil.
 func (s *site) patternOf(e ast.Expr) ast.Expr {
-	if v := s.Flow.Var(e); v != nil {
-		e, _ = s.Flow.Init(v)
+	if v := s.Var(e); v != nil {
+		e, _ = s.Init(v)
 	} else if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-		e = s.soleValue(s.TypesInfo.Uses[sel.Sel])
+		field := s.TypesInfo.Uses[sel.Sel]
+		e = analysis.Cached(s.Package, "sole value", field, func() ast.Expr { return s.soleValue(field) })
 	}
 	if call, name := s.Call(e); name == "regexp.MustCompile" || name == "regexp.Compile" {
 		return call.Args[0]
@@ -107,11 +109,11 @@ func (s *site) patternOf(e ast.Expr) ast.Expr {
 
 // soleValue returns what a field is set to, if one literal sets it and all else only searches with it.
 func (s *site) soleValue(field types.Object) (value ast.Expr) {
-	for _, id := range s.Flow.Uses(field) {
-		outer := s.Flow.Parent(id)
+	for _, id := range s.Uses(field) {
+		outer := s.Parent(id)
 		if pair, ok := outer.(*ast.KeyValueExpr); ok && value == nil {
 			value = pair.Value
-		} else if method, ok := s.Flow.Parent(outer).(*ast.SelectorExpr); !ok || !searches(method.Sel.Name) {
+		} else if method, ok := s.Parent(outer).(*ast.SelectorExpr); !ok || !searches(method.Sel.Name) {
 			return nil
 		}
 	}
@@ -121,7 +123,7 @@ func (s *site) soleValue(field types.Object) (value ast.Expr) {
 // retire checks that the Regexp is still the one that was compiled, and takes
 // it away if this was its only use.
 func (s *site) retire(d *rule.Draft) {
-	v := s.Flow.Var(s.regexp)
+	v := s.Var(s.regexp)
 	if field, ok := ast.Unparen(s.regexp).(*ast.SelectorExpr); ok && v == nil {
 		d.Review("check that %s always holds this pattern, also in tests and in values made elsewhere", field.Sel.Name)
 		if !s.Quiet(field) || s.Strands(field) {
@@ -133,20 +135,20 @@ func (s *site) retire(d *rule.Draft) {
 		s.Release(d, s.source)
 		return
 	}
-	switch fate := s.Flow.FateOfVar(v); {
-	case fate&flow.Changed != 0:
+	switch usage := s.UsageOfVar(v); {
+	case usage&analysis.Changed != 0:
 		d.Refuse("the Regexp is replaced or changed")
-	case fate.Outlives() || s.Flow.Reassigned(v):
+	case usage.Outlives() || s.Reassigned(v):
 		d.Review("code out of sight can reach %s; check that none replaces it or calls Longest on it", v.Name())
 	}
-	sole := len(s.Flow.Uses(v)) == 1
-	if flow.Global(v) {
-		if sole && !s.Flow.MentionedElsewhere(v) {
+	sole := len(s.Uses(v)) == 1
+	if analysis.Global(v) {
+		if sole && !s.MentionedElsewhere(v) {
 			s.deleteGlobal(d, v)
 		}
 		return
 	}
-	stmt := s.Declaration(s.Flow.Def(v))
+	stmt := s.Declaration(s.Def(v))
 	if !sole || stmt == nil {
 		d.Refuse("other code needs the local Regexp; move it to package level first")
 		return
@@ -157,12 +159,12 @@ func (s *site) retire(d *rule.Draft) {
 
 // deleteGlobal deletes a variable that stands alone in its declaration or in its line of a group.
 func (s *site) deleteGlobal(d *rule.Draft, v *types.Var) {
-	spec := s.Flow.Parent(s.Flow.Def(v)).(*ast.ValueSpec)
+	spec := s.Parent(s.Def(v)).(*ast.ValueSpec)
 	var whole ast.Node = spec
-	if decl := s.Flow.Parent(spec).(*ast.GenDecl); len(decl.Specs) == 1 {
+	if decl := s.Parent(spec).(*ast.GenDecl); len(decl.Specs) == 1 {
 		whole = decl
 	}
-	if len(spec.Names) == 1 && !s.Commented(whole) && !ast.IsGenerated(s.File(v.Pos())) {
+	if len(spec.Names) == 1 && !s.Commented(whole) && !s.Generated(v.Pos()) {
 		d.Delete(whole)
 	}
 }
@@ -171,21 +173,39 @@ func (s *site) deleteGlobal(d *rule.Draft, v *types.Var) {
 func (s *site) stem() string {
 	name := s.Owner(s.call).Name()
 	if s.regexp != nil {
-		if v := s.Flow.Var(s.regexp); v != nil && len(v.Name()) > 3 {
+		if v := s.Var(s.regexp); v != nil && len(v.Name()) > 3 {
 			name = v.Name()
 		}
-	} else if v := s.Flow.Var(s.args[0]); v != nil && len(v.Name()) > 3 {
+	} else if v := s.Var(s.args[0]); v != nil && len(v.Name()) > 3 {
 		name = v.Name()
 	}
 	for _, prefix := range []string{"regexp", "regex", "re", "rx"} {
-		if short, ok := strings.CutPrefix(name, prefix); ok && short != "" && short != rewrite.Lower(short) {
+		if short, ok := strings.CutPrefix(name, prefix); ok && short != "" && short != rule.Lower(short) {
 			return short
 		}
 	}
 	for _, suffix := range []string{"Pattern", "Regexp", "Regex", "Re", "RE", "Rx"} {
 		if short, ok := strings.CutSuffix(name, suffix); ok && short != "" {
-			return rewrite.Upper(short)
+			return rule.Upper(short)
 		}
 	}
-	return rewrite.Upper(name)
+	return rule.Upper(name)
+}
+
+// keepMemory returns text with a result that shares memory no more than the Regexp's did.
+func (s *site) keepMemory(d *rule.Draft, text string) string {
+	switch {
+	case d.Refused():
+	case analysis.Is[*types.Slice](s.Under(s.call)):
+		if s.method == "Split" || strings.Contains(s.method, "All") {
+			d.ChangesCapacity(s.call)
+		}
+	case !strings.HasPrefix(s.method, "Replace") || !s.KeepsString(s.call):
+	case s.GoAtLeast(s.call, "go1.18"):
+		// A Regexp gives a new string of just the right size, even if nothing is replaced.
+		return d.Qualify("strings", "Clone") + "(" + text + ")"
+	default:
+		d.DropsCopy(s.call)
+	}
+	return text
 }

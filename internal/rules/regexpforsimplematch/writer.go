@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
+	"github.com/pitstop/pitstop/internal/rule"
 )
 
-var length = rewrite.Code("@.len(s)")
+var length = rule.Code("@.len(s)")
 
 // A writer writes the code that moves an index i over a shape in s.
 type writer struct {
@@ -134,7 +134,7 @@ func (w *writer) step(c class) {
 		operator = "="
 	}
 	w.sized = true
-	w.line("_, size %s %s(s[i:])\ni += size", operator, rewrite.Std(decode))
+	w.line("_, size %s %s(s[i:])\ni += size", operator, rule.Std(decode))
 }
 
 // group takes as many whole turns of a group as it can.

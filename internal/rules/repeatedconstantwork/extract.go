@@ -2,12 +2,11 @@ package repeatedconstantwork
 
 import (
 	"fmt"
-	"go/ast"
 	"go/token"
 	"go/types"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // extract moves a run to package level, and leaves a call in its place.
@@ -33,7 +32,7 @@ func (f *finder) extract(d *rule.Draft, r *run) {
 	name := f.NameAfter(first, r.value, kind)
 	if r.key == nil {
 		body := f.body(d, r) + "\nreturn " + results
-		call = f.Once(d, rewrite.Value{Name: name, Type: typ, From: r.span, Body: body})
+		call = f.Once(d, rule.Value{At: first, Name: name, Type: typ, From: r.span, Body: body})
 	} else {
 		f.memoize(d, r, name, results)
 		call = name + "(" + r.key.Name() + ")"
@@ -52,11 +51,8 @@ func (f *finder) errName(r *run) string {
 	}
 	// The run's own err is free to take unless later code means another by that name.
 	other := f.Lookup(r.span.From, "err") != nil
-	for _, stmt := range f.After(r.stmts[len(r.stmts)-1]) {
-		for id := range rule.Inside[*ast.Ident](stmt) {
-			obj := f.TypesInfo.Defs[id]
-			other = other || obj != nil && id.Name == "err" && obj.Parent() == r.value.Parent()
-		}
+	if later := r.value.Parent().Lookup("err"); later != nil && later.Pos() >= r.span.To {
+		other = true
 	}
 	if other {
 		return f.LocalName(r.stmts[0], "buildErr")
@@ -68,7 +64,7 @@ func (f *finder) errName(r *run) string {
 func (f *finder) body(d *rule.Draft, r *run) string {
 	swaps := f.Lift(d, r.span, []*types.Var{r.key, r.err})
 	for _, ret := range r.returns {
-		swaps[rewrite.Span{From: ret.Pos(), To: ret.Results[len(ret.Results)-1].Pos()}] = "return " + rewrite.Zero(d, r.value.Type()) + ", "
+		swaps[analysis.Span{From: ret.Pos(), To: ret.Results[len(ret.Results)-1].Pos()}] = "return " + rule.Zero(d, r.value.Type()) + ", "
 	}
 	return f.Spliced(r.span, swaps)
 }
@@ -85,6 +81,7 @@ func (f *finder) memoize(d *rule.Draft, r *run, name, results string) {
 		d.Refuse("the value cannot be kept by key")
 	}
 	f.GuardOrder(d, r.stmts[0])
+	f.GuardEarlyUse(d, r.stmts[0], r.span)
 	cache, typ := f.GlobalName(name+"Cache"), d.Type(r.value.Type())
 	signature, hit, store := typ, "", fmt.Sprintf("%s.Store(%s, %s)", cache, key, value)
 	if results != value {
@@ -93,7 +90,7 @@ func (f *finder) memoize(d *rule.Draft, r *run, name, results string) {
 	if r.err != nil && len(r.returns) == 0 {
 		store = fmt.Sprintf("if %s == nil {\n%s\n}", r.err.Name(), store)
 	}
-	f.Declare(d, r.stmts[0], fmt.Sprintf(`var %[1]s %[2]s // %[3]s to %[4]s
+	d.Declare(r.stmts[0], fmt.Sprintf(`var %[1]s %[2]s // %[3]s to %[4]s
 
 // %[5]s builds the value once for each %[3]s. Callers share it, and must not change it.
 func %[5]s(%[3]s %[6]s) %[7]s {
@@ -103,5 +100,5 @@ return cached.(%[4]s)%[8]s
 %[9]s
 %[10]s
 return %[11]s
-}`, cache, rewrite.Std("sync.Map"), key, typ, name, d.Type(r.key.Type()), signature, hit, f.body(d, r), store, results))
+}`, cache, rule.Std("sync.Map"), key, typ, name, d.Type(r.key.Type()), signature, hit, f.body(d, r), store, results))
 }

@@ -6,16 +6,14 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
-	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // fewKeys reports whether a run's key looks like a name for something in the
 // program, and not like data.
 func (f *finder) fewKeys(r *run, w weight) bool {
 	if w < heavy {
-		return f.AlwaysConstant(r.key) && flow.Shares(r.value.Type())
+		return f.AlwaysConstant(r.key) && analysis.Shares(r.value.Type())
 	}
 	return f.fixedKeys(r) || kindOf(r.value.Type()) == "Template" || slices.ContainsFunc(r.stmts, func(stmt ast.Stmt) bool {
 		return f.picks(stmt, r.key, 0)
@@ -24,13 +22,13 @@ func (f *finder) fewKeys(r *run, w weight) bool {
 
 // picks reports whether n uses key to choose from a package's table or embedded files.
 func (f *finder) picks(n ast.Node, key *types.Var, depth int) bool {
-	return depth < 3 && rewrite.Any(n, func(e ast.Expr) bool {
+	return depth < 3 && analysis.Any(n, func(e ast.Expr) bool {
 		if index, ok := e.(*ast.IndexExpr); ok {
-			table := f.Flow.Var(index.X)
-			return table != nil && flow.Global(table) && f.Flow.Var(index.Index) == key
+			table := f.Var(index.X)
+			return table != nil && analysis.Global(table) && f.Var(index.Index) == key
 		}
 		call, name := f.Call(e)
-		if call == nil || !f.Flow.Mentions(call, key) {
+		if call == nil || !f.Mentions(call, key) {
 			return false
 		}
 		decl, param := f.passedAs(call, key)
@@ -40,12 +38,12 @@ func (f *finder) picks(n ast.Node, key *types.Var, depth int) bool {
 
 // passedAs returns the package's function that call hands key to, and the parameter that takes it.
 func (f *finder) passedAs(call *ast.CallExpr, key *types.Var) (*ast.FuncDecl, *types.Var) {
-	fn := f.Flow.Callee(call)
-	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return f.Flow.Var(arg) == key })
-	if f.Flow.Decl(fn) == nil || i < 0 || fn.Signature().Variadic() || f.Flow.Reassigned(fn.Signature().Params().At(i)) {
+	fn := f.Callee(call)
+	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return f.Var(arg) == key })
+	if f.Decl(fn) == nil || i < 0 || fn.Signature().Variadic() || f.Reassigned(fn.Signature().Params().At(i)) {
 		return nil, nil
 	}
-	return f.Flow.Decl(fn), fn.Signature().Params().At(i)
+	return f.Decl(fn), fn.Signature().Params().At(i)
 }
 
 // fixedKeys reports whether a run can succeed for only a fixed set of keys.
@@ -55,7 +53,7 @@ func (f *finder) fixedKeys(r *run) bool {
 		return true
 	}
 	list, i := f.Siblings(r.stmts[0])
-	return !f.Flow.Reassigned(r.key) && f.rejectsOthers(list[:i+len(r.stmts)], r.key, 0)
+	return !f.Reassigned(r.key) && f.rejectsOthers(list[:i+len(r.stmts)], r.key, 0)
 }
 
 // rejectsOthers reports whether the statements give up with an error unless key is in a fixed map:
@@ -76,9 +74,9 @@ func (f *finder) rejectsOthers(stmts []ast.Stmt, key *types.Var, depth int) bool
 		}
 		switch e := assign.Rhs[0].(type) {
 		case *ast.IndexExpr:
-			table, flag := f.Flow.Var(e.X), f.Flow.Var(assign.Lhs[1])
+			table, flag := f.Var(e.X), f.Var(assign.Lhs[1])
 			not, ok := check.Cond.(*ast.UnaryExpr)
-			if ok && not.Op == token.NOT && flag != nil && f.Flow.Var(not.X) == flag && f.Flow.Var(e.Index) == key && table != nil && f.Flow.Fixed(table) {
+			if ok && not.Op == token.NOT && flag != nil && f.Var(not.X) == flag && f.Var(e.Index) == key && table != nil && f.Fixed(table) {
 				return true
 			}
 		case *ast.CallExpr:
@@ -91,9 +89,9 @@ func (f *finder) rejectsOthers(stmts []ast.Stmt, key *types.Var, depth int) bool
 }
 
 func (f *finder) givesUp(check *ast.IfStmt) bool {
-	return f.Leaves(check.Body) && rule.Has[*ast.ReturnStmt](check.Body) && !f.maySucceed(check)
+	return f.Leaves(check.Body) && analysis.Has[*ast.ReturnStmt](check.Body) && !f.maySucceed(check)
 }
 
 func (f *finder) maySucceed(n ast.Node) bool {
-	return rewrite.Any(n, func(ret *ast.ReturnStmt) bool { return !f.fails(ret) })
+	return analysis.Any(n, func(ret *ast.ReturnStmt) bool { return !f.fails(ret) })
 }

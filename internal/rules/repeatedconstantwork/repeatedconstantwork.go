@@ -6,13 +6,12 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "repeated-constant-work",
 	Area:   "Work done again",
 	Title:  "building the same value on every call",
@@ -28,16 +27,16 @@ var Rule = rewrite.New(rule.Rule{
 	},
 }, find)
 
-func find(p rewrite.Pass) {
-	p.Flow = p.Flow.Trusting() // see reviewExported
-	f := &finder{Pass: p, weights: map[*ast.FuncDecl]weight{}}
-	for block := range rewrite.Nodes[*ast.BlockStmt](p) {
+func find(p *rule.Pass) {
+	p.Package = p.Trusting() // see reviewExported
+	f := &finder{Pass: p, taken: map[ast.Node]bool{}}
+	for block := range analysis.InFuncs[*ast.BlockStmt](p.Package) {
 		f.findRuns(block.List)
 	}
-	for clause := range rewrite.Nodes[*ast.CaseClause](p) {
+	for clause := range analysis.InFuncs[*ast.CaseClause](p.Package) {
 		f.findRuns(clause.Body)
 	}
-	for fn := range rule.Nodes[*ast.FuncDecl](p.Pass) {
+	for fn := range analysis.Nodes[*ast.FuncDecl](p.Package) {
 		if fn.Body != nil && !p.InTest(fn) {
 			ast.Inspect(fn.Body, f.visit)
 		}
@@ -45,27 +44,24 @@ func find(p rewrite.Pass) {
 }
 
 type finder struct {
-	rewrite.Pass
-	weights map[*ast.FuncDecl]weight
-	taken   []ast.Node // the runs that have a match
+	*rule.Pass
+	taken map[ast.Node]bool // the statements of the runs that have a match
 }
 
-func (f *finder) isTaken(n ast.Node) bool {
-	return slices.ContainsFunc(f.taken, func(run ast.Node) bool { return flow.Within(n, run) })
-}
+func (f *finder) isTaken(n ast.Node) bool { return n != nil && (f.taken[n] || f.isTaken(f.Parent(n))) }
 
 // seldom is RunsOnce, also for the work of a command that nothing is seen to repeat.
 func (f *finder) seldom(n ast.Node) bool {
-	decl, ok := f.Flow.Func(n).(*ast.FuncDecl)
+	decl, ok := f.Func(n).(*ast.FuncDecl)
 	if f.RunsOnce(n) || !ok || f.Pkg.Name() != "main" || decl.Recv != nil || f.Repeated(n) {
 		return f.RunsOnce(n)
 	}
 	fn := f.TypesInfo.Defs[decl.Name].(*types.Func)
-	uses := f.Flow.Uses(fn)
-	if f.Flow.MentionedElsewhere(fn) || len(uses) != 1 || flow.Within(uses[0], decl) {
+	uses := f.Uses(fn)
+	if f.MentionedElsewhere(fn) || len(uses) != 1 || analysis.Within(uses[0], decl) {
 		return false
 	}
-	if call := f.Flow.CallOf(uses[0]); call != nil {
+	if call := f.CallOf(uses[0]); call != nil {
 		return f.RunsOnce(call)
 	}
 	return fn.Signature().Params().Len() == 0 // one with parameters may be a handler
@@ -85,11 +81,11 @@ func (f *finder) visit(n ast.Node) bool {
 	if f.weigh(e) == slight || f.givesIterator(e) {
 		return true
 	}
-	if f.Flow.Constant(e) {
-		if call, _ := f.Call(e); call != nil && f.weighItself(call) == slight && f.weigh(call.Fun) == slight && f.Flow.Fate(e)&flow.Changed != 0 {
+	if f.Constant(e) {
+		if call, _ := f.Call(e); call != nil && f.weighItself(call) == slight && f.weigh(call.Fun) == slight && f.UsageOf(e)&analysis.Changed != 0 {
 			return true // only an argument is dear, and that may stay as it is
 		}
-		if address, ok := f.Flow.Parent(e).(*ast.UnaryExpr); ok {
+		if address, ok := f.Parent(e).(*ast.UnaryExpr); ok {
 			e = address
 		}
 		f.constant(e)
@@ -101,35 +97,35 @@ func (f *finder) visit(n ast.Node) bool {
 // constant matches an expression that gives an equal value every time.
 func (f *finder) constant(e ast.Expr) {
 	typ := f.TypesInfo.TypeOf(e)
-	fate := f.Flow.Fate(e)
-	if v, stmt := f.Declares(e); v != nil && rule.Is[*types.Tuple](typ) && flow.IsError(f.TypesInfo.TypeOf(f.Flow.Targets(e)[1])) {
-		fate = f.fateAfter(&run{value: v, span: rewrite.Span{To: stmt.End()}}) // the error may go anywhere
+	usage := f.UsageOf(e)
+	if v, stmt := f.Declares(e); v != nil && analysis.Is[*types.Tuple](typ) && analysis.IsError(f.TypesInfo.TypeOf(f.Targets(e)[1])) {
+		usage = f.usageAfter(&run{value: v, span: analysis.Span{To: stmt.End()}}) // the error may go anywhere
 	}
 	if f.fillsVariable(e) {
 		return
 	}
-	if v := f.Target(e); v != nil && flow.Global(v) || !f.worthKeeping(e, typ, fate) {
+	if v := f.Target(e); v != nil && analysis.Global(v) || !f.worthKeeping(e, typ, usage) {
 		return
 	}
 	d := f.Draft(f.Top(e), "build it once; it depends only on constants, and nothing changes it afterwards")
-	f.judge(d, typ, fate)
+	f.judge(d, typ, usage)
 	f.hoist(d, e)
 	f.Found(rule.Site{
 		Node: f.dearest(e), Costs: append(f.lateCosts(e), f.Cost(e)), Fixes: []*rule.Draft{d},
-		Doubtful: f.weigh(e) < heavy && !flow.Shares(typ) || onStack(e, typ),
+		Doubtful: f.weigh(e) < heavy && !analysis.Shares(typ) || onStack(e, typ),
 	})
 }
 
 // fillsVariable reports whether e is only the start of an array or struct that is then filled in.
 func (f *finder) fillsVariable(e ast.Expr) bool {
 	v := f.Target(e)
-	return v != nil && !flow.Shares(v.Type()) && f.Flow.Reassigned(v) && f.weigh(e) == modest
+	return v != nil && !analysis.Shares(v.Type()) && f.Reassigned(v) && f.weigh(e) == modest
 }
 
 // onStack reports whether the compiler may well build e without allocating.
 func onStack(e ast.Expr, typ types.Type) bool {
 	lit, ok := e.(*ast.CompositeLit)
-	return ok && (!rule.Is[*types.Map](typ.Underlying()) || len(lit.Elts) <= 8)
+	return ok && (!analysis.Is[*types.Map](typ.Underlying()) || len(lit.Elts) <= 8)
 }
 
 func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
@@ -137,7 +133,7 @@ func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
 	if tuple, ok := typ.(*types.Tuple); ok && tuple.Len() != 2 {
 		d.Refuse("the call has more than two results")
 	}
-	switch outer := f.Flow.Parent(e).(type) {
+	switch outer := f.Parent(e).(type) {
 	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
 		d.Refuse("the result is not used")
 	case *ast.CompositeLit, *ast.KeyValueExpr:
@@ -145,7 +141,7 @@ func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
 			d.Refuse("the literal is part of another")
 		}
 	case *ast.SelectorExpr:
-		if f.Flow.Sets(outer) {
+		if f.Sets(outer) {
 			d.Refuse("a part of the value is changed")
 		}
 	}
@@ -154,9 +150,9 @@ func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
 		return
 	}
 	kind := kindOf(typ)
-	value := rewrite.Value{Name: f.NameFor(e, kind), Type: typ, From: e, Expr: f.Lifted(d, e), Light: f.light(e)}
+	value := rule.Value{At: e, Name: f.NameFor(e, kind), Type: typ, From: e, Expr: f.Lifted(d, e), Light: f.light(e)}
 	if v, _ := f.Declares(e); f.byPointer(v, e.End()) && types.Identical(v.Type(), typ) {
-		if value.Type = types.NewPointer(typ); rule.Is[*ast.CompositeLit](e) {
+		if value.Type = types.NewPointer(typ); analysis.Is[*ast.CompositeLit](e) {
 			value.Expr = "&" + value.Expr
 		} else {
 			value.Expr, value.Body = "", "table := "+value.Expr+"\nreturn &table"
@@ -176,7 +172,7 @@ func (f *finder) unproven(e ast.Expr) bool {
 	site := rule.Site{Node: e, Withheld: "its inputs are not shown to be the same on every call"}
 	switch call, name := f.Call(e); name {
 	case "time.LoadLocation":
-		if _, ok := f.String(call.Args[0]); ok {
+		if _, ok := f.KnownString(call.Args[0]); ok {
 			d := f.Draft(f.Top(e), "load the time zone once, at its first use")
 			d.Review("the zone database is read once, and a failure is remembered; check that it need not be read again")
 			f.hoist(d, e)
@@ -192,7 +188,7 @@ func (f *finder) unproven(e ast.Expr) bool {
 	if len(site.Fixes) > 0 && site.Fixes[0] != nil {
 		f.reviewExported(site.Fixes[0], e)
 	}
-	if v := f.Target(e); v == nil || !flow.Global(v) {
+	if v := f.Target(e); v == nil || !analysis.Global(v) {
 		site.Costs = append(f.lateCosts(e), f.Cost(e))
 		f.Found(site)
 	}

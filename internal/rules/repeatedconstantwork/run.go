@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // longestRun bounds the search in a long function.
@@ -19,7 +18,7 @@ const longestRun = 24
 // perhaps from a key.
 type run struct {
 	stmts   []ast.Stmt
-	span    rewrite.Span
+	span    analysis.Span
 	value   *types.Var        // the one variable that later code uses
 	err     *types.Var        // the error variable that later code uses, if any
 	key     *types.Var        // the one input that varies, if any
@@ -32,7 +31,7 @@ func (f *finder) findRuns(list []ast.Stmt) {
 		return
 	}
 	for i := 0; i < len(list); i++ {
-		if !rule.Is[*ast.AssignStmt](list[i]) && !rule.Is[*ast.DeclStmt](list[i]) {
+		if !analysis.Is[*ast.AssignStmt](list[i]) && !analysis.Is[*ast.DeclStmt](list[i]) {
 			continue
 		}
 		end, w := i, slight
@@ -41,7 +40,9 @@ func (f *finder) findRuns(list []ast.Stmt) {
 		}
 		for ; w > slight && end > i; end-- {
 			if r := f.runOf(list[i:end]); r != nil && f.report(r) {
-				f.taken = append(f.taken, r.span)
+				for _, stmt := range r.stmts {
+					f.taken[stmt] = true
+				}
 				i = end - 1
 				break
 			}
@@ -51,16 +52,16 @@ func (f *finder) findRuns(list []ast.Stmt) {
 
 // movable reports whether stmt only computes, and would do the same in a function of its own.
 func (f *finder) movable(stmt ast.Stmt) bool {
-	if rule.Is[*ast.LabeledStmt](stmt) || rule.Is[*ast.ReturnStmt](stmt) || f.Flow.Effects(stmt)&^(flow.Writes|flow.Varies) != 0 || f.samples(stmt) {
+	if analysis.Is[*ast.LabeledStmt](stmt) || analysis.Is[*ast.ReturnStmt](stmt) || f.Effects(stmt)&^(analysis.Writes|analysis.Varies) != 0 || f.samples(stmt) {
 		return false
 	}
-	return !rewrite.Any(stmt, func(n ast.Stmt) bool {
+	return !analysis.Any(stmt, func(n ast.Stmt) bool {
 		switch n := n.(type) {
 		case *ast.BranchStmt:
 			target := f.BranchTarget(n)
-			return target == nil || !flow.Within(target, stmt)
+			return target == nil || !analysis.Within(target, stmt)
 		case *ast.DeferStmt:
-			fn := f.Flow.Callee(n.Call)
+			fn := f.Callee(n.Call)
 			return fn == nil || fn.Name() != "Close" || fn.Pkg() == f.Pkg
 		}
 		return false
@@ -69,22 +70,22 @@ func (f *finder) movable(stmt ast.Stmt) bool {
 
 // samples reports whether n varies for another reason than the order of a map.
 func (f *finder) samples(n ast.Node) bool {
-	return rewrite.Any(n, func(call *ast.CallExpr) bool {
+	return analysis.Any(n, func(call *ast.CallExpr) bool {
 		name := f.Called(call)
 		ordersOnly := strings.HasPrefix(name, "maps.") || strings.HasPrefix(name, "slices.")
-		return !ordersOnly && f.Flow.Effects(call)&flow.Varies != 0
+		return !ordersOnly && f.Effects(call)&analysis.Varies != 0
 	})
 }
 
 // runOf returns the run that the statements make, or nil if they make none.
 func (f *finder) runOf(stmts []ast.Stmt) *run {
-	r := &run{stmts: stmts, span: rewrite.Span{From: stmts[0].Pos(), To: stmts[len(stmts)-1].End()}}
+	r := &run{stmts: stmts, span: analysis.Span{From: stmts[0].Pos(), To: stmts[len(stmts)-1].End()}}
 	if !f.findOutputs(r) || !f.findInputs(r) || !f.findReturns(r) {
 		return nil
 	}
 	// The run must end with the value: what comes after it would be work for nothing.
 	last := stmts[len(stmts)-1]
-	if f.Failing(last) == nil && !rule.Is[*ast.DeferStmt](last) && !f.Flow.Mentions(last, r.value) && !flow.DeclaredIn(r.value, last) {
+	if f.Failing(last) == nil && !analysis.Is[*ast.DeferStmt](last) && !f.Mentions(last, r.value) && !analysis.DeclaredIn(r.value, last) {
 		return nil
 	}
 	return r
@@ -92,14 +93,14 @@ func (f *finder) runOf(stmts []ast.Stmt) *run {
 
 func (f *finder) findOutputs(r *run) bool {
 	for _, stmt := range r.stmts {
-		for id := range rule.Inside[*ast.Ident](stmt) {
+		for id := range analysis.Inside[*ast.Ident](stmt) {
 			obj := f.TypesInfo.Defs[id]
-			if obj == nil || !slices.ContainsFunc(f.Flow.Uses(obj), func(use *ast.Ident) bool { return use.Pos() >= r.span.To }) {
+			if obj == nil || !slices.ContainsFunc(f.Uses(obj), func(use *ast.Ident) bool { return use.Pos() >= r.span.To }) {
 				continue
 			}
 			v, _ := obj.(*types.Var)
 			switch {
-			case v != nil && flow.IsError(v.Type()) && r.err == nil:
+			case v != nil && analysis.IsError(v.Type()) && r.err == nil:
 				r.err = v
 			case v == nil || v.IsField() || r.value != nil:
 				return false
@@ -108,17 +109,17 @@ func (f *finder) findOutputs(r *run) bool {
 			}
 		}
 	}
-	return r.value != nil && !rule.Is[*types.Signature](r.value.Type().Underlying())
+	return r.value != nil && !analysis.Is[*types.Signature](r.value.Type().Underlying())
 }
 
 func (f *finder) findInputs(r *run) bool {
 	for _, stmt := range r.stmts {
-		for _, v := range f.Flow.Free(stmt) {
+		for _, v := range f.Free(stmt) {
 			switch {
-			case flow.DeclaredIn(v, r.span) || v == r.key || v == r.err:
-			case flow.IsError(v.Type()) && r.err == nil && f.redeclares(stmt, v):
+			case analysis.DeclaredIn(v, r.span) || v == r.key || v == r.err:
+			case analysis.IsError(v.Type()) && r.err == nil && f.redeclares(stmt, v):
 				r.err = v
-			case f.isConstant(v):
+			case f.ConstantVar(v):
 			case r.key == nil && isKey(v.Type()) && f.Private(v) && !f.SetBetween(v, r.span.From, r.span.To):
 				r.key = v
 			default:
@@ -129,16 +130,11 @@ func (f *finder) findInputs(r *run) bool {
 	return true
 }
 
-func (f *finder) isConstant(v *types.Var) bool {
-	init, _ := f.Flow.Init(v)
-	return init != nil && f.Flow.Fixed(v) && f.Flow.Constant(init)
-}
-
 // redeclares reports whether stmt sets err with a := that does not read it.
 func (f *finder) redeclares(stmt ast.Stmt, err *types.Var) bool {
 	assign, ok := stmt.(*ast.AssignStmt)
 	return ok && assign.Tok == token.DEFINE && f.Private(err) &&
-		!slices.ContainsFunc(assign.Rhs, func(e ast.Expr) bool { return f.Flow.Mentions(e, err) })
+		!slices.ContainsFunc(assign.Rhs, func(e ast.Expr) bool { return f.Mentions(e, err) })
 }
 
 // isKey reports whether equal values of t are alike in every way, which NaN and -0 are not.
@@ -149,14 +145,14 @@ func isKey(t types.Type) bool {
 
 // findReturns accepts returns that differ only in an error, which is never nil.
 func (f *finder) findReturns(r *run) bool {
-	home := f.Flow.Func(r.stmts[0])
+	home := f.Func(r.stmts[0])
 	var lastWithErr ast.Stmt
 	for _, stmt := range r.stmts {
-		if r.err != nil && (f.Flow.Mentions(stmt, r.err) || flow.DeclaredIn(r.err, stmt)) {
+		if r.err != nil && (f.Mentions(stmt, r.err) || analysis.DeclaredIn(r.err, stmt)) {
 			lastWithErr = stmt
 		}
-		for ret := range rule.Inside[*ast.ReturnStmt](stmt) {
-			if f.Flow.Func(ret) == home {
+		for ret := range analysis.Inside[*ast.ReturnStmt](stmt) {
+			if f.Func(ret) == home {
 				r.returns = append(r.returns, ret)
 			}
 		}
@@ -188,12 +184,12 @@ func (f *finder) fails(ret *ast.ReturnStmt) bool {
 		return false
 	}
 	err := ret.Results[len(ret.Results)-1]
-	if !flow.IsError(f.TypesInfo.TypeOf(err)) {
+	if !analysis.IsError(f.TypesInfo.TypeOf(err)) {
 		return false
 	}
-	if v := f.Flow.Var(err); v != nil && flow.Global(v) {
-		err, _ = f.Flow.Init(v)
-	} else if check := flow.Enclosing[*ast.IfStmt](f.Flow, ret); v != nil && check != nil {
+	if v := f.Var(err); v != nil && analysis.Global(v) {
+		err, _ = f.Init(v)
+	} else if check := analysis.Enclosing[*ast.IfStmt](f, ret); v != nil && check != nil {
 		return f.Failing(check) == v && !f.SetBetween(v, check.Body.Pos(), check.End())
 	}
 	return f.Called(err) == "errors.New" || f.Called(err) == "fmt.Errorf"
@@ -210,18 +206,18 @@ func (f *finder) report(r *run) bool {
 			working++
 		}
 	}
-	fate := f.fateAfter(r)
-	dearest := f.dearest(append([]ast.Node{f.Line(f.Flow.Def(r.value))}, nodes...)...)
-	if r.key == nil && (working < 2 || f.oneExpression(r)) || r.key != nil && (w < looped || !f.fewKeys(r, w)) || fate&flow.Changed != 0 ||
-		!slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.worthKeeping(n, r.value.Type(), fate) && f.weigh(n) > slight }) {
+	usage := f.usageAfter(r)
+	dearest := f.dearest(append([]ast.Node{f.Line(f.Def(r.value))}, nodes...)...)
+	if r.key == nil && (working < 2 || f.oneExpression(r)) || r.key != nil && (w < looped || !f.fewKeys(r, w)) || usage&analysis.Changed != 0 ||
+		!slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.worthKeeping(n, r.value.Type(), usage) && f.weigh(n) > slight }) {
 		return false
 	}
 	d := f.Draft(f.Top(r.stmts[0]), "build %s once, at its first use; it depends only on constants, and nothing changes it afterwards", r.value.Name())
-	f.judge(d, r.value.Type(), fate)
+	f.judge(d, r.value.Type(), usage)
 	for _, stmt := range r.stmts {
 		f.refuseState(d, stmt)
 		f.reviewExported(d, stmt)
-		if f.Flow.Effects(stmt)&flow.Varies != 0 {
+		if f.Effects(stmt)&analysis.Varies != 0 {
 			d.Review("the order of a map is now drawn once; check that %s is not meant to differ between calls", r.value.Name())
 		}
 	}
@@ -240,20 +236,20 @@ func (f *finder) report(r *run) bool {
 
 // oneExpression reports whether the run is only a constant expression with names for its parts.
 func (f *finder) oneExpression(r *run) bool {
-	return f.isConstant(r.value) && !slices.ContainsFunc(r.stmts, func(stmt ast.Stmt) bool {
-		return !flow.DeclaredIn(r.value, stmt) && f.Failing(stmt) == nil && f.weigh(stmt) > slight
+	return f.ConstantVar(r.value) && !slices.ContainsFunc(r.stmts, func(stmt ast.Stmt) bool {
+		return !analysis.DeclaredIn(r.value, stmt) && f.Failing(stmt) == nil && f.weigh(stmt) > slight
 	})
 }
 
-// fateAfter says what the code after a run does with its value.
-func (f *finder) fateAfter(r *run) flow.Fate {
-	var fate flow.Fate
-	for _, id := range f.Flow.Uses(r.value) {
+// usageAfter says what the code after a run does with its value.
+func (f *finder) usageAfter(r *run) analysis.Usage {
+	var usage analysis.Usage
+	for _, id := range f.Uses(r.value) {
 		if id.Pos() >= r.span.To {
-			fate |= f.Flow.FateOfUse(id)
-		} else if flow.Enclosing[*ast.DeferStmt](f.Flow, id) != nil {
-			fate |= flow.Changed
+			usage |= f.UsageOfMention(id)
+		} else if analysis.Enclosing[*ast.DeferStmt](f, id) != nil {
+			usage |= analysis.Changed
 		}
 	}
-	return fate
+	return usage
 }

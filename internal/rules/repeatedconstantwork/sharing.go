@@ -6,31 +6,30 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // worthKeeping reports whether building a value again is a fault. It is not
 // where the code needs a new value, unless building it is dear.
-func (f *finder) worthKeeping(n ast.Node, typ types.Type, fate flow.Fate) bool {
+func (f *finder) worthKeeping(n ast.Node, typ types.Type, usage analysis.Usage) bool {
 	w := f.weigh(n)
-	if fate&(flow.Changed|flow.Returned|flow.Kept) != 0 {
-		return w == heavy || w == looped && fate == flow.Returned
+	if usage&(analysis.Changed|analysis.Returned|analysis.Kept) != 0 {
+		return w == heavy || w == looped && usage == analysis.Returned
 	}
 	basic, scalar := typ.Underlying().(*types.Basic)
 	return !scalar || w == heavy || basic.Info()&types.IsString != 0
 }
 
 // judge grades sharing one value of a type among all calls.
-func (f *finder) judge(d *rule.Draft, typ types.Type, fate flow.Fate) {
+func (f *finder) judge(d *rule.Draft, typ types.Type, usage analysis.Usage) {
 	kind := kindOf(typ)
 	switch {
-	case fate&(flow.Changed|flow.Compared) != 0:
+	case usage&(analysis.Changed|analysis.Compared) != 0:
 		d.Refuse("the value is changed or compared by address afterwards, so calls cannot share one")
-	case fate&(flow.Returned|flow.Kept) != 0 && !slices.Contains([]string{"Replacer", "Template", "Encoding"}, kind):
+	case usage&(analysis.Returned|analysis.Kept) != 0 && !slices.Contains([]string{"Replacer", "Template", "Encoding"}, kind):
 		d.Refuse("the value, or a part of it, is returned or stored, and whoever gets it may change it")
-	case fate.Outlives():
+	case usage.Outlives():
 		d.Review("the value leaves this function's sight and is now shared by all calls; check that nothing changes it")
 	}
 }
@@ -40,7 +39,7 @@ func kindOf(typ types.Type) string {
 	if tuple, ok := typ.(*types.Tuple); ok {
 		typ = tuple.At(0).Type()
 	}
-	switch flow.TypeName(typ) {
+	switch analysis.TypeName(typ) {
 	case "strings.Replacer":
 		return "Replacer"
 	case "text/template.Template", "html/template.Template":
@@ -60,63 +59,55 @@ func kindOf(typ types.Type) string {
 // refuseState refuses a value that may hold a function with variables of its
 // own, which each call now gets afresh.
 func (f *finder) refuseState(d *rule.Draft, builder ast.Node) {
-	code := []ast.Node{builder}
-	for obj := range f.Flow.Reach(builder) {
-		if fn, ok := obj.(*types.Func); ok && f.Flow.Decl(fn) != nil {
-			code = append(code, f.Flow.Decl(fn))
-		}
-	}
-	if slices.ContainsFunc(code, func(n ast.Node) bool { return rewrite.Any(n, f.holdsState) }) {
+	hasState := func(_ types.Object, n ast.Node) bool { return analysis.Any(n, f.holdsState) }
+	if hasState(nil, builder) || f.Reaches(builder, "a function with state", hasState) != nil {
 		d.Refuse("it may hold a function that has state, which calls would then share")
 	}
 }
 
 func (f *finder) holdsState(e ast.Expr) bool {
-	if call, ok := f.Flow.Parent(e).(*ast.CallExpr); ok {
-		fn := f.Flow.Callee(call)
-		if ast.Unparen(call.Fun) == e || fn != nil && f.Flow.Decl(fn) == nil {
+	if call, ok := f.Parent(e).(*ast.CallExpr); ok {
+		fn := f.Callee(call)
+		if ast.Unparen(call.Fun) == e || fn != nil && f.IsStandard(fn.Pkg()) {
 			return false // called on the spot
 		}
 	}
 	switch e := e.(type) {
 	case *ast.FuncLit:
-		return slices.ContainsFunc(f.Flow.Free(e), func(v *types.Var) bool { return !f.Flow.Fixed(v) })
+		return slices.ContainsFunc(f.Free(e), func(v *types.Var) bool { return !f.Fixed(v) })
 	case *ast.SelectorExpr:
 		sel := f.TypesInfo.Selections[e]
 		return sel != nil && sel.Kind() == types.MethodVal
 	}
-	return f.givesIterator(e) && !rule.Is[*ast.RangeStmt](f.Flow.Parent(e))
+	return f.givesIterator(e) && !analysis.Is[*ast.RangeStmt](f.Parent(e))
 }
 
 // givesIterator reports whether e is a call of another package that gives a
 // function. Some, as those of strings.SplitSeq and strings.Lines, work only once.
 func (f *finder) givesIterator(e ast.Expr) bool {
 	call, ok := e.(*ast.CallExpr)
-	return ok && f.Flow.Callee(call) != nil && f.Flow.Decl(f.Flow.Callee(call)) == nil && rule.Is[*types.Signature](f.Under(call))
+	return ok && f.Callee(call) != nil && f.Decl(f.Callee(call)) == nil && analysis.Is[*types.Signature](f.Under(call))
 }
 
 // byPointer reports whether v is an array that code from pos on only indexes
 // and measures. A pointer then serves as well, and saves a copy on each call.
 func (f *finder) byPointer(v *types.Var, from token.Pos) bool {
-	return v != nil && rule.Is[*types.Array](v.Type()) && !slices.ContainsFunc(f.Flow.Uses(v), func(id *ast.Ident) bool {
-		outer := f.Flow.Parent(id)
-		return id.Pos() >= from && (f.Flow.Sets(id) || !rule.Is[*ast.IndexExpr](outer) && f.Called(outer) != "len")
+	return v != nil && analysis.Is[*types.Array](v.Type()) && !slices.ContainsFunc(f.Uses(v), func(id *ast.Ident) bool {
+		outer := f.Parent(id)
+		return id.Pos() >= from && (f.Sets(id) || !analysis.Is[*ast.IndexExpr](outer) && f.Called(outer) != "len")
 	})
 }
 
 // reviewExported lowers the grade if the value depends on a variable that other packages could change.
 func (f *finder) reviewExported(d *rule.Draft, builder ast.Node) {
-	var names []string
-	for obj := range f.Flow.Reach(builder) {
-		if v, ok := obj.(*types.Var); ok && v.Exported() && !flow.IsError(v.Type()) && f.Pkg.Name() != "main" {
-			names = append(names, v.Name())
-		}
+	exported := func(obj types.Object, _ ast.Node) bool {
+		return analysis.Is[*types.Var](obj) && obj.Exported() && !analysis.IsError(obj.Type())
 	}
-	if len(names) > 0 {
-		d.Review("the value depends on %s; check that no other package changes that", slices.Min(names))
+	if v := f.Reaches(builder, "an exported variable", exported); v != nil && f.Pkg.Name() != "main" {
+		d.Review("the value depends on %s; check that no other package changes that", v.Name())
 	}
-	for _, v := range f.Flow.Free(builder) {
-		if init, _ := f.Flow.Init(v); init != nil {
+	for _, v := range f.Free(builder) {
+		if init, _ := f.Init(v); init != nil {
 			f.reviewExported(d, init)
 		}
 	}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A weight says roughly how dear some work is. A profile has the last word.
@@ -64,12 +63,8 @@ func (f *finder) weighItself(n ast.Node) weight {
 		case slices.Contains(modestCalls, name):
 			return modest
 		}
-		if decl := f.Flow.Decl(f.Flow.Callee(n)); decl != nil {
-			if _, known := f.weights[decl]; !known {
-				f.weights[decl] = slight
-				f.weights[decl] = f.weigh(decl.Body)
-			}
-			return f.weights[decl]
+		if decl := f.CalledDecl(n); decl != nil {
+			return analysis.Cached(f.Package, "weight", decl, func() weight { return f.weigh(decl.Body) })
 		}
 	}
 	return slight
@@ -79,7 +74,7 @@ func (f *finder) weighItself(n ast.Node) weight {
 func (f *finder) dearest(nodes ...ast.Node) ast.Node {
 	best := nodes[0]
 	for _, n := range nodes {
-		for call := range rule.Inside[*ast.CallExpr](n) {
+		for call := range analysis.Inside[*ast.CallExpr](n) {
 			if f.weighItself(call) == heavy {
 				best = call
 			}
@@ -92,7 +87,7 @@ func (f *finder) dearest(nodes ...ast.Node) ast.Node {
 func (f *finder) light(e ast.Expr) bool {
 	const mostElements = 256
 	elements := 0
-	return !rewrite.Any(e, func(part ast.Expr) bool {
+	return !analysis.Any(e, func(part ast.Expr) bool {
 		if f.IsConstant(part) || f.TypesInfo.Types[part].IsType() {
 			return false
 		}
@@ -116,7 +111,7 @@ func (f *finder) light(e ast.Expr) bool {
 // lateCosts selects the work that a Replacer or an HTML template leaves until its first use.
 func (f *finder) lateCosts(n ast.Node) []rule.Cost {
 	var under string
-	for call := range rule.Inside[*ast.CallExpr](n) {
+	for call := range analysis.Inside[*ast.CallExpr](n) {
 		if name := f.Called(call); name == "strings.NewReplacer" {
 			under = "strings.(*Replacer).build"
 		} else if strings.HasPrefix(name, "html/template.") {
@@ -126,5 +121,5 @@ func (f *finder) lateCosts(n ast.Node) []rule.Cost {
 	if under == "" {
 		return nil
 	}
-	return []rule.Cost{f.Cost(flow.Enclosing[*ast.BlockStmt](f.Flow, n), under)}
+	return []rule.Cost{f.Cost(analysis.Enclosing[*ast.BlockStmt](f, n), under)}
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 var (
@@ -85,7 +85,7 @@ func (s *scope) callBuiltin(name string, call *ast.CallExpr) {
 }
 
 func (s *scope) callFunc(fn *types.Func, call *ast.CallExpr, receiver ast.Expr) {
-	if name := flow.Name(fn); computing.MatchString(name) || fn.Pkg() == nil {
+	if name := analysis.Name(fn); computing.MatchString(name) || fn.Pkg() == nil {
 		s.callStandard(name, call, receiver)
 		return
 	}

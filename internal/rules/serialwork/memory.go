@@ -7,7 +7,7 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // A place is memory that all rounds can reach. The zero place is a round's own.
@@ -101,7 +101,7 @@ func (s *scope) firstShared(made ast.Expr, parts []ast.Expr) place {
 	return place{}
 }
 
-func refers(t types.Type) bool { return t != nil && flow.Shares(t) }
+func refers(t types.Type) bool { return t != nil && analysis.Shares(t) }
 
 func isMap(t types.Type) bool {
 	if t == nil {

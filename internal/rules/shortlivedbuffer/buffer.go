@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // findBuffer matches a bytes.Buffer that starts empty and ends with its block.
-func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
-	init, _ := p.Flow.Init(v)
-	uses := p.Flow.Uses(v)
-	pointer := rule.Is[*types.Pointer](v.Type())
+func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
+	init, _ := p.Init(v)
+	uses := p.Uses(v)
+	pointer := analysis.Is[*types.Pointer](v.Type())
 	if init == nil && pointer || init != nil && !startsEmpty(p, init) || len(uses) == 0 {
 		return
 	}
@@ -28,8 +27,8 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 	lease.Guard(d)
 	reviewLeftovers(p, d, lease)
 	if slices.ContainsFunc(uses, func(id *ast.Ident) bool {
-		outer := p.Flow.Parent(id)
-		return pointer && p.Flow.Sets(id) || !pointer && !rule.Is[*ast.SelectorExpr](outer) && !rule.Is[*ast.UnaryExpr](outer)
+		outer := p.Parent(id)
+		return pointer && p.Sets(id) || !pointer && !analysis.Is[*ast.SelectorExpr](outer) && !analysis.Is[*ast.UnaryExpr](outer)
 	}) {
 		d.Refuse("%s is copied or assigned to", v.Name())
 	}
@@ -39,6 +38,7 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 	buffer := d.Qualify("bytes", "Buffer")
 	if loop := p.OutermostLoop(stmt, token.NoPos); loop != nil {
 		name := raise(p, d, v, loop)
+		d.KeepsDuring(loop)
 		if buffer = d.QualifyAt(loop, "bytes", "Buffer"); pointer {
 			d.AddAbove(loop, name+" := "+d.Builtin("new")+"("+buffer+")")
 		} else {
@@ -46,10 +46,10 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 		}
 		d.Replace(stmt, name+".Reset()")
 	} else {
-		pool := declarePool(p, d, stmt, v, rewrite.Code("@.new(@bytes.Buffer)"))
-		d.Replace(stmt, borrow(v.Name(), pool, buffer)+v.Name()+".Reset()")
+		pool := declarePool(p, d, stmt, v, rule.Code("@.new(@bytes.Buffer)"))
+		d.Replace(stmt, borrowGrowing(d, v.Name(), pool, buffer, v.Name()+".Cap()", 1)+v.Name()+".Reset()")
 		for _, id := range uses {
-			if address, ok := p.Flow.Parent(id).(*ast.UnaryExpr); ok && !pointer {
+			if address, ok := p.Parent(id).(*ast.UnaryExpr); ok && !pointer {
 				d.ReplaceRange(address.Pos(), address.X.Pos(), "")
 			}
 		}
@@ -57,9 +57,9 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 
 	// The memory is allocated where the Buffer grows, unless it is made with room.
 	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{asBuilder(p, v, stmt), d}, Doubtful: true}
-	site.Costs = []rule.Cost{p.Cost(rewrite.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
+	site.Costs = []rule.Cost{p.Cost(analysis.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
 	site.Costs[0].Except = otherOwners(p, stmt)
-	if rewrite.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
+	if analysis.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
 		site.Node, site.Costs = init, append(site.Costs, p.Cost(init, "runtime.makeslice"))
 	} else {
 		site.Why = "The Buffer " + v.Name() + " is new on every call, so it allocates its memory here, and again each time that it grows."
@@ -68,20 +68,32 @@ func findBuffer(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
 }
 
 // otherOwners names, as a profile does, the package's other functions that grow a Buffer of their own.
-func otherOwners(p rewrite.Pass, stmt ast.Stmt) (names []string) {
-	pkg := p.Pkg.Path()
-	for id, obj := range p.TypesInfo.Defs {
-		v, ok := obj.(*types.Var)
-		if ok && v.Kind() == types.LocalVar && flow.TypeName(v.Type()) == "bytes.Buffer" && p.Top(id) != p.Top(stmt) {
-			names = append(names, pkg+"."+p.FuncName(id), "main."+p.FuncName(id))
+func otherOwners(p *rule.Pass, stmt ast.Stmt) []string {
+	return analysis.Cached(p.Package, "other owners of Buffers", nil, func() map[ast.Decl][]string {
+		var names []string
+		from, to := map[ast.Decl]int{}, map[ast.Decl]int{}
+		for id := range analysis.Nodes[*ast.Ident](p.Package) {
+			v, ok := p.TypesInfo.Defs[id].(*types.Var)
+			if !ok || v.Kind() != types.LocalVar || analysis.TypeName(v.Type()) != "bytes.Buffer" {
+				continue
+			}
+			if to[p.Top(id)] == 0 {
+				from[p.Top(id)] = len(names)
+			}
+			names = append(names, p.Pkg.Path()+"."+p.FuncName(id), "main."+p.FuncName(id))
+			to[p.Top(id)] = len(names)
 		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+		// In the list written twice, the names of all but one function are a slice, which needs no copy.
+		twice, others := slices.Concat(names, names), map[ast.Decl][]string{}
+		for decl := range to {
+			others[decl] = slices.Clip(twice[to[decl] : len(names)+from[decl]])
+		}
+		return others
+	})[p.Top(stmt)]
 }
 
 // startsEmpty reports whether e makes an empty Buffer and does nothing else.
-func startsEmpty(p rewrite.Pass, e ast.Expr) bool {
+func startsEmpty(p *rule.Pass, e ast.Expr) bool {
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		e = address.X
 	}
@@ -98,17 +110,17 @@ func startsEmpty(p rewrite.Pass, e ast.Expr) bool {
 		}
 		return p.TypesInfo.Types[call.Args[0]].IsNil() || p.IsEmptyMake(call.Args[0])
 	}
-	return rule.Is[*ast.CompositeLit](e)
+	return analysis.Is[*ast.CompositeLit](e)
 }
 
 // reviewLeftovers lowers the grade if the code could tell a used Buffer from a new one.
-func reviewLeftovers(p rewrite.Pass, d *rule.Draft, lease *rewrite.Lease) {
+func reviewLeftovers(p *rule.Pass, d *rule.Draft, lease *rule.Lease) {
 	for _, e := range lease.Exprs {
-		sel, ok := p.Flow.Parent(e).(*ast.SelectorExpr)
+		sel, ok := p.Parent(e).(*ast.SelectorExpr)
 		if !ok {
 			continue
 		}
-		switch call := p.Flow.CallOf(sel.Sel); sel.Sel.Name {
+		switch call := p.CallOf(sel.Sel); sel.Sel.Name {
 		case "Cap", "Available":
 			d.Review("the Buffer now has room from the start; check the use of %s", sel.Sel.Name)
 		case "Bytes", "Next", "AvailableBuffer":
@@ -120,11 +132,11 @@ func reviewLeftovers(p rewrite.Pass, d *rule.Draft, lease *rewrite.Lease) {
 }
 
 // consumed reports whether only the bytes of e matter, and only on the spot.
-func consumed(p rewrite.Pass, e ast.Expr) bool {
-	call, name := p.Call(p.Flow.Parent(e))
+func consumed(p *rule.Pass, e ast.Expr) bool {
+	call, name := p.Call(p.Parent(e))
 	switch {
 	case call == nil:
-		return rule.Is[*ast.IndexExpr](p.Flow.Parent(e))
+		return analysis.Is[*ast.IndexExpr](p.Parent(e))
 	case p.Converted(call) != nil:
 		return p.IsBasic(call, types.IsString)
 	case name == "append":
@@ -136,5 +148,5 @@ func consumed(p rewrite.Pass, e ast.Expr) bool {
 	}
 	digests := slices.ContainsFunc([]string{"bytes.", "hash/", "crypto/", "encoding/hex.", "encoding/base64.", "encoding/binary.", "unicode/utf8."},
 		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	return digests && !flow.Shares(p.TypesInfo.TypeOf(call))
+	return digests && !analysis.Shares(p.TypesInfo.TypeOf(call))
 }

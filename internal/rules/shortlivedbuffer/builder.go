@@ -5,8 +5,9 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
+	"github.com/pitstop/pitstop/internal/rule/bound"
 )
 
 // firstRoom is what a Buffer allocates at its first write.
@@ -20,22 +21,23 @@ var alike = []string{
 
 // asBuilder makes a Buffer a strings.Builder, whose memory becomes the string
 // and so is not thrown away. It returns nil unless the Buffer only makes a string.
-func asBuilder(p rewrite.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
+func asBuilder(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 	d := p.Draft(stmt, "make %s a strings.Builder, which hands over its text without a copy", v.Name())
 	makesString, grows := false, false
-	for _, id := range p.Flow.Uses(v) {
-		use := p.Flow.Parent(id)
-		if rule.Is[*ast.SelectorExpr](use) || rule.Is[*ast.UnaryExpr](use) {
-			use = p.Flow.Parent(use)
+	for _, id := range p.Uses(v) {
+		use := p.Parent(id)
+		if analysis.Is[*ast.SelectorExpr](use) || analysis.Is[*ast.UnaryExpr](use) {
+			use = p.Parent(use)
 		}
 		call, name := p.Call(use)
 		switch {
-		case name == "bytes.Buffer.Bytes" && isString(p, p.Flow.Parent(call)):
-			d.Replace(p.Flow.Parent(call), id.Name+".String()")
+		case name == "bytes.Buffer.Bytes" && isString(p, p.Parent(call)):
+			d.Replace(p.Parent(call), id.Name+".String()")
 			makesString = true
 			continue
 		case name == "bytes.Buffer.Grow" && neverNegative(p, call.Args[0]): // their panics differ
 			grows = true
+			reviewRoom(p, d, call.Args[0])
 		case !slices.Contains(alike, name) || len(call.Args) > 1 && id.Pos() >= call.Args[1].Pos():
 			return nil
 		}
@@ -46,13 +48,14 @@ func asBuilder(p rewrite.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 		return nil
 	}
 	text := "var " + v.Name() + " " + d.Qualify("strings", "Builder")
-	if rule.Is[*types.Pointer](v.Type()) {
+	if analysis.Is[*types.Pointer](v.Type()) {
 		text = v.Name() + " := &" + d.Qualify("strings", "Builder") + "{}"
 	}
 	switch room := roomOf(p, stmt); {
-	case room != nil && (!p.IsExactly(room, types.Int) || rewrite.Any(room, func(id *ast.Ident) bool { return id.Name == v.Name() })):
+	case room != nil && (!p.IsExactly(room, types.Int) || analysis.Any(room, func(id *ast.Ident) bool { return id.Name == v.Name() })):
 		return nil
 	case room != nil:
+		reviewRoom(p, d, room)
 		text += "\n" + v.Name() + ".Grow(" + p.Text(room) + ")"
 	case !grows:
 		text += "\n" + v.Name() + ".Grow(" + expectedSize(p, d, v, stmt) + ")"
@@ -62,13 +65,13 @@ func asBuilder(p rewrite.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 }
 
 // isString reports whether n is a conversion to the type string.
-func isString(p rewrite.Pass, n ast.Node) bool {
+func isString(p *rule.Pass, n ast.Node) bool {
 	return p.Converted(n) != nil && p.IsExactly(n.(ast.Expr), types.String)
 }
 
 // roomOf returns the capacity that a Buffer's declaration gives it, or nil.
-func roomOf(p rewrite.Pass, stmt ast.Stmt) ast.Expr {
-	for call := range rule.Inside[*ast.CallExpr](stmt) {
+func roomOf(p *rule.Pass, stmt ast.Stmt) ast.Expr {
+	for call := range analysis.Inside[*ast.CallExpr](stmt) {
 		if p.Called(call) == "make" && len(call.Args) == 3 {
 			return call.Args[2]
 		}
@@ -76,14 +79,29 @@ func roomOf(p rewrite.Pass, stmt ast.Stmt) ast.Expr {
 	return nil
 }
 
-// expectedSize takes a loop that writes as it walks a string to write about as much.
-func expectedSize(p rewrite.Pass, d *rule.Draft, v *types.Var, stmt ast.Stmt) string {
-	for _, id := range p.Flow.Uses(v) {
-		loop, ok := p.OutermostLoop(id, stmt.Pos()).(*ast.RangeStmt)
-		if ok && rule.Is[*ast.Ident](loop.X) && p.IsBasic(loop.X, types.IsString) && p.Settled(loop.X) && p.VisibleAt(loop.X, stmt) {
+// expectedSize takes a loop that writes in each step through a string to write about as much.
+func expectedSize(p *rule.Pass, d *rule.Draft, v *types.Var, stmt ast.Stmt) string {
+	var writes []bound.Add
+	for _, id := range p.Uses(v) {
+		writes = append(writes, bound.Add{Stmt: analysis.Enclosing[ast.Stmt](p, id), Count: 1})
+	}
+	for _, write := range writes {
+		loop, ok := p.OutermostLoop(write.Stmt, stmt.Pos()).(*ast.RangeStmt)
+		if !ok || !analysis.Is[*ast.Ident](loop.X) || !p.IsBasic(loop.X, types.IsString) {
+			continue
+		}
+		if p.Settled(loop.X) && p.VisibleAt(loop.X, stmt) && bound.Always(p, loop, writes) {
 			d.Rely(loop.X)
 			return d.Builtin("len") + "(" + p.Text(loop.X) + ")"
 		}
 	}
 	return firstRoom
+}
+
+// reviewRoom lowers the grade if a string would hold on to much room. That of a Buffer was left behind.
+func reviewRoom(p *rule.Pass, d *rule.Draft, room ast.Expr) {
+	const little = 256
+	if n, known := p.KnownInt(room); !known || n > little {
+		d.Review("the string now keeps all of the room, %s bytes; check that it fills most of that", p.Text(room))
+	}
 }

@@ -2,18 +2,19 @@
 package shortlivedbuffer
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
+	"math/bits"
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "short-lived-buffer",
 	Area:   "Allocation",
 	Title:  "allocating a buffer on every call only to throw it away",
@@ -24,6 +25,8 @@ var Rule = rewrite.New(rule.Rule{
 	HoldsBack: []string{
 		"Memory that is returned, stored, or given to a goroutine is not short-lived, and is no match.",
 		"Memory that is handed to unknown code, other than a Read or Write method, is for review. Those methods are no exception if one of the package's own keeps its bytes.",
+		"A buffer that has grown past a megabyte does not go back into its pool. A larger fixed size, elements that hold pointers, and a buffer that grows in an endless loop are for review.",
+		"A function that calls itself gets no array on its stack.",
 		"A slice is cleared before each use, unless the code looks only at what it has just read or appended.",
 		"A bytes.Buffer that only makes a string is also offered as a strings.Builder.",
 		"A bytes.Buffer whose Bytes are held on to, or whose capacity is asked for, is for review: a used one is empty, not nil.",
@@ -31,11 +34,11 @@ var Rule = rewrite.New(rule.Rule{
 	},
 }, find)
 
-func find(p rewrite.Pass) {
+func find(p *rule.Pass) {
 	if p.Pkg.Path() == "runtime" {
 		return // it may not allocate or grow its stack at will
 	}
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		if p.RunsOnce(call) {
 			continue
 		}
@@ -50,14 +53,14 @@ func find(p rewrite.Pass) {
 			findScanner(p, call)
 		}
 	}
-	for id := range rewrite.Nodes[*ast.Ident](p) {
+	for id := range analysis.InFuncs[*ast.Ident](p.Package) {
 		v, _ := p.TypesInfo.Defs[id].(*types.Var)
 		if v == nil || v.Kind() != types.LocalVar || p.Declaration(id) == nil || p.RunsOnce(id) {
 			continue
 		}
-		if flow.TypeName(v.Type()) == "bytes.Buffer" {
+		if analysis.TypeName(v.Type()) == "bytes.Buffer" {
 			findBuffer(p, v, p.Declaration(id))
-		} else if rule.Is[*types.Array](v.Type()) {
+		} else if analysis.Is[*types.Array](v.Type()) {
 			findArray(p, v, p.Declaration(id))
 		}
 	}
@@ -67,23 +70,23 @@ func find(p rewrite.Pass) {
 var keepers = []string{"Set", "Add", "Put", "Push", "Store", "Append", "Insert", "Register"}
 
 // lasts reports whether the memory outlives its block, or unknown code probably makes it do so.
-func lasts(l *rewrite.Lease) bool {
-	return l.Escapes() || l.Fate&flow.Lost != 0 && slices.ContainsFunc(l.Exprs, func(e ast.Expr) bool {
-		call, ok := l.Flow.Parent(e).(*ast.CallExpr)
-		if !ok || l.Flow.Callee(call) == nil || l.Flow.Decl(l.Flow.Callee(call)) != nil || l.Flow.Fate(e)&flow.Lost == 0 {
+func lasts(l *rule.Lease) bool {
+	return l.Escapes() || l.Usage&analysis.OutOfSight != 0 && slices.ContainsFunc(l.Exprs, func(e ast.Expr) bool {
+		call, ok := l.Parent(e).(*ast.CallExpr)
+		if !ok || l.Callee(call) == nil || l.Decl(l.Callee(call)) != nil || l.UsageOf(e)&analysis.OutOfSight == 0 {
 			return false
 		}
-		name := l.Flow.Callee(call).Name()
+		name := l.Callee(call).Name()
 		return slices.ContainsFunc(keepers, func(start string) bool { return strings.HasPrefix(name, start) }) ||
-			strings.HasPrefix(name, "New") && l.Flow.Follow(call, l.Rest(l.Stmt)).Fate&(flow.Returned|flow.Kept) != 0
+			strings.HasPrefix(name, "New") && l.Follow(call, l.Rest(l.Stmt)).Usage&(analysis.Returned|analysis.Kept) != 0
 	})
 }
 
 // declarePool adds a pool whose new values come from an expression, and returns its name.
-func declarePool(p rewrite.Pass, d *rule.Draft, at ast.Node, v *types.Var, fresh string) string {
+func declarePool(p *rule.Pass, d *rule.Draft, at ast.Node, v *types.Var, fresh string) string {
 	name := p.NameAfter(at, v, "Pool")
 	p.GuardStartUp(d, at)
-	p.Declare(d, at, "var "+name+" = "+rewrite.Std("sync.Pool")+"{New: func() "+p.Any(at)+" { return "+fresh+" }}")
+	d.Declare(at, "var "+name+" = "+rule.Std("sync.Pool")+"{New: func() "+p.EmptyInterface(at)+" { return "+fresh+" }}")
 	return name
 }
 
@@ -93,13 +96,32 @@ func borrow(name, pool, typ string) string {
 }
 
 // raise returns the name under which v is declared above loop, and renames its uses if need be.
-func raise(p rewrite.Pass, d *rule.Draft, v *types.Var, loop ast.Stmt) string {
+func raise(p *rule.Pass, d *rule.Draft, v *types.Var, loop ast.Stmt) string {
 	if p.CanRaise(v, loop) {
 		return v.Name()
 	}
-	name := p.LocalName(loop, "reused"+rewrite.Upper(v.Name()))
-	for _, id := range p.Flow.Uses(v) {
+	name := p.LocalName(loop, "reused"+rule.Upper(v.Name()))
+	for _, id := range p.Uses(v) {
 		d.Replace(id, name)
 	}
 	return name
+}
+
+// largestPooled is the most bytes that go back into a pool. Small calls would keep a larger buffer alive for good.
+const largestPooled = 1 << 20
+
+// borrowGrowing is borrow for a value that may grow. size gives the number of its elements.
+func borrowGrowing(d *rule.Draft, name, pool, typ, size string, elemSize int64) string {
+	limit := bits.Len64(uint64(max(largestPooled/elemSize, 1))) - 1
+	return d.RuleCode(fmt.Sprintf("%s := %s.Get().(*%s)\ndefer func() {\nif %s <= 1<<%d {\n%[2]s.Put(%[1]s)\n}\n}()", name, pool, typ, size, limit)) + "\n"
+}
+
+// reviewPooled lowers the grade if a pool of so many elements would keep much memory alive.
+func reviewPooled(p *rule.Pass, d *rule.Draft, elem types.Type, count int64) {
+	if analysis.HoldsPointers(elem) {
+		d.Review("the pool keeps alive what the elements last pointed to; check that this is never large")
+	}
+	if count*p.SizeOf(elem) > largestPooled {
+		d.Review("the pool keeps over a megabyte for each processor between calls; check that there is memory to spare")
+	}
 }

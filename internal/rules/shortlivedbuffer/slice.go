@@ -7,9 +7,8 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 const (
@@ -21,14 +20,14 @@ const (
 
 // A slice is a local variable that is declared with make.
 type slice struct {
-	*rewrite.Lease
+	*rule.Lease
 	call  *ast.CallExpr
 	elem  types.Type
 	room  ast.Expr // the capacity
 	empty bool     // the length is 0, and otherwise the capacity
 }
 
-func findMake(p rewrite.Pass, call *ast.CallExpr) {
+func findMake(p *rule.Pass, call *ast.CallExpr) {
 	typ, ok := types.Unalias(p.TypesInfo.TypeOf(call)).(*types.Slice)
 	v, stmt := p.Declares(call)
 	if !ok || v == nil {
@@ -38,7 +37,7 @@ func findMake(p rewrite.Pass, call *ast.CallExpr) {
 	count, fixed := p.IntValue(s.room)
 	bytes := count * p.SizeOf(s.elem)
 	// A fixed size stays on the stack, unless it is large or the slice meets an interface.
-	mayEscape := s.Fate&(flow.Lent|flow.Lost) != 0 || bytes > largestOnStack
+	mayEscape := s.Usage&(analysis.PassedToIO|analysis.OutOfSight) != 0 || bytes > largestOnStack
 	loop := p.OutermostLoop(stmt, token.NoPos)
 	if lasts(s.Lease) || fixed && (!mayEscape || bytes < smallestPooled && loop == nil) || p.SizeOf(s.elem) == 0 {
 		return
@@ -59,9 +58,9 @@ func findMake(p rewrite.Pass, call *ast.CallExpr) {
 
 // start begins a fix that uses the memory again.
 func (s slice) start() *rule.Draft {
-	d := s.Draft(s.Stmt, "use the memory again; nothing refers to %s afterwards, and it is cleared before each use", s.Var.Name())
+	d := s.Draft(s.Stmt, "use the memory again; nothing refers to %s afterwards, and it is cleared before each use", s.Holder.Name())
 	if !needsZeros(s.Lease, s.empty) {
-		d.Summarize("use the memory again; nothing refers to %s afterwards, or looks at a part that it has not filled", s.Var.Name())
+		d.Summarize("use the memory again; nothing refers to %s afterwards, or looks at a part that it has not filled", s.Holder.Name())
 	}
 	s.Guard(d)
 	return d
@@ -80,13 +79,15 @@ func (s slice) zeroed(d *rule.Draft, name string) string {
 
 // reuseFixed is for a constant size.
 func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
-	d, name := s.start(), s.Var.Name()
+	d, name := s.start(), s.Holder.Name()
 	if loop == nil {
 		former := d.Move(s.Top(s.Stmt))
 		array := "[" + s.constant(s.room, s.Top(s.Stmt)) + "]" + d.Type(s.elem)
-		pool := declarePool(s.Pass, d, s.Stmt, s.Var, rewrite.Code("@.new(")+array+")")
+		pool := declarePool(s.Pass, d, s.Stmt, s.Holder, rule.Code("@.new(")+array+")")
 		d.Move(former)
-		pooled := s.LocalName(s.Stmt, "pooled", "pooled"+rewrite.Upper(name))
+		count, _ := s.IntValue(s.room)
+		reviewPooled(s.Pass, d, s.elem, count)
+		pooled := s.LocalName(s.Stmt, "pooled", "pooled"+rule.Upper(name))
 		array = "[" + s.Text(s.room) + "]" + d.Type(s.elem)
 		d.Replace(s.Stmt, borrow(pooled, pool, array)+name+" := "+pooled+s.bounds("")+s.zeroed(d, name))
 		return d
@@ -94,7 +95,7 @@ func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
 	if !s.VisibleAt(s.call, loop) {
 		d.Refuse("the slice's size or type is declared in the loop")
 	}
-	if s.Flow.Reassigned(s.Var) || !s.CanRaise(s.Var, loop) {
+	if s.Reassigned(s.Holder) || !s.CanRaise(s.Holder, loop) {
 		space := s.LocalName(loop, name+"Space")
 		d.AddAbove(loop, space+" := "+s.Text(s.call))
 		d.Replace(s.Stmt, name+" := "+space+s.zeroed(d, name))
@@ -136,14 +137,14 @@ func (s slice) size(d *rule.Draft) (n, before string) {
 		if s.SizeOf(s.TypesInfo.TypeOf(s.room)) > 4 {
 			d.Review("the size is now converted to int; check that it fits on 32-bit systems")
 		}
-		n = s.LocalName(s.Stmt, "size", s.Var.Name()+"Size")
+		n = s.LocalName(s.Stmt, "size", s.Holder.Name()+"Size")
 		return n, n + " := " + d.As(s.room, types.Int) + "\n"
 	}
-	shadowed := rewrite.Any(s.room, func(id *ast.Ident) bool { return id.Name == s.Var.Name() })
-	if call, name := s.Call(s.room); !shadowed && (s.Flow.Var(s.room) != nil || name == "len" && s.Flow.Var(call.Args[0]) != nil) && s.Settled(s.room) {
+	shadowed := analysis.Any(s.room, func(id *ast.Ident) bool { return id.Name == s.Holder.Name() })
+	if call, name := s.Call(s.room); !shadowed && (s.Var(s.room) != nil || name == "len" && s.Var(call.Args[0]) != nil) && s.Settled(s.room) {
 		return s.Text(s.room), ""
 	}
-	n = s.LocalName(s.Stmt, "size", s.Var.Name()+"Size")
+	n = s.LocalName(s.Stmt, "size", s.Holder.Name()+"Size")
 	return n, n + " := " + s.Text(s.room) + "\n"
 }
 
@@ -162,21 +163,23 @@ func (s slice) remake(n string) string {
 // reuseGrown is for a size that is only known at run time. The memory starts
 // empty, not nil, because make never gives nil.
 func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
-	d, name := s.start(), s.Var.Name()
+	d, name := s.start(), s.Holder.Name()
 	n, text := s.size(d)
 	var space, operand string
 	if loop != nil {
 		space = s.LocalName(loop, name+"Space")
 		operand = space
+		d.KeepsDuring(loop)
 		former := d.Move(loop)
 		d.AddAbove(loop, space+" := []"+d.Type(s.elem)+"{}")
 		d.Move(former)
 	} else {
 		former := d.Move(s.Top(s.Stmt))
-		pool := declarePool(s.Pass, d, s.Stmt, s.Var, "&[]"+d.Type(s.elem)+"{}")
+		pool := declarePool(s.Pass, d, s.Stmt, s.Holder, "&[]"+d.Type(s.elem)+"{}")
 		d.Move(former)
-		pooled := s.LocalName(s.Stmt, "pooled"+rewrite.Upper(name))
-		text += borrow(pooled, pool, "[]"+d.Type(s.elem))
+		pooled := s.LocalName(s.Stmt, "pooled"+rule.Upper(name))
+		reviewPooled(s.Pass, d, s.elem, 0)
+		text += borrowGrowing(d, pooled, pool, "[]"+d.Type(s.elem), d.Builtin("cap")+"(*"+pooled+")", s.SizeOf(s.elem))
 		space, operand = "*"+pooled, "(*"+pooled+")"
 	}
 	text += fmt.Sprintf("if %s {\n%s = %s\n}\n", s.tooLarge(n, d.Builtin("cap")+"("+space+")"), space, s.remake(n))
@@ -187,49 +190,53 @@ func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
 // onStack needs no proof of lifetime, as the compiler moves the array to the heap if it must.
 func (s slice) onStack() *rule.Draft {
 	count := min(stackRoom/s.SizeOf(s.elem), 256)
-	if top, ok := s.Top(s.Stmt).(*ast.FuncDecl); count < 8 || ok && top.Doc != nil && strings.Contains(s.Text(top.Doc), "//go:nosplit") {
+	if count < 8 || !s.FitsFrame(s.Stmt, count*s.SizeOf(s.elem)) {
 		return nil
 	}
-	name := s.Var.Name()
+	if top, ok := s.Top(s.Stmt).(*ast.FuncDecl); ok && top.Doc != nil && strings.Contains(s.Text(top.Doc), "//go:nosplit") {
+		return nil
+	}
+	name := s.Holder.Name()
 	d := s.Draft(s.Stmt, "keep up to %d elements on the stack, which needs a size that the compiler knows", count)
 	d.CheckJumps(s.Stmt)
 	n, before := s.size(d)
-	small := s.LocalName(s.Stmt, "small"+rewrite.Upper(name))
-	d.Replace(s.Stmt, d.Stock(fmt.Sprintf("%svar %s []%s\nif %s {\n%[2]s = %[5]s\n} else {\nvar %s [%d]%[3]s\n%[2]s = %[6]s%[8]s\n}",
+	small := s.LocalName(s.Stmt, "small"+rule.Upper(name))
+	d.Replace(s.Stmt, d.RuleCode(fmt.Sprintf("%svar %s []%s\nif %s {\n%[2]s = %[5]s\n} else {\nvar %s [%d]%[3]s\n%[2]s = %[6]s%[8]s\n}",
 		before, name, d.Type(s.elem), s.tooLarge(n, fmt.Sprint(count)), s.remake(n), small, count, s.bounds(n))))
 	return d
 }
 
 // neverNegative reports whether e is a sum of lengths and constants that are not negative.
-func neverNegative(p rewrite.Pass, e ast.Expr) bool {
+func neverNegative(p *rule.Pass, e ast.Expr) bool {
 	if n, known := p.IntValue(e); known {
 		return n >= 0
 	}
-	if sum, ok := p.Flow.Source(e).(*ast.BinaryExpr); ok {
+	if sum, ok := p.Source(e).(*ast.BinaryExpr); ok {
 		return sum.Op == token.ADD && neverNegative(p, sum.X) && neverNegative(p, sum.Y)
 	}
-	return p.Called(p.Flow.Source(e)) == "len"
+	return p.Called(p.Source(e)) == "len"
 }
 
 // findArray matches a large array that moves to the heap because a slice of it meets an interface.
-func findArray(p rewrite.Pass, v *types.Var, stmt ast.Stmt) {
-	if init, _ := p.Flow.Init(v); init != nil || p.SizeOf(v.Type()) < smallestArray || p.Flow.Loop(stmt) != nil {
+func findArray(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
+	if init, _ := p.Init(v); init != nil || p.SizeOf(v.Type()) < smallestArray || p.Loop(stmt) != nil {
 		return
 	}
 	lease := p.Lease(v, stmt)
-	if lasts(lease) || lease.Fate&(flow.Lent|flow.Lost) == 0 && p.SizeOf(v.Type()) <= 2*largestOnStack {
+	if lasts(lease) || lease.Usage&(analysis.PassedToIO|analysis.OutOfSight) == 0 && p.SizeOf(v.Type()) <= 2*largestOnStack {
 		return
 	}
 	d := p.Draft(p.Top(stmt), "take the array from a pool; nothing refers to it afterwards")
 	lease.Guard(d)
-	for _, id := range p.Flow.Uses(v) {
-		if outer := p.Flow.Parent(id); !rule.Is[*ast.SliceExpr](outer) && !rule.Is[*ast.IndexExpr](outer) && p.Called(outer) != "len" {
+	reviewPooled(p, d, v.Type(), 1)
+	for _, id := range p.Uses(v) {
+		if outer := p.Parent(id); !analysis.Is[*ast.SliceExpr](outer) && !analysis.Is[*ast.IndexExpr](outer) && p.Called(outer) != "len" {
 			d.Refuse("%s is used as a whole", v.Name())
 		}
 	}
-	pool := declarePool(p, d, stmt, v, rewrite.Code("@.new(")+d.Type(v.Type())+")")
+	pool := declarePool(p, d, stmt, v, rule.Code("@.new(")+d.Type(v.Type())+")")
 	d.Move(stmt)
-	array := p.Text(p.Flow.Parent(p.Flow.Def(v)).(*ast.ValueSpec).Type)
+	array := p.Text(p.Parent(p.Def(v)).(*ast.ValueSpec).Type)
 	text := borrow(v.Name(), pool, array)
 	if needsZeros(lease, false) {
 		text += "*" + v.Name() + " = " + array + "{}\n"

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 const pooledBufio = `var NAMEs @sync.Pool
@@ -37,14 +36,14 @@ func NAME(stream @io.KIND, size @.int) *@bufio.KIND {
 }`
 
 // findScanner matches a Scanner that lasts for one call, and allocates its buffer at the first Scan.
-func findScanner(p rewrite.Pass, call *ast.CallExpr) {
+func findScanner(p *rule.Pass, call *ast.CallExpr) {
 	v, stmt := p.Declares(call)
-	if v == nil || p.Flow.Reassigned(v) {
+	if v == nil || p.Reassigned(v) {
 		return
 	}
 	lease := p.Lease(v, stmt)
 	if lasts(lease) || slices.ContainsFunc(lease.Exprs, func(e ast.Expr) bool {
-		method, ok := p.Flow.Parent(e).(*ast.SelectorExpr)
+		method, ok := p.Parent(e).(*ast.SelectorExpr)
 		return ok && method.Sel.Name == "Buffer"
 	}) {
 		return
@@ -53,22 +52,22 @@ func findScanner(p rewrite.Pass, call *ast.CallExpr) {
 	lease.Guard(d)
 	reviewContract(p, d, call.Args[0], "Read")
 	for _, e := range lease.Exprs {
-		if split, name := p.Call(p.Flow.Parent(p.Flow.Parent(e))); name == "bufio.Scanner.Split" && !strings.HasPrefix(flow.Name(p.Flow.Callee(&ast.CallExpr{Fun: split.Args[0]})), "bufio.") {
+		if split, name := p.Call(p.Parent(p.Parent(e))); name == "bufio.Scanner.Split" && !strings.HasPrefix(analysis.Name(p.Callee(&ast.CallExpr{Fun: split.Args[0]})), "bufio.") {
 			d.Review("the split function sees memory that is now used again; check that it keeps none of it")
 		}
 	}
-	pool := declarePool(p, d, stmt, v, rewrite.Code("@.new([4096]@.byte)"))
+	pool := declarePool(p, d, stmt, v, rule.Code("@.new([4096]@.byte)"))
 	space := p.LocalName(stmt, "space", "scanSpace")
 	d.AddBelow(stmt, fmt.Sprintf("%s := %s.Get().(*[4096]%s)\n%s.Buffer(%[1]s[:], %[5]s)", space, pool, d.Builtin("byte"), v.Name(), d.Qualify("bufio", "MaxScanTokenSize")))
 	lease.Return(d, stmt, pool+".Put("+space+")")
 	var costs []rule.Cost
-	for _, id := range p.Flow.Uses(v) {
-		switch use := p.Flow.Parent(p.Flow.Parent(id)); {
+	for _, id := range p.Uses(v) {
+		switch use := p.Parent(p.Parent(id)); {
 		case p.Called(use) == "bufio.Scanner.Scan":
 			costs = append(costs, p.Cost(use, "runtime.makeslice"))
-		case p.Called(use) == "bufio.Scanner.Text" && p.Flow.Loop(stmt) != nil:
+		case p.Called(use) == "bufio.Scanner.Text" && p.Loop(stmt) != nil:
 			// Conflict with an edit to Bytes, which could be read after the memory is given back.
-			d.Replace(p.Flow.Parent(id), p.Text(p.Flow.Parent(id)))
+			d.Replace(p.Parent(id), p.Text(p.Parent(id)))
 		}
 	}
 	if costs == nil {
@@ -78,7 +77,7 @@ func findScanner(p rewrite.Pass, call *ast.CallExpr) {
 }
 
 // findBufio matches a bufio.Reader or Writer that lasts for one call.
-func findBufio(p rewrite.Pass, call *ast.CallExpr, kind string) {
+func findBufio(p *rule.Pass, call *ast.CallExpr, kind string) {
 	v, stmt := p.Declares(call)
 	if v == nil || lasts(p.Lease(v, stmt)) {
 		return
@@ -87,11 +86,11 @@ func findBufio(p rewrite.Pass, call *ast.CallExpr, kind string) {
 	if len(call.Args) == 2 {
 		stem, source = "Sized"+kind, pooledSizedBufio
 	}
-	d := p.Recycle(call, rewrite.Recycler{Stem: stem, Source: strings.ReplaceAll(source, "KIND", kind)}, nil)
+	d := p.Recycle(call, rule.Recycler{Stem: stem, Source: strings.ReplaceAll(source, "KIND", kind)}, nil)
 	switch stream := p.TypesInfo.TypeOf(call.Args[0]); {
-	case rule.Is[*types.Tuple](stream):
+	case analysis.Is[*types.Tuple](stream):
 		d.Refuse("the arguments are the results of another call")
-	case flow.TypeName(stream) == "bufio."+kind:
+	case analysis.TypeName(stream) == "bufio."+kind:
 		return
 	case types.IsInterface(stream):
 		d.Review("bufio.New%s hands back a bufio.%[1]s that it is given, and the edit wraps it; check that no caller passes one", kind)
@@ -110,15 +109,15 @@ func NAME(dst @io.Writer, src @io.Reader) (@.int64, @.error) {
 }`
 
 // findCopy matches an io.Copy that may have to allocate its own buffer.
-func findCopy(p rewrite.Pass, call *ast.CallExpr) {
-	if len(call.Args) != 2 || hasMethod(p, call.Args[1], "WriteTo") || hasMethod(p, call.Args[0], "ReadFrom") {
+func findCopy(p *rule.Pass, call *ast.CallExpr) {
+	if len(call.Args) != 2 || analysis.HasMethod(p.TypesInfo.TypeOf(call.Args[1]), "WriteTo") || analysis.HasMethod(p.TypesInfo.TypeOf(call.Args[0]), "ReadFrom") {
 		return
 	}
 	d := p.Draft(call, "copy through a buffer from a pool; readers and writers may not keep what they are handed")
 	p.GuardStartUp(d, call)
 	reviewContract(p, d, call.Args[0], "Write")
 	reviewContract(p, d, call.Args[1], "Read")
-	d.Replace(call.Fun, p.Helper(d, "pooledCopy", rewrite.Code(strings.ReplaceAll(pooledCopy, "ANY", p.Any(call)))))
+	d.Replace(call.Fun, d.Helper("pooledCopy", strings.ReplaceAll(pooledCopy, "ANY", p.EmptyInterface(call))))
 	p.Found(rule.Site{
 		Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.makeslice")}, Fixes: []*rule.Draft{d}, Doubtful: true,
 		Why:    "io.Copy allocates 32 kB for each copy, unless the source has WriteTo or the destination ReadFrom.",
@@ -127,12 +126,8 @@ func findCopy(p rewrite.Pass, call *ast.CallExpr) {
 }
 
 // reviewContract lowers the grade if the stream's method may be one that could tell used memory from new.
-func reviewContract(p rewrite.Pass, d *rule.Draft, stream ast.Expr, method string) {
-	if p.Flow.BreaksContract(method) && !p.Flow.Inert(stream) && flow.TypeName(p.TypesInfo.TypeOf(stream)) != "os.File" {
+func reviewContract(p *rule.Pass, d *rule.Draft, stream ast.Expr, method string) {
+	if p.BreaksContract(method) && !p.Inert(stream) && analysis.TypeName(p.TypesInfo.TypeOf(stream)) != "os.File" {
 		d.Review("a %s method of this package keeps its bytes or counts on new ones; check that this code never calls it", method)
 	}
-}
-
-func hasMethod(p rewrite.Pass, e ast.Expr, name string) bool {
-	return types.NewMethodSet(p.TypesInfo.TypeOf(e)).Lookup(nil, name) != nil
 }

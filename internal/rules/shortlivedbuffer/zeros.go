@@ -7,21 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // needsZeros reports whether the code could look at an element that it has not
 // set. A slice that starts empty shows one only if it is cut past its length.
-func needsZeros(l *rewrite.Lease, empty bool) bool {
-	if l.Fate&flow.Lost != 0 {
+func needsZeros(l *rule.Lease, empty bool) bool {
+	if l.Usage&analysis.OutOfSight != 0 {
 		return true
 	}
 	for _, e := range l.Exprs {
-		cut, _ := l.Flow.Parent(e).(*ast.SliceExpr)
+		cut, _ := l.Parent(e).(*ast.SliceExpr)
 		switch {
-		case !empty && l.Flow.Var(e) == l.Var:
+		case !empty && l.Var(e) == l.Holder:
 			if !blind(l, e) {
 				return true
 			}
@@ -32,7 +31,7 @@ func needsZeros(l *rewrite.Lease, empty bool) bool {
 	return false
 }
 
-func withinLength(p rewrite.Pass, cut *ast.SliceExpr) bool {
+func withinLength(p *rule.Pass, cut *ast.SliceExpr) bool {
 	high := cut.High
 	if n, known := p.IntValue(high); high == nil || known && n == 0 {
 		return true
@@ -45,11 +44,11 @@ func withinLength(p rewrite.Pass, cut *ast.SliceExpr) bool {
 }
 
 // blind reports whether a mention of the whole buffer shows none of its old contents.
-func blind(l *rewrite.Lease, e ast.Expr) bool {
-	switch outer := l.Flow.Parent(e).(type) {
+func blind(l *rule.Lease, e ast.Expr) bool {
+	switch outer := l.Parent(e).(type) {
 	case *ast.IndexExpr:
-		stmt, ok := l.Flow.Parent(outer).(*ast.AssignStmt)
-		return ok && stmt.Tok == token.ASSIGN && l.Flow.Assigned(outer)
+		stmt, ok := l.Parent(outer).(*ast.AssignStmt)
+		return ok && stmt.Tok == token.ASSIGN && l.Assigned(outer)
 	case *ast.SliceExpr:
 		n, known := l.IntValue(outer.High)
 		return known && n == 0 || counted(l, outer.High) || outer.High == nil && outer.Low == nil && blind(l, outer)
@@ -61,7 +60,7 @@ func blind(l *rewrite.Lease, e ast.Expr) bool {
 }
 
 // filled returns the slice whose start a call sets, for as many elements as its first result says.
-func filled(p rewrite.Pass, e ast.Expr) ast.Expr {
+func filled(p *rule.Pass, e ast.Expr) ast.Expr {
 	switch call, name := p.Call(e); {
 	case name == "copy":
 		return ast.Unparen(call.Args[0])
@@ -69,8 +68,8 @@ func filled(p rewrite.Pass, e ast.Expr) ast.Expr {
 		return ast.Unparen(call.Args[1])
 	case strings.HasSuffix(name, ".Read") || strings.HasSuffix(name, ".ReadAt"):
 		// The package's own readers can be seen not to keep the contract, or to count on zeros.
-		fn := p.Flow.Callee(call)
-		if fn.Signature().Recv() != nil && fn.Signature().Results().Len() == 2 && len(call.Args) > 0 && p.Flow.Decl(fn) == nil {
+		fn := p.Callee(call)
+		if fn.Signature().Recv() != nil && fn.Signature().Results().Len() == 2 && len(call.Args) > 0 && p.Decl(fn) == nil {
 			return ast.Unparen(call.Args[0])
 		}
 	}
@@ -78,13 +77,13 @@ func filled(p rewrite.Pass, e ast.Expr) ast.Expr {
 }
 
 // counted reports whether e is a variable that only ever says how much of the buffer was just filled.
-func counted(l *rewrite.Lease, e ast.Expr) bool {
-	n := l.Flow.Var(e)
-	if n == nil || !flow.DeclaredIn(n, l.Rest(l.Stmt)) || n.Kind() != types.LocalVar {
+func counted(l *rule.Lease, e ast.Expr) bool {
+	n := l.Var(e)
+	if n == nil || !analysis.DeclaredIn(n, l.Rest(l.Stmt)) || n.Kind() != types.LocalVar {
 		return false
 	}
 	setByFill := func(id *ast.Ident) bool {
-		stmt, ok := l.Flow.Parent(id).(*ast.AssignStmt)
+		stmt, ok := l.Parent(id).(*ast.AssignStmt)
 		if !ok || stmt.Lhs[0] != ast.Expr(id) || stmt.Tok != token.ASSIGN && stmt.Tok != token.DEFINE {
 			return false
 		}
@@ -92,15 +91,15 @@ func counted(l *rewrite.Lease, e ast.Expr) bool {
 		if whole, ok := target.(*ast.SliceExpr); ok && whole.Low == nil {
 			target = whole.X
 		}
-		return l.Flow.Var(target) == l.Var
+		return l.Var(target) == l.Holder
 	}
-	spec, _ := l.Flow.Parent(l.Flow.Def(n)).(*ast.ValueSpec)
-	return (spec != nil && spec.Values == nil || setByFill(l.Flow.Def(n))) &&
-		!slices.ContainsFunc(l.Flow.Uses(n), func(id *ast.Ident) bool { return l.Flow.Sets(id) && !setByFill(id) })
+	spec, _ := l.Parent(l.Def(n)).(*ast.ValueSpec)
+	return (spec != nil && spec.Values == nil || setByFill(l.Def(n))) &&
+		!slices.ContainsFunc(l.Uses(n), func(id *ast.Ident) bool { return l.Sets(id) && !setByFill(id) })
 }
 
 // clearing returns a statement that zeroes a slice.
-func clearing(p rewrite.Pass, d *rule.Draft, at ast.Node, slice string, elem types.Type) string {
+func clearing(p *rule.Pass, d *rule.Draft, at ast.Node, slice string, elem types.Type) string {
 	if p.GoAtLeast(at, "go1.21") {
 		return d.Builtin("clear") + "(" + slice + ")"
 	}
@@ -108,5 +107,5 @@ func clearing(p rewrite.Pass, d *rule.Draft, at ast.Node, slice string, elem typ
 	if slice == i || strings.Contains(slice, "[") {
 		d.NeedGo("go1.21")
 	}
-	return "for " + i + " := range " + slice + " {\n" + slice + "[" + i + "] = " + rewrite.Zero(d, elem) + "\n}"
+	return "for " + i + " := range " + slice + " {\n" + slice + "[" + i + "] = " + rule.Zero(d, elem) + "\n}"
 }

@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
 	"github.com/pitstop/pitstop/internal/rule/piece"
@@ -13,15 +13,15 @@ import (
 
 // findBuilders reports local strings.Builders and bytes.Buffers that a loop fills from nothing.
 func findBuilders(p *rule.Pass) {
-	for id := range rule.Nodes[*ast.Ident](p) {
+	for id := range analysis.Nodes[*ast.Ident](p.Package) {
 		v, ok := p.TypesInfo.Defs[id].(*types.Var)
 		if !ok || v.Kind() != types.LocalVar {
 			continue
 		}
-		kind := flow.TypeName(v.Type())
-		init, _ := p.Flow.Init(v)
+		kind := analysis.TypeName(v.Type())
+		init, _ := p.Init(v)
 		_, maker := p.Call(init)
-		empty := init == nil && !rule.Is[*types.Pointer](v.Type()) || maker == "new" || init != nil && !rule.Has[*ast.CallExpr](init) && rule.Has[*ast.CompositeLit](init)
+		empty := init == nil && !analysis.Is[*types.Pointer](v.Type()) || maker == "new" || init != nil && !analysis.Has[*ast.CallExpr](init) && analysis.Has[*ast.CompositeLit](init)
 		if (kind == piece.Builder || kind == "bytes.Buffer") && empty && p.Declaration(id) != nil {
 			findBuilder(p, v, kind)
 		}
@@ -39,14 +39,14 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 	var adds []bound.Add
 	var loop ast.Stmt
 	onlyStrings := true
-	for _, id := range p.Flow.Uses(v) {
-		stmt := flow.Enclosing[ast.Stmt](p.Flow, id)
-		call, name := p.Call(p.Flow.Parent(p.Flow.Parent(id))) // past the selector or the &
-		if direct, callee := p.Call(p.Flow.Parent(id)); direct != nil {
+	for _, id := range p.Uses(v) {
+		stmt := analysis.Enclosing[ast.Stmt](p, id)
+		call, name := p.Call(p.Parent(p.Parent(id))) // past the selector or the &
+		if direct, callee := p.Call(p.Parent(id)); direct != nil {
 			call, name = direct, callee
 		}
 		method := strings.TrimPrefix(name, kind+".")
-		if method == "Grow" || method == "Cap" || method == "Available" || method == "Reset" || p.Flow.Assigned(id) {
+		if method == "Grow" || method == "Cap" || method == "Available" || method == "Reset" || p.Assigned(id) {
 			return
 		}
 		size := map[string]int{"WriteByte": 1, "WriteRune": 1, "Write": 8, "WriteString": 8}[method]
@@ -62,7 +62,7 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 		}
 		adds = append(adds, bound.Add{Stmt: stmt, Count: size})
 		site.Costs = append(site.Costs, p.Cost(call, growing, "bytes.growSlice"))
-		if loop == nil && p.Flow.Func(id) == p.Flow.Func(p.Flow.Def(v)) {
+		if loop == nil && p.Func(id) == p.Func(p.Def(v)) {
 			loop, site.Node = p.OutermostLoop(stmt, v.Pos()), stmt
 		}
 	}
@@ -70,22 +70,22 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 		return
 	}
 	d := p.Draft(loop, "give %s room for the loop's text at once", v.Name())
-	d.Rely(p.Flow.Def(v)) // an edit that replaces the buffer gives it room in its own way
+	d.Rely(p.Def(v)) // an edit that replaces the buffer gives it room in its own way
 	if kind != piece.Builder && !onlyStrings {
 		d.Review("%s.Bytes() is no longer nil if the loop writes nothing", v.Name())
 	}
-	for _, id := range p.Flow.Uses(v) {
-		outer := p.Flow.Parent(id)
-		own := rule.Is[*ast.SelectorExpr](outer)
-		if !own && !rule.Is[*ast.UnaryExpr](outer) && !rule.Is[*types.Pointer](v.Type()) && kind == piece.Builder {
+	for _, id := range p.Uses(v) {
+		outer := p.Parent(id)
+		own := analysis.Is[*ast.SelectorExpr](outer)
+		if !own && !analysis.Is[*ast.UnaryExpr](outer) && !analysis.Is[*types.Pointer](v.Type()) && kind == piece.Builder {
 			d.Refuse("%s is copied, and a copy of a Builder that has grown cannot be written to", v.Name())
 		}
-		_, user := p.Call(p.Flow.Parent(outer))
+		_, user := p.Call(p.Parent(outer))
 		if _, direct := p.Call(outer); direct != "" {
 			user = direct
 		}
-		shared := p.Flow.Func(id) != p.Flow.Func(loop) || !own && !strings.HasPrefix(user, "fmt.Fprint")
-		if shared && id.Pos() < loop.Pos() && p.Flow.Effects(loop)&flow.Locks != 0 {
+		shared := p.Func(id) != p.Func(loop) || !own && !strings.HasPrefix(user, "fmt.Fprint")
+		if shared && id.Pos() < loop.Pos() && p.Effects(loop)&analysis.Locks != 0 {
 			d.Refuse("the loop takes a lock that may guard %s", v.Name())
 		}
 	}

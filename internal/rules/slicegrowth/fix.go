@@ -1,49 +1,40 @@
 package slicegrowth
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
 )
 
 // local returns the target if it is a variable of its own function, and not a parameter.
 func (t *target) local() *types.Var {
-	v := t.Flow.Var(t.expr)
-	if v == nil || t.Flow.Def(v) == nil || t.Flow.Func(t.Flow.Def(v)) != t.fn || v.Kind() != types.LocalVar && v.Kind() != types.ResultVar {
+	v := t.Var(t.expr)
+	if v == nil || t.Def(v) == nil || t.Func(t.Def(v)) != t.fn || v.Kind() != types.LocalVar && v.Kind() != types.ResultVar {
 		return nil
 	}
 	return v
 }
 
-// mentions returns the places in n that name the target.
-func (t *target) mentions(n ast.Node) (found []ast.Expr) {
-	for e := range rule.Inside[ast.Expr](n) {
-		if !rule.Is[*ast.ParenExpr](e) && rule.Is[*ast.Ident](e) == rule.Is[*ast.Ident](t.expr) && t.Same(e, t.expr) {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
 func (t *target) isAdd(n ast.Node) bool {
-	return slices.ContainsFunc(t.adds, func(a bound.Add) bool { return a.Stmt == n })
+	return slices.ContainsFunc(analysis.Between(t.adds, analysis.Span{From: n.Pos(), To: n.Pos() + 1}), func(a bound.Add) bool { return a.Stmt == n })
 }
 
 // replaces reports whether a mention gives the target a value, other than by appending.
-func (t *target) replaces(e ast.Expr) bool { return t.Flow.Sets(e) && !t.isAdd(t.Flow.Parent(e)) }
+func (t *target) replaces(e ast.Expr) bool { return t.Sets(e) && !t.isAdd(t.Parent(e)) }
 
 // loopOf returns the largest loop around stmt in which the target is one slice that only grows.
 func (t *target) loopOf(stmt ast.Stmt) (largest ast.Stmt) {
-	for loop := t.Flow.Loop(stmt); loop != nil; loop = t.Flow.Loop(loop) {
-		varies := slices.ContainsFunc(t.Flow.Free(t.expr), func(v *types.Var) bool {
-			return flow.DeclaredIn(v, loop) || rule.Has[*ast.IndexExpr](t.expr) && t.SetBetween(v, loop.Pos(), loop.End())
+	for loop := t.Loop(stmt); loop != nil; loop = t.Loop(loop) {
+		varies := slices.ContainsFunc(t.Free(t.expr), func(v *types.Var) bool {
+			return analysis.DeclaredIn(v, loop) || analysis.Has[*ast.IndexExpr](t.expr) && t.SetBetween(v, loop.Pos(), loop.End())
 		})
-		if varies || rule.Has[*ast.CallExpr](t.expr) || slices.ContainsFunc(t.mentions(loop), t.replaces) {
+		if varies || analysis.Has[*ast.CallExpr](t.expr) || slices.ContainsFunc(t.Occurrences(t.expr, loop), t.replaces) {
 			break
 		}
 		largest = loop
@@ -54,7 +45,7 @@ func (t *target) loopOf(stmt ast.Stmt) (largest ast.Stmt) {
 // sized reports whether the function already gives the target room, and
 // whether that is only a constant guess.
 func (t *target) sized() (sized, guessed bool) {
-	for _, e := range t.values() {
+	for _, e := range t.Values(t.expr, t.fn) {
 		cut, _ := e.(*ast.SliceExpr)
 		call, name := t.Call(e)
 		switch {
@@ -72,20 +63,6 @@ func (t *target) sized() (sized, guessed bool) {
 func (t *target) empties(cut *ast.SliceExpr) bool {
 	n, known := t.IntValue(cut.High)
 	return known && n == 0
-}
-
-// values returns what the function assigns to the target, in composite literals too.
-func (t *target) values() (values []ast.Expr) {
-	sel, _ := t.expr.(*ast.SelectorExpr)
-	for e := range rule.Inside[ast.Expr](t.fn) {
-		if to := t.Flow.Targets(e); len(to) == 1 && t.Same(to[0], t.expr) {
-			values = append(values, e)
-		}
-		if field, ok := e.(*ast.KeyValueExpr); ok && sel != nil && t.Same(field.Key, sel.Sel) {
-			values = append(values, field.Value)
-		}
-	}
-	return values
 }
 
 // A sizing is one fix in the making.
@@ -106,14 +83,16 @@ func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 	}
 	loop, elemSize := t.loopOf(stmt), t.SizeOf(slice.Elem())
 	s := t.measure(loop, elemSize)
-	if inner := t.Flow.Loop(stmt); s.d.Refused() && inner != loop {
+	if inner := t.Loop(stmt); s.d.Refused() && inner != loop {
 		s, site.Doubtful = t.measure(inner, elemSize), true
 	}
 	if sized, _ := t.sized(); s.d.Refused() && !sized && t.local() != nil && t.InList(loop) {
 		s, site.Doubtful = t.guess(loop, elemSize), true
 	}
 	if !s.d.Refused() {
-		s.edit()
+		if exact := s.edit(); !exact {
+			s.d.ChangesCapacity(t.expr)
+		}
 		if reason := t.reliance(); reason != "" {
 			s.d.Review("the capacity of %s changes, and %s", s.name, reason)
 		}
@@ -141,52 +120,81 @@ func (t *target) guess(loop ast.Stmt, elemSize int64) sizing {
 		count = 32
 	}
 	s := t.start(loop, fmt.Sprintf("room for its first %d elements at once", count))
+	s.d.GrowsFrame(loop, count*elemSize)
 	s.size = bound.Guess(t.Pass, s.d, loop, t.adds, count)
 	return s
 }
 
-func (s sizing) edit() {
-	v, init := s.local(), ast.Expr(nil)
-	if v != nil {
-		init, _ = s.Flow.Init(v)
-	}
-	declared := v != nil && (init != nil || v.Kind() == types.ResultVar || rule.Is[*ast.ValueSpec](s.Flow.Parent(s.Flow.Def(v))))
-	onlyGrows := declared && s.Private(v) && !slices.ContainsFunc(s.mentions(s.fn), func(e ast.Expr) bool {
-		return e.Pos() > v.Pos() && s.replaces(e) && (e.Pos() < s.loop.End() || s.repeats(v))
-	})
-	untouched := onlyGrows && s.adds[0].Stmt.Pos() > s.loop.Pos() && !s.repeats(v)
-	isNil := init == nil || s.TypesInfo.Types[init].IsNil() || s.Converted(init) != nil && s.TypesInfo.Types[s.Converted(init)].IsNil()
-	_, maker := s.Call(init)
-	neverNil := onlyGrows && (maker == "make" || rule.Is[*ast.CompositeLit](init))
-	fills := s.size.Always && s.unseen(v)
-	switch inLoop := s.addsInLoop(); {
-	case neverNil && s.IsEmptyMake(init) && s.size.Remake(flow.Enclosing[ast.Stmt](s.Flow, init), init, s.make(s.size.Size)):
+// edit gives the target its room, and reports whether the loop then fills that exactly.
+func (s sizing) edit() (exact bool) {
+	v := s.local()
+	init, _ := s.Init(v)
+	onlyGrows := s.onlyGrows()
+	startsNil := onlyGrows && s.isNil(init)
+	neverNil := onlyGrows && (s.Called(init) == "make" || analysis.Is[*ast.CompositeLit](init))
+	once := onlyGrows && !s.repeats(v)
+	untouched := once && s.adds[0].Pos() > s.loop.Pos()
+	// Where each round adds, the header tells whether the slice would have stayed nil.
+	foreseen := s.size.Always && s.size.Runs != "" && s.unseen(v)
+	hasGrow := s.GoAtLeast(s.loop, "go1.21")
+	inLoop := s.addsInLoop()
+	switch {
+	case neverNil && s.IsEmptyMake(init) && s.size.Remake(analysis.Enclosing[ast.Stmt](s, init), init, s.make(s.size.Size)):
 		s.d.Summarize("give %s %s", s.name, s.room)
-	case neverNil && s.GoAtLeast(s.loop, "go1.21") && (!s.Captured(v) || s.Flow.Computes(s.loop)): // or a lock may guard it
-		s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
-	case untouched && isNil && fills && s.size.Runs != "":
+	case neverNil && hasGrow && !s.mayBeLocked(v):
+		s.grow()
+		return false
+	case startsNil && untouched && foreseen:
 		s.size.Above(fmt.Sprintf("if %s {\n%s = %s\n}", s.size.Runs, s.name, s.make(s.size.SizeIfRuns)))
-	case onlyGrows && isNil && !untouched && !s.repeats(v) && fills && s.size.Runs != "" && s.GoAtLeast(s.loop, "go1.21"):
-		s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
-	case len(inLoop) <= 2 && s.lazily(inLoop, onlyGrows && isNil):
-	case untouched && isNil && s.unseen(v) && !s.Terminates(s.loop) && s.Exits(rule.Body(s.loop), s.loop)&rule.Jumps == 0:
+	case startsNil && once && foreseen && hasGrow:
+		s.grow()
+		return false
+	case len(inLoop) <= 2 && s.lazily(inLoop, startsNil):
+	case startsNil && untouched && s.unseen(v) && s.endsBelow():
 		s.size.Above(s.name + " = " + s.make(s.size.Size))
-		s.d.AddBelow(s.loop, s.d.Stock(fmt.Sprintf("if %s(%s) == 0 {\n%[2]s = nil\n}", s.d.Builtin("len"), s.name)))
+		s.d.AddBelow(s.loop, s.d.RuleCode(fmt.Sprintf("if %s(%s) == 0 {\n%[2]s = nil\n}", s.d.Builtin("len"), s.name)))
 	default:
 		s.d.Refuse("%s could end up empty where it was nil", s.name)
 	}
+	return s.size.Exact && untouched
+}
+
+// onlyGrows reports whether the target is a local variable that nothing but appends set until the loop has ended.
+func (s sizing) onlyGrows() bool {
+	v := s.local()
+	if !s.Private(v) || analysis.Is[*ast.RangeStmt](s.Parent(s.Def(v))) {
+		return false
+	}
+	return !slices.ContainsFunc(s.Setters(v), func(id *ast.Ident) bool {
+		return s.replaces(id) && (id.Pos() < s.loop.End() || s.repeats(v))
+	})
+}
+
+// isNil reports whether a variable that is declared with init starts as nil.
+func (s sizing) isNil(init ast.Expr) bool {
+	return init == nil || s.TypesInfo.Types[cmp.Or(s.Converted(init), init)].IsNil()
+}
+
+// mayBeLocked reports whether a closure shares v, and the loop may take a lock that guards it.
+func (s sizing) mayBeLocked(v *types.Var) bool { return s.Captured(v) && !s.Computes(s.loop) }
+
+// endsBelow reports whether the code after the loop runs whenever the loop ends without a return.
+func (s sizing) endsBelow() bool {
+	return !s.Terminates(s.loop) && s.Exits(analysis.Body(s.loop), s.loop)&analysis.Jumps == 0
+}
+
+func (s sizing) grow() {
+	s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
 }
 
 // repeats reports whether the loop may run again on the same variable.
 func (s sizing) repeats(v *types.Var) bool {
-	return s.OutermostLoop(s.loop, v.Pos()) != nil || rule.HasGoto(s.fn)
+	return s.OutermostLoop(s.loop, v.Pos()) != nil || s.HasGoto(s.fn)
 }
 
 func (s sizing) addsInLoop() (stmts []ast.Stmt) {
-	for _, add := range s.adds {
-		if flow.Within(add.Stmt, s.loop) {
-			stmts = append(stmts, add.Stmt)
-		}
+	for _, add := range analysis.Between(s.adds, s.loop) {
+		stmts = append(stmts, add.Stmt)
 	}
 	return stmts
 }
@@ -196,29 +204,29 @@ func (s sizing) unseen(v *types.Var) bool {
 	if v == nil || s.Exposed(v) {
 		return false
 	}
-	for ret := range rule.Inside[*ast.ReturnStmt](s.loop) {
+	for ret := range analysis.Inside[*ast.ReturnStmt](s.loop) {
 		if len(ret.Results) == 0 && v.Kind() == types.ResultVar {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(s.mentions(s.loop), func(e ast.Expr) bool {
-		outer := s.Flow.Parent(e)
+	return !slices.ContainsFunc(s.Occurrences(s.expr, s.loop), func(e ast.Expr) bool {
+		outer := s.Parent(e)
 		call, name := s.Call(outer)
-		grows := (name == "append" || appendedBytes(name) > 0) && ast.Unparen(call.Args[0]) == e && s.isAdd(flow.Enclosing[ast.Stmt](s.Flow, e))
-		return !grows && !s.isAdd(outer) && name != "len" && !rule.Is[*ast.IndexExpr](outer) && !rule.Is[*ast.RangeStmt](outer)
+		grows := (name == "append" || appendedBytes(name) > 0) && ast.Unparen(call.Args[0]) == e && s.isAdd(analysis.Enclosing[ast.Stmt](s, e))
+		return !grows && !s.isAdd(outer) && name != "len" && !analysis.Is[*ast.IndexExpr](outer) && !analysis.Is[*ast.RangeStmt](outer)
 	})
 }
 
 // lazily makes the slice just before its first element is appended, which suits
 // any target, since only the append can see what happens there.
 func (s sizing) lazily(stmts []ast.Stmt, startsNil bool) bool {
-	root, _ := s.Flow.Root(s.expr)
+	root, _ := s.Root(s.expr)
 	for _, stmt := range stmts {
 		add, _ := selfAppend(s.Pass, stmt.(*ast.AssignStmt))
-		if add.Count == 0 || !s.InList(stmt) || len(s.mentions(stmt)) > 2 {
+		if add.Count == 0 || !s.InList(stmt) || len(s.Occurrences(s.expr, stmt)) > 2 {
 			return false
 		}
-		if root != nil && root == s.Flow.Var(s.expr) && !s.Exposed(root) {
+		if root != nil && root == s.Var(s.expr) && !s.Exposed(root) {
 			continue
 		}
 		for call, name := s.Call(stmt.(*ast.AssignStmt).Rhs[0]); name == "append" || appendedBytes(name) > 0; call, name = s.Call(call.Args[0]) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
 )
@@ -24,8 +25,10 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"Where no loop's header says how often it runs, only tune offers an edit: room for a few elements of a local slice.",
 		"No edit where each round appends to another slice.",
-		"A slice that stayed nil still does. A size that is only a number is capped, since the loop may stop early.",
-		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice or to a copy of it, slices past the length, or keeps a pointer to an element. Other packages are not searched.",
+		"A slice that stayed nil still does. A size that is only a number is capped.",
+		"Graded review where the loop filters or may stop early, since room for all of its rounds would stay in memory; and where a number that may come from outside gives the size, and a round can fail.",
+		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice or to a copy of it, slices past the length, or keeps a pointer to an element.",
+		"Graded review where another package may get the slice, unless the loop fills it exactly and so leaves no spare room to share.",
 	},
 }, find)
 
@@ -41,17 +44,19 @@ type target struct {
 
 func find(p *rule.Pass) {
 	var targets []*target
-	for stmt := range rule.Nodes[*ast.AssignStmt](p) {
+	byPlace := map[analysis.Place]*target{}
+	for stmt := range analysis.Nodes[*ast.AssignStmt](p.Package) {
 		add, ok := selfAppend(p, stmt)
 		if !ok {
 			continue
 		}
-		fn := p.Flow.Func(stmt)
-		i := slices.IndexFunc(targets, func(t *target) bool { return t.fn == fn && p.Same(t.expr, stmt.Lhs[0]) })
-		if i < 0 {
-			i, targets = len(targets), append(targets, &target{Pass: p, expr: ast.Unparen(stmt.Lhs[0]), fn: fn})
+		fn := p.Func(stmt)
+		place := p.PlaceIn(fn, stmt.Lhs[0])
+		if byPlace[place] == nil {
+			byPlace[place] = &target{Pass: p, expr: ast.Unparen(stmt.Lhs[0]), fn: fn}
+			targets = append(targets, byPlace[place])
 		}
-		targets[i].adds = append(targets[i].adds, add)
+		byPlace[place].adds = append(byPlace[place].adds, add)
 	}
 	for _, t := range targets {
 		t.report()
@@ -63,7 +68,7 @@ func find(p *rule.Pass) {
 func selfAppend(p *rule.Pass, stmt *ast.AssignStmt) (bound.Add, bool) {
 	add := bound.Add{Stmt: stmt}
 	if call, name := p.Call(stmt.Rhs[0]); stmt.Tok == token.ASSIGN && len(stmt.Lhs) == 1 && appendedBytes(name) > 0 && p.Same(stmt.Lhs[0], call.Args[0]) {
-		add.Count = appendedBytes(name)
+		add.Count, add.Guessed = appendedBytes(name), !strings.Contains(name, "Endian.")
 		return add, true
 	}
 	if stmt.Tok != token.ASSIGN || len(stmt.Lhs) != 1 || !p.Same(stmt.Lhs[0], p.AppendBase(stmt.Rhs[0])) {
@@ -110,7 +115,7 @@ func (t *target) report() {
 		site.Withheld = "the slice is given a capacity, which turns out too small"
 	case i >= 0:
 		t.offer(&site, t.adds[i].Stmt)
-	case len(t.adds) == 1 && t.local() != nil && t.Flow.Loop(site.Node) == nil:
+	case len(t.adds) == 1 && t.local() != nil && t.Loop(site.Node) == nil:
 		return
 	default:
 		site.Withheld = "no one loop makes all the appends"
@@ -119,11 +124,11 @@ func (t *target) report() {
 }
 
 func (t *target) allocatesElements(add bound.Add) bool {
-	for e := range rule.Inside[ast.Expr](add.Stmt) {
+	for e := range analysis.Inside[ast.Expr](add.Stmt) {
 		call, name := t.Call(e)
 		address, _ := e.(*ast.UnaryExpr)
 		concat, _ := e.(*ast.BinaryExpr)
-		if call != nil && name != "append" && name != "len" && t.Flow.Callee(call) == nil && !t.IsBasic(e, types.IsNumeric) ||
+		if call != nil && name != "append" && name != "len" && t.Callee(call) == nil && !t.IsBasic(e, types.IsNumeric) ||
 			address != nil && address.Op == token.AND || concat != nil && t.IsBasic(e, types.IsString) {
 			return true
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -23,7 +23,7 @@ func (s *split) cut() *rule.Draft {
 	if s.parts == nil {
 		return s.cutFirst(d, call)
 	}
-	decl, ok := s.Flow.Parent(s.call).(*ast.AssignStmt)
+	decl, ok := s.Parent(s.call).(*ast.AssignStmt)
 	if !ok || len(decl.Lhs) != 1 {
 		return nil
 	}
@@ -42,34 +42,26 @@ func (s *split) cut() *rule.Draft {
 
 // mayGrow reports whether a use lets code append to a part, or slice past its end. Split leaves it no room, but Cut does.
 func (s *split) mayGrow(use ast.Expr) bool {
-	part, ok := s.Flow.Parent(use).(*ast.IndexExpr)
-	return ok && (s.Flow.Fate(part) != 0 || s.seesRoom(part))
+	part, ok := s.Parent(use).(*ast.IndexExpr)
+	return ok && (s.UsageOf(part) != 0 || s.seesRoom(part))
 }
 
 // seesRoom reports whether code may ask for the capacity of e, or slice it with an end.
 func (s *split) seesRoom(e ast.Expr) bool {
-	if to := s.Flow.Targets(e); len(to) == 1 && s.Flow.Var(to[0]) != nil {
-		return slices.ContainsFunc(s.Flow.Uses(s.Flow.Var(to[0])), func(id *ast.Ident) bool { return id.Pos() > e.End() && s.seesRoom(id) })
+	if to := s.Targets(e); len(to) == 1 && s.Var(to[0]) != nil {
+		return slices.ContainsFunc(s.Uses(s.Var(to[0])), func(id *ast.Ident) bool { return id.Pos() > e.End() && s.seesRoom(id) })
 	}
-	if cut, ok := s.Flow.Parent(e).(*ast.SliceExpr); ok {
+	if cut, ok := s.Parent(e).(*ast.SliceExpr); ok {
 		return cut.High != nil || s.seesRoom(cut)
 	}
-	call, name := s.Call(s.Flow.Parent(e))
-	if decl := s.declOf(call); decl != nil {
-		for cut := range rule.Inside[*ast.SliceExpr](decl) {
-			if cut.High != nil && rule.Is[*types.Slice](s.Under(cut.X)) {
+	if decl := s.CalledDecl(s.Parent(e)); decl != nil {
+		for cut := range analysis.Inside[*ast.SliceExpr](decl) {
+			if cut.High != nil && analysis.Is[*types.Slice](s.Under(cut.X)) {
 				return true
 			}
 		}
 	}
-	return name == "cap"
-}
-
-func (s *split) declOf(call *ast.CallExpr) *ast.FuncDecl {
-	if call == nil {
-		return nil
-	}
-	return s.Flow.Decl(s.Flow.Callee(call))
+	return s.Called(s.Parent(e)) == "cap"
 }
 
 // joinsRest returns the call if a use is strings.Join(parts[1:], sep).
@@ -84,11 +76,11 @@ func (s *split) joinsRest(use ast.Expr) *ast.CallExpr {
 
 // rejoined recognises strings.Join(parts[i:j], sep), with the separator that made the parts.
 func (s *split) rejoined(use ast.Expr) (*ast.SliceExpr, *ast.CallExpr) {
-	some, ok := s.Flow.Parent(use).(*ast.SliceExpr)
+	some, ok := s.Parent(use).(*ast.SliceExpr)
 	if !ok {
 		return nil, nil
 	}
-	if join, name := s.Call(s.Flow.Parent(some)); name == "strings.Join" && s.pkg == "strings" {
+	if join, name := s.Call(s.Parent(some)); name == "strings.Join" && s.pkg == "strings" {
 		if sep, _ := s.StringValue(join.Args[1]); sep == s.separator() {
 			return some, join
 		}
@@ -101,8 +93,8 @@ func (s *split) cutFirst(d *rule.Draft, call string) *rule.Draft {
 	if k, ok := s.position(s.call); !ok || k != 0 {
 		return nil
 	}
-	index := s.Flow.Parent(s.call).(ast.Expr)
-	if stmt, ok := s.Flow.Parent(index).(*ast.AssignStmt); ok && len(stmt.Lhs) == 1 && s.Flow.Targets(index) != nil {
+	index := s.Parent(s.call).(ast.Expr)
+	if stmt, ok := s.Parent(index).(*ast.AssignStmt); ok && len(stmt.Lhs) == 1 && s.Targets(index) != nil {
 		d.InsertAfter(stmt.Lhs[0], ", _, _")
 		d.Replace(index, call)
 		return d
@@ -150,7 +142,7 @@ func (c *cutting) rewrite(use ast.Expr) bool {
 		if k > 1 || k == 1 && !slices.Equal(c.possible(use), []int64{2}) {
 			return false
 		}
-		c.d.Replace(c.Flow.Parent(use), c.name(int(k)))
+		c.d.Replace(c.Parent(use), c.name(int(k)))
 		return true
 	}
 	test, _ := c.lengthTest(use)
@@ -168,7 +160,7 @@ func (c *cutting) rewrite(use ast.Expr) bool {
 		text = fmt.Sprintf("%s%s(%s, %s)", not[more], c.d.QualifyAt(use, "strings", "Contains"), c.name(1), c.arg(1))
 		if one != two {
 			text = not[two] + c.name(2) + map[bool]string{true: " && ", false: " || "}[two] + text
-			if outer, ok := c.Flow.Parent(test.expr).(*ast.BinaryExpr); ok && !(outer.Op == token.LOR || outer.Op == token.LAND && two) {
+			if outer, ok := c.Parent(test.expr).(*ast.BinaryExpr); ok && !(outer.Op == token.LOR || outer.Op == token.LAND && two) {
 				text = "(" + text + ")"
 			}
 		}
@@ -179,23 +171,23 @@ func (c *cutting) rewrite(use ast.Expr) bool {
 
 // possible returns the lengths with which n can be reached.
 func (c *cutting) possible(n ast.Node) []int64 {
-	return slices.DeleteFunc(c.lengths(), func(length int64) bool { return !rule.HasGoto(c.Flow.Func(c.decl)) && c.unreachable(n, length) })
+	return slices.DeleteFunc(c.lengths(), func(length int64) bool { return !c.HasGoto(c.Func(c.decl)) && c.unreachable(n, length) })
 }
 
 func (c *cutting) unreachable(n ast.Node, length int64) bool {
-	for outer := c.Flow.Parent(n); outer != nil; n, outer = outer, c.Flow.Parent(outer) {
+	for outer := c.Parent(n); outer != nil; n, outer = outer, c.Parent(outer) {
 		switch outer := outer.(type) {
 		case *ast.IfStmt:
 			if n == outer.Body && c.is(outer.Cond, length, false) || n == outer.Else && c.is(outer.Cond, length, true) {
 				return true
 			}
 		case *ast.BinaryExpr:
-			if flow.Within(n, outer.Y) && (outer.Op == token.LAND || outer.Op == token.LOR) && c.is(outer.X, length, outer.Op == token.LOR) {
+			if analysis.Within(n, outer.Y) && (outer.Op == token.LAND || outer.Op == token.LOR) && c.is(outer.X, length, outer.Op == token.LOR) {
 				return true
 			}
 		}
 		list, i := c.Siblings(n)
-		for _, earlier := range list[:i] {
+		for _, earlier := range analysis.Between(list[:i], analysis.Span{From: c.decl.Pos(), To: n.Pos()}) {
 			if guard, ok := earlier.(*ast.IfStmt); ok && c.is(guard.Cond, length, true) && c.Leaves(guard.Body) {
 				return true
 			}

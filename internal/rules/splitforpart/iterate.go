@@ -7,16 +7,17 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
 // onlyRange returns the loop over the parts, if their other uses only ask how many there are.
 func (s *split) onlyRange() (loop *ast.RangeStmt) {
 	for _, use := range s.uses {
-		over, isRange := s.Flow.Parent(use).(*ast.RangeStmt)
+		over, isRange := s.Parent(use).(*ast.RangeStmt)
 		if isRange && loop == nil {
 			loop = over
-		} else if !rule.Is[*ast.CallExpr](s.Flow.Parent(use)) {
+		} else if !analysis.Is[*ast.CallExpr](s.Parent(use)) {
 			return nil
 		}
 	}
@@ -36,8 +37,8 @@ func (s *split) iterate() *rule.Draft {
 	if s.pkg == "bytes" && s.MayChange(loop.Body, types.Typ[types.Byte]) {
 		d.Review("the loop must not change the bytes that are still to be split")
 	}
-	for call := range rule.Inside[*ast.CallExpr](loop.Body) {
-		if s.Flow.Builtin(call) == "recover" && s.Flow.Func(call) == s.Flow.Func(loop) {
+	for call := range analysis.Inside[*ast.CallExpr](loop.Body) {
+		if s.Builtin(call) == "recover" && s.Func(call) == s.Func(loop) {
 			d.Refuse("recover would stop working inside an iterator's loop")
 		}
 	}
@@ -45,8 +46,14 @@ func (s *split) iterate() *rule.Draft {
 	if loop.Value != nil {
 		part = s.Text(loop.Value)
 	}
-	if !s.GoAtLeast(loop, "go1.24") && s.pkg == "strings" && s.separator() != "" && part != "_" && !s.outlivesRound(loop) {
+	// The body of a loop over an iterator is a function, two calls deeper in the stack.
+	seesDepth := s.Effects(loop.Body)&analysis.ReadsStack != 0
+	canCut := s.pkg == "strings" && s.separator() != "" && part != "_"
+	if (seesDepth || !s.GoAtLeast(loop, "go1.24")) && canCut && !s.outlivesRound(loop) {
 		return s.cutLoop(d, loop, part)
+	}
+	if seesDepth {
+		d.Review("the loop's body now runs deeper in the stack; check that nothing that it calls counts frames, as a logger does to name its caller")
 	}
 	header := "range " + s.sequence(d)
 	if part != "_" {
@@ -78,7 +85,7 @@ func (s *split) sequence(d *rule.Draft) string {
 	if s.fn == "FieldsFunc" {
 		// It is now called later, and not at all for the rest if the loop stops.
 		test := s.call.Args[1]
-		if s.Flow.Effects(&ast.CallExpr{Fun: test}) != 0 || len(s.Flow.Free(test)) > 0 {
+		if s.Effects(&ast.CallExpr{Fun: test}) != 0 || len(s.Free(test)) > 0 {
 			d.Refuse("the function that finds the separators may depend on the loop")
 		}
 	}
@@ -87,7 +94,7 @@ func (s *split) sequence(d *rule.Draft) string {
 
 // countRounds keeps the loop's index. It returns the statements that start each round.
 func (s *split) countRounds(d *rule.Draft, loop *ast.RangeStmt) string {
-	index := s.Flow.Var(loop.Key)
+	index := s.Var(loop.Key)
 	if index == nil || index.Name() == "_" {
 		return ""
 	}
@@ -107,14 +114,14 @@ func (s *split) redeclared(loop *ast.RangeStmt, v *types.Var) bool {
 // outlivesRound reports whether the code could tell a variable for each round from one for the loop.
 func (s *split) outlivesRound(loop *ast.RangeStmt) bool {
 	for _, e := range []ast.Expr{loop.Key, loop.Value} {
-		if v := s.Flow.Var(e); v != nil && v.Name() != "_" && (s.redeclared(loop, v) || !s.GoAtLeast(loop, "go1.22") && (!s.Private(v) || s.Captured(v))) {
+		if v := s.Var(e); v != nil && v.Name() != "_" && (s.redeclared(loop, v) || !s.GoAtLeast(loop, "go1.22") && (!s.Private(v) || s.Captured(v))) {
 			return true
 		}
 	}
 	return false
 }
 
-// cutLoop is iterate for modules older than the iterators.
+// cutLoop is iterate without an iterator.
 func (s *split) cutLoop(d *rule.Draft, loop *ast.RangeStmt, part string) *rule.Draft {
 	if !s.IsConstant(s.call.Args[1]) || !s.VisibleAt(s.call.Args[1], loop.Body) {
 		d.Refuse("the loop hides the separator")
@@ -131,8 +138,8 @@ func (s *split) cutLoop(d *rule.Draft, loop *ast.RangeStmt, part string) *rule.D
 
 // inline removes the variable that holds the parts, so that the call can move to the loop.
 func (s *split) inline(d *rule.Draft, loop *ast.RangeStmt) bool {
-	decl := s.Declaration(s.Flow.Def(s.parts))
-	if decl == nil || s.Captured(s.parts) || rule.HasGoto(s.Flow.Func(loop)) {
+	decl := s.Declaration(s.Def(s.parts))
+	if decl == nil || s.Captured(s.parts) || s.HasGoto(s.Func(loop)) {
 		return false
 	}
 	list, i := s.Siblings(decl)
@@ -141,8 +148,8 @@ func (s *split) inline(d *rule.Draft, loop *ast.RangeStmt) bool {
 		if !adjacent && !s.movable(use) {
 			return false
 		}
-		if length, _ := s.Call(s.Flow.Parent(use)); length != nil {
-			if s.separator() == "" || s.Flow.Loop(use) != s.Flow.Loop(decl) {
+		if length, _ := s.Call(s.Parent(use)); length != nil {
+			if s.separator() == "" || s.Loop(use) != s.Loop(decl) {
 				return false
 			}
 			d.Replace(length, s.counted(d, length))
@@ -159,7 +166,7 @@ func (s *split) movable(use ast.Expr) bool {
 		end = loop.End()
 	}
 	for _, arg := range s.call.Args {
-		if !s.Unchanged(arg, s.call.End(), end) || s.MayPanic(arg) || !s.VisibleAt(arg, use) || rule.Has[*ast.CallExpr](arg) {
+		if !s.Unchanged(arg, s.call.End(), end) || s.MayPanic(arg) || !s.VisibleAt(arg, use) || analysis.Has[*ast.CallExpr](arg) {
 			return false
 		}
 	}
@@ -169,8 +176,8 @@ func (s *split) movable(use ast.Expr) bool {
 // counted returns what replaces a len of the parts.
 func (s *split) counted(d *rule.Draft, length ast.Expr) string {
 	text := fmt.Sprintf("%s(%s, %s) + 1", d.QualifyAt(length, s.pkg, "Count"), s.arg(0), s.arg(1))
-	outer := s.Flow.Parent(length)
-	if op, ok := outer.(*ast.BinaryExpr); ok && op.Op.Precedence() >= token.ADD.Precedence() || rule.Is[*ast.UnaryExpr](outer) {
+	outer := s.Parent(length)
+	if op, ok := outer.(*ast.BinaryExpr); ok && op.Op.Precedence() >= token.ADD.Precedence() || analysis.Is[*ast.UnaryExpr](outer) {
 		return "(" + text + ")"
 	}
 	return text
@@ -178,7 +185,7 @@ func (s *split) counted(d *rule.Draft, length ast.Expr) string {
 
 // count: len(strings.Split(s, ",")) becomes strings.Count(s, ",") + 1.
 func (s *split) count() *rule.Draft {
-	length, name := s.Call(s.Flow.Parent(s.call))
+	length, name := s.Call(s.Parent(s.call))
 	if name == "len" && s.separator() == "" && s.limit < 0 {
 		return s.countLazily(length)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -15,12 +16,12 @@ import (
 // find the last separator. A longer one could overlap itself, as "aa" does in "aaa".
 func (s *split) last() *rule.Draft {
 	text := s.call.Args[0]
-	if s.parts == nil || s.pkg != "strings" || s.limit >= 0 || len(s.separator()) != 1 || rule.Is[*ast.ValueSpec](s.Flow.Parent(s.call)) || len(s.uses)%2 != 0 {
+	if s.parts == nil || s.pkg != "strings" || s.limit >= 0 || len(s.separator()) != 1 || analysis.Is[*ast.ValueSpec](s.Parent(s.call)) || len(s.uses)%2 != 0 {
 		return nil
 	}
 	var lasts, heads []ast.Expr
 	for pair := range slices.Chunk(s.uses, 2) {
-		if index, ok := s.Flow.Parent(pair[0]).(*ast.IndexExpr); ok && s.isLast(index.Index, pair[1]) {
+		if index, ok := s.Parent(pair[0]).(*ast.IndexExpr); ok && s.isLast(index.Index, pair[1]) {
 			lasts = append(lasts, index)
 		} else if head, join := s.rejoined(pair[0]); join != nil && head.Low == nil && !head.Slice3 && s.isLast(head.High, pair[1]) {
 			heads = append(heads, join)
@@ -29,9 +30,9 @@ func (s *split) last() *rule.Draft {
 		}
 	}
 	d := s.Draft(s.call, "slice the text at its last separator; the other separators do not matter")
-	decl := s.Declaration(s.Flow.Def(s.parts))
+	decl := s.Declaration(s.Def(s.parts))
 	source := s.Operand(text)
-	if rule.Has[*ast.CallExpr](text) || !s.Quiet(text) || s.IsConstant(text) {
+	if analysis.Has[*ast.CallExpr](text) || !s.Quiet(text) || s.IsConstant(text) {
 		if decl == nil {
 			return nil
 		}
@@ -53,10 +54,10 @@ func (s *split) last() *rule.Draft {
 	if lasts != nil {
 		take(lasts, fmt.Sprintf("%s[%s+1:]", source, at), "last", "lastPart")
 	}
-	if len(s.Flow.Parent(s.call).(*ast.AssignStmt).Lhs) > 1 {
+	if len(s.Parent(s.call).(*ast.AssignStmt).Lhs) > 1 {
 		return nil
 	}
-	d.Replace(s.Flow.Def(s.parts), strings.Join(names, ", "))
+	d.Replace(s.Def(s.parts), strings.Join(names, ", "))
 	d.Replace(s.call, strings.Join(values, ", "))
 	return d
 }
@@ -64,7 +65,7 @@ func (s *split) last() *rule.Draft {
 // isLast reports whether e is len(use)-1.
 func (s *split) isLast(e, use ast.Expr) bool {
 	less, ok := ast.Unparen(e).(*ast.BinaryExpr)
-	if !ok || less.Op != token.SUB || ast.Unparen(less.X) != s.Flow.Parent(use) || !rule.Is[*ast.CallExpr](s.Flow.Parent(use)) {
+	if !ok || less.Op != token.SUB || ast.Unparen(less.X) != s.Parent(use) || !analysis.Is[*ast.CallExpr](s.Parent(use)) {
 		return false
 	}
 	one, _ := s.IntValue(less.Y)
@@ -92,7 +93,8 @@ func (s *split) onStack() *rule.Draft {
 		room = limit
 	}
 	d := s.Draft(s.call, "collect the parts in a small slice on the stack")
-	d.ReplaceRange(s.call.Pos(), s.call.Lparen+1, fmt.Sprintf("%s(%s([]string, 0, %d), ", helper(d, "appendSplit", appendSplit), d.Builtin("make"), room))
+	d.GrowsFrame(s.call, room*s.partSize())
+	d.ReplaceRange(s.call.Pos(), s.call.Lparen+1, fmt.Sprintf("%s(%s([]string, 0, %d), ", d.Helper("appendSplit", appendSplit), d.Builtin("make"), room))
 	if s.limit < 0 || limit != s.limit {
 		d.ReplaceRange(s.call.Args[1].End(), s.call.Args[len(s.call.Args)-1].End(), fmt.Sprintf(", %d", limit))
 	}
@@ -103,7 +105,7 @@ func (s *split) onStack() *rule.Draft {
 func (s *split) collect(n int64) *rule.Draft {
 	decl := s.Host(s.call)
 	if s.parts != nil {
-		decl = s.Declaration(s.Flow.Def(s.parts))
+		decl = s.Declaration(s.Def(s.parts))
 	}
 	if decl == nil || s.limit >= 0 || s.parts != nil && !types.Identical(s.parts.Type(), s.TypesInfo.TypeOf(s.call)) {
 		return nil
@@ -115,7 +117,7 @@ func (s *split) collect(n int64) *rule.Draft {
 		name = s.LocalName(decl, "parts", "fields")
 	}
 	d := s.Draft(decl, "collect the parts in a small slice on the stack")
-	for id := range rule.Inside[*ast.Ident](s.call) {
+	for id := range analysis.Inside[*ast.Ident](s.call) {
 		if id.Name == name {
 			return nil
 		}
@@ -124,6 +126,7 @@ func (s *split) collect(n int64) *rule.Draft {
 	if n > 0 {
 		room, stop = n, fmt.Sprintf("\nif %s(%s) == %d {\nbreak // enough to decide every use below\n}", d.Builtin("len"), name, n)
 	}
+	d.GrowsFrame(s.call, room*s.partSize())
 	text := fmt.Sprintf("%s := %s(%s, 0, %d)\nfor %s := range %s {\n%[1]s = %[7]s(%[1]s, %[5]s)%[8]s\n}",
 		name, d.Builtin("make"), d.Type(s.TypesInfo.TypeOf(s.call)), room, s.LocalName(decl, "part", "field"), s.sequence(d), d.Builtin("append"), stop)
 	if s.parts == nil {
@@ -139,8 +142,8 @@ func (s *split) collect(n int64) *rule.Draft {
 // and one that slices with an end, which could reach into the new spare room.
 func (s *split) measuredOrIndexed() bool {
 	return s.onlyRange() == nil && !slices.ContainsFunc(s.uses, func(use ast.Expr) bool {
-		cut, ok := s.Flow.Parent(use).(*ast.SliceExpr)
-		return ok && (cut.High != nil || rule.Is[*ast.SliceExpr](s.Flow.Parent(cut)))
+		cut, ok := s.Parent(use).(*ast.SliceExpr)
+		return ok && (cut.High != nil || analysis.Is[*ast.SliceExpr](s.Parent(cut)))
 	})
 }
 
@@ -154,3 +157,5 @@ func (s *split) limited() *rule.Draft {
 	d.Replace(s.call, fmt.Sprintf("%s(%s, %s, %d)", d.Qualify(s.pkg, "SplitN"), s.arg(0), s.arg(1), n+1))
 	return d
 }
+
+func (s *split) partSize() int64 { return s.SizeOf(s.Under(s.call).(*types.Slice).Elem()) }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -25,6 +26,7 @@ var Rule = rule.New(rule.Rule{
 		"Cut is used only for a constant separator that is not empty, and only where a missing part could not have caused a panic.",
 		"Cut is used on bytes only if the parts are just read: appending to one would overwrite the next, and slicing past its end would not panic.",
 		"Ranging over bytes lazily is graded review if the loop may change them.",
+		"A loop that may look at the depth of the stack, as a logger or unknown code may, uses Cut in place of an iterator, or is graded review.",
 		"The iterators need Go 1.24. Before Go 1.18, a short function stands in for strings.Cut.",
 	},
 }, find)
@@ -40,7 +42,7 @@ type split struct {
 }
 
 func find(p *rule.Pass) {
-	for call := range rule.Nodes[*ast.CallExpr](p) {
+	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
 		_, name := p.Call(call)
 		s := split{Pass: p, call: call, limit: -1, uses: []ast.Expr{call}}
 		s.pkg, s.fn, _ = strings.Cut(name, ".")
@@ -66,18 +68,18 @@ func find(p *rule.Pass) {
 
 // follow finds the uses of the result, and reports whether none of them wants the slice as a whole.
 func (s *split) follow() bool {
-	if to := s.Flow.Targets(s.call); len(to) == 1 {
-		v := s.Flow.Var(to[0])
+	if to := s.Targets(s.call); len(to) == 1 {
+		v := s.Var(to[0])
 		if v == nil || v.Kind() != types.LocalVar {
 			return false
 		}
 		s.uses = nil
-		for _, id := range s.Flow.Uses(v) {
-			if !s.Flow.Assigned(id) {
+		for _, id := range s.Uses(v) {
+			if !s.Assigned(id) {
 				s.uses = append(s.uses, id)
 			}
 		}
-		if s.Flow.Def(v) == to[0] && !s.Flow.Reassigned(v) {
+		if s.Def(v) == to[0] && !s.Reassigned(v) {
 			s.parts = v
 		}
 	}
@@ -85,16 +87,16 @@ func (s *split) follow() bool {
 }
 
 func (s *split) wantsWhole(e ast.Expr) bool {
-	switch outer := s.Flow.Parent(e).(type) {
+	switch outer := s.Parent(e).(type) {
 	case *ast.IndexExpr:
-		return s.Flow.Sets(outer)
+		return s.Sets(outer)
 	case *ast.SliceExpr:
-		_, name := s.Call(s.Flow.Parent(outer))
+		_, name := s.Call(s.Parent(outer))
 		return s.wantsWhole(outer) && name != s.pkg+".Join"
 	case *ast.CallExpr:
-		return s.Flow.Builtin(outer) != "len"
+		return s.Builtin(outer) != "len"
 	}
-	return !rule.Is[*ast.RangeStmt](s.Flow.Parent(e))
+	return !analysis.Is[*ast.RangeStmt](s.Parent(e))
 }
 
 // readLimit reports whether the call's arguments are plain enough for an edit.
@@ -104,7 +106,7 @@ func (s *split) readLimit() (ok bool) {
 			return false
 		}
 	}
-	return len(s.call.Args) == s.Flow.Callee(s.call).Signature().Params().Len() && (s.parts != nil || s.uses[0] == s.call)
+	return len(s.call.Args) == s.Callee(s.call).Signature().Params().Len() && (s.parts != nil || s.uses[0] == s.call)
 }
 
 func (s *split) fix() *rule.Draft {
@@ -131,7 +133,7 @@ func (s *split) separator() string {
 
 // position returns k for a use such as parts[k].
 func (s *split) position(use ast.Expr) (int64, bool) {
-	if index, ok := s.Flow.Parent(use).(*ast.IndexExpr); ok {
+	if index, ok := s.Parent(use).(*ast.IndexExpr); ok {
 		return s.IntValue(index.Index)
 	}
 	return 0, false
@@ -149,11 +151,11 @@ var mirrored = map[token.Token]token.Token{
 }
 
 func (s *split) lengthTest(use ast.Expr) (t lengthTest, ok bool) {
-	length, name := s.Call(s.Flow.Parent(use))
+	length, name := s.Call(s.Parent(use))
 	if name != "len" {
 		return t, false
 	}
-	if t.expr, ok = s.Flow.Parent(length).(*ast.BinaryExpr); !ok || mirrored[t.expr.Op] == token.ILLEGAL {
+	if t.expr, ok = s.Parent(length).(*ast.BinaryExpr); !ok || mirrored[t.expr.Op] == token.ILLEGAL {
 		return t, false
 	}
 	other := t.expr.Y

@@ -6,19 +6,20 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
 // backwards is for a loop that only puts text in front, s = x + s. It collects
 // the pieces, and joins them last first. It returns nil for any other loop.
 func (t *target) backwards(loop ast.Stmt) *rule.Draft {
-	v, mentions := t.Flow.Var(t.expr), t.mentions(loop)
-	if v == nil || t.Exposed(v) || !t.IsExactly(t.expr, types.String) || !t.InList(loop) || t.Terminates(loop) || t.Exits(rule.Body(loop), loop)&rule.Jumps != 0 || len(mentions)%2 != 0 {
+	v, mentions := t.Var(t.expr), t.mentions(loop)
+	if v == nil || t.Exposed(v) || !t.IsExactly(t.expr, types.String) || !t.InList(loop) || t.Terminates(loop) || t.Exits(analysis.Body(loop), loop)&analysis.Jumps != 0 || len(mentions)%2 != 0 {
 		return nil
 	}
 	var sums []*ast.BinaryExpr
 	for pair := range slices.Chunk(mentions, 2) {
-		s, isStep := t.stepAt(t.Flow.Parent(pair[0]))
+		s, isStep := t.stepAt(t.Parent(pair[0]))
 		if !isStep || s.operands != nil {
 			return nil
 		}
@@ -30,7 +31,7 @@ func (t *target) backwards(loop ast.Stmt) *rule.Draft {
 	}
 	d := t.Draft(loop, "collect the pieces, and join them once, last first")
 	d.NeedGo("go1.21")
-	for ret := range rule.Inside[*ast.ReturnStmt](loop) {
+	for ret := range analysis.Inside[*ast.ReturnStmt](loop) {
 		if len(ret.Results) == 0 && v.Kind() == types.ResultVar {
 			d.Refuse("a bare return would miss the loop's text")
 		}
@@ -38,7 +39,7 @@ func (t *target) backwards(loop ast.Stmt) *rule.Draft {
 	name := t.LocalName(loop, "pieces", "prefixes")
 	d.AddAbove(loop, fmt.Sprintf("%s := []%s{%s}", name, d.Builtin("string"), v.Name()))
 	for _, sum := range sums {
-		d.ReplaceRange(t.Flow.Parent(sum).Pos(), sum.Pos(), fmt.Sprintf("%s = %s(%[1]s, ", name, d.Builtin("append")))
+		d.ReplaceRange(t.Parent(sum).Pos(), sum.Pos(), fmt.Sprintf("%s = %s(%[1]s, ", name, d.Builtin("append")))
 		d.ReplaceRange(sum.X.End(), sum.End(), ")")
 	}
 	d.AddBelow(loop, fmt.Sprintf("%s(%s)\n%s = %s(%[2]s, \"\")", d.Qualify("slices", "Reverse"), name, v.Name(), d.Qualify("strings", "Join")))

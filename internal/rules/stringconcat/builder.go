@@ -1,13 +1,14 @@
 package stringconcat
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
 	"github.com/pitstop/pitstop/internal/rule/piece"
@@ -20,25 +21,20 @@ type building struct {
 	sink piece.Sink
 }
 
-func (t *target) mentions(n ast.Node) (found []ast.Expr) {
-	for e := range rule.Inside[ast.Expr](n) {
-		id, isName := e.(*ast.Ident)
-		if !rule.Is[*ast.ParenExpr](e) && isName == rule.Is[*ast.Ident](t.expr) && t.Same(e, t.expr) && (!isName || t.TypesInfo.Defs[id] == nil) {
-			found = append(found, e)
-		}
-	}
-	return found
+// mentions lists the places in n that name the target, other than its declaration.
+func (t *target) mentions(n ast.Node) []ast.Expr {
+	return slices.DeleteFunc(t.Occurrences(t.expr, n), func(e ast.Expr) bool { return e == t.Def(t.Var(t.expr)) })
 }
 
 // convert changes a local variable's type, and every use of it to suit. It
 // returns nil for any other target. loop, if not nil, gives a size.
 func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
-	v := t.Flow.Var(t.expr)
-	if v == nil || v.Kind() != types.LocalVar || t.Declaration(t.Flow.Def(v)) == nil {
+	v := t.Var(t.expr)
+	if v == nil || v.Kind() != types.LocalVar || t.Declaration(t.Def(v)) == nil {
 		return nil
 	}
-	decl := t.Declaration(t.Flow.Def(v))
-	init, _ := t.Flow.Init(v)
+	decl := t.Declaration(t.Def(v))
+	init, _ := t.Init(v)
 	d := t.Draft(decl, "make %s a %s, which grows in place and ends up with the same text", v.Name(), kind)
 	b := building{t, piece.Writer{P: t.Pass, D: d}, piece.Sink{Type: kind, Name: v.Name()}}
 	text := ""
@@ -46,12 +42,13 @@ func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
 		if !b.onlyBytesAreRead() {
 			return nil
 		}
+		d.GrowsFrame(decl, int64(b.size(init)))
 		text = fmt.Sprintf("%s := %s([]byte, 0, %d)", v.Name(), d.Builtin("make"), b.size(init))
 	} else if text = "var " + v.Name() + " " + d.Qualify("strings", "Builder"); loop == nil {
 		text += fmt.Sprintf("\n%s.Grow(%d)", v.Name(), b.size(init))
 	}
 	if init != nil {
-		for id := range rule.Inside[*ast.Ident](init) {
+		for id := range analysis.Inside[*ast.Ident](init) {
 			if id.Name == v.Name() {
 				d.Refuse("the first value names another %s", v.Name())
 			}
@@ -63,7 +60,7 @@ func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
 	d.Replace(decl, text)
 	b.rewriteUses(t.scope)
 	// A closure may run in another goroutine, and Grow would stand outside the loop's lock.
-	if loop != nil && len(t.assignments(loop)) == 0 && (!t.Captured(v) || t.Flow.Computes(loop)) {
+	if loop != nil && len(t.assignments(loop)) == 0 && (!t.Captured(v) || t.Computes(loop)) {
 		b.grow(loop, "")
 	}
 	return d
@@ -72,20 +69,20 @@ func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
 // around builds the text in a new Builder while one loop runs.
 func (t *target) around(loop ast.Stmt) *rule.Draft {
 	d := t.Draft(loop, "collect the loop's text in a strings.Builder, and set %s after it", t.Text(t.expr))
-	if !t.InList(loop) || t.Exits(rule.Body(loop), loop)&rule.Jumps != 0 || rule.Has[*ast.FuncLit](loop) && t.usedInClosure(loop) {
+	if !t.InList(loop) || t.Exits(analysis.Body(loop), loop)&analysis.Jumps != 0 || analysis.Has[*ast.FuncLit](loop) && t.usedInClosure(loop) {
 		d.Refuse("the loop can be left, or the string seen, before the text is stored")
 		return d
 	}
-	v := t.Flow.Var(t.expr)
-	returns := t.Exits(rule.Body(loop), loop)&rule.Returns != 0
-	switch root, _ := t.Flow.Root(t.expr); {
+	v := t.Var(t.expr)
+	returns := t.Exits(analysis.Body(loop), loop)&analysis.Returns != 0
+	switch root, _ := t.Root(t.expr); {
 	case v != nil && !t.Exposed(v):
-		for ret := range rule.Inside[*ast.ReturnStmt](loop) {
+		for ret := range analysis.Inside[*ast.ReturnStmt](loop) {
 			if len(ret.Results) == 0 && v.Kind() == types.ResultVar {
 				d.Refuse("a bare return would miss the loop's text")
 			}
 		}
-	case returns || root == nil || rule.Has[*ast.IndexExpr](t.expr) || v == nil && t.SetBetween(root, loop.Pos(), loop.End()):
+	case returns || root == nil || analysis.Has[*ast.IndexExpr](t.expr) || v == nil && t.SetBetween(root, loop.Pos(), loop.End()):
 		d.Refuse("the string must be up to date whenever the loop is left, and the same one throughout")
 	default:
 		d.Review("%s is now read before the loop and set after it; nothing that the loop calls, no other goroutine and no recover may use it meanwhile", t.Text(t.expr))
@@ -101,45 +98,51 @@ func (t *target) around(loop ast.Stmt) *rule.Draft {
 }
 
 func (t *target) usedInClosure(loop ast.Stmt) bool {
-	return slices.ContainsFunc(t.mentions(loop), func(e ast.Expr) bool { return t.Flow.Func(e) != t.Flow.Func(loop) })
+	return slices.ContainsFunc(t.mentions(loop), func(e ast.Expr) bool { return t.Func(e) != t.Func(loop) })
 }
 
 func (t *target) stepAt(n ast.Node) (step, bool) {
-	if i := slices.IndexFunc(t.steps, func(s step) bool { return s.stmt == n }); i >= 0 {
-		return t.steps[i], true
+	stmt, _ := n.(*ast.AssignStmt)
+	if stmt == nil {
+		return step{}, false
 	}
-	return step{}, false
+	i, found := slices.BinarySearchFunc(t.steps, stmt.Pos(), func(s step, pos token.Pos) int { return cmp.Compare(s.stmt.Pos(), pos) })
+	if !found {
+		return step{}, false
+	}
+	return t.steps[i], true
 }
 
 // assignments returns the mentions in n that set the target other than by a step.
 func (t *target) assignments(n ast.Node) []ast.Expr {
 	return slices.DeleteFunc(t.mentions(n), func(e ast.Expr) bool {
-		_, isStep := t.stepAt(t.Flow.Parent(e))
-		return isStep || !t.Flow.Sets(e)
+		_, isStep := t.stepAt(t.Parent(e))
+		return isStep || !t.Sets(e)
 	})
 }
 
 func (b building) rewriteUses(region ast.Node) {
 	d := b.w.D
 	for _, e := range b.mentions(region) {
-		outer := b.Flow.Parent(e)
-		if s, isStep := b.stepAt(outer); isStep && b.Flow.Assigned(e) {
+		outer := b.Parent(e)
+		if s, isStep := b.stepAt(outer); isStep && b.Assigned(e) {
 			b.rewriteStep(s)
 			continue
 		}
-		stmt, _ := flow.Enclosing[ast.Stmt](b.Flow, e).(*ast.AssignStmt)
+		stmt, _ := analysis.Enclosing[ast.Stmt](b, e).(*ast.AssignStmt)
 		if s, isStep := b.stepAt(stmt); isStep && stmt.Tok == token.ASSIGN && len(s.operands) > 0 && e.Pos() < s.operands[0].Pos() {
 			continue // the s of s = s + x
 		}
 		switch call, name := b.Call(outer); {
-		case b.Flow.Assigned(e) && stmt == outer && len(stmt.Lhs) == 1 && b.InList(stmt) && len(b.mentions(stmt)) == 1 && b.sink.Type == piece.Builder:
+		case b.Assigned(e) && stmt == outer && len(stmt.Lhs) == 1 && b.InList(stmt) && len(b.mentions(stmt)) == 1 && b.sink.Type == piece.Builder:
 			if b.mayTouch(stmt.Rhs[0]) || b.sink.Expr != nil && (b.MayPanic(stmt.Rhs[0]) || b.namesField(stmt.Rhs[0])) {
 				d.Refuse("a call may change the string while its new value is made")
 			}
 			d.Replace(stmt, joinLines(b.sink.Name+".Reset()", b.writes(stmt.Rhs[0], stmt)))
-		case b.Flow.Sets(e):
+		case b.Sets(e):
 			d.Refuse("the string is also set in a way that a Builder cannot follow")
 		case b.sink.Type == piece.Slice:
+			d.ChangesCapacity(call)
 			d.Replace(call, b.sink.Name)
 		case name == "len":
 			d.Replace(call, b.sink.Name+".Len()")
@@ -150,16 +153,16 @@ func (b building) rewriteUses(region ast.Node) {
 }
 
 func (b building) rewriteRead(e ast.Expr) {
-	if test, ok := b.Flow.Parent(e).(*ast.BinaryExpr); ok && (test.Op == token.EQL || test.Op == token.NEQ) {
+	if test, ok := b.Parent(e).(*ast.BinaryExpr); ok && (test.Op == token.EQL || test.Op == token.NEQ) {
 		if text, known := b.StringValue(test.Y); known && text == "" {
 			b.w.D.Replace(test, b.sink.Name+".Len()"+map[token.Token]string{token.EQL: " == 0", token.NEQ: " > 0"}[test.Op])
 			return
 		}
 	}
 	// A variable is read after the calls beside it, but String is a call among them.
-	if v := b.Flow.Var(b.expr); v != nil && !b.Private(v) || b.sink.Expr != nil {
-		for call := range rule.Inside[*ast.CallExpr](flow.Enclosing[ast.Stmt](b.Flow, e)) {
-			if call.Pos() > e.Pos() && b.mayTouch(call) && flow.Enclosing[ast.Stmt](b.Flow, call) == flow.Enclosing[ast.Stmt](b.Flow, e) {
+	if v := b.Var(b.expr); v != nil && !b.Private(v) || b.sink.Expr != nil {
+		for call := range analysis.Inside[*ast.CallExpr](analysis.Enclosing[ast.Stmt](b, e)) {
+			if call.Pos() > e.Pos() && b.mayTouch(call) && analysis.Enclosing[ast.Stmt](b, call) == analysis.Enclosing[ast.Stmt](b, e) {
 				b.w.D.Refuse("a call may change the string in the statement that reads it")
 			}
 		}
@@ -182,16 +185,16 @@ func (b building) mayTouch(e ast.Expr) bool {
 	if b.sink.Expr != nil {
 		return b.reachesField(e)
 	}
-	v := b.Flow.Var(b.expr)
+	v := b.Var(b.expr)
 	if v == nil || !b.Captured(v) {
 		return false
 	}
-	for call := range rule.Inside[*ast.CallExpr](e) {
-		if b.Flow.Builtin(call) == "" && b.Converted(call) == nil && (b.Flow.Callee(call) == nil || !b.Quiet(call)) {
+	for call := range analysis.Inside[*ast.CallExpr](e) {
+		if b.Builtin(call) == "" && b.Converted(call) == nil && (b.Callee(call) == nil || !b.Quiet(call)) {
 			return true
 		}
 	}
-	return b.MayPanic(e) && rule.Has[*ast.DeferStmt](b.scope)
+	return b.MayPanic(e) && b.Defers(b.scope)
 }
 
 func (b building) rewriteStep(s step) {
@@ -246,10 +249,10 @@ func (b building) grow(loop ast.Stmt, text string) {
 	}
 	// A Builder that grows by itself is nearly as good, so only a plain size is worth its lines.
 	trial := b.Draft(loop, "")
-	if over, ok := loop.(*ast.RangeStmt); !ok || !rule.Has[*ast.CallExpr](over.X) {
+	if over, ok := loop.(*ast.RangeStmt); !ok || !analysis.Has[*ast.CallExpr](over.X) {
 		size := bound.Of(b.Pass, trial, loop, adds, 1)
-		overText := ok && b.IsBasic(over.X, types.IsString)
-		if !trial.Refused() && size.Prelude == "" && len(b.mentions(loop)) == len(b.mentions(rule.Body(loop))) && (overText || !size.Filtered()) {
+		inHeader := len(b.mentions(loop)) > len(b.mentions(analysis.Body(loop)))
+		if trial.Safe() && size.Prelude == "" && !inHeader {
 			text = joinLines(text, b.sink.Name+".Grow("+size.Size+")")
 		}
 	}
@@ -281,12 +284,12 @@ func (b building) onlyBytesAreRead() bool {
 			inSteps++
 		}
 	}
-	conversion, _ := b.Call(b.Flow.Parent(last))
+	conversion, _ := b.Call(b.Parent(last))
 	if len(all) != inSteps+1 || conversion == nil || b.Converted(conversion) == nil || last.Pos() < b.steps[len(b.steps)-1].stmt.End() {
 		return false
 	}
 	return types.Identical(b.TypesInfo.TypeOf(conversion), types.NewSlice(types.Typ[types.Byte])) &&
-		b.OutermostLoop(last, b.Flow.Var(b.expr).Pos()) == nil && !rule.HasGoto(b.scope)
+		b.OutermostLoop(last, b.Var(b.expr).Pos()) == nil && !b.HasGoto(b.scope)
 }
 
 func joinLines(a, b string) string {

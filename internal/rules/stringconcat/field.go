@@ -1,53 +1,56 @@
 package stringconcat
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/piece"
 )
 
 // convertField makes a struct's field a Builder, in every function that uses it.
 // It returns nil unless the target is an unexported field of one of the package's types.
-func (t *target) convertField(all []*target) *rule.Draft {
+func (t *target) convertField(all map[analysis.Place]*target) *rule.Draft {
 	sel, ok := t.expr.(*ast.SelectorExpr)
-	if !ok || t.Flow.Var(sel) != nil || !t.IsExactly(sel, types.String) {
+	if !ok || t.Var(sel) != nil || !t.IsExactly(sel, types.String) {
 		return nil
 	}
 	field := t.TypesInfo.Uses[sel.Sel].(*types.Var)
-	if t.Flow.Def(field) == nil || t.Flow.MentionedElsewhere(field) {
+	if t.Def(field) == nil || t.MentionedElsewhere(field) {
 		return nil
 	}
-	decl := t.Flow.Parent(t.Flow.Def(field)).(*ast.Field)
-	spec := flow.Enclosing[*ast.TypeSpec](t.Flow, decl)
-	if spec == nil || spec.Type != flow.Enclosing[*ast.StructType](t.Flow, decl) || spec.TypeParams != nil || spec.Assign.IsValid() || len(decl.Names) > 1 {
+	// Every function that adds to the field gets the same fix.
+	return analysis.Cached(t.Package, "builder field", field, func() *rule.Draft { return t.retype(field, all) })
+}
+
+func (t *target) retype(field *types.Var, all map[analysis.Place]*target) *rule.Draft {
+	decl := t.Parent(t.Def(field)).(*ast.Field)
+	spec := analysis.Enclosing[*ast.TypeSpec](t, decl)
+	if spec == nil || spec.Type != analysis.Enclosing[*ast.StructType](t, decl) || spec.TypeParams != nil || spec.Assign.IsValid() || len(decl.Names) > 1 {
 		return nil
 	}
 	d := t.Draft(decl, "make the field %s a strings.Builder, which grows in place and ends up with the same text", field.Name())
 	d.Replace(decl.Type, d.Qualify("strings", "Builder"))
 	t.checkOwner(d, t.TypesInfo.Defs[spec.Name].(*types.TypeName))
 
-	var done []*target
-	for _, id := range t.Flow.Uses(field) {
-		use, ok := t.Flow.Parent(id).(*ast.SelectorExpr)
-		if !ok || rule.Has[*ast.CallExpr](use) || t.Flow.Func(use) == nil {
+	done := map[analysis.Place]bool{}
+	for _, id := range t.Uses(field) {
+		use, ok := t.Parent(id).(*ast.SelectorExpr)
+		if !ok || analysis.Has[*ast.CallExpr](use) || t.Func(use) == nil {
 			d.Refuse("the field is set in a literal, or reached through a call")
 			break
 		}
 		scope := outermostFunc(t.Pass, use)
-		same := func(other *target) bool { return other.scope == scope && t.Same(other.expr, use) }
-		if slices.ContainsFunc(done, same) {
+		place := t.PlaceIn(scope, use)
+		if done[place] {
 			continue
 		}
-		user := &target{Pass: t.Pass, expr: use, scope: scope}
-		if i := slices.IndexFunc(all, same); i >= 0 {
-			user = all[i]
-		}
-		done = append(done, user)
+		done[place] = true
+		user := cmp.Or(all[place], &target{Pass: t.Pass, expr: use, scope: scope})
 		d.Move(use)
 		building{user, piece.Writer{P: t.Pass, D: d}, piece.Sink{Type: piece.Builder, Name: t.Text(use), Expr: use}}.rewriteUses(scope)
 	}
@@ -59,15 +62,14 @@ func (t *target) checkOwner(d *rule.Draft, owner *types.TypeName) {
 	if owner.Exported() && t.Pkg.Name() != "main" {
 		d.Review("no other package may copy a %s, compare it or print it", owner.Name())
 	}
-	for _, file := range t.Files {
-		for e := range rule.Inside[ast.Expr](file) {
-			switch tv := t.TypesInfo.Types[e]; {
-			case tv.Type == nil || rule.Is[*ast.ParenExpr](e):
-			case types.Identical(tv.Type, owner.Type()) && !t.staysInPlace(e):
+	for _, e := range t.OfType(owner) {
+		switch tv := t.TypesInfo.Types[e]; {
+		case types.Identical(tv.Type, owner.Type()):
+			if !t.staysInPlace(e) {
 				d.Refuse("a %s is copied, or held in another value", owner.Name())
-			case tv.IsValue() && types.Identical(tv.Type, types.NewPointer(owner.Type())) && t.leavesSight(e):
-				d.Review("nothing may print, encode or compare a %s by reflection", owner.Name())
 			}
+		case tv.IsValue() && t.leavesSight(e):
+			d.Review("nothing may print, encode or compare a %s by reflection", owner.Name())
 		}
 	}
 }
@@ -75,11 +77,11 @@ func (t *target) checkOwner(d *rule.Draft, owner *types.TypeName) {
 // staysInPlace reports whether e, the struct's type or a value of it, is used in a way that copies none.
 func (t *target) staysInPlace(e ast.Expr) bool {
 	if lit, ok := e.(*ast.CompositeLit); ok {
-		keyed := len(lit.Elts) == 0 || rule.Is[*ast.KeyValueExpr](lit.Elts[0])
-		to := t.Flow.Targets(lit)
-		return keyed && (len(to) == 1 && types.Identical(t.TypesInfo.TypeOf(to[0]), t.TypesInfo.TypeOf(lit)) || rule.Is[*ast.UnaryExpr](t.Flow.Parent(lit)))
+		keyed := len(lit.Elts) == 0 || analysis.Is[*ast.KeyValueExpr](lit.Elts[0])
+		to := t.Targets(lit)
+		return keyed && (len(to) == 1 && types.Identical(t.TypesInfo.TypeOf(to[0]), t.TypesInfo.TypeOf(lit)) || analysis.Is[*ast.UnaryExpr](t.Parent(lit)))
 	}
-	switch outer := t.Flow.Parent(e).(type) {
+	switch outer := t.Parent(e).(type) {
 	case *ast.StarExpr, *ast.SelectorExpr:
 		return true
 	case *ast.UnaryExpr:
@@ -89,7 +91,7 @@ func (t *target) staysInPlace(e ast.Expr) bool {
 	case *ast.ValueSpec:
 		return outer.Type == e
 	case *ast.CallExpr:
-		return t.Flow.Builtin(outer) == "new" && t.TypesInfo.Types[e].IsType()
+		return t.Builtin(outer) == "new" && t.TypesInfo.Types[e].IsType()
 	}
 	return false
 }
@@ -97,17 +99,17 @@ func (t *target) staysInPlace(e ast.Expr) bool {
 // leavesSight reports whether a pointer may go into an interface or a larger value.
 func (t *target) leavesSight(e ast.Expr) bool {
 	keeps := func(to types.Type) bool { return to != nil && types.Identical(to, t.TypesInfo.TypeOf(e)) }
-	switch outer := t.Flow.Parent(e).(type) {
+	switch outer := t.Parent(e).(type) {
 	case *ast.SelectorExpr, *ast.StarExpr, *ast.BinaryExpr:
 		return false
 	case *ast.AssignStmt, *ast.ValueSpec:
-		to := t.Flow.Targets(e)
-		return !t.Flow.Assigned(e) && (len(to) != 1 || !rule.Is[*ast.Ident](to[0]) || !keeps(t.TypesInfo.TypeOf(to[0])))
+		to := t.Targets(e)
+		return !t.Assigned(e) && (len(to) != 1 || !analysis.Is[*ast.Ident](to[0]) || !keeps(t.TypesInfo.TypeOf(to[0])))
 	case *ast.CallExpr:
-		fn, i := t.Flow.Callee(outer), slices.Index(outer.Args, e)
-		return t.Flow.Decl(fn) == nil || i < 0 || i >= fn.Signature().Params().Len() || !keeps(fn.Signature().Params().At(i).Type())
+		fn, i := t.Callee(outer), slices.Index(outer.Args, e)
+		return t.Decl(fn) == nil || i < 0 || i >= fn.Signature().Params().Len() || !keeps(fn.Signature().Params().At(i).Type())
 	case *ast.ReturnStmt:
-		decl, ok := t.Flow.Func(outer).(*ast.FuncDecl)
+		decl, ok := t.Func(outer).(*ast.FuncDecl)
 		return !ok || decl.Name.IsExported() || !keeps(t.TypesInfo.TypeOf(decl.Type.Results.List[0].Type)) || outer.Results[0] != e
 	}
 	return true
@@ -115,22 +117,18 @@ func (t *target) leavesSight(e ast.Expr) bool {
 
 // reachesField reports whether evaluating e may use the target's field, or make its name mean another.
 func (t *target) reachesField(e ast.Expr) bool {
-	for call := range rule.Inside[*ast.CallExpr](e) {
-		if t.Flow.Effects(call)&flow.Unknown != 0 {
+	for call := range analysis.Inside[*ast.CallExpr](e) {
+		if t.Effects(call)&analysis.Unknown != 0 {
 			return true
 		}
 	}
 	if !t.Quiet(e) && t.MayAffect(e, t.expr.(*ast.SelectorExpr).X) {
 		return true
 	}
-	reached := t.Flow.Reach(e)
-	return slices.ContainsFunc(t.Flow.Uses(t.TypesInfo.Uses[t.expr.(*ast.SelectorExpr).Sel]), func(id *ast.Ident) bool {
-		decl, ok := outermostFunc(t.Pass, id).(*ast.FuncDecl)
-		return !ok || reached[t.TypesInfo.Defs[decl.Name]]
-	})
+	return t.ReachesUse(e, t.TypesInfo.Uses[t.expr.(*ast.SelectorExpr).Sel]) != nil
 }
 
 // namesField reports whether e mentions the target's field, of this value or another.
 func (t *target) namesField(e ast.Expr) bool {
-	return t.Flow.Mentions(e, t.TypesInfo.Uses[t.expr.(*ast.SelectorExpr).Sel])
+	return t.Mentions(e, t.TypesInfo.Uses[t.expr.(*ast.SelectorExpr).Sel])
 }

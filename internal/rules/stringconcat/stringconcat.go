@@ -7,7 +7,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/piece"
 )
@@ -46,28 +46,30 @@ type step struct {
 
 func find(p *rule.Pass) {
 	var targets []*target
-	for stmt := range rule.Nodes[*ast.AssignStmt](p) {
+	byPlace := map[analysis.Place]*target{}
+	for stmt := range analysis.Nodes[*ast.AssignStmt](p.Package) {
 		if s, ok := stepOf(p, stmt); ok {
 			scope := outermostFunc(p, stmt)
-			i := slices.IndexFunc(targets, func(t *target) bool { return t.scope == scope && p.Same(t.expr, stmt.Lhs[0]) })
-			if i < 0 {
-				i, targets = len(targets), append(targets, &target{Pass: p, expr: ast.Unparen(stmt.Lhs[0]), scope: scope})
+			place := p.PlaceIn(scope, stmt.Lhs[0])
+			if byPlace[place] == nil {
+				byPlace[place] = &target{Pass: p, expr: ast.Unparen(stmt.Lhs[0]), scope: scope}
+				targets = append(targets, byPlace[place])
 			}
-			targets[i].steps = append(targets[i].steps, s)
+			byPlace[place].steps = append(byPlace[place].steps, s)
 		}
 		findWrite(p, stmt)
 	}
-	for stmt := range rule.Nodes[*ast.ExprStmt](p) {
+	for stmt := range analysis.Nodes[*ast.ExprStmt](p.Package) {
 		findWrite(p, stmt)
 	}
 	for _, t := range targets {
-		t.report(targets)
+		t.report(byPlace)
 	}
 }
 
 func outermostFunc(p *rule.Pass, n ast.Node) ast.Node {
-	for p.Flow.Func(n) != nil {
-		n = p.Flow.Func(n)
+	for p.Func(n) != nil {
+		n = p.Func(n)
 	}
 	return n
 }
@@ -104,7 +106,7 @@ func (s step) text(p *rule.Pass) (text piece.List) {
 	return text
 }
 
-func (t *target) report(all []*target) {
+func (t *target) report(all map[analysis.Place]*target) {
 	site := rule.Site{Node: t.steps[0].stmt}
 	var loop ast.Stmt
 	for _, s := range t.steps {
@@ -113,8 +115,8 @@ func (t *target) report(all []*target) {
 			loop, site.Node = l, s.stmt
 		}
 	}
-	v := t.Flow.Var(t.expr)
-	local := v != nil && !flow.Global(v)
+	v := t.Var(t.expr)
+	local := v != nil && !analysis.Global(v)
 	switch d := t.convertField(all); {
 	case d != nil && !d.Refused():
 		site.Fixes, site.Doubtful = []*rule.Draft{d}, loop == nil
@@ -138,7 +140,7 @@ func (t *target) report(all []*target) {
 // loopOf returns the largest loop around stmt that does not declare the target anew.
 func (t *target) loopOf(stmt ast.Stmt) ast.Stmt {
 	born := token.NoPos
-	for _, v := range t.Flow.Free(t.expr) {
+	for _, v := range t.Free(t.expr) {
 		born = max(born, v.Pos())
 	}
 	return t.OutermostLoop(stmt, born)
@@ -178,6 +180,6 @@ func findWrite(p *rule.Pass, stmt ast.Stmt) {
 		Title:    "joining strings only to write them",
 		Why:      "The + makes a new string, which is copied into the buffer and thrown away.",
 		Remedy:   "Write the pieces one by one.",
-		Doubtful: p.Flow.Loop(stmt) == nil,
+		Doubtful: p.Loop(stmt) == nil,
 	})
 }

@@ -6,9 +6,8 @@ import (
 	"go/token"
 	"go/types"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // batchesPerProcessor is high enough to even out items of unequal cost.
@@ -35,7 +34,7 @@ func (s *spawn) batch() *rule.Draft {
 	if s.group == nil || s.send != nil {
 		return nil
 	}
-	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return !flow.Within(s.wait, loop) && !flow.DeclaredIn(s.group, loop) })
+	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return !analysis.Within(s.wait, loop) && !analysis.DeclaredIn(s.group, loop) })
 	if loop == nil {
 		return nil
 	}
@@ -45,14 +44,14 @@ func (s *spawn) batch() *rule.Draft {
 		d.Refuse("the Wait does not follow the loop at once")
 	}
 	c, counted := s.countOf(d, loop)
-	if !counted || !s.onlySpawns(rule.Body(loop), loop) {
+	if !counted || !s.onlySpawns(analysis.Body(loop), loop) {
 		d.Refuse("the loop does more than count and start goroutines")
 		return d
 	}
 	if s.mayPanicEarly(loop) {
 		d.Review("what the loop works out for each goroutine now runs in one, where a panic ends the program; check that it cannot panic")
 	}
-	addsEach := s.add != nil && flow.Within(s.add, loop)
+	addsEach := s.add != nil && analysis.Within(s.add, loop)
 	if s.unwrap(d, map[ast.Node]string{}) && s.add != nil {
 		if d.Delete(s.add); !addsEach && s.Strands(s.add) {
 			d.Refuse("a variable is there only for the Add")
@@ -76,7 +75,7 @@ func (s *spawn) batch() *rule.Draft {
 	if !s.GoAtLeast(loop, "go1.21") || s.Lookup(loop.Pos(), "min") != types.Universe.Lookup("min") {
 		bound, end = fmt.Sprintf("%s := %s + %s\nif %[1]s > %[4]s {\n%[1]s = %[4]s\n}\n", to, from, size, c.end), to
 	}
-	d.ReplaceRange(loop.Pos(), rule.Body(loop).Lbrace+1, fmt.Sprintf(
+	d.ReplaceRange(loop.Pos(), analysis.Body(loop).Lbrace+1, fmt.Sprintf(
 		"for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]s {\n%[5]s%[6]s.Add(1)\ngo func(%[1]s, %[7]s %[8]s) {\ndefer %[6]s.Done()\nfor %[9]s := %[1]s; %[9]s < %[7]s; %[9]s++ {%[10]s",
 		from, start, c.end, size, bound, wg, to, d.Builtin("int"), index, c.prelude(index)))
 	d.InsertAfter(loop, fmt.Sprintf("\n}(%s, %s)\n}", from, end))
@@ -88,21 +87,21 @@ func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
 	c.prelude = func(string) string { return "" }
 	switch loop := loop.(type) {
 	case *ast.RangeStmt:
-		if key, ok := loop.Key.(*ast.Ident); ok && !rewrite.Blank(key) {
+		if key, ok := loop.Key.(*ast.Ident); ok && !analysis.Blank(key) {
 			c.index = key
 		}
 		_, isSlice := s.Under(loop.X).(*types.Slice)
-		hasValue := loop.Value != nil && !rewrite.Blank(loop.Value)
+		hasValue := loop.Value != nil && !analysis.Blank(loop.Value)
 		switch {
 		case s.IsExactly(loop.X, types.Int):
 			c.end = s.Operand(loop.X)
-		case isSlice || rule.Is[*types.Array](s.Under(loop.X)) && !hasValue:
+		case isSlice || analysis.Is[*types.Array](s.Under(loop.X)) && !hasValue:
 			c.end = d.Builtin("len") + "(" + s.Text(loop.X) + ")"
 		default:
 			return c, false
 		}
 		if hasValue {
-			if rewrite.Any(loop.X, func(call *ast.CallExpr) bool { return s.Called(call) != "len" }) {
+			if analysis.Any(loop.X, func(call *ast.CallExpr) bool { return s.Called(call) != "len" }) {
 				d.Refuse("%s would be worked out again for each element", s.Text(loop.X))
 			}
 			c.prelude = func(i string) string { return "\n" + s.Text(loop.Value) + " := " + s.Operand(loop.X) + "[" + i + "]" }
@@ -112,8 +111,8 @@ func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
 			return c.index != nil && id.Name == c.index.Name || hasValue && id.Name == s.Text(loop.Value)
 		}
 		redeclared := hasValue && s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)) != nil
-		return c, loop.Tok != token.ASSIGN && s.steady(loop.X, loop) && !(hasValue && rewrite.Any(loop.X, hides)) &&
-			(c.index == nil || !s.Flow.Reassigned(s.Flow.Var(c.index))) && (!redeclared || s.dropCopy(d, loop))
+		return c, loop.Tok != token.ASSIGN && s.steady(loop.X, loop) && !(hasValue && analysis.Any(loop.X, hides)) &&
+			(c.index == nil || !s.Reassigned(s.Var(c.index))) && (!redeclared || s.dropCopy(d, loop))
 	case *ast.ForStmt:
 		init, _ := loop.Init.(*ast.AssignStmt)
 		cond, _ := loop.Cond.(*ast.BinaryExpr)
@@ -128,22 +127,22 @@ func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
 		if n, known := s.IntValue(init.Rhs[0]); !known || n != 0 {
 			c.start = s.Operand(init.Rhs[0])
 		}
-		i := s.Flow.Var(c.index)
-		return c, s.IsExactly(c.index, types.Int) && post.Tok == token.INC && s.Flow.Var(post.X) == i && s.Flow.Var(cond.X) == i &&
-			!s.SetBetween(i, loop.Body.Pos(), loop.End()) && !s.Flow.Mentions(cond.Y, i) && s.steady(cond.Y, loop) && s.steady(init.Rhs[0], loop)
+		i := s.Var(c.index)
+		return c, s.IsExactly(c.index, types.Int) && post.Tok == token.INC && s.Var(post.X) == i && s.Var(cond.X) == i &&
+			!s.SetBetween(i, loop.Body.Pos(), loop.End()) && !s.Mentions(cond.Y, i) && s.steady(cond.Y, loop) && s.steady(init.Rhs[0], loop)
 	}
 	return c, false
 }
 
 // dropCopy takes away `item := item`, since each turn now declares its own.
 func (s *spawn) dropCopy(d *rule.Draft, loop *ast.RangeStmt) bool {
-	def := s.Flow.Def(s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)))
-	stmt, ok := s.Flow.Parent(def).(*ast.AssignStmt)
-	if !ok || len(stmt.Lhs) != len(stmt.Rhs) || rule.Has[*ast.FuncLit](rule.Body(s.fn)) && !s.GoAtLeast(loop, "go1.22") {
+	def := s.Def(s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)))
+	stmt, ok := s.Parent(def).(*ast.AssignStmt)
+	if !ok || len(stmt.Lhs) != len(stmt.Rhs) || analysis.Has[*ast.FuncLit](analysis.Body(s.fn)) && !s.GoAtLeast(loop, "go1.22") {
 		return false
 	}
 	for i := range stmt.Lhs {
-		if s.Text(stmt.Lhs[i]) != s.Text(stmt.Rhs[i]) || s.Flow.Var(stmt.Rhs[i]) != s.Flow.Var(loop.Value) && s.Flow.Reassigned(s.Flow.Var(stmt.Lhs[i])) {
+		if s.Text(stmt.Lhs[i]) != s.Text(stmt.Rhs[i]) || s.Var(stmt.Rhs[i]) != s.Var(loop.Value) && s.Reassigned(s.Var(stmt.Lhs[i])) {
 			return false
 		}
 	}

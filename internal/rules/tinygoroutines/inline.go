@@ -6,9 +6,8 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // inline does each goroutine's work on the spot. A channel of results becomes a slice.
@@ -20,7 +19,7 @@ func (s *spawn) inline() *rule.Draft {
 	var gone []ast.Node
 	if s.send != nil {
 		gone = s.queue(d, swaps)
-	} else if s.Flow.Func(s.wait) != s.Flow.Func(s.stmt) {
+	} else if s.Func(s.wait) != s.Func(s.stmt) {
 		d.Refuse("another goroutine waits for these")
 	}
 	if !s.unwrap(d, swaps) || s.group == nil {
@@ -30,20 +29,20 @@ func (s *spawn) inline() *rule.Draft {
 		return d
 	}
 	for _, stmt := range []ast.Stmt{s.add, s.wait} {
-		if stmt != nil && !slices.ContainsFunc(gone, func(n ast.Node) bool { return flow.Within(stmt, n) }) {
+		if stmt != nil && !slices.ContainsFunc(gone, func(n ast.Node) bool { return analysis.Within(stmt, n) }) {
 			gone = append(gone, stmt)
 			d.Delete(stmt)
 		}
 	}
 	// Where the group is still passed to the literal, or has other rounds, its declaration stays.
 	_, plain := s.bindings()
-	unused := !slices.ContainsFunc(s.Flow.Uses(s.group), func(id *ast.Ident) bool {
-		if flow.Within(id, s.stmt) {
-			return s.call != nil && !flow.Within(id, s.done) && (!plain || slices.ContainsFunc(s.body(), s.needsOwnFunction))
+	unused := !slices.ContainsFunc(s.Uses(s.group), func(id *ast.Ident) bool {
+		if analysis.Within(id, s.stmt) {
+			return s.call != nil && !analysis.Within(id, s.done) && (!plain || slices.ContainsFunc(s.body(), s.needsOwnFunction))
 		}
-		return !slices.ContainsFunc(gone, func(n ast.Node) bool { return flow.Within(id, n) })
+		return !slices.ContainsFunc(gone, func(n ast.Node) bool { return analysis.Within(id, n) })
 	})
-	if decl := s.Declaration(s.Flow.Def(s.group)); unused && decl != nil {
+	if decl := s.Declaration(s.Def(s.group)); unused && decl != nil {
 		gone = append(gone, decl)
 		d.Delete(decl)
 	} else if unused || s.hasOtherRounds() {
@@ -56,7 +55,7 @@ func (s *spawn) inline() *rule.Draft {
 }
 
 func (s *spawn) hasOtherRounds() bool {
-	return slices.ContainsFunc(s.Flow.Uses(s.group), func(id *ast.Ident) bool {
+	return slices.ContainsFunc(s.Uses(s.group), func(id *ast.Ident) bool {
 		return s.groupCall(s.Line(id), "Wait") != nil && s.Line(id) != s.wait
 	})
 }
@@ -64,19 +63,19 @@ func (s *spawn) hasOtherRounds() bool {
 // queue turns the channel on which each goroutine sends its result into a slice,
 // and returns the statements that it takes away.
 func (s *spawn) queue(d *rule.Draft, swaps map[ast.Node]string) (gone []ast.Node) {
-	ch := s.Flow.Var(s.send.Chan)
+	ch := s.Var(s.send.Chan)
 	var decl ast.Stmt
-	if ch != nil && ch.Kind() == types.LocalVar && !s.Flow.Reassigned(ch) {
-		decl = s.Declaration(s.Flow.Def(ch))
+	if ch != nil && ch.Kind() == types.LocalVar && !s.Reassigned(ch) {
+		decl = s.Declaration(s.Def(ch))
 	}
-	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return decl != nil && !flow.Within(decl, loop) })
+	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return decl != nil && !analysis.Within(decl, loop) })
 	if loop == nil {
 		d.Refuse("the results go to a channel that other code may use")
 		return nil
 	}
-	init, _ := s.Flow.Init(ch)
+	init, _ := s.Init(ch)
 	made, name := s.Call(init)
-	if name != "make" || !s.Quiet(made) || s.Flow.Func(decl) != s.Flow.Func(s.stmt) {
+	if name != "make" || !s.Quiet(made) || s.Func(decl) != s.Func(s.stmt) {
 		d.Refuse("the results go to a channel that other code may use")
 		return nil
 	}
@@ -87,14 +86,14 @@ func (s *spawn) queue(d *rule.Draft, swaps map[ast.Node]string) (gone []ast.Node
 		d.Replace(decl, "var "+results+" []"+elem)
 	}
 	swaps[s.send] = results + " = " + d.Builtin("append") + "(" + results + ", " + s.Text(s.send.Value) + ")"
-	for _, id := range s.Flow.Uses(ch) {
+	for _, id := range s.Uses(ch) {
 		if id == s.send.Chan {
 			continue
 		}
 		if closer := s.closer(id); closer != nil {
 			gone = append(gone, closer)
 			d.Delete(closer)
-		} else if id.Pos() < loop.End() || s.Flow.Func(id) != s.Flow.Func(s.stmt) || !s.receive(d, id) {
+		} else if id.Pos() < loop.End() || s.Func(id) != s.Func(s.stmt) || !s.receive(d, id) {
 			d.Refuse("line %d uses %s in a way that a slice cannot follow", s.Fset.Position(id.Pos()).Line, results)
 		}
 	}
@@ -104,14 +103,14 @@ func (s *spawn) queue(d *rule.Draft, swaps map[ast.Node]string) (gone []ast.Node
 // closer returns the statement that closes the channel after the Wait, with the goroutine that does only that.
 func (s *spawn) closer(id *ast.Ident) ast.Stmt {
 	stmt := s.Line(id)
-	if s.Called(s.Flow.Parent(id)) != "close" || s.wait == nil || !slices.Contains(s.After(s.wait), stmt) {
+	if s.Called(s.Parent(id)) != "close" || s.wait == nil || !slices.Contains(s.After(s.wait), stmt) {
 		return nil
 	}
-	fn := s.Flow.Func(stmt)
-	if fn == s.Flow.Func(s.stmt) {
+	fn := s.Func(stmt)
+	if fn == s.Func(s.stmt) {
 		return stmt
 	}
-	if started, ok := s.Line(s.Flow.Parent(fn)).(*ast.GoStmt); ok && len(rule.Body(fn).List) == 2 && len(started.Call.Args) == 0 {
+	if started, ok := s.Line(s.Parent(fn)).(*ast.GoStmt); ok && len(analysis.Body(fn).List) == 2 && len(started.Call.Args) == 0 {
 		return started
 	}
 	return nil
@@ -119,24 +118,24 @@ func (s *spawn) closer(id *ast.Ident) ast.Stmt {
 
 // receive takes results from the slice where the code took them from the channel.
 func (s *spawn) receive(d *rule.Draft, id *ast.Ident) bool {
-	switch outer := s.Flow.Parent(id).(type) {
+	switch outer := s.Parent(id).(type) {
 	case *ast.RangeStmt:
 		if outer.Key != nil {
 			d.InsertBefore(outer.Key, "_, ")
 		}
 		// A later receive would see the same results again.
-		return !slices.ContainsFunc(s.Flow.Uses(s.Flow.Var(id)), func(other *ast.Ident) bool { return other.Pos() > id.Pos() }) &&
-			(s.Flow.Loop(outer) == nil || flow.DeclaredIn(s.Flow.Var(id), s.Flow.Loop(outer)))
+		return !slices.ContainsFunc(s.Uses(s.Var(id)), func(other *ast.Ident) bool { return other.Pos() > id.Pos() }) &&
+			(s.Loop(outer) == nil || analysis.DeclaredIn(s.Var(id), s.Loop(outer)))
 	case *ast.UnaryExpr:
 		stmt := s.Line(outer)
 		drop := id.Name + " = " + id.Name + "[1:]"
-		if _, alone := s.Flow.Parent(outer).(*ast.ExprStmt); alone && s.Flow.Parent(outer) == stmt {
+		if _, alone := s.Parent(outer).(*ast.ExprStmt); alone && s.Parent(outer) == stmt {
 			d.Replace(stmt, drop)
 			return true
 		}
 		assign, ok := stmt.(*ast.AssignStmt)
 		if outer.Op != token.ARROW || !ok || len(assign.Lhs) != 1 || s.Host(outer) != stmt ||
-			rewrite.Any(stmt, func(other *ast.Ident) bool { return other != id && other.Name == id.Name }) {
+			analysis.Any(stmt, func(other *ast.Ident) bool { return other != id && other.Name == id.Name }) {
 			return false
 		}
 		d.Replace(outer, id.Name+"[0]")

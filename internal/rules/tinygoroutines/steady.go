@@ -6,18 +6,17 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // steady reports whether e has the same value whenever, during the loop, it is worked out.
 func (s *spawn) steady(e ast.Expr, loop ast.Stmt) bool {
-	if !s.Flow.Pure(e) {
+	if !s.Pure(e) {
 		return false
 	}
-	if slices.ContainsFunc(s.Flow.Free(e), func(v *types.Var) bool {
-		return v != s.group && !flow.DeclaredIn(v, loop) && s.SetBetween(v, loop.Pos(), loop.End()) && !s.onlyElementsSet(v, loop)
+	if slices.ContainsFunc(s.Free(e), func(v *types.Var) bool {
+		return v != s.group && !analysis.DeclaredIn(v, loop) && s.SetBetween(v, loop.Pos(), loop.End()) && !s.onlyElementsSet(v, loop)
 	}) {
 		return false
 	}
@@ -26,36 +25,36 @@ func (s *spawn) steady(e ast.Expr, loop ast.Stmt) bool {
 
 // onlyElementsSet reports whether v is an array that the loop only indexes.
 func (s *spawn) onlyElementsSet(v *types.Var, loop ast.Stmt) bool {
-	return rule.Is[*types.Array](v.Type()) && rule.Is[*ast.RangeStmt](loop) && s.Flow.Var(loop.(*ast.RangeStmt).X) == v
+	return analysis.Is[*types.Array](v.Type()) && analysis.Is[*ast.RangeStmt](loop) && s.Var(loop.(*ast.RangeStmt).X) == v
 }
 
 // mayChange is MayAffect, for code that is known only to compute. The length of
 // a slice, and the address of an element, change only with the slice itself.
 func (s *spawn) mayChange(stmt ast.Stmt, e ast.Expr) bool {
-	if call, name := s.Call(e); name == "len" && rule.Is[*types.Slice](s.Under(call.Args[0])) {
+	if call, name := s.Call(e); name == "len" && analysis.Is[*types.Slice](s.Under(call.Args[0])) {
 		return s.mayChange(stmt, call.Args[0])
 	}
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		if element, ok := address.X.(*ast.IndexExpr); ok {
 			return s.mayChange(stmt, element.X) || s.mayChange(stmt, element.Index)
 		}
-		return s.Flow.Var(address.X) == nil
+		return s.Var(address.X) == nil
 	}
-	return !s.Settled(e) && !rule.Is[*types.Array](s.Under(e)) && s.MayAffect(stmt, e)
+	return !s.Settled(e) && !analysis.Is[*types.Array](s.Under(e)) && s.MayAffect(stmt, e)
 }
 
 // reviewElements lowers the grade if a goroutine may set an element that the loop had read for another by then.
 func (s *spawn) reviewElements(d *rule.Draft, loop *ast.RangeStmt) {
 	for _, stmt := range s.body() {
-		if rewrite.Any(stmt, func(e ast.Expr) bool {
+		if analysis.Any(stmt, func(e ast.Expr) bool {
 			if element, ok := e.(*ast.IndexExpr); ok && s.Same(element.X, loop.X) && s.Text(element.Index) == s.Text(loop.Key) {
 				return false
 			}
-			if element, ok := e.(*ast.IndexExpr); ok && s.Called(s.Flow.Source(element.X)) == "make" && !s.Flow.Mentions(s.Flow.Source(loop.X), s.Flow.Var(element.X)) &&
-				s.Flow.Source(element.X) != s.Flow.Source(loop.X) {
+			if element, ok := e.(*ast.IndexExpr); ok && s.Called(s.Source(element.X)) == "make" && !s.Mentions(s.Source(loop.X), s.Var(element.X)) &&
+				s.Source(element.X) != s.Source(loop.X) {
 				return false
 			}
-			return (s.Flow.Assigned(e) || rule.Is[*ast.CallExpr](e)) && s.MayChange(e, s.TypesInfo.TypeOf(loop.Value))
+			return (s.Assigned(e) || analysis.Is[*ast.CallExpr](e)) && s.MayChange(e, s.TypesInfo.TypeOf(loop.Value))
 		}) {
 			d.Review("the elements of %s are now read later; check that no goroutine sets one that belongs to another", s.Text(loop.X))
 		}
@@ -70,7 +69,7 @@ func (s *spawn) onlySpawns(block *ast.BlockStmt, loop ast.Stmt) bool {
 	}
 	return !slices.ContainsFunc(block.List, func(stmt ast.Stmt) bool {
 		if stmt == s.stmt {
-			return s.call != nil && !steady(append([]ast.Expr{flow.Operand(s.call, -1)}, s.call.Args...)...)
+			return s.call != nil && !steady(append([]ast.Expr{analysis.Operand(s.call, analysis.Receiver)}, s.call.Args...)...)
 		}
 		switch stmt := stmt.(type) {
 		case *ast.AssignStmt:
@@ -80,7 +79,7 @@ func (s *spawn) onlySpawns(block *ast.BlockStmt, loop ast.Stmt) bool {
 		case *ast.IfStmt:
 			return stmt.Init != nil || stmt.Else != nil || !steady(stmt.Cond) || !s.onlySpawns(stmt.Body, loop)
 		case *ast.RangeStmt:
-			return stmt.Tok == token.ASSIGN || !steady(stmt.X) || !s.Flow.Computes(&ast.RangeStmt{X: stmt.X, Body: &ast.BlockStmt{}}) || !s.onlySpawns(stmt.Body, loop)
+			return stmt.Tok == token.ASSIGN || !steady(stmt.X) || !s.Computes(&ast.RangeStmt{X: stmt.X, Body: &ast.BlockStmt{}}) || !s.onlySpawns(stmt.Body, loop)
 		case *ast.ForStmt:
 			return stmt.Init == nil || !steady(stmt.Cond) || !s.countsItself(stmt, loop) || !s.onlySpawns(stmt.Body, loop)
 		}
@@ -91,16 +90,16 @@ func (s *spawn) onlySpawns(block *ast.BlockStmt, loop ast.Stmt) bool {
 // countsItself reports whether an inner loop's clauses set only its own variables.
 func (s *spawn) countsItself(inner *ast.ForStmt, loop ast.Stmt) bool {
 	init, ok := inner.Init.(*ast.AssignStmt)
-	return ok && inner.Post != nil && s.onlySpawns(&ast.BlockStmt{List: []ast.Stmt{init}}, loop) && s.Flow.Computes(inner.Post) &&
-		!rewrite.Any(inner.Post, func(e ast.Expr) bool {
-			v := s.Flow.Var(e)
-			return rule.Is[*ast.CallExpr](e) || s.Flow.Assigned(e) && (v == nil || !flow.DeclaredIn(v, init))
+	return ok && inner.Post != nil && s.onlySpawns(&ast.BlockStmt{List: []ast.Stmt{init}}, loop) && s.Computes(inner.Post) &&
+		!analysis.Any(inner.Post, func(e ast.Expr) bool {
+			v := s.Var(e)
+			return analysis.Is[*ast.CallExpr](e) || s.Assigned(e) && (v == nil || !analysis.DeclaredIn(v, init))
 		})
 }
 
 // mayPanicEarly reports whether the loop's body could panic outside the goroutine.
 func (s *spawn) mayPanicEarly(loop ast.Stmt) (risky bool) {
-	ast.Inspect(rule.Body(loop), func(n ast.Node) bool {
+	ast.Inspect(analysis.Body(loop), func(n ast.Node) bool {
 		e, ok := n.(ast.Expr)
 		switch {
 		case n == s.add || n == s.stmt && s.call == nil:

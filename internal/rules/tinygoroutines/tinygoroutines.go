@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "tiny-goroutines",
 	Area:   "Scheduling",
 	Title:  "starting a goroutine for each tiny piece of work",
@@ -33,7 +32,7 @@ var Rule = rewrite.New(rule.Rule{
 
 // A spawn is a statement in a loop that starts a goroutine.
 type spawn struct {
-	rewrite.Pass
+	*rule.Pass
 	stmt ast.Stmt
 	call *ast.CallExpr // of a go statement
 	fn   ast.Node      // the literal or the declaration that the goroutine runs, if known
@@ -45,10 +44,10 @@ type spawn struct {
 	send  *ast.SendStmt
 }
 
-func find(p rewrite.Pass) {
-	for call := range rewrite.Nodes[*ast.CallExpr](p) {
-		s := spawnOf(p, p.Flow.Parent(call))
-		if s == nil || p.Flow.Loop(call) == nil || s.isWorker() || s.serves() {
+func find(p *rule.Pass) {
+	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
+		s := spawnOf(p, p.Parent(call))
+		if s == nil || p.Loop(call) == nil || s.isWorker() || s.serves() {
 			continue
 		}
 		site := rule.Site{Node: s.stmt, Costs: s.costs(), Doubtful: true}
@@ -59,7 +58,7 @@ func find(p rewrite.Pass) {
 	}
 }
 
-func spawnOf(p rewrite.Pass, n ast.Node) *spawn {
+func spawnOf(p *rule.Pass, n ast.Node) *spawn {
 	s := &spawn{Pass: p}
 	var fun ast.Expr
 	switch stmt := n.(type) {
@@ -71,14 +70,14 @@ func spawnOf(p rewrite.Pass, n ast.Node) *spawn {
 			return nil
 		}
 		if s.stmt, fun = stmt, call.Args[0]; name == "sync.WaitGroup.Go" {
-			s.group = p.Flow.Var(flow.Operand(call, -1))
+			s.group = p.Var(analysis.Operand(call, analysis.Receiver))
 		}
 	default:
 		return nil
 	}
-	if lit, ok := p.Flow.Source(fun).(*ast.FuncLit); ok {
+	if lit, ok := p.Source(fun).(*ast.FuncLit); ok {
 		s.fn = lit
-	} else if decl := p.Flow.Decl(p.Flow.Callee(&ast.CallExpr{Fun: fun})); decl != nil {
+	} else if decl := p.Decl(p.Callee(&ast.CallExpr{Fun: fun})); decl != nil {
 		s.fn = decl
 	}
 	return s
@@ -89,26 +88,26 @@ func (s *spawn) isWorker() bool {
 	if s.fn == nil {
 		return false
 	}
-	return slices.ContainsFunc(rule.Body(s.fn).List, func(stmt ast.Stmt) bool {
+	return slices.ContainsFunc(analysis.Body(s.fn).List, func(stmt ast.Stmt) bool {
 		if loop, ok := stmt.(*ast.RangeStmt); ok {
-			return rule.Is[*types.Chan](s.Under(loop.X))
+			return analysis.Is[*types.Chan](s.Under(loop.X))
 		}
 		loop, ok := stmt.(*ast.ForStmt)
-		return ok && loop.Cond == nil && rule.Has[*ast.SelectStmt](loop)
+		return ok && loop.Cond == nil && analysis.Has[*ast.SelectStmt](loop)
 	})
 }
 
 // serves reports whether the loop takes connections or requests from the network
 // as they come, so that there is never a batch of them to hand out.
 func (s *spawn) serves() bool {
-	loop, ok := s.Flow.Loop(s.stmt).(*ast.ForStmt)
-	return ok && loop.Post == nil && rewrite.Any(loop, func(call *ast.CallExpr) bool {
-		fn := s.Flow.Callee(call)
-		if fn == nil || flow.Within(call, s.stmt) {
+	loop, ok := s.Loop(s.stmt).(*ast.ForStmt)
+	return ok && loop.Post == nil && analysis.Any(loop, func(call *ast.CallExpr) bool {
+		fn := s.Callee(call)
+		if fn == nil || analysis.Within(call, s.stmt) {
 			return false
 		}
 		return strings.HasPrefix(fn.Name(), "Accept") && fn.Signature().Recv() != nil ||
-			slices.ContainsFunc(append([]ast.Expr{flow.Operand(call, -1)}, call.Args...), s.isSocket)
+			slices.ContainsFunc(append([]ast.Expr{analysis.Operand(call, analysis.Receiver)}, call.Args...), s.isSocket)
 	})
 }
 
@@ -130,7 +129,7 @@ func (s *spawn) costs() []rule.Cost {
 		// The goroutine's own frames are below Go.func1.
 		head.Except = []string{"sync.(*WaitGroup).Go.func"}
 	}
-	costs := []rule.Cost{head, s.Cost(s.Flow.Loop(s.stmt), "sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done")}
+	costs := []rule.Cost{head, s.Cost(s.Loop(s.stmt), "sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done")}
 	if s.fn != nil {
 		costs = append(costs, s.Cost(s.fn, "sync.(*WaitGroup).Done"))
 	}
@@ -139,27 +138,34 @@ func (s *spawn) costs() []rule.Cost {
 
 // body returns the goroutine's statements, without those that only report its end.
 func (s *spawn) body() []ast.Stmt {
-	return slices.DeleteFunc(slices.Clone(rule.Body(s.fn).List), func(stmt ast.Stmt) bool { return stmt == s.done })
+	return slices.DeleteFunc(slices.Clone(analysis.Body(s.fn).List), func(stmt ast.Stmt) bool { return stmt == s.done })
 }
 
-// effects says what the goroutine does, besides reporting its end and its result.
-func (s *spawn) effects() (effects flow.Effect) {
+// work returns what the goroutine runs, besides reporting its end and its result.
+func (s *spawn) work() (code []ast.Node) {
 	for _, stmt := range s.body() {
 		if s.send != nil && stmt == ast.Stmt(s.send) {
-			effects |= s.Flow.Effects(s.send.Value)
+			code = append(code, s.send.Value)
 		} else {
-			effects |= s.Flow.Effects(stmt)
+			code = append(code, stmt)
 		}
+	}
+	return code
+}
+
+func (s *spawn) effects() (effects analysis.Effect) {
+	for _, n := range s.work() {
+		effects |= s.Effects(n)
 	}
 	return effects
 }
 
 // reviewLocks lowers the grade if one goroutine could be waiting for another.
 func (s *spawn) reviewLocks(d *rule.Draft) {
-	if s.effects()&flow.Unknown != 0 {
+	if s.effects()&analysis.Unknown != 0 {
 		d.Review("the goroutines call code out of sight; check that it only computes, and waits for nothing")
 	}
-	if s.effects()&flow.Locks != 0 {
+	if s.effects()&analysis.Locks != 0 {
 		d.Review("the goroutines use a mutex or atomic operations; check that none waits for a later one, or for the loop that starts them")
 	}
 }

@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // unwrap puts the goroutine's code in the place of the statement that starts
 // it, and reports whether that took away its Done. swaps are edits to that code.
 func (s *spawn) unwrap(d *rule.Draft, swaps map[ast.Node]string) bool {
 	lit, _ := s.fn.(*ast.FuncLit)
-	if lit == nil || !flow.Within(lit, s.stmt) {
+	if lit == nil || !analysis.Within(lit, s.stmt) {
 		if s.call == nil || len(swaps) > 0 {
 			d.Refuse("the goroutine's code is not written where it starts")
 			return false
@@ -29,7 +28,7 @@ func (s *spawn) unwrap(d *rule.Draft, swaps map[ast.Node]string) bool {
 	}
 	bindings, plain := s.bindings()
 	if plain && !slices.ContainsFunc(s.body(), s.needsOwnFunction) {
-		text := bindings + strings.TrimSpace(s.Spliced(rewrite.Span{From: lit.Body.Lbrace + 1, To: lit.Body.Rbrace}, swaps))
+		text := bindings + strings.TrimSpace(s.Spliced(analysis.Span{From: lit.Body.Lbrace + 1, To: lit.Body.Rbrace}, swaps))
 		if s.collides(lit, bindings) {
 			text = "{\n" + text + "\n}"
 		}
@@ -45,12 +44,12 @@ func (s *spawn) unwrap(d *rule.Draft, swaps map[ast.Node]string) bool {
 // withBreak returns stmt with the white space that follows it.
 func (s *spawn) withBreak(stmt ast.Stmt) ast.Node {
 	rest := s.TextRange(stmt.End(), s.fn.End())
-	return rewrite.Span{From: stmt.Pos(), To: stmt.End() + token.Pos(len(rest)-len(strings.TrimLeft(rest, " \t\r\n;")))}
+	return analysis.Span{From: stmt.Pos(), To: stmt.End() + token.Pos(len(rest)-len(strings.TrimLeft(rest, " \t\r\n;")))}
 }
 
 func (s *spawn) needsOwnFunction(stmt ast.Stmt) bool {
-	return rewrite.Any(stmt, func(n ast.Stmt) bool {
-		return s.Flow.Func(n) == s.fn && (rule.Is[*ast.ReturnStmt](n) || rule.Is[*ast.DeferStmt](n) || rule.Is[*ast.LabeledStmt](n))
+	return analysis.Any(stmt, func(n ast.Stmt) bool {
+		return s.Func(n) == s.fn && (analysis.Is[*ast.ReturnStmt](n) || analysis.Is[*ast.DeferStmt](n) || analysis.Is[*ast.LabeledStmt](n))
 	})
 }
 
@@ -65,12 +64,12 @@ func (s *spawn) bindings() (text string, ok bool) {
 	}
 	var names, values []string
 	for i, param := range params {
-		arg, uses := s.call.Args[i], s.Flow.Uses(param)
-		switch v := s.Flow.Var(arg); {
-		case len(uses) == 1 && s.done != nil && flow.Within(uses[0], s.done):
-		case !types.Identical(param.Type(), s.TypesInfo.TypeOf(arg)) || s.IsConstant(arg) || !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.Flow.Assigned(id) }):
+		arg, uses := s.call.Args[i], s.Uses(param)
+		switch v := s.Var(arg); {
+		case len(uses) == 1 && s.done != nil && analysis.Within(uses[0], s.done):
+		case !types.Identical(param.Type(), s.TypesInfo.TypeOf(arg)) || s.IsConstant(arg) || !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.Assigned(id) }):
 			return "", false
-		case v == nil || v.Name() != param.Name() || !s.Private(v) || s.Flow.Reassigned(param) || s.capturedInside(param):
+		case v == nil || v.Name() != param.Name() || !s.Private(v) || s.Reassigned(param) || s.capturedInside(param):
 			names, values = append(names, param.Name()), append(values, s.Text(arg))
 		}
 	}
@@ -81,19 +80,19 @@ func (s *spawn) bindings() (text string, ok bool) {
 }
 
 func (s *spawn) capturedInside(v *types.Var) bool {
-	return slices.ContainsFunc(s.Flow.Uses(v), func(id *ast.Ident) bool { return s.Flow.Func(id) != s.fn })
+	return slices.ContainsFunc(s.Uses(v), func(id *ast.Ident) bool { return s.Func(id) != s.fn })
 }
 
 // collides reports whether a name that the goroutine declares would clash, or hide another, in the loop's block.
 func (s *spawn) collides(lit *ast.FuncLit, bindings string) bool {
-	scope, loop := s.TypesInfo.Scopes[lit.Type], s.Flow.Loop(s.stmt)
+	scope, loop := s.TypesInfo.Scopes[lit.Type], s.Loop(s.stmt)
 	bound, _, _ := strings.Cut(bindings, " := ")
 	return slices.ContainsFunc(scope.Names(), func(name string) bool {
 		if v, ok := scope.Lookup(name).(*types.Var); ok && v.Kind() == types.ParamVar && !slices.Contains(strings.Split(bound, ", "), name) {
 			return false
 		}
-		return rewrite.Any(loop, func(id *ast.Ident) bool {
-			return id.Name == name && !flow.Within(id, s.stmt) && (id.Pos() > s.stmt.Pos() || s.TypesInfo.Defs[id] != nil)
+		return analysis.Any(loop, func(id *ast.Ident) bool {
+			return id.Name == name && !analysis.Within(id, s.stmt) && (id.Pos() > s.stmt.Pos() || s.TypesInfo.Defs[id] != nil)
 		})
 	})
 }

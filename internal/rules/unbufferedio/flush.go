@@ -6,17 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // flushEarly flushes before whatever leaves the region, or could tell that bytes are held back.
 func (r *region) flushEarly() {
 	for _, u := range r.uses {
 		switch {
-		case !flow.Within(u.node, r.span) || u.only(writes) || u.harmless():
-		case rule.Is[*ast.ReturnStmt](r.Line(u.node)) && r.Flow.Func(u.node) == r.fn:
+		case !analysis.Within(u.node, r.span) || u.only(writes) || u.harmless():
+		case analysis.Is[*ast.ReturnStmt](r.Line(u.node)) && r.Func(u.node) == r.fn:
 			r.flushBefore(u.node, r.flush(u.node))
 		default:
 			r.flushBefore(u.node, r.name+".Flush()")
@@ -33,11 +32,11 @@ func (r *region) flushEarly() {
 					r.flushBefore(n, r.name+".Flush()")
 				}
 			case *ast.BranchStmt:
-				if target := r.BranchTarget(n); target != nil && !flow.Within(target, r.span) {
+				if target := r.BranchTarget(n); target != nil && !analysis.Within(target, r.span) {
 					r.flushBefore(n, r.flush(n))
 				}
 			case *ast.ReturnStmt:
-				if n != last && r.Flow.Func(n) == r.fn {
+				if n != last && r.Func(n) == r.fn {
 					r.flushAtReturn(n)
 				}
 			}
@@ -46,8 +45,8 @@ func (r *region) flushEarly() {
 }
 
 func (r *region) namesStdout(call *ast.CallExpr) bool {
-	return slices.ContainsFunc(append([]ast.Expr{flow.Operand(call, -1)}, call.Args...), func(e ast.Expr) bool {
-		v := r.Flow.Var(e)
+	return slices.ContainsFunc(append([]ast.Expr{analysis.Operand(call, analysis.Receiver)}, call.Args...), func(e ast.Expr) bool {
+		v := r.Var(e)
 		return v != nil && v.Pkg() != nil && v.Pkg().Path() == "os" && v.Name() == "Stdout"
 	})
 }
@@ -64,9 +63,9 @@ func (r *region) flushAtReturn(ret *ast.ReturnStmt) {
 func (r *region) flushBefore(n ast.Node, text string) {
 	stmt := r.Line(n)
 	mixed := slices.ContainsFunc(r.buffered, func(u use) bool {
-		return flow.Within(u.node, stmt) && (rule.Body(stmt) != nil || u.node.Pos() < n.End())
+		return analysis.Within(u.node, stmt) && (analysis.Body(stmt) != nil || u.node.Pos() < n.End())
 	})
-	if mixed || rule.Is[*ast.DeferStmt](stmt) || rule.Is[*ast.CaseClause](stmt) {
+	if mixed || analysis.Is[*ast.DeferStmt](stmt) || analysis.Is[*ast.CaseClause](stmt) {
 		r.d.Refuse("there is no place for a flush at line %d", r.Fset.Position(n.Pos()).Line)
 	}
 	if !r.flushed[stmt] {
@@ -79,10 +78,10 @@ func (r *region) flushLast() {
 	last := r.stmts[len(r.stmts)-1]
 	ret, returns := last.(*ast.ReturnStmt)
 	switch {
-	case !returns && (r.Terminates(last) || r.results().Len() > 0 && r.Flow.Parent(last) == rule.Body(r.fn) && len(r.After(last)) == 0):
+	case !returns && (r.Terminates(last) || r.results().Len() > 0 && r.Parent(last) == analysis.Body(r.fn) && len(r.After(last)) == 0):
 	case !returns:
 		r.d.AddBelow(last, r.flush(last))
-	case len(ret.Results) == 1 && flow.IsError(r.TypesInfo.TypeOf(ret.Results[0])) && r.returnsError():
+	case len(ret.Results) == 1 && analysis.IsError(r.TypesInfo.TypeOf(ret.Results[0])) && r.returnsError():
 		r.d.ReplaceRange(ret.Pos(), ret.Results[0].Pos(), "if err := ")
 		r.d.InsertAfter(ret, "; err != nil {\nreturn err\n}\nreturn "+r.name+".Flush()")
 		if !r.deferred {
@@ -102,7 +101,7 @@ func (r *region) results() *types.Tuple {
 
 func (r *region) returnsError() bool {
 	results := r.results()
-	return results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
+	return results.Len() > 0 && analysis.IsError(results.At(results.Len()-1).Type())
 }
 
 // flush returns a flush whose error is handled as that of a write is, for the place of at.
@@ -114,9 +113,9 @@ func (r *region) flush(at ast.Node) string {
 	for _, u := range r.buffered {
 		write, _ := u.node.(*ast.CallExpr)
 		if write == nil {
-			write = flow.Enclosing[*ast.CallExpr](r.Flow, u.node)
+			write = analysis.Enclosing[*ast.CallExpr](r, u.node)
 		}
-		if write == nil || r.Flow.Func(write) != r.fn {
+		if write == nil || r.Func(write) != r.fn {
 			continue
 		}
 		if check := r.ErrorCheck(write); check != nil && r.standsAlone(check, at) {
@@ -130,16 +129,16 @@ func (r *region) flush(at ast.Node) string {
 	}
 	var values []string
 	for i := range r.results().Len() - 1 {
-		values = append(values, rewrite.Zero(r.d, r.results().At(i).Type()))
+		values = append(values, rule.Zero(r.d, r.results().At(i).Type()))
 	}
 	return "if err := " + call + "; err != nil {\nreturn " + strings.Join(append(values, "err"), ", ") + "\n}"
 }
 
 // standsAlone reports whether the handling of an error means the same just before at.
 func (r *region) standsAlone(check *ast.IfStmt, at ast.Node) bool {
-	return !rule.Has[*ast.BranchStmt](check.Body) && !rewrite.Any(check.Body, func(ret *ast.ReturnStmt) bool { return len(ret.Results) == 0 }) &&
-		!rewrite.Any(check.Body, func(id *ast.Ident) bool {
+	return !analysis.Has[*ast.BranchStmt](check.Body) && !analysis.Any(check.Body, func(ret *ast.ReturnStmt) bool { return len(ret.Results) == 0 }) &&
+		!analysis.Any(check.Body, func(id *ast.Ident) bool {
 			obj := r.TypesInfo.Uses[id]
-			return obj != nil && obj != r.Failing(check) && whole(r.Pass, id) == ast.Expr(id) && !flow.DeclaredIn(obj, check.Body) && r.Lookup(at.Pos(), id.Name) != obj
+			return obj != nil && obj != r.Failing(check) && r.Whole(id) == ast.Expr(id) && !analysis.DeclaredIn(obj, check.Body) && r.Lookup(at.Pos(), id.Name) != obj
 		})
 }

@@ -2,13 +2,13 @@ package unbufferedio
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 const fillingReader = `// A NAME fills every read until the end, as a file does.
@@ -30,7 +30,7 @@ func (f NAME) Read(p []@.byte) (n @.int, err @.error) {
 // bufferReads reads through a buffer from first to the end of the stream's life.
 func (s *stream) bufferReads(d *rule.Draft, first ast.Stmt) {
 	d.Summarize("read %s through a bufio.Reader; it gives the same bytes and the same errors", s.text)
-	if s.field() || flow.Global(s.root) {
+	if s.field() || analysis.Global(s.root) {
 		d.Refuse("%s outlives this function, and what a buffer had read ahead would be lost", s.text)
 		return
 	}
@@ -40,12 +40,12 @@ func (s *stream) bufferReads(d *rule.Draft, first ast.Stmt) {
 	for _, u := range s.uses {
 		switch {
 		case u.harmless() || u.method == "Stat" || u.method == "Close" && s.closesLast(u):
-		case u.node.Pos() < rest.From && !u.unknown && !u.held && s.Flow.Func(u.node) == s.fn && flow.Enclosing[*ast.DeferStmt](s.Flow, u.node) == nil:
-		case u.node.Pos() < rest.From && s.Flow.Assigned(u.node) && s.Flow.Func(u.node) == s.fn:
-		case flow.Within(u.node, rest) && u.only(reads):
+		case u.node.Pos() < rest.From && !u.unknown && !u.held && s.Func(u.node) == s.fn && analysis.Enclosing[*ast.DeferStmt](s, u.node) == nil:
+		case u.node.Pos() < rest.From && s.Assigned(u.node) && s.Func(u.node) == s.fn:
+		case analysis.Within(u.node, rest) && u.only(reads):
 			later = append(later, u)
 			redirect(s.Pass, d, u, name)
-		case flow.Within(u.node, rest) && u.only(writes) && strings.HasSuffix(flow.TypeName(s.holder.Type()), "Conn"):
+		case analysis.Within(u.node, rest) && u.only(writes) && strings.HasSuffix(analysis.TypeName(s.holder.Type()), "Conn"):
 		default:
 			d.Refuse("line %d also uses %s, and could tell that a buffer has read ahead", s.Fset.Position(u.node.Pos()).Line, s.text)
 		}
@@ -56,24 +56,27 @@ func (s *stream) bufferReads(d *rule.Draft, first ast.Stmt) {
 	if !s.soleReader(rest, later) {
 		d.Review("%s is now read ahead; check that nothing else reads it, seeks in it or writes to it afterwards", s.text)
 	}
+	if !s.readsToEnd(later) {
+		d.Review("reading may stop before the end, and the buffer has then taken more; check that %s is never a pipe or a terminal that others go on reading", s.text)
+	}
 	all := transfersOf(later, reads)
-	if slices.ContainsFunc(all, isPartial) && s.certain && flow.TypeName(s.holder.Type()) != "os.File" {
+	if slices.ContainsFunc(all, isPartial) && s.certain && analysis.TypeName(s.holder.Type()) != "os.File" {
 		all = slices.DeleteFunc(all, isPartial) // a connection stops short anyway
 	}
-	d.AddAbove(first, name+" := "+s.Expand(d, first, newReader(s.Pass, d, s.expr(d, first), all, later)))
+	d.AddAbove(first, name+" := "+d.Expand(first, newReader(s.Pass, d, s.expr(d, first), all, later)))
 }
 
 func isPartial(t transfer) bool { return t.partial }
 
 // newReader returns a buffered reader that the transfers cannot tell from the bare stream.
-func newReader(p rewrite.Pass, d *rule.Draft, stream string, all []transfer, uses []use) string {
-	buffered := rewrite.Std("bufio.NewReader") + "(" + stream + ")"
+func newReader(p *rule.Pass, d *rule.Draft, stream string, all []transfer, uses []use) string {
+	buffered := rule.Std("bufio.NewReader") + "(" + stream + ")"
 	switch {
 	case slices.ContainsFunc(all, isPartial):
 		d.Review("a Read now waits until its slice is full, as it does on a file; check that %s is not a pipe, a terminal or a connection", stream)
-		return p.Helper(d, "fillingReader", rewrite.Code(fillingReader)) + "{" + buffered + "}"
+		return d.Helper("fillingReader", fillingReader) + "{" + buffered + "}"
 	case slices.ContainsFunc(all, func(t transfer) bool { return t.scans }):
-		return "struct{ " + rewrite.Std("io.Reader") + " }{" + buffered + "} // without UnreadRune, fmt scans as it does on a file"
+		return "struct{ " + rule.Std("io.Reader") + " }{" + buffered + "} // without UnreadRune, fmt scans as it does on a file"
 	case slices.ContainsFunc(uses, func(u use) bool { return u.probed }):
 		d.Review("code looks at the reader's type, which is now *bufio.Reader; check that it reads the same")
 	}
@@ -82,75 +85,138 @@ func newReader(p rewrite.Pass, d *rule.Draft, stream string, all []transfer, use
 
 // closesLast reports whether nothing is read after a Close.
 func (s *stream) closesLast(u use) bool {
-	if flow.Enclosing[*ast.DeferStmt](s.Flow, u.node) != nil {
+	if analysis.Enclosing[*ast.DeferStmt](s, u.node) != nil {
 		return true
 	}
-	if s.Flow.Func(u.node) != s.fn {
+	if s.Func(u.node) != s.fn {
 		return false
 	}
-	var after ast.Node = rewrite.Span{From: u.node.Pos(), To: s.fn.End()}
-	block := flow.Enclosing[*ast.BlockStmt](s.Flow, u.node)
-	if rule.Is[*ast.ReturnStmt](block.List[len(block.List)-1]) {
-		after = rewrite.Span{From: u.node.Pos(), To: block.End()}
+	var after ast.Node = analysis.Span{From: u.node.Pos(), To: s.fn.End()}
+	block := analysis.Enclosing[*ast.BlockStmt](s, u.node)
+	if analysis.Is[*ast.ReturnStmt](block.List[len(block.List)-1]) {
+		after = analysis.Span{From: u.node.Pos(), To: block.End()}
 	} else if s.repeats(u.node) {
 		return false
 	}
-	return !slices.ContainsFunc(s.uses, func(other use) bool { return len(other.transfers) > 0 && flow.Within(other.node, after) })
+	return !slices.ContainsFunc(s.uses, func(other use) bool { return len(other.transfers) > 0 && analysis.Within(other.node, after) })
 }
 
 // spawns reports whether a goroutine, or code that outlives the span, may get the buffer.
-func (s *stream) spawns(span rewrite.Span, uses []use) bool {
+func (s *stream) spawns(span analysis.Span, uses []use) bool {
 	return slices.ContainsFunc(uses, func(u use) bool {
 		var from ast.Expr = u.node
-		for fn := s.Flow.Func(u.node); fn != s.fn; fn = s.Flow.Func(fn) {
+		for fn := s.Func(u.node); fn != s.fn; fn = s.Func(fn) {
 			from = fn.(*ast.FuncLit)
-			if call, ok := s.Flow.Parent(from).(*ast.CallExpr); ok && s.Flow.Callee(call) != nil && s.Flow.Callee(call).Name() == "Go" {
+			if call, ok := s.Parent(from).(*ast.CallExpr); ok && s.Callee(call) != nil && s.Callee(call).Name() == "Go" {
 				return true
 			}
 		}
-		if flow.Enclosing[*ast.GoStmt](s.Flow, u.node) != nil {
+		if analysis.Enclosing[*ast.GoStmt](s, u.node) != nil {
 			return true
 		}
 		if _, implied := from.(*ast.CallExpr); implied || from == u.node && !u.held && !s.callsOwn(u) {
 			return false
 		}
-		return s.Flow.Follow(from, span).Fate&(flow.Kept|flow.Returned) != 0
+		return s.Follow(from, span).Usage&(analysis.Kept|analysis.Returned) != 0
 	})
 }
 
 // callsOwn reports whether the use hands the stream to one of the package's functions.
 func (s *stream) callsOwn(u use) bool {
-	call, ok := s.Flow.Parent(u.node).(*ast.CallExpr)
-	return ok && (s.Flow.Callee(call) == nil || s.Flow.Decl(s.Flow.Callee(call)) != nil)
+	call, ok := s.Parent(u.node).(*ast.CallExpr)
+	return ok && (s.Callee(call) == nil || s.Decl(s.Callee(call)) != nil)
 }
 
 // soleReader reports whether the function opens the file itself, and does
 // nothing while it reads that could change it.
-func (s *stream) soleReader(rest rewrite.Span, uses []use) bool {
-	init, _ := s.Flow.Init(s.root)
-	if s.Called(init) != "os.Open" || s.Flow.Reassigned(s.root) || len(uses) == 0 {
+func (s *stream) soleReader(rest analysis.Span, uses []use) bool {
+	init, _ := s.Init(s.root)
+	if s.Called(init) != "os.Open" || s.Reassigned(s.root) || len(uses) == 0 {
 		return false
 	}
-	reading := rewrite.Span{From: rest.From, To: s.top(uses[len(uses)-1].node).End()}
-	code := []ast.Node{s.fn}
-	for _, stmt := range rule.Statements(s.Flow.Parent(s.top(uses[0].node))) {
-		for obj := range s.Flow.Reach(stmt) {
-			if fn, ok := obj.(*types.Func); ok && flow.Within(stmt, reading) && s.Flow.Decl(fn) != nil {
-				code = append(code, s.Flow.Decl(fn))
-			}
+	reading := analysis.Span{From: rest.From, To: s.top(uses[len(uses)-1].node).End()}
+	return !slices.ContainsFunc(analysis.Between(analysis.Statements(s.Parent(s.top(uses[0].node))), reading), func(stmt ast.Stmt) bool {
+		return s.mayChangeFile(nil, stmt) || s.Reaches(stmt, "a change to a file", s.mayChangeFile) != nil
+	})
+}
+
+// mayChangeFile reports whether n does more than compute and read. While it waits, another goroutine may change the file.
+func (s *stream) mayChangeFile(_ types.Object, n ast.Node) bool {
+	return s.Waits(n) || analysis.Any(n, func(call *ast.CallExpr) bool {
+		name := s.Called(call)
+		known, listed := library[name+"#0"]
+		switch {
+		case s.CalledDecl(call) != nil: // it is looked at by itself
+		case name == "os.File.Close", name == "fmt.Errorf", strings.HasPrefix(name, "errors."):
+		case name == "os.File.Read", name == "io.Reader.Read", listed && known.dir == reads:
+		default:
+			return !s.Computes(call)
+		}
+		return false
+	})
+}
+
+// readsToEnd reports whether the uses go on reading until a read fails. What they
+// leave in a pipe, which a file's name may stand for, is then the same with a buffer.
+func (s *stream) readsToEnd(uses []use) bool {
+	if len(uses) == 0 {
+		return true
+	}
+	last := uses[len(uses)-1]
+	if slices.ContainsFunc(last.transfers, func(t transfer) bool { return strings.HasSuffix(s.Called(t.call), ".ReadAll") }) {
+		return true
+	}
+	// The outermost loop around the last use, or else around its reads, settles when reading stops.
+	calls := []*ast.CallExpr{analysis.Enclosing[*ast.CallExpr](s, last.node)}
+	if s.OutermostLoop(last.node, s.root.Pos()) == nil {
+		calls = nil
+		for _, t := range last.transfers {
+			calls = append(calls, t.call)
 		}
 	}
-	all := transfersOf(uses, reads)
-	return !slices.ContainsFunc(code, func(fn ast.Node) bool {
-		// While it waits on a channel, another goroutine may change the file.
-		waits := func(stmt ast.Stmt) bool { return (fn != s.fn || flow.Within(stmt, reading)) && s.Waits(stmt) }
-		return rewrite.Any(fn, waits) || rewrite.Any(fn, func(call *ast.CallExpr) bool {
-			name := s.Called(call)
-			if fn == s.fn && !flow.Within(call, reading) || name == "os.File.Close" || name == "fmt.Errorf" || strings.HasPrefix(name, "errors.") ||
-				s.Flow.Decl(s.Flow.Callee(call)) != nil || slices.ContainsFunc(all, func(t transfer) bool { return t.call == call }) {
-				return false
-			}
-			return !s.Flow.Computes(call)
-		})
+	return !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return !s.endsOnFailure(call) })
+}
+
+// endsOnFailure reports whether the outermost loop around a read ends only on what the reads of the stream return.
+func (s *stream) endsOnFailure(read *ast.CallExpr) bool {
+	born := token.NoPos
+	if s.Func(read) == s.fn {
+		born = s.root.Pos()
+	}
+	loop, ok := s.OutermostLoop(read, born).(*ast.ForStmt)
+	if !ok || loop.Cond != nil && !s.testsRead(loop.Cond) {
+		return false
+	}
+	return !analysis.Any(loop.Body, func(exit ast.Stmt) bool {
+		isJump := analysis.Is[*ast.ReturnStmt](exit) || analysis.Is[*ast.BranchStmt](exit)
+		if !isJump || s.Func(exit) != s.Func(loop) || s.Exits(exit, loop)&^analysis.Continues == 0 {
+			return false
+		}
+		guard := analysis.Enclosing[*ast.IfStmt](s, exit)
+		return guard == nil || !analysis.Within(exit, guard.Body) || !s.testsRead(guard.Cond)
 	})
+}
+
+// testsRead reports whether a condition depends on nothing but the counts and errors of the stream's reads.
+func (s *stream) testsRead(cond ast.Expr) bool {
+	fromRead := analysis.Cached(s.Package, "results of reads", s, func() map[*types.Var]bool {
+		results := map[*types.Var]bool{}
+		note := func(call *ast.CallExpr, errorsOnly bool) {
+			for _, target := range s.Targets(call) {
+				results[s.Var(target)] = !errorsOnly || analysis.IsError(s.TypesInfo.TypeOf(target))
+			}
+		}
+		for _, u := range s.uses {
+			note(analysis.Enclosing[*ast.CallExpr](s, u.node), true)
+			for _, t := range u.transfers {
+				note(t.call, false)
+			}
+		}
+		return results
+	})
+	free := s.Free(cond)
+	if analysis.Any(cond, func(call *ast.CallExpr) bool { return s.CalledDecl(call) != nil }) {
+		return false
+	}
+	return len(free) > 0 && !slices.ContainsFunc(free, func(v *types.Var) bool { return !fromRead[v] })
 }

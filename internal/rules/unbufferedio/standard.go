@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // findStandard offers a command one buffer for all of its standard input or output.
 func (f *finder) findStandard(streams []*stream, dir direction) {
 	main, _ := f.Pkg.Scope().Lookup("main").(*types.Func)
-	if f.Pkg.Name() != "main" || f.Flow.Decl(main) == nil {
+	if f.Pkg.Name() != "main" || f.Decl(main) == nil {
 		return
 	}
 	var uses []use
@@ -29,13 +28,11 @@ func (f *finder) findStandard(streams []*stream, dir direction) {
 		return
 	}
 	// One function's output is better buffered on the spot, if that can be done.
-	lead := f.leading(busy).call
-	if users == 1 && slices.ContainsFunc(f.matches, func(m *match) bool {
-		return f.leading(m.transfers).call == lead && slices.ContainsFunc(m.fixes, func(d *rule.Draft) bool { return !d.Refused() })
-	}) {
+	m := f.byLead[f.leading(busy).call]
+	if users == 1 && m != nil && slices.ContainsFunc(m.fixes, func(d *rule.Draft) bool { return !d.Refused() }) {
 		return
 	}
-	f.add(busy, f.bufferStandard(f.Flow.Decl(main), uses, dir), true)
+	f.add(busy, f.bufferStandard(f.Decl(main), uses, dir), true)
 }
 
 func (f *finder) bufferStandard(main *ast.FuncDecl, uses []use, dir direction) *rule.Draft {
@@ -56,19 +53,19 @@ func (f *finder) bufferStandard(main *ast.FuncDecl, uses []use, dir direction) *
 	}
 	f.guardStartUp(d, uses, std)
 	if dir == reads {
-		f.Declare(d, main, "var "+name+" = "+newReader(f.Pass, d, rewrite.Std("os.Stdin"), transfersOf(uses, reads), uses))
+		d.Declare(main, "var "+name+" = "+newReader(f.Pass, d, rule.Std("os.Stdin"), transfersOf(uses, reads), uses))
 		return d
 	}
 	if slices.ContainsFunc(transfersOf(uses, writes), func(t transfer) bool { return looksAtError(f.Pass, t.call) }) {
 		d.Review("an error in writing the last 4 kB now goes unnoticed")
 	}
-	f.Declare(d, main, "var "+name+" = "+rewrite.Code("@bufio.NewWriter(@os.Stdout)"))
+	d.Declare(main, "var "+name+" = "+rule.Code("@bufio.NewWriter(@os.Stdout)"))
 	d.ReplaceRange(main.Body.Lbrace+1, main.Body.Lbrace+1, "\ndefer "+name+".Flush()")
-	for call := range rewrite.Nodes[*ast.CallExpr](f.Pass) {
+	for call := range analysis.InFuncs[*ast.CallExpr](f.Package) {
 		if !f.EndsProgram(call) {
 			continue
 		}
-		stmt, alone := f.Flow.Parent(call).(*ast.ExprStmt)
+		stmt, alone := f.Parent(call).(*ast.ExprStmt)
 		if alone && f.InList(stmt) && !slices.ContainsFunc(call.Args, f.mayPrint) {
 			d.InsertBefore(stmt, name+".Flush()\n")
 		} else if alone && f.InList(stmt) && f.Called(call) == "os.Exit" {
@@ -83,26 +80,26 @@ func (f *finder) bufferStandard(main *ast.FuncDecl, uses []use, dir direction) *
 }
 
 func (f *finder) mayPrint(e ast.Expr) bool {
-	return rewrite.Any(e, func(call *ast.CallExpr) bool {
-		fn := f.Flow.Callee(call)
-		return (fn == nil || fn.Pkg() == f.Pkg) && !f.Flow.Computes(call)
+	return analysis.Any(e, func(call *ast.CallExpr) bool {
+		fn := f.Callee(call)
+		return (fn == nil || fn.Pkg() == f.Pkg) && !f.Computes(call)
 	})
 }
 
 // guardStartUp refuses the fix if code that the streams leave out, such as a
 // package variable's initialiser, uses the stream too.
 func (f *finder) guardStartUp(d *rule.Draft, uses []use, std string) {
+	known := map[*ast.Ident]bool{}
 	for _, u := range uses {
 		f.GuardStartUp(d, u.node)
-	}
-	for id := range rule.Nodes[*ast.Ident](f.Pass.Pass) {
-		obj := f.TypesInfo.Uses[id]
-		if obj == nil || obj.Pkg() == nil || f.InTest(id) {
-			continue
+		for _, id := range f.Idents(u.node) {
+			known[id] = true
 		}
-		name := obj.Pkg().Path() + "." + obj.Name()
-		names := name == "os."+std || strings.HasPrefix(name, "fmt.Print") && std == "Stdout" || strings.HasPrefix(name, "fmt.Scan") && std == "Stdin"
-		if names && !slices.ContainsFunc(uses, func(u use) bool { return flow.Within(id, u.node) }) {
+	}
+	implying := map[string]string{"Stdout": "fmt.Print", "Stdin": "fmt.Scan"}[std]
+	for id := range analysis.Nodes[*ast.Ident](f.Package) {
+		name := analysis.Name(f.TypesInfo.Uses[id])
+		if (name == "os."+std || strings.HasPrefix(name, implying)) && !known[id] && !f.InTest(id) {
 			d.Refuse("line %d uses os.%s in a way that a buffer cannot follow", f.Fset.Position(id.Pos()).Line, std)
 		}
 	}

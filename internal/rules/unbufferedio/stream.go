@@ -7,15 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A stream is a file, a connection or an interface that may hold one, as one
 // function names it: a variable, a field of one, or os.Stdin or os.Stdout.
 type stream struct {
-	rewrite.Pass
+	*rule.Pass
 	fn      ast.Node
 	text    string
 	root    *types.Var
@@ -41,13 +40,13 @@ func (s *stream) stderr() bool { return s.root.Pkg().Path() == "os" && s.root.Na
 // datagrams reports whether the function dials a network on which each call is a
 // packet. A buffer would run them together.
 func (s *stream) datagrams() bool {
-	init, _ := s.Flow.Init(s.root)
+	init, _ := s.Init(s.root)
 	call, name := s.Call(init)
 	if s.field() || !strings.HasPrefix(name, "net.Dial") {
 		return false
 	}
 	return slices.ContainsFunc(call.Args[:min(2, len(call.Args))], func(arg ast.Expr) bool {
-		network, _ := s.String(arg)
+		network, _ := s.KnownString(arg)
 		network, _, _ = strings.Cut(network, ":")
 		return slices.Contains([]string{"udp", "ip", "unixgram", "unixpacket"}, strings.TrimRight(network, "46"))
 	})
@@ -69,38 +68,38 @@ func (f *finder) streams() (all []*stream) {
 	add := func(at ast.Node, root, holder *types.Var, text string, u use) {
 		// A closure's uses count for the function that declares the variable.
 		var fn ast.Node = f.Top(at)
-		if !flow.Global(root) {
-			fn = f.Flow.Func(f.Flow.Def(root))
+		if !analysis.Global(root) {
+			fn = f.Func(f.Def(root))
 		}
-		if rule.Body(fn) == nil {
+		if analysis.Body(fn) == nil {
 			return
 		}
 		k := key{fn, root, holder, text}
 		if byKey[k] == nil {
-			certain := slices.Contains(unbuffered, flow.TypeName(holder.Type()))
+			certain := slices.Contains(unbuffered, analysis.TypeName(holder.Type()))
 			byKey[k] = &stream{Pass: f.Pass, fn: fn, text: text, root: root, holder: holder, certain: certain}
 			all = append(all, byKey[k])
 		}
 		byKey[k].uses = append(byKey[k].uses, u)
 	}
-	for id := range rewrite.Nodes[*ast.Ident](f.Pass) {
+	for id := range analysis.InFuncs[*ast.Ident](f.Package) {
 		switch obj := f.TypesInfo.Uses[id].(type) {
 		case *types.Func:
-			if t, ok := implicit(f.Pass, f.Flow.CallOf(id)); ok {
+			if t, ok := implicit(f.Pass, f.CallOf(id)); ok {
 				std := standardVars[t.dir]
 				add(id, std, std, "os."+std.Name(), use{transfers: []transfer{t}, node: t.call})
 			}
 		case *types.Var:
-			name, e := flow.TypeName(obj.Type()), whole(f.Pass, id)
-			root, _ := f.Flow.Root(e)
-			if !slices.Contains(unbuffered, name) && !slices.Contains(mayBe, name) || root == nil || rule.Has[*ast.IndexExpr](e) || f.Flow.Inert(e) {
+			name, e := analysis.TypeName(obj.Type()), f.Whole(id)
+			root, _ := f.Root(e)
+			if !slices.Contains(unbuffered, name) && !slices.Contains(mayBe, name) || root == nil || analysis.Has[*ast.IndexExpr](e) || f.Inert(e) {
 				continue
 			}
 			u := (&tracer{Pass: f.Pass}).use(e)
 			if obj.Pkg().Path() == "os" && (obj.Name() == "Stdin" || obj.Name() == "Stdout") {
 				std := standardVars[slices.Index([]string{"Stdin", "Stdout"}, obj.Name())]
 				add(id, std, std, "os."+std.Name(), u)
-			} else if flow.Global(root) || f.Flow.Def(root) != nil {
+			} else if analysis.Global(root) || f.Def(root) != nil {
 				add(id, root, obj, types.ExprString(e), u)
 			}
 		}
@@ -119,14 +118,6 @@ var standardVars = func() (vars [2]*types.Var) {
 	return vars
 }()
 
-// whole returns the selector that ends in id, or id.
-func whole(p rewrite.Pass, id *ast.Ident) ast.Expr {
-	if sel, ok := p.Flow.Parent(id).(*ast.SelectorExpr); ok && sel.Sel == id {
-		return sel
-	}
-	return id
-}
-
 // expr returns how the function writes the stream just before at.
 func (s *stream) expr(d *rule.Draft, at ast.Node) string {
 	if name := s.standard(); name != "" {
@@ -140,10 +131,10 @@ func (s *stream) expr(d *rule.Draft, at ast.Node) string {
 
 // repeats reports whether a loop or a callback runs n many times in the stream's life.
 func (s *stream) repeats(n ast.Node) bool {
-	if loop := s.Flow.Loop(n); loop != nil && !flow.DeclaredIn(s.root, loop) {
+	if loop := s.Loop(n); loop != nil && !analysis.DeclaredIn(s.root, loop) {
 		return true
 	}
-	return s.Flow.Func(n) != s.fn && flow.Enclosing[*ast.DeferStmt](s.Flow, n) == nil
+	return s.Func(n) != s.fn && analysis.Enclosing[*ast.DeferStmt](s, n) == nil
 }
 
 // busyUses lists the uses that lead to many small transfers.
@@ -168,9 +159,9 @@ func transfersOf(uses []use, dir direction) (all []transfer) {
 
 // top returns the outermost statement around n that comes after the stream's declaration.
 func (s *stream) top(n ast.Node) (top ast.Stmt) {
-	for ; n != s.fn; n = s.Flow.Parent(n) {
+	for ; n != s.fn; n = s.Parent(n) {
 		stmt, ok := n.(ast.Stmt)
-		if ok && s.Line(stmt) == stmt && !flow.DeclaredIn(s.root, stmt) && !rule.Is[*ast.CaseClause](n) && !rule.Is[*ast.CommClause](n) {
+		if ok && s.Line(stmt) == stmt && !analysis.DeclaredIn(s.root, stmt) && !analysis.Is[*ast.CaseClause](n) && !analysis.Is[*ast.CommClause](n) {
 			top = stmt
 		}
 	}
@@ -186,7 +177,7 @@ func (s *stream) buffer(busy []use, dir direction) *rule.Draft {
 		return d
 	}
 	d := s.Draft(first, "")
-	if rule.HasGoto(s.fn) {
+	if s.HasGoto(s.fn) {
 		d.Refuse("a goto may pass over the buffer or its flush")
 	}
 	if dir == reads {
@@ -198,14 +189,14 @@ func (s *stream) buffer(busy []use, dir direction) *rule.Draft {
 }
 
 // redirect makes a use go through the buffer called name.
-func redirect(p rewrite.Pass, d *rule.Draft, u use, name string) {
+func redirect(p *rule.Pass, d *rule.Draft, u use, name string) {
 	if call, ok := u.node.(*ast.CallExpr); ok {
 		separator := ", "
 		if len(call.Args) == 0 {
 			separator = ""
 		}
-		d.ReplaceRange(call.Pos(), call.Lparen+1, d.QualifyAt(call, "fmt", "F"+strings.ToLower(p.Flow.Callee(call).Name()))+"("+name+separator)
-		if call.Ellipsis.IsValid() || len(call.Args) != 1 || !rule.Is[*types.Tuple](p.TypesInfo.TypeOf(call.Args[0])) {
+		d.ReplaceRange(call.Pos(), call.Lparen+1, d.QualifyAt(call, "fmt", "F"+strings.ToLower(p.Callee(call).Name()))+"("+name+separator)
+		if call.Ellipsis.IsValid() || len(call.Args) != 1 || !analysis.Is[*types.Tuple](p.TypesInfo.TypeOf(call.Args[0])) {
 			return
 		}
 		d.Refuse("the arguments are the results of another call")
@@ -223,9 +214,9 @@ type widening struct {
 	calls []*ast.CallExpr // of WriteString, which io.Writer lacks
 }
 
-func (w widening) apply(p rewrite.Pass, d *rule.Draft) {
+func (w widening) apply(p *rule.Pass, d *rule.Draft) {
 	d.ReplaceOnce(w.field.Type, d.QualifyAt(w.field, "io", w.dir.pick("Reader", "Writer")))
 	for _, call := range w.calls {
-		d.ReplaceOnce(rewrite.Span{From: call.Pos(), To: call.Lparen + 1}, d.QualifyAt(call, "io", "WriteString")+"("+p.Text(flow.Operand(call, -1))+", ")
+		d.ReplaceOnce(analysis.Span{From: call.Pos(), To: call.Lparen + 1}, d.QualifyAt(call, "io", "WriteString")+"("+p.Text(analysis.Operand(call, analysis.Receiver))+", ")
 	}
 }

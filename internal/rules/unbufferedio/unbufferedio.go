@@ -5,13 +5,12 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // Rule describes the cause.
-var Rule = rewrite.New(rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "unbuffered-io",
 	Area:   "I/O",
 	Title:  "making a system call for every small read or write",
@@ -21,7 +20,7 @@ var Rule = rewrite.New(rule.Rule{
 	After:  "bw := bufio.NewWriter(f)\ndefer bw.Flush()\nfor _, row := range rows {\n\tfmt.Fprintln(bw, row)\n}\nbw.Flush()",
 	HoldsBack: []string{
 		"Datagrams are no match. Nor is a function's one Read or Write of a whole message on a connection or an interface, as in a logger.",
-		"A reader is for review, as it now reads ahead, unless the function opens the file and is its only reader.",
+		"A reader is for review, as it now reads ahead, unless the function opens the file, is its only reader, and reads it to the end.",
 		"A file that is also sought, written to, returned or stored while it is read gets no edit.",
 		"A writer is always for review: its bytes and its errors come later.",
 		"A writer gets no edit if its loop waits, starts goroutines, or calls a function that may end the program.",
@@ -47,17 +46,20 @@ func (dir direction) pick(ifReads, ifWrites string) string {
 // A match gathers the fixes for the transfers around one line.
 type match struct {
 	transfers []transfer
+	has       map[*ast.CallExpr]bool // the calls of the transfers
 	fixes     []*rule.Draft
 	certain   bool // the stream is known to be a file or a connection
 }
 
 type finder struct {
-	rewrite.Pass
+	*rule.Pass
 	matches []*match
+	byLead  map[*ast.CallExpr]*match
+	covered map[*ast.CallExpr]bool // the calls that are a transfer of any match
 }
 
-func find(p rewrite.Pass) {
-	f := &finder{Pass: p}
+func find(p *rule.Pass) {
+	f := &finder{Pass: p, byLead: map[*ast.CallExpr]*match{}, covered: map[*ast.CallExpr]bool{}}
 	streams := slices.DeleteFunc(f.streams(), (*stream).datagrams)
 	for _, dir := range []direction{reads, writes} {
 		for _, s := range streams {
@@ -78,15 +80,16 @@ func find(p rewrite.Pass) {
 // add records a fix. One that covers the same transfers as another is its alternative.
 func (f *finder) add(transfers []transfer, d *rule.Draft, certain bool) {
 	lead := f.leading(transfers)
-	i := slices.IndexFunc(f.matches, func(m *match) bool { return f.leading(m.transfers).call == lead.call })
-	if i < 0 {
-		i, f.matches = len(f.matches), append(f.matches, &match{transfers: transfers})
+	m := f.byLead[lead.call]
+	if m == nil {
+		m = &match{has: map[*ast.CallExpr]bool{}}
+		f.byLead[lead.call], f.matches = m, append(f.matches, m)
 	}
-	m := f.matches[i]
 	for _, t := range transfers {
-		if !m.has(t.call) {
+		if !m.has[t.call] {
 			m.transfers = append(m.transfers, t)
 		}
+		m.has[t.call], f.covered[t.call] = true, true
 	}
 	if certain && !m.certain {
 		m.fixes, m.certain = slices.Insert(m.fixes, 0, d), true
@@ -98,20 +101,12 @@ func (f *finder) add(transfers []transfer, d *rule.Draft, certain bool) {
 // leading returns the first of the transfers that the most loops repeat.
 func (f *finder) leading(transfers []transfer) transfer {
 	depth := func(t transfer) (n int) {
-		for loop := f.Flow.Loop(t.call); loop != nil; loop = f.Flow.Loop(loop) {
+		for loop := f.Loop(t.call); loop != nil; loop = f.Loop(loop) {
 			n++
 		}
 		return n + t.loops
 	}
 	return slices.MaxFunc(transfers, func(a, b transfer) int { return depth(a) - depth(b) })
-}
-
-func (f *finder) covered(call *ast.CallExpr) bool {
-	return slices.ContainsFunc(f.matches, func(m *match) bool { return m.has(call) })
-}
-
-func (m *match) has(call *ast.CallExpr) bool {
-	return slices.ContainsFunc(m.transfers, func(t transfer) bool { return t.call == call })
 }
 
 // findLoose matches, for advice, transfers whose loop is out of sight.
@@ -120,9 +115,9 @@ func (f *finder) findLoose(s *stream, dir direction) {
 	if s.local() || s.stderr() {
 		return
 	}
-	isFile := flow.TypeName(s.holder.Type()) == "os.File"
+	isFile := analysis.TypeName(s.holder.Type()) == "os.File"
 	loose := slices.DeleteFunc(transfersOf(s.uses, dir), func(t transfer) bool {
-		return t.large || t.message && !isFile || f.covered(t.call) || f.RunsOnce(t.call) || f.Flow.Func(t.call) != s.fn
+		return t.large || t.message && !isFile || f.covered[t.call] || f.RunsOnce(t.call) || f.Func(t.call) != s.fn
 	})
 	// Whoever is behind a connection or an interface may be waiting for a lone call.
 	if len(loose) > 0 && (isFile || f.Repeated(loose[0].call) || len(loose) > 1 && (s.certain || s.field())) {

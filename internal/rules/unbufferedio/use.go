@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // largeChunk is the size from which a buffer saves too few calls to pay for its copy.
@@ -71,7 +70,7 @@ var wrappers = strings.Fields(`encoding/json.NewEncoder encoding/gob.NewEncoder 
 	compress/zlib.NewWriter encoding/hex.NewEncoder encoding/hex.Dumper archive/tar.NewWriter`)
 
 // implicit returns the transfer of a call that uses standard input or output without naming it.
-func implicit(p rewrite.Pass, call *ast.CallExpr) (transfer, bool) {
+func implicit(p *rule.Pass, call *ast.CallExpr) (transfer, bool) {
 	if call == nil {
 		return transfer{}, false
 	}
@@ -84,14 +83,14 @@ func implicit(p rewrite.Pass, call *ast.CallExpr) (transfer, bool) {
 
 // A tracer follows a stream into the package's functions and fields.
 type tracer struct {
-	rewrite.Pass
+	*rule.Pass
 	inside []*types.Var
 	steps  int
 }
 
 func (t *tracer) use(e ast.Expr) use {
 	u := use{node: e}
-	switch outer := t.Flow.Parent(e).(type) {
+	switch outer := t.Parent(e).(type) {
 	case *ast.SelectorExpr:
 		t.method(&u, outer)
 	case *ast.CallExpr:
@@ -118,7 +117,7 @@ func (t *tracer) use(e ast.Expr) use {
 }
 
 func (t *tracer) method(u *use, sel *ast.SelectorExpr) {
-	call := t.Flow.CallOf(sel.Sel)
+	call := t.CallOf(sel.Sel)
 	switch name := sel.Sel.Name; {
 	case call == nil || name == "Fd" || name == "SyscallConn":
 		u.unknown = true
@@ -135,7 +134,7 @@ func (t *tracer) method(u *use, sel *ast.SelectorExpr) {
 
 // length returns that of a slice, or -1.
 func (t *tracer) length(e ast.Expr) int64 {
-	e = t.Flow.Source(e)
+	e = t.Source(e)
 	if cut, ok := e.(*ast.SliceExpr); ok && cut.Low == nil {
 		if array, ok := t.Under(cut.X).(*types.Array); ok && cut.High == nil {
 			return array.Len()
@@ -146,10 +145,10 @@ func (t *tracer) length(e ast.Expr) int64 {
 		e = cut.High
 	} else if call, name := t.Call(e); name == "make" {
 		e = call.Args[1]
-	} else if lit, ok := e.(*ast.CompositeLit); ok && !rule.Has[*ast.KeyValueExpr](lit) {
+	} else if lit, ok := e.(*ast.CompositeLit); ok && !analysis.Has[*ast.KeyValueExpr](lit) {
 		return int64(len(lit.Elts))
 	}
-	if n, known := t.Int(e); known {
+	if n, known := t.KnownInt(e); known {
 		return n
 	}
 	return -1
@@ -157,7 +156,7 @@ func (t *tracer) length(e ast.Expr) int64 {
 
 // capacity returns the length of the buffer that e is the start of, or -1.
 func (t *tracer) capacity(e ast.Expr) int64 {
-	if cut, ok := t.Flow.Source(e).(*ast.SliceExpr); ok {
+	if cut, ok := t.Source(e).(*ast.SliceExpr); ok {
 		return t.length(&ast.SliceExpr{X: cut.X})
 	}
 	return -1
@@ -165,8 +164,8 @@ func (t *tracer) capacity(e ast.Expr) int64 {
 
 func (t *tracer) argument(u *use, call *ast.CallExpr) {
 	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Unparen(arg) == u.node })
-	fn := t.Flow.Callee(call)
-	name := flow.Name(fn)
+	fn := t.Callee(call)
+	name := analysis.Name(fn)
 	if known, ok := library[name+"#"+string(rune('0'+i))]; ok {
 		known.call = call
 		known.large = known.large || strings.HasPrefix(name, "io.Read") && t.length(call.Args[1]) >= largeChunk
@@ -178,9 +177,9 @@ func (t *tracer) argument(u *use, call *ast.CallExpr) {
 		return
 	}
 	var sig *types.Signature
-	if lit, ok := t.Flow.Source(call.Fun).(*ast.FuncLit); ok {
+	if lit, ok := t.Source(call.Fun).(*ast.FuncLit); ok {
 		sig = t.TypesInfo.TypeOf(lit).(*types.Signature)
-	} else if t.Flow.Decl(fn) != nil {
+	} else if t.Decl(fn) != nil {
 		sig = fn.Signature()
 	}
 	if sig == nil || i < 0 || i >= sig.Params().Len() || sig.Variadic() && i == sig.Params().Len()-1 {
@@ -197,14 +196,14 @@ func (t *tracer) argument(u *use, call *ast.CallExpr) {
 // wrapper finds the transfers of an encoder or a compressor around the stream.
 func (t *tracer) wrapper(u *use, call *ast.CallExpr) {
 	u.held = true
-	for _, e := range t.Flow.Follow(call, call).Exprs {
-		outer := t.Flow.Parent(e)
+	for _, e := range t.Follow(call, call).Exprs {
+		outer := t.Parent(e)
 		if sel, ok := outer.(*ast.SelectorExpr); ok {
-			outer = t.Flow.Parent(sel)
+			outer = t.Parent(sel)
 		}
 		if user, ok := outer.(*ast.CallExpr); ok {
 			moves := transfer{call: user, dir: writes}
-			if loop := t.Flow.Loop(user); loop != nil && !flow.Within(call, loop) || !strings.HasPrefix(t.Called(call), "encoding/") {
+			if loop := t.Loop(user); loop != nil && !analysis.Within(call, loop) || !strings.HasPrefix(t.Called(call), "encoding/") {
 				moves.loops = 1
 			}
 			u.transfers = append(u.transfers, moves)
@@ -213,7 +212,7 @@ func (t *tracer) wrapper(u *use, call *ast.CallExpr) {
 }
 
 func takesBuffer(t types.Type) bool {
-	return flow.TypeName(t) == "io.Reader" || flow.TypeName(t) == "io.Writer"
+	return analysis.TypeName(t) == "io.Reader" || analysis.TypeName(t) == "io.Writer"
 }
 
 func (t *tracer) hold(u *use, field *types.Var) {
@@ -229,23 +228,25 @@ func (t *tracer) hold(u *use, field *types.Var) {
 
 // into adds to u all that comes of a parameter or a field, and returns its uses.
 func (t *tracer) into(u *use, v *types.Var) (inner []use) {
-	const mostSteps = 2000
-	if t.steps++; t.steps > mostSteps {
-		u.unknown = true
+	const mostUses, deepest = 2000, 12
+	if slices.Contains(t.inside, v) {
+		return nil
 	}
-	if slices.Contains(t.inside, v) || t.steps > mostSteps {
+	t.steps += len(t.Uses(v))
+	if t.steps > mostUses || len(t.inside) == deepest {
+		u.unknown = true
 		return nil
 	}
 	t.inside = append(t.inside, v)
 	defer func() { t.inside = t.inside[:len(t.inside)-1] }()
-	for _, id := range t.Flow.Uses(v) {
-		if pair, ok := t.Flow.Parent(id).(*ast.KeyValueExpr); ok && pair.Key == ast.Expr(id) || t.InTest(id) {
+	for _, id := range t.Uses(v) {
+		if pair, ok := t.Parent(id).(*ast.KeyValueExpr); ok && pair.Key == ast.Expr(id) || t.InTest(id) {
 			continue
 		}
-		next := t.use(whole(t.Pass, id))
+		next := t.use(t.Whole(id))
 		inner = append(inner, next)
 		for _, moves := range next.transfers {
-			if t.Flow.Loop(id) != nil || rule.Is[*ast.FuncLit](t.Flow.Func(id)) && !flow.DeclaredIn(v, t.Flow.Func(id)) {
+			if t.Loop(id) != nil || analysis.Is[*ast.FuncLit](t.Func(id)) && !analysis.DeclaredIn(v, t.Func(id)) {
 				moves.loops++
 			}
 			u.transfers = append(u.transfers, moves)
@@ -261,26 +262,29 @@ func (t *tracer) widen(u *use, fn *types.Func, param *types.Var, inner []use) {
 	if inner == nil && slices.Contains(t.inside, param) {
 		return // a call of itself
 	}
-	field, _ := t.Flow.Parent(t.Flow.Def(param)).(*ast.Field)
-	if fn == nil || fn.Exported() && t.Pkg.Name() != "main" || len(t.Flow.Calls(fn)) != len(t.Flow.Uses(fn)) || field == nil || len(field.Names) != 1 ||
-		len(u.transfers) == 0 || u.probed || fn.Signature().Recv() != nil && t.namesInterfaceMethod(fn.Name()) {
+	field, _ := t.Parent(t.Def(param)).(*ast.Field)
+	if !t.mayRetype(fn, field) || len(u.transfers) == 0 || u.probed {
 		u.unknown = true
 		return
 	}
 	w := widening{field: field, dir: u.transfers[0].dir}
 	for _, next := range inner {
-		if sel, ok := t.Flow.Parent(next.node).(*ast.SelectorExpr); ok && sel.Sel.Name == "WriteString" && len(next.transfers) == 1 {
+		if sel, ok := t.Parent(next.node).(*ast.SelectorExpr); ok && sel.Sel.Name == "WriteString" && len(next.transfers) == 1 {
 			w.calls = append(w.calls, next.transfers[0].call)
 		}
 	}
 	u.widened = append(u.widened, w)
 }
 
-func (t *tracer) namesInterfaceMethod(name string) bool {
-	for iface := range rule.Nodes[*ast.InterfaceType](t.Pass.Pass) {
-		if rewrite.Any(iface, func(id *ast.Ident) bool { return id.Name == name }) {
-			return true
-		}
+// mayRetype reports whether nothing but the package's own calls depends on the type of a parameter of fn.
+func (t *tracer) mayRetype(fn *types.Func, param *ast.Field) bool {
+	switch {
+	case fn == nil || param == nil || len(param.Names) != 1:
+		return false
+	case fn.Exported() && t.Pkg.Name() != "main":
+		return false
+	case fn.Signature().Recv() != nil && t.InInterface(fn.Name()):
+		return false
 	}
-	return false
+	return t.OnlyCalled(fn)
 }

@@ -1,14 +1,14 @@
 package unbufferedio
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
 
-	"github.com/pitstop/pitstop/internal/analysis/flow"
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
-	"github.com/pitstop/pitstop/internal/rule/rewrite"
 )
 
 // A region is the statements during which writes go to a buffer.
@@ -16,7 +16,7 @@ type region struct {
 	*stream
 	d        *rule.Draft
 	stmts    []ast.Stmt
-	span     rewrite.Span
+	span     analysis.Span
 	name     string
 	buffered []use
 	checked  bool // the code looks at the errors of its writes
@@ -30,9 +30,9 @@ func (s *stream) bufferWrites(d *rule.Draft, first ast.Stmt, busy []use) {
 	d.Review("bytes now reach %s later, and so do its errors; check that nothing waits for them or is interleaved with them", s.text)
 	r := &region{stream: s, d: d, name: s.LocalName(first, "bw", "buffered"), flushed: map[ast.Stmt]bool{}}
 	r.extend(first, busy)
-	r.deferred = s.Flow.Loop(first) == nil
+	r.deferred = s.Loop(first) == nil
 	for _, u := range s.uses {
-		if flow.Within(u.node, r.span) && u.only(writes) {
+		if analysis.Within(u.node, r.span) && u.only(writes) {
 			r.buffered = append(r.buffered, u)
 			redirect(s.Pass, d, u, r.name)
 		}
@@ -57,18 +57,14 @@ func (r *region) extend(first ast.Stmt, busy []use) {
 	}
 	for last := ast.Stmt(nil); last != r.LastMention(first, exprs); {
 		last = r.LastMention(first, exprs)
-		r.span = rewrite.Span{From: first.Pos(), To: last.End()}
+		r.span = analysis.Span{From: first.Pos(), To: last.End()}
 		for _, u := range r.uses {
-			if holder := r.holderOf(u); holder != nil && flow.Within(u.node, r.span) {
-				exprs = append(exprs, r.Flow.Follow(holder, r.Rest(first)).Exprs...)
+			if holder := r.holderOf(u); holder != nil && analysis.Within(u.node, r.span) {
+				exprs = append(exprs, r.Follow(holder, r.Rest(first)).Exprs...)
 			}
 		}
 	}
-	for _, stmt := range rule.Statements(r.Flow.Parent(first)) {
-		if flow.Within(stmt, r.span) {
-			r.stmts = append(r.stmts, stmt)
-		}
-	}
+	r.stmts = analysis.Between(analysis.Statements(r.Parent(first)), r.span)
 }
 
 // holderOf returns the closure, or the use itself, through which later statements may write.
@@ -76,17 +72,17 @@ func (r *region) holderOf(u use) (holder ast.Expr) {
 	if u.held {
 		holder = u.node
 	}
-	for fn := r.Flow.Func(u.node); fn != r.fn; fn = r.Flow.Func(fn) {
+	for fn := r.Func(u.node); fn != r.fn; fn = r.Func(fn) {
 		holder = fn.(*ast.FuncLit)
 	}
 	return holder
 }
 
-func looksAtError(p rewrite.Pass, call *ast.CallExpr) bool {
-	if targets := p.Flow.Targets(call); len(targets) > 0 {
-		return !rewrite.Blank(targets[len(targets)-1])
+func looksAtError(p *rule.Pass, call *ast.CallExpr) bool {
+	if targets := p.Targets(call); len(targets) > 0 {
+		return !analysis.Blank(targets[len(targets)-1])
 	}
-	return !rule.Is[*ast.ExprStmt](p.Flow.Parent(call)) && !rule.Is[*ast.DeferStmt](p.Flow.Parent(call))
+	return !analysis.Is[*ast.ExprStmt](p.Parent(call)) && !analysis.Is[*ast.DeferStmt](p.Parent(call))
 }
 
 // guard refuses the fix where a flush cannot be put in every place that needs one.
@@ -99,21 +95,15 @@ func (r *region) guard() {
 	}
 	for _, u := range r.uses {
 		switch early := u.node.Pos() < r.span.From; {
-		case r.Flow.Assigned(u.node) && !early || flow.Within(u.node, r.span) && u.unknown:
+		case r.Assigned(u.node) && !early || analysis.Within(u.node, r.span) && u.unknown:
 			r.d.Refuse("line %d uses %s in a way that a buffer cannot follow", r.Fset.Position(u.node.Pos()).Line, r.text)
-		case early && (u.held || u.unknown && !r.Flow.Assigned(u.node) && !r.finished(u) || r.holderOf(u) != nil && flow.Enclosing[*ast.DeferStmt](r.Flow, u.node) == nil):
+		case early && (u.held || u.unknown && !r.Assigned(u.node) && !r.finished(u) || r.holderOf(u) != nil && analysis.Enclosing[*ast.DeferStmt](r, u.node) == nil):
 			r.d.Refuse("line %d makes another way to write to %s, which would overtake the buffer", r.Fset.Position(u.node.Pos()).Line, r.text)
 		}
 	}
 	for _, stmt := range r.stmts {
-		r.guardCode(stmt, "the loop")
-		for obj := range r.Flow.Reach(stmt) {
-			if fn, ok := obj.(*types.Func); ok && r.Flow.Decl(fn) != nil {
-				r.guardCode(r.Flow.Decl(fn), fn.Name())
-				r.guardCallee(r.Flow.Decl(fn))
-			}
-		}
-		if rewrite.Any(stmt, func(late *ast.DeferStmt) bool { return r.Flow.Func(late) == r.fn && r.writesLate(late) }) && !r.deferred {
+		r.guardCode(stmt)
+		if analysis.Any(stmt, func(late *ast.DeferStmt) bool { return r.Func(late) == r.fn && r.writesLate(late) }) && !r.deferred {
 			r.d.Refuse("a deferred call writes to %s after its turn of the loop", r.text)
 		}
 	}
@@ -121,42 +111,52 @@ func (r *region) guard() {
 
 // finished reports whether a use cannot leave anything behind that refers to the stream.
 func (r *region) finished(u use) bool {
-	if rule.Is[*ast.BinaryExpr](r.Flow.Parent(u.node)) {
+	if analysis.Is[*ast.BinaryExpr](r.Parent(u.node)) {
 		return true
 	}
-	call, ok := r.Flow.Parent(u.node).(*ast.CallExpr)
-	return ok && r.callsOwn(u) && rule.Is[*ast.DeferStmt](r.Flow.Parent(call))
+	call, ok := r.Parent(u.node).(*ast.CallExpr)
+	return ok && r.callsOwn(u) && analysis.Is[*ast.DeferStmt](r.Parent(call))
 }
 
 func (r *region) writesLate(late *ast.DeferStmt) bool {
-	return slices.ContainsFunc(transfersOf(r.buffered, writes), func(t transfer) bool { return flow.Within(t.call, late) })
+	return slices.ContainsFunc(transfersOf(r.buffered, writes), func(t transfer) bool { return analysis.Within(t.call, late) })
 }
 
-// guardCode refuses code that waits, since whoever it waits for may need the bytes first.
-func (r *region) guardCode(n ast.Node, what string) {
-	if r.Waits(n) {
-		r.d.Refuse("%s waits or starts goroutines, so its output may be needed at once", what)
+// guardCode refuses a statement that waits, or that calls a function that could get past the buffer.
+func (r *region) guardCode(stmt ast.Stmt) {
+	// Whoever it waits for may need the bytes first.
+	const waiting = "%s waits or starts goroutines, so its output may be needed at once"
+	if r.Waits(stmt) {
+		r.d.Refuse(waiting, "the loop")
+	}
+	if fn := r.Reaches(stmt, "a wait", func(_ types.Object, decl ast.Node) bool { return r.Waits(decl) }); fn != nil {
+		r.d.Refuse(waiting, fn.Name())
+	}
+	if fn := r.Reaches(stmt, "an exit", func(_ types.Object, decl ast.Node) bool { return analysis.Any(decl, r.EndsProgram) }); fn != nil {
+		r.d.Refuse("%s may end the program while the buffer is full", fn.Name())
+	}
+	var writer types.Object
+	if r.mayBeStdout() {
+		writer = r.Reaches(stmt, "standard output", r.prints)
+	}
+	if r.field() || analysis.Global(r.holder) {
+		writer = cmp.Or(writer, r.ReachesUse(stmt, r.holder))
+	}
+	if writer != nil {
+		r.d.Refuse("%s may also write to %s, and would overtake the buffer", writer.Name(), r.text)
 	}
 }
 
-// guardCallee refuses a function that the region calls if it could get past the buffer.
-func (r *region) guardCallee(decl *ast.FuncDecl) {
-	if rewrite.Any(decl, r.EndsProgram) {
-		r.d.Refuse("%s may end the program while the buffer is full", decl.Name.Name)
-	}
-	if rewrite.Any(decl, func(id *ast.Ident) bool {
-		obj := r.TypesInfo.Uses[id]
-		t, implied := implicit(r.Pass, r.Flow.CallOf(id))
-		prints := implied && t.dir == writes || obj != nil && obj.Pkg() != nil && obj.Pkg().Path() == "os" && obj.Name() == "Stdout"
-		return prints && r.mayBeStdout() || obj == r.holder && (r.field() || flow.Global(r.holder))
-	}) {
-		r.d.Refuse("%s may also write to %s, and would overtake the buffer", decl.Name.Name, r.text)
-	}
+func (r *region) prints(_ types.Object, decl ast.Node) bool {
+	return slices.ContainsFunc(r.Idents(decl), func(id *ast.Ident) bool {
+		name := analysis.Name(r.TypesInfo.Uses[id])
+		return name == "os.Stdout" || strings.HasPrefix(name, "fmt.Print")
+	})
 }
 
 // mayBeStdout is false only for a file that the function opens.
 func (r *region) mayBeStdout() bool {
-	init, _ := r.Flow.Init(r.root)
+	init, _ := r.Init(r.root)
 	name := r.Called(init)
-	return !r.local() || r.Flow.Reassigned(r.root) || !strings.HasPrefix(name, "os.") && !strings.HasPrefix(name, "net.")
+	return !r.local() || r.Reassigned(r.root) || !strings.HasPrefix(name, "os.") && !strings.HasPrefix(name, "net.")
 }

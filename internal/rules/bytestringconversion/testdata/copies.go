@@ -48,7 +48,7 @@ func questions(b []byte, s string) []any {
 		digit.MatchString(string(b)),              // want safe
 		digit.Match([]byte(s)),                    // want safe
 		strings.TrimSpace(string(b)) == "a",       // want safe
-		string(bytes.ToUpper([]byte(s))),          // want safe
+		string(bytes.ToUpper([]byte(s))),          // want review: was a copy
 		[]byte(strings.ToLower(string(b))) == nil, // want advice; safe
 		string(b) == s,                            // miss: the compiler makes no copy
 	}

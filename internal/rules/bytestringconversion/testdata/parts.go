@@ -9,7 +9,7 @@ import (
 var comma = []byte(",")
 
 func lookup(settings, name string) (string, bool) {
-	rest := []byte(settings) // want safe
+	rest := []byte(settings) // want review: was a copy
 	for len(rest) > 0 {
 		key := rest
 		if i := bytes.IndexAny(key, "&;"); i >= 0 {

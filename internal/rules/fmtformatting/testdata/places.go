@@ -20,7 +20,7 @@ func guardedByElse(p *point, want string) string {
 
 func indexed(p *string, a, b string) (byte, string) {
 	first := fmt.Sprintf("%s", *p)[0]  // want safe
-	rest := fmt.Sprintf("%s", a+b)[1:] // want safe
+	rest := fmt.Sprintf("%s", a+b)[1:] // want review: was a copy
 	return first, rest
 }
 

@@ -19,7 +19,7 @@ func snapshot(mu *sync.Mutex, shared map[string]int) map[string]int {
 func merged(mu *sync.Mutex, names []string, shared map[string]int) map[string]int {
 	out := map[string]int{}
 	for _, name := range names {
-		out[name] = 0 // want safe
+		out[name] = 0 // want review: keys repeat
 	}
 	mu.Lock()
 	defer mu.Unlock()

@@ -26,7 +26,7 @@ func fields(text string) set {
 	seen := set{}
 	words := strings.Fields(text)
 	for _, w := range words {
-		seen[w] = struct{}{} // want safe
+		seen[w] = struct{}{} // want review: keys repeat
 	}
 	return seen
 }
@@ -35,7 +35,7 @@ func counts(lines [][]string) map[string]int {
 	count := map[string]int{}
 	for _, line := range lines {
 		for _, w := range line {
-			count[w]++ // want safe
+			count[w]++ // want review: keys repeat
 		}
 	}
 	return count
@@ -71,7 +71,7 @@ func stopsEarly(n int) map[int]bool {
 		if i > 2 {
 			break
 		}
-		m[i] = true // want safe
+		m[i] = true // want review: might add
 	}
 	return m
 }

@@ -34,7 +34,7 @@ func trimmed(n int) string {
 
 func converted(s string) string {
 	var buf bytes.Buffer
-	buf.Grow(len(s) + 1) // want safe safe
+	buf.Grow(len(s) + 1) // want review safe: room
 	buf.WriteString(s)
 	return string(buf.Bytes())
 }

@@ -112,7 +112,7 @@ func depth(n int) (total int) {
 			fmt.Println(failure)
 		}
 	}()
-	counts := make([]int, n-1) // want safe safe
+	counts := make([]int, n-1) // want safe
 	for i := range counts {
 		counts[i] += i + depth(i+1)
 	}

@@ -28,7 +28,7 @@ func whole(words []string) []string {
 func filtered(words []string) (out []string) {
 	for _, w := range words {
 		if w != "" {
-			out = append(out, w) // want safe
+			out = append(out, w) // want review: might add
 		}
 	}
 	return
@@ -54,7 +54,7 @@ func boundComesLater(text string) []int {
 func stopsEarly(n int) []int {
 	var out []int
 	for i := 0; i < n; i++ {
-		out = append(out, i) // want safe
+		out = append(out, i) // want review: might add
 		if i == 2 {
 			break
 		}
@@ -91,7 +91,7 @@ func steps(from, to int64) []int64 {
 		if len(out) > 3 {
 			break
 		}
-		out = append(out, i) // want safe
+		out = append(out, i) // want review: might add
 	}
 	return out
 }
@@ -108,7 +108,7 @@ func flatten(groups []*group) []int16 {
 	var out []int16
 	for _, g := range groups {
 		if g != nil {
-			out = append(out, g.items...) // want safe
+			out = append(out, g.items...) // want review: might add
 		}
 	}
 	return out
@@ -208,7 +208,7 @@ func kept[S ~[]E, E comparable](all S, drop E) S {
 	var out S
 	for _, e := range all {
 		if e != drop {
-			out = append(out, e) // want safe
+			out = append(out, e) // want review: might add
 		}
 	}
 	return out

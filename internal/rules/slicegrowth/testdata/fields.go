@@ -10,7 +10,7 @@ func exported(t reflect.Type) []string {
 	var names []string
 	for i := 0; i < t.NumField(); i++ {
 		if field := t.Field(i); field.IsExported() {
-			names = append(names, field.Name) // want safe
+			names = append(names, field.Name) // want review: might add
 		}
 	}
 	return names

@@ -9,7 +9,7 @@ func squares(n int) []int {
 		if i > 3 {
 			break
 		}
-		out = append(out, i*i) // want safe
+		out = append(out, i*i) // want review: might add
 	}
 	return out
 }

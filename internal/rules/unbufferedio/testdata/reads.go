@@ -61,7 +61,7 @@ func scanned(path string) (all []int) {
 	defer f.Close()
 	for {
 		var n int
-		if _, err := fmt.Fscan(f, &n); err != nil || len(all) > 5 { // want safe
+		if _, err := fmt.Fscan(f, &n); err != nil || len(all) > 5 { // want review: pipe
 			return all
 		}
 		all = append(all, n)
@@ -123,7 +123,7 @@ type lexer struct {
 }
 
 func (l *lexer) step() bool {
-	_, err := l.in.Read(l.one[:]) // want safe
+	_, err := l.in.Read(l.one[:]) // want review: pipe
 	return err == nil
 }
 

@@ -1,0 +1,187 @@
+package analysis
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"iter"
+	"slices"
+)
+
+// Walk yields, nearest first, what next leads to from the roots, each once and with its number of steps.
+func Walk[K comparable](roots []K, next func(K) []K) iter.Seq2[K, int] {
+	return func(yield func(K, int) bool) {
+		seen := map[K]bool{}
+		for steps, frontier := 0, roots; len(frontier) > 0; steps++ {
+			var further []K
+			for _, k := range frontier {
+				if seen[k] {
+					continue
+				}
+				seen[k] = true
+				if !yield(k, steps) {
+					return
+				}
+				further = append(further, next(k)...)
+			}
+			frontier = further
+		}
+	}
+}
+
+// A graph says which of a package's functions and variables refer to which.
+// A call through an interface refers to all the methods of that name.
+type graph struct {
+	all         []types.Object // in source order
+	refs, users map[types.Object][]types.Object
+	cycle       map[types.Object]types.Object   // the same for those that lead to each other
+	members     map[types.Object][]types.Object // of each cycle
+}
+
+func (p *Package) graph() *graph { return Cached(p, "graph", nil, p.newGraph) }
+
+func (p *Package) newGraph() *graph {
+	type lists = map[types.Object][]types.Object
+	g := &graph{refs: lists{}, users: lists{}, members: lists{}, cycle: map[types.Object]types.Object{}}
+	link := func(from types.Object, to ...types.Object) {
+		g.refs[from] = append(g.refs[from], to...)
+		for _, obj := range to {
+			g.users[obj] = append(g.users[obj], from)
+		}
+	}
+	// One node for each name stands between the callers and the methods, so that the edges stay few.
+	byName := map[string]types.Object{}
+	for _, id := range p.idents {
+		if obj := p.TypesInfo.Defs[id]; p.isFuncOrVar(obj) && !isInterfaceMethod(obj) {
+			g.all = append(g.all, obj)
+			link(obj, p.refs(p.Parent(id))...)
+		}
+		method := origin(p.TypesInfo.Uses[id])
+		if !isInterfaceMethod(method) || g.refs[method] != nil {
+			continue
+		}
+		if byName[id.Name] == nil {
+			byName[id.Name] = types.NewLabel(token.NoPos, nil, id.Name)
+			for _, target := range p.methods[id.Name] {
+				if !isInterfaceMethod(target) {
+					link(byName[id.Name], target)
+				}
+			}
+		}
+		link(method, byName[id.Name])
+	}
+	g.findCycles()
+	return g
+}
+
+// findCycles is Kosaraju's algorithm.
+func (g *graph) findCycles() {
+	var finished []types.Object
+	seen := map[types.Object]bool{}
+	var visit func(objs []types.Object)
+	visit = func(objs []types.Object) {
+		for _, obj := range objs {
+			if !seen[obj] {
+				seen[obj] = true
+				visit(g.refs[obj])
+				finished = append(finished, obj)
+			}
+		}
+	}
+	visit(g.all)
+	var claim func(first types.Object, objs ...types.Object)
+	claim = func(first types.Object, objs ...types.Object) {
+		for _, obj := range objs {
+			if g.cycle[obj] == nil {
+				g.cycle[obj], g.members[first] = first, append(g.members[first], obj)
+				claim(first, g.users[obj]...)
+			}
+		}
+	}
+	for _, first := range slices.Backward(finished) {
+		claim(first, first)
+	}
+}
+
+func (p *Package) isFuncOrVar(obj types.Object) bool {
+	if obj == nil || obj.Pkg() != p.Pkg {
+		return false
+	}
+	return Is[*types.Func](obj) || Is[*types.Var](obj) && Global(obj)
+}
+
+// refs lists the package's functions and variables that n names, and the methods of interfaces.
+func (p *Package) refs(n ast.Node) (refs []types.Object) {
+	for _, id := range p.Idents(n) {
+		if obj := origin(p.TypesInfo.Uses[id]); p.isFuncOrVar(obj) || isInterfaceMethod(obj) {
+			refs = append(refs, obj)
+		}
+	}
+	return refs
+}
+
+// Reaches returns a function or variable of the package that n leads to, directly
+// or through others, and that passes a test. It is nil if there is none. The test is
+// given each declaration once, so that a question must always come with the same one.
+func (p *Package) Reaches(n ast.Node, question string, test func(obj types.Object, decl ast.Node) bool) types.Object {
+	return p.ReachesAny(n, question, nil, func() []types.Object {
+		return slices.DeleteFunc(slices.Clone(p.graph().all), func(obj types.Object) bool { return !test(obj, p.Parent(p.Def(obj))) })
+	})
+}
+
+// ReachesAny is Reaches for a list of functions and variables, which is made once for each question, as in Cached.
+func (p *Package) ReachesAny(n ast.Node, question string, about any, list func() []types.Object) types.Object {
+	leadsTo := Cached(p, "reaches "+question, about, func() map[types.Object]types.Object {
+		leadsTo := map[types.Object]types.Object{}
+		targets, users := list(), p.graph().users
+		for _, target := range targets {
+			leadsTo[target] = target
+		}
+		for obj := range Walk(targets, func(obj types.Object) []types.Object { return users[obj] }) {
+			for _, user := range users[obj] {
+				leadsTo[user] = cmp.Or(leadsTo[user], leadsTo[obj])
+			}
+		}
+		return leadsTo
+	})
+	for _, obj := range p.refs(n) {
+		if leadsTo[obj] != nil {
+			return leadsTo[obj]
+		}
+	}
+	return nil
+}
+
+// ReachesUse returns a function or variable that n leads to, and whose declaration mentions obj; or nil.
+func (p *Package) ReachesUse(n ast.Node, obj types.Object) types.Object {
+	return p.ReachesAny(n, "a use", obj, func() []types.Object { return p.Owners(p.Uses(obj)) })
+}
+
+// Owners lists the Owner of each name that has one.
+func (p *Package) Owners(ids []*ast.Ident) (owners []types.Object) {
+	for _, id := range ids {
+		if owner := p.Owner(id); owner != nil {
+			owners = append(owners, owner)
+		}
+	}
+	return owners
+}
+
+// LeadsBack reports whether n leads to owner, the function or variable whose declaration it is part of.
+func (p *Package) LeadsBack(n ast.Node, owner types.Object) bool {
+	cycle := p.graph().cycle
+	return slices.ContainsFunc(p.refs(n), func(obj types.Object) bool { return cycle[obj] == cycle[owner] })
+}
+
+// Recursive reports whether the function around n may be on the stack many times over.
+func (p *Package) Recursive(n ast.Node) bool {
+	// A literal can call itself only through a variable or a field that is assigned after its declaration.
+	for lit := Enclosing[*ast.FuncLit](p, n); lit != nil; lit = Enclosing[*ast.FuncLit](p, lit) {
+		if stmt, ok := p.Parent(lit).(*ast.AssignStmt); ok && stmt.Tok == token.ASSIGN {
+			return true
+		}
+	}
+	top := p.Top(n)
+	return Cached(p, "recursive", top, func() bool { return p.LeadsBack(top, p.Owner(n)) })
+}

@@ -1,0 +1,244 @@
+package analysis
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// Receiver is the position of a method's receiver among its arguments.
+const Receiver = -1
+
+// Callee returns the function or method that call names, or nil.
+func (p *Package) Callee(call *ast.CallExpr) *types.Func {
+	if fn, ok := typeutil.Callee(p.TypesInfo, call).(*types.Func); ok {
+		return fn.Origin()
+	}
+	return nil
+}
+
+// Builtin returns the name of the built-in function that call names, or "".
+func (p *Package) Builtin(call *ast.CallExpr) string {
+	if b, ok := typeutil.Callee(p.TypesInfo, call).(*types.Builtin); ok {
+		return b.Name()
+	}
+	return ""
+}
+
+func (p *Package) standardCall(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	fn := p.Callee(call)
+	return fn != nil && p.IsStandard(fn.Pkg())
+}
+
+func (t *tracker) method(sel *ast.SelectorExpr) {
+	if call := t.CallOf(sel.Sel); call != nil {
+		t.pass(call, Receiver)
+	} else {
+		t.usage |= OutOfSight
+	}
+}
+
+// call follows e, which is the function of a call or one of its arguments.
+func (t *tracker) call(call *ast.CallExpr, e ast.Expr) {
+	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Unparen(arg) == e })
+	_, spawned := t.parent(call).(*ast.GoStmt)
+	switch {
+	case i < 0 && spawned:
+		t.usage |= Kept
+	case i < 0:
+	case t.TypesInfo.Types[call.Fun].IsType() && isA[*types.Basic](t.TypesInfo.TypeOf(call)) && Shares(t.TypesInfo.TypeOf(call)):
+		t.usage |= Changed | Kept // past unsafe.Pointer, even a string may refer to it
+	case t.TypesInfo.Types[call.Fun].IsType():
+		t.value(call)
+	case t.Builtin(call) != "":
+		t.builtin(call, i)
+	case isA[*types.Tuple](t.TypesInfo.TypeOf(e)) && !t.standardCall(call):
+		t.usage |= OutOfSight
+	default:
+		t.pass(call, i)
+	}
+}
+
+func (t *tracker) builtin(call *ast.CallExpr, i int) {
+	switch name := t.Builtin(call); {
+	case name == "len" || name == "cap":
+	case name == "append" && i == 0:
+		t.usage |= Changed
+		t.value(call)
+	case i == 0 && (name == "copy" || name == "clear" || name == "delete"):
+		t.usage |= Changed
+	case name == "copy" || name == "append" && call.Ellipsis.IsValid():
+		if s, ok := t.TypesInfo.TypeOf(call.Args[i]).Underlying().(*types.Slice); !ok || Shares(s.Elem()) {
+			t.usage |= Kept
+		}
+	default:
+		t.usage |= Kept
+	}
+}
+
+// pass follows the memory into a call, as its ith argument or its receiver.
+func (t *tracker) pass(call *ast.CallExpr, i int) {
+	usage := t.usageInCall(call, i)
+	if _, spawned := t.parent(call).(*ast.GoStmt); spawned {
+		usage |= Kept
+	}
+	t.usage |= usage &^ Returned
+	if usage&Returned != 0 && !(IsError(t.TypesInfo.TypeOf(call)) && t.standardCall(call)) {
+		t.value(call)
+	}
+}
+
+func (t *tracker) usageInCall(call *ast.CallExpr, i int) Usage {
+	fn := t.Callee(call)
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
+		if s := t.TypesInfo.Selections[sel]; s != nil && s.Kind() == types.MethodExpr {
+			return OutOfSight
+		}
+	}
+	if lit, ok := t.Source(call.Fun).(*ast.FuncLit); ok {
+		return t.usageInBody(lit, t.TypesInfo.TypeOf(lit).(*types.Signature), i)
+	}
+	if decl := t.Decl(fn); decl != nil {
+		return t.usageInBody(decl, fn.Signature(), i)
+	}
+	if fn == nil {
+		return OutOfSight
+	}
+	if s := t.imported(fn); s != nil && s.Operands != nil {
+		return operandUsage(s.Operands, i)
+	}
+	return t.usageInLibrary(fn, call, i)
+}
+
+// usageInBody says what one of the package's functions does with an argument.
+func (t *tracker) usageInBody(fn ast.Node, sig *types.Signature, i int) Usage {
+	param := sig.Recv()
+	if i != Receiver {
+		param = sig.Params().At(min(i, sig.Params().Len()-1))
+	}
+	if fn == t.home && t.seen[param] {
+		return Returned // a function that calls itself does nothing new
+	}
+	if usage, known := t.params[param]; known {
+		return usage
+	}
+	t.params[param] = OutOfSight
+	inner := t.track(fn)
+	inner.variable(param, false)
+	t.params[param] = inner.usage
+	return inner.usage
+}
+
+// usageInLibrary says what a function without a body here does with an argument.
+func (p *Package) usageInLibrary(fn *types.Func, call *ast.CallExpr, i int) Usage {
+	operand := Operand(call, i)
+	if p.relaysToBreaker(fn, operand) {
+		usage, _ := Standard(fn).Usage(i)
+		return usage | OutOfSight
+	}
+	if i == Receiver {
+		// The memory is in the receiver, so its methods are the library's unless
+		// it is one of ours behind an interface.
+		if usage, ok := Standard(fn).Usage(i); ok && (!isInterfaceMethod(fn) || p.libraryValue(operand)) {
+			return usage
+		}
+		return OutOfSight
+	}
+	if usage, ok := ioContract(fn); ok {
+		if recv := Operand(call, Receiver); !p.Inert(recv) {
+			usage |= PassedToIO
+			if isInterfaceMethod(fn) && p.BreaksContract(fn.Name()) {
+				usage |= OutOfSight
+			}
+		}
+		return usage
+	}
+	usage, ok := Standard(fn).Usage(i)
+	if !ok {
+		return OutOfSight
+	}
+	if name := Name(fn); (name == "slices.Clone" || name == "maps.Clone") && !sharesInside(p.TypesInfo.TypeOf(operand)) {
+		return 0
+	}
+	if p.hasOwnMethods(fn, operand, i) {
+		usage |= OutOfSight
+	}
+	for j, arg := range call.Args {
+		// A callback may be given the elements or a part of the slice, and keep or change them.
+		callback, ok := p.TypesInfo.TypeOf(arg).Underlying().(*types.Signature)
+		if j != i && ok && (sharesInside(p.TypesInfo.TypeOf(operand)) || Shares(callback.Params())) {
+			usage |= OutOfSight
+		}
+	}
+	return usage
+}
+
+// Operand returns the ith argument of a call, or the Receiver of a method.
+func Operand(call *ast.CallExpr, i int) ast.Expr {
+	if i != Receiver {
+		return call.Args[i]
+	}
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
+		return sel.X
+	}
+	return nil
+}
+
+// libraryValue reports whether e was made by a constructor of the standard library.
+func (p *Package) libraryValue(e ast.Expr) bool {
+	call, ok := p.Source(e).(*ast.CallExpr)
+	return ok && p.Callee(call) != nil && packageOf(p.Callee(call)).Is(Computes)
+}
+
+// hasOwnMethods reports whether fn takes arg as an interface through which it
+// could call code outside the standard library.
+func (p *Package) hasOwnMethods(fn *types.Func, arg ast.Expr, i int) bool {
+	if !takesInterface(fn, i) {
+		return false
+	}
+	return !p.libraryValue(arg) && !plain(p.TypesInfo.TypeOf(arg), 0)
+}
+
+func takesInterface(fn *types.Func, i int) bool {
+	params := fn.Signature().Params()
+	typ := params.At(min(i, params.Len()-1)).Type()
+	if fn.Signature().Variadic() && i >= params.Len()-1 {
+		typ = typ.(*types.Slice).Elem()
+	}
+	_, generic := typ.(*types.TypeParam)
+	return !generic && types.IsInterface(typ)
+}
+
+// sharesInside reports whether the elements of a slice or map share memory.
+func sharesInside(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Slice:
+		return Shares(u.Elem())
+	case *types.Map:
+		return Shares(u.Key()) || Shares(u.Elem())
+	}
+	return true
+}
+
+// ioContract gives the usage of the bytes that a method of io.Reader, io.Writer
+// or their kin is handed.
+func ioContract(fn *types.Func) (Usage, bool) {
+	sig := fn.Signature()
+	if sig.Recv() == nil || sig.Params().Len() == 0 || sig.Results().Len() != 2 || !IsError(sig.Results().At(1).Type()) ||
+		!types.Identical(sig.Params().At(0).Type(), types.NewSlice(types.Typ[types.Byte])) {
+		return 0, false
+	}
+	switch fn.Name() {
+	case "Read", "ReadAt":
+		return Changed, true
+	case "Write", "WriteAt":
+		return 0, true
+	}
+	return 0, false
+}

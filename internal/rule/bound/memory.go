@@ -1,0 +1,72 @@
+package bound
+
+import (
+	"go/ast"
+	"go/token"
+
+	"github.com/pitstop/pitstop/internal/analysis"
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// smallBytes is what a constant may set aside in vain without doing harm.
+const smallBytes = 1 << 10
+
+// review lowers the grade if the estimate may take far more memory than the loop would have.
+func (e *Estimate) review(total term, elemSize int64) {
+	x := e.x
+	if total.known {
+		x.d.GrowsFrame(x.top, total.value*elemSize) // a constant size may stay on the stack
+		e.Small = total.value*elemSize <= smallBytes
+	}
+	switch {
+	case e.Small:
+	case e.Filtered() || x.sparse || x.stopsEarly(x.top):
+		x.d.Review("room is set aside for all that the loop might add, and stays; check that it adds most of that")
+	case total.bytes == 0 && x.mayFail():
+		x.d.Review("room is set aside on the word of a number, before the loop has got that far; check that no untrusted input gives the number")
+	case x.Exits(analysis.Body(x.top), x.top)&analysis.Returns != 0 && x.Recursive(x.top):
+		x.d.Review("each level of the recursion sets aside room for all of its input; check that no untrusted input nests deeply")
+	}
+}
+
+// stopsEarly reports whether a loop may end before its bound, other than with an error.
+func (x *estimator) stopsEarly(loop ast.Stmt) bool {
+	if x.Exits(analysis.Body(loop), loop)&(analysis.Breaks|analysis.Jumps) != 0 {
+		return true
+	}
+	return analysis.Any(loop, func(ret *ast.ReturnStmt) bool {
+		if x.Func(ret) != x.Func(loop) {
+			return false
+		}
+		// Whatever it returns, a failure that is checked ends the loop no more often than an error does.
+		if x.Failing(analysis.Enclosing[*ast.IfStmt](x, ret)) != nil {
+			return false
+		}
+		return len(ret.Results) == 0 || !analysis.IsError(x.TypesInfo.TypeOf(ret.Results[len(ret.Results)-1]))
+	})
+}
+
+// mayFail reports whether a round may return, panic on short data, or wait for more.
+func (x *estimator) mayFail() bool {
+	return analysis.Any(analysis.Body(x.top), func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ReturnStmt:
+			return true
+		case *ast.IndexExpr, *ast.SliceExpr:
+			return x.MayPanic(n.(ast.Expr))
+		case *ast.UnaryExpr:
+			return n.Op == token.ARROW
+		case *ast.CallExpr:
+			if x.Converted(n) != nil || x.Builtin(n) != "" {
+				return x.Builtin(n) == "panic"
+			}
+			return !x.Computes(n) || !x.CallIs(n, analysis.Computes) && !x.Total(x.Callee(n))
+		}
+		return false
+	})
+}
+
+// Always reports whether each round of a loop that does not return runs one of the adds.
+func Always(p *rule.Pass, loop ast.Stmt, adds []Add) bool {
+	return (&estimator{Pass: p, adds: adds}).always(loop)
+}

@@ -1,0 +1,142 @@
+package rule
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/analysis"
+)
+
+// A Lease is a local variable whose memory an edit wants to use again once the
+// variable's block has ended.
+type Lease struct {
+	*Pass
+	analysis.Trail
+	Holder *types.Var
+	Stmt   ast.Stmt // declares Holder, and stands in a list
+}
+
+// Lease follows the memory of v, which stmt declares.
+func (p *Pass) Lease(v *types.Var, stmt ast.Stmt) *Lease {
+	return &Lease{p, p.FollowVar(v, p.Rest(stmt)), v, stmt}
+}
+
+// Rest returns the span from stmt to the end of its list.
+func (p *Pass) Rest(stmt ast.Stmt) analysis.Span {
+	return analysis.Span{stmt.Pos(), p.Parent(p.Labelled(stmt)).End()}
+}
+
+// Escapes reports whether the memory is seen to be in use after its block.
+func (l *Lease) Escapes() bool { return l.Usage&(analysis.Returned|analysis.Kept) != 0 }
+
+// Guard holds a fix to account for using the memory again.
+func (l *Lease) Guard(d *Draft) {
+	name := l.Holder.Name()
+	switch {
+	case l.Escapes():
+		d.Refuse("%s is returned, stored or given to a goroutine, so there is no telling when it is free again", name)
+	case l.Usage&analysis.Compared != 0:
+		d.Refuse("%s is compared by address", name)
+	case l.HasGoto(l.Func(l.Stmt)):
+		d.Refuse("a goto may run the declaration again")
+	case l.Loop(l.Stmt) != nil && slices.ContainsFunc(l.Exprs, l.deferred):
+		d.Refuse("a deferred call uses %s after its turn of the loop", name)
+	case l.Usage&analysis.OutOfSight != 0:
+		d.Review("%s is handed to code out of sight and is now used again; check that nothing keeps it after the call", name)
+	}
+}
+
+func (l *Lease) deferred(e ast.Expr) bool {
+	stmt := analysis.Enclosing[*ast.DeferStmt](l, e)
+	return stmt != nil && l.Func(stmt) == l.Func(l.Stmt)
+}
+
+// LastMention returns the last statement from first on, in its list, that holds one of the expressions.
+func (p *Pass) LastMention(first ast.Stmt, exprs []ast.Expr) ast.Stmt {
+	last, rest := first, p.After(first)
+	for _, e := range exprs {
+		before := analysis.Between(rest, analysis.Span{From: last.End(), To: e.Pos() + 1})
+		if len(before) > 0 && analysis.Within(e, before[len(before)-1]) {
+			last = before[len(before)-1]
+		}
+	}
+	return last
+}
+
+// Return adds the call that gives the memory back: deferred, or in a loop after
+// the last use. A turn that ends early then leaves it to the collector.
+func (l *Lease) Return(d *Draft, after ast.Stmt, call string) {
+	if l.Loop(l.Stmt) == nil {
+		d.AddBelow(after, "defer "+call)
+		return
+	}
+	last := l.LastMention(after, l.Exprs)
+	if analysis.Is[*ast.ReturnStmt](last) {
+		d.Refuse("%s is in use until the function returns", l.Holder.Name())
+	}
+	d.AddBelow(last, call)
+}
+
+// Pools reports whether n makes a value for a sync.Pool, or for when one is empty.
+func (p *Pass) Pools(n ast.Expr) bool {
+	fn := p.Func(n)
+	if field, ok := p.Parent(fn).(*ast.KeyValueExpr); ok {
+		return analysis.TypeName(p.TypesInfo.TypeOf(p.Parent(field).(ast.Expr))) == "sync.Pool"
+	}
+	made := p.TypesInfo.TypeOf(n)
+	if results, ok := made.(*types.Tuple); ok && results.Len() > 0 {
+		made = results.At(0).Type()
+	}
+	return slices.ContainsFunc(p.Named("Get", fn), func(get *ast.Ident) bool {
+		taken, ok := p.Parent(p.CallOf(get)).(*ast.TypeAssertExpr)
+		return ok && p.Called(taken.X) == "sync.Pool.Get" && types.Identical(p.TypesInfo.TypeOf(taken), made)
+	})
+}
+
+// EmptyInterface returns the empty interface as n's file may write it.
+func (p *Pass) EmptyInterface(n ast.Node) string {
+	if p.GoAtLeast(n, "go1.18") && p.Pkg.Scope().Lookup("any") == nil {
+		return "any"
+	}
+	return "interface{}"
+}
+
+// A Recycler is a constructor of the standard library whose values have a Reset method.
+type Recycler struct {
+	Stem string // for names: "GzipWriter"
+	// Source declares the function NAME, which stands for the constructor, and its pool NAMEs.
+	Source string
+}
+
+// Recycle returns a fix that takes the value of call from a pool. pool turns the
+// name of the pool's variable into the pool for this call.
+func (p *Pass) Recycle(call *ast.CallExpr, r Recycler, pool func(d *Draft, name string) string) *Draft {
+	d := p.Draft(call, "take it from a pool and Reset it, which makes it as good as new")
+	v, stmt := p.Declares(call)
+	if v == nil {
+		d.Refuse("the value is not given to a new variable of its own, so there is no telling when it is free again")
+		return d
+	}
+	if p.Reassigned(v) {
+		d.Refuse("%s is assigned again", v.Name())
+	}
+	lease := p.Lease(v, stmt)
+	lease.Guard(d)
+	p.GuardOrder(d, call)
+	if check := p.ErrorCheck(call); check != nil {
+		stmt = check
+	}
+	helper := d.Helper("pooled"+r.Stem, r.Source)
+	d.Replace(call.Fun, helper)
+	name := helper + "s"
+	if other := p.Lookup(call.Pos(), name); other != nil && !strings.HasSuffix(other.Type().String(), "sync.Pool") {
+		d.Refuse("the name %s is taken", name)
+	}
+	if pool != nil {
+		name = pool(d, name)
+	}
+	lease.Return(d, stmt, name+".Put("+v.Name()+")")
+	return d
+}
