@@ -44,6 +44,9 @@ func (s *session) Propose(ctx context.Context, round int, base loop.Change, focu
 	if err != nil {
 		return loop.Survey{}, err
 	}
+	if len(runs) == 0 {
+		return loop.Survey{MoreUnseen: !s.workloads.Empty()}, nil
+	}
 	s.Progress.Step("looking for causes")
 	s.latest = propose.Profile{Round: round, Variant: s.side(base).Variant, Runs: runs, Unit: s.profiledUnit(), Invalid: s.invalid}
 	opts := finding.Options{Rules: rules.All}

@@ -22,7 +22,6 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rules"
 	"github.com/pitstop/pitstop/internal/sys/budget"
-	"github.com/pitstop/pitstop/internal/sys/redact"
 	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/catalog"
 	"github.com/pitstop/pitstop/internal/workload/program"
@@ -67,7 +66,7 @@ type session struct {
 
 // Run fills in the job's report. On an error or an interrupt, it holds what was proven by then.
 func Run(ctx context.Context, j *job.Job, opts Options) error {
-	j.Report.Options = &report.Options{Goal: opts.Goal, Rules: opts.Rules, TestFlags: strings.Join(redact.Flags(opts.TestFlags), " "), Risky: opts.Risky, Threshold: opts.Threshold}
+	j.Report.Options = &report.Options{Goal: opts.Goal, Rules: opts.Rules, TestFlags: strings.Join(opts.TestFlags, " "), Risky: opts.Risky, Threshold: opts.Threshold}
 	s, err := open(ctx, j, opts)
 	if err != nil {
 		return err

@@ -112,24 +112,22 @@ func (l *lister) noteFailures(res proc.Result, file *benchfile.File, started []s
 		l.fail(failure(name, res, file.Failures))
 		return false
 	}
+	last, endedBadly := started[len(started)-1], !res.OK() && !l.Cut
+	// Package testing ends with FAIL, unless the process died under it.
+	died := endedBadly && !bytes.Contains(res.Stdout, []byte("\nFAIL\n"))
+	if died {
+		l.fail(failure(last, res, nil))
+	}
 	for _, f := range file.Failures {
 		if f.Name != "" {
 			f.Detail = cmp.Or(f.Detail, loggedBefore(res.Stdout, "--- FAIL: Benchmark"+f.Name))
 			l.fail(failure("Benchmark"+f.Name, proc.Result{}, []benchfile.Failure{f}))
 		}
 	}
-	if res.OK() || l.Cut {
-		return false
-	}
-	// Package testing ends with FAIL, unless the process died under it.
-	if last := started[len(started)-1]; res.TimedOut || !bytes.Contains(res.Stdout, []byte("\nFAIL\n")) {
-		l.fail(failure(last, res, nil))
-		return last != name
-	}
-	if len(l.Failures) == 0 {
+	if endedBadly && len(l.Failures) == 0 {
 		l.fail(failure(name, res, file.Failures))
 	}
-	return false
+	return died && last != name
 }
 
 // loggedBefore returns the indented lines just above a mark. Under -test.v, they are the reason for a failure.
