@@ -44,7 +44,7 @@ func (p *page) Has(file string) bool {
 
 func (p *page) addSources() {
 	p.sourceIndex = map[string]int{}
-	p.Data.Measures = []string{}
+	p.Data.Measures, p.Data.Sources = []string{}, []*source{} // the scripts take no null
 	room, left := sourceBudget, map[string]bool{}
 	for _, name := range p.filesByInterest() {
 		text := p.Sources[name]

@@ -5,6 +5,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/pitstop/pitstop/internal/output/stacks/stackstest"
+	"github.com/pitstop/pitstop/internal/report"
 )
 
 const (
@@ -22,6 +25,14 @@ func TestViews(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { test(&tab{t, b.ctx}) })
 	}
+}
+
+func TestAProfileWithNoSourceIsDrawn(t *testing.T) {
+	r := report.New("show")
+	stackstest.Attach(r, "delta.pprof", "", stackstest.At(30, "shop.Grow:1"), stackstest.At(-10, "shop.Shrink:2"))
+	b := openReport(t, r)
+	b.visit("flame")
+	b.want(`one("[name='shop.Grow'] title").textContent`, "shop.Grow\n+30ms")
 }
 
 func testSource(b *tab) {
