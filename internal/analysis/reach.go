@@ -158,6 +158,11 @@ func (p *Package) ReachesUse(n ast.Node, obj types.Object) types.Object {
 	return p.ReachesAny(n, "a use", obj, func() []types.Object { return p.Owners(p.Uses(obj)) })
 }
 
+// ReachesVariable returns one of the package's variables that n leads to, or nil.
+func (p *Package) ReachesVariable(n ast.Node) types.Object {
+	return p.Reaches(n, "a variable", func(obj types.Object, _ ast.Node) bool { return Is[*types.Var](obj) })
+}
+
 // Owners lists the Owner of each name that has one.
 func (p *Package) Owners(ids []*ast.Ident) (owners []types.Object) {
 	for _, id := range ids {

@@ -122,8 +122,7 @@ func (p *Pass) GuardEarlyUse(d *Draft, at, work ast.Node) {
 	if !p.RunsEarly(p.Owner(at)) {
 		return
 	}
-	isVar := func(obj types.Object, _ ast.Node) bool { return analysis.Is[*types.Var](obj) }
-	if v := p.Reaches(work, "a variable", isVar); v != nil {
+	if v := p.ReachesVariable(work); v != nil {
 		d.Review("start-up may get here through an interface, and the first value is now kept; check that %s is set by then", v.Name())
 	}
 }

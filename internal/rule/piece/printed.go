@@ -1,6 +1,7 @@
 package piece
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -154,9 +155,14 @@ func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 	for _, name := range []string{"Error", "String"} {
 		if method := types.NewMethodSet(t).Lookup(nil, name); method != nil {
 			c := Piece{Kind: Method, Text: name, Expr: arg}
-			total := !analysis.Shares(t) && p.Total(method.Obj().(*types.Func))
+			fn := method.Obj().(*types.Func)
+			total := !analysis.Shares(t) && p.Total(fn)
 			if analysis.Is[*types.Pointer](t.Underlying()) || !total && !c.neverPanics(p) {
 				c.check = fmt.Sprintf("%s.%s must not panic or change another argument; fmt prints a panic as text, and a nil pointer as <nil>", p.Operand(arg), name)
+			}
+			// The compiler orders start-up by the calls that it can see, and finds cycles in them.
+			if p.RunsEarly(fn) && p.Decl(fn) != nil && p.ReachesVariable(p.Decl(fn)) != nil {
+				c.check = cmp.Or(c.check, fmt.Sprintf("start-up now waits for the variables that %s.%s uses; no initialiser may need the old order", p.Operand(arg), name))
 			}
 			return c, method.Type().String() == "func() string"
 		}

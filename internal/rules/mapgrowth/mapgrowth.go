@@ -137,8 +137,9 @@ func (t *target) mayRepeat(store *ast.IndexExpr, value ast.Expr) bool {
 	}
 	key := t.Source(store.Index)
 	computed := analysis.Is[*ast.CallExpr](key) || analysis.Is[*ast.BinaryExpr](key)
-	isSet := t.IsConstant(value) || t.SizeOf(t.TypesInfo.TypeOf(value)) == 0
-	fewValues := t.SizeOf(t.Under(store.X).(*types.Map).Key()) <= 2 || t.IsExactly(key, types.Rune)
+	m := t.Under(store.X).(*types.Map)
+	isSet := t.IsConstant(value) || t.SizeOf(m.Elem()) == 0
+	fewValues := t.SizeOf(m.Key()) <= 2 || t.IsExactly(key, types.Rune)
 	return computed || isSet || fewValues
 }
 
