@@ -36,7 +36,7 @@ func Load(ctx context.Context, v variant.Variant, importPaths ...string) ([]*pac
 			}
 		}
 	}
-	pkgs, err := v.Load(ctx, variant.Syntax, false, slices.Sorted(maps.Keys(wanted))...)
+	pkgs, err := v.Load(ctx, false, slices.Sorted(maps.Keys(wanted))...)
 	return slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool { return wanted[pkg.PkgPath] && !named[pkg.PkgPath] }), err
 }
 

@@ -73,7 +73,7 @@ func TestStandardLibrary(t *testing.T) {
 }
 
 func applySafeEdits(t *testing.T, v variant.Variant) (edited variant.Variant, changed []string) {
-	pkgs, err := v.Load(t.Context(), variant.Syntax, false, project.ImportPaths(v.Project.Named)...)
+	pkgs, err := v.Load(t.Context(), false, project.ImportPaths(v.Project.Named)...)
 	check(t, err)
 	matches, err := rule.Run(pkgs, v.ReadFile, All)
 	if err != nil {

@@ -177,25 +177,19 @@ func editDistance(a, b string) int {
 // Load type-checks the function's package, and returns it with the function's
 // node. With tests, or for a function in a test file, it includes the test files.
 func (f Func) Load(ctx context.Context, v variant.Variant, tests bool) (*packages.Package, ast.Node, error) {
-	pkgs, err := v.Load(ctx, variant.Syntax, tests || f.InTest(), f.Pkg.ImportPath)
+	pkgs, err := v.Load(ctx, tests || f.InTest(), f.Pkg.ImportPath)
 	if err != nil {
 		return nil, nil, err
 	}
-	var complaints []string
 	for _, pkg := range slices.Backward(pkgs) {
-		for _, e := range pkg.Errors {
-			if e.Kind != packages.ListError || len(pkg.Errors) == 1 {
-				complaints = append(complaints, strings.TrimPrefix(e.Error(), v.Project.Root+string(filepath.Separator)))
-			}
-		}
 		for c := range inspector.New(pkg.Syntax).Root().Preorder((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
 			// Only cgo's rewritten files need their line directives followed.
 			at := pkg.Fset.PositionFor(c.Node().Pos(), slices.Contains(f.Pkg.CgoFiles, filepath.Base(f.File)))
-			if !pkg.IllTyped && at.Filename == f.File && at.Line == f.Line && at.Column == f.Column {
+			if at.Filename == f.File && at.Line == f.Line && at.Column == f.Column {
 				return pkg, c.Node(), nil
 			}
 		}
 	}
-	return nil, nil, problem.New("%s does not build", f.Pkg.ImportPath).Showing(strings.Join(complaints, "\n")).
-		Advise("Mend the errors, then run pitstop again.").Try("go vet %s", problem.Quote(f.Pkg.ImportPath))
+	return nil, nil, problem.New("the compiler has no function at %s:%d", v.Project.Rel(f.File), f.Line).
+		Advise("If the file changed meanwhile, run pitstop again.")
 }

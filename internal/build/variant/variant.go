@@ -182,13 +182,9 @@ func (v Variant) readableError(err error) error {
 	return err
 }
 
-// Syntax is the mode that loads the named packages with syntax and types, and
-// their imports from export data.
-const Syntax = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest
-
-// Load parses and type-checks packages as this variant has them, in the mode
-// Syntax. It fails if one of them does not build or cannot be type-checked.
-func (v Variant) Load(ctx context.Context, _ packages.LoadMode, tests bool, patterns ...string) ([]*packages.Package, error) {
+// Load parses and type-checks packages as this variant has them. It fails if
+// one of them does not build or cannot be type-checked.
+func (v Variant) Load(ctx context.Context, tests bool, patterns ...string) ([]*packages.Package, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
@@ -208,7 +204,7 @@ func (v Variant) CheckReadable(ctx context.Context) error {
 		return nil
 	}
 	used := slices.DeleteFunc(slices.Clone(p.Own), func(pkg *gotool.Package) bool { return !p.IsImportedByNamed(pkg) })
-	_, err := v.Load(ctx, Syntax, false, project.ImportPaths(used)...)
+	_, err := v.Load(ctx, false, project.ImportPaths(used)...)
 	if _, ok := errors.AsType[gotool.TooNewError](err); ok {
 		return err
 	}

@@ -107,7 +107,7 @@ func TestGOFLAGSAreHonouredOrLeftOut(t *testing.T) {
 	const noise = "-a -n -v -x -json -work -o=elsewhere -buildvcs=true -m -test -deps -f=x -changed -mod=mod -cover -coverpkg=all -covermode=atomic"
 	v := withOurs(open(t, find(t, overlaid, "GOFLAGS=-overlay=o.json "+noise)))
 	wantPrinted(t, v, "theirs ours added")
-	pkgs, err := v.Load(t.Context(), Syntax, false, ".")
+	pkgs, err := v.Load(t.Context(), false, ".")
 	check(t, err)
 	if got := fmt.Sprint(pkgs[0].Types.Scope().Names()); got != "[a b c main]" {
 		t.Errorf("the package declares %s", got)
@@ -252,9 +252,9 @@ func TestAFileStandsForItsPackage(t *testing.T) {
 
 func TestLoadFailsOnCodeThatDoesNotBuild(t *testing.T) {
 	v := open(t, find(t, programs))
-	_, err := v.Load(t.Context(), Syntax, false, "./...")
+	_, err := v.Load(t.Context(), false, "./...")
 	check(t, err)
 	v = v.With(map[string][]byte{v.Project.Abs("lib/new.go"): []byte("package lib\n\nvar X = missing\n")})
-	_, err = v.Load(t.Context(), Syntax, false, "./cmd/app")
+	_, err = v.Load(t.Context(), false, "./cmd/app")
 	wantError(t, err, "    "+filepath.FromSlash("lib/new.go")+":3:9: undefined: missing")
 }

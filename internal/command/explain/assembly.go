@@ -70,7 +70,7 @@ var heapFallbacks = []struct{ prefix, callee, when string }{
 func (t *target) noteHiddenAllocations() {
 	for i, d := range t.notes {
 		for _, fallback := range heapFallbacks {
-			if d.Kind != compiler.NoEscape || !strings.HasPrefix(d.Subject, fallback.prefix) {
+			if d.Kind != compiler.NoEscape || !strings.HasPrefix(d.About, fallback.prefix) {
 				continue
 			}
 			for in := range t.instructions(d.Line, d.Line) {

@@ -54,7 +54,7 @@ func (t *target) mergeInlined(call *ast.CallExpr) bool {
 	here := t.isAt(call.Lparen, compiler.Inline)
 	var names []string
 	for _, d := range t.notes {
-		if name := profile.CleanName(d.Subject); here(d) && !slices.Contains(names, name) {
+		if name := profile.CleanName(d.About); here(d) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -65,8 +65,8 @@ func (t *target) mergeInlined(call *ast.CallExpr) bool {
 	inside := t.isAt(call.Lparen, compiler.Escape, compiler.NoEscape, compiler.Intrinsic, compiler.BoundsCheck)
 	for i, d := range t.notes {
 		// An escape of the call's own result, or of its variadic arguments, is the caller's doing.
-		if inside(d) && !strings.HasPrefix(d.Subject, "~") && d.Subject != "... argument" {
-			t.notes[i].Detail = "within " + calleeName(call) + ", " + strings.TrimSuffix(d.Detail, " in "+d.Subject)
+		if inside(d) && !strings.HasPrefix(d.About, "~") && d.About != "... argument" {
+			t.notes[i].Detail = "within " + calleeName(call) + ", " + strings.TrimSuffix(d.Detail, " in "+d.About)
 		}
 	}
 	callee := typeutil.StaticCallee(t.pkg.TypesInfo, call)

@@ -94,7 +94,7 @@ func (t *target) publish(opts Options) error {
 	})
 	for _, d := range t.notes {
 		// The instances of a generic function mostly agree, and are then said once.
-		if rest, ok := strings.CutPrefix(d.Detail, d.Subject+" can"); ok && strings.Contains(d.Subject, "[") {
+		if rest, ok := strings.CutPrefix(d.Detail, d.About+" can"); ok && strings.Contains(d.About, "[") {
 			d.Detail = d.Func + " can" + rest
 		}
 		decision := report.Decision{Kind: string(d.Kind), File: file, Line: d.Line, Column: d.Column, Detail: d.Detail}

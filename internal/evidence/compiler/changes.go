@@ -16,7 +16,7 @@ type Change struct {
 
 // Changes lists the escapes that came or went, the functions that can no longer
 // or can now be inlined, and the functions with more or fewer bounds checks.
-// Decisions are matched by function and subject, so moved lines are no change.
+// Decisions are matched by function and by what they are about, so moved lines are no change.
 func Changes(old, new *Output) []Change {
 	var changes []Change
 	add := func(d Decision, gone bool, format string, args ...any) {
@@ -48,13 +48,13 @@ func Changes(old, new *Output) []Change {
 	return changes
 }
 
-type key struct{ pkg, fn, subject string }
+type key struct{ pkg, fn, about string }
 
 func keyOf(d Decision) key {
 	if d.Kind == BoundsCheck {
 		return key{d.Pkg, d.Func, ""}
 	}
-	return key{d.Pkg, d.Func, d.Subject}
+	return key{d.Pkg, d.Func, d.About}
 }
 
 func tally(o *Output, kind Kind) map[key]int {

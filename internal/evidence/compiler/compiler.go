@@ -41,8 +41,8 @@ type Decision struct {
 	Func         string // the function around it, as a profile names it less the package
 	File         string // absolute
 	Line, Column int
-	// Subject is what the decision is about: a variable, an expression or a function.
-	Subject string
+	// About is a variable, an expression or a function.
+	About string
 	// Detail is the decision in plain words, with the step that matters for an escape.
 	Detail string
 	// Chain is the compiler's whole account of an escape or a leak. Its last step is the one that matters.

@@ -43,8 +43,8 @@ func describe(raw []Decision, read func(string) ([]byte, error), packageOf packa
 		if names == nil {
 			names = funcname.All(at.Inspector().Root())
 		}
-		d.Pkg, d.Func, d.Subject = pkg.ImportPath, names.At(at), Tidy(d.Subject)
-		if id := (identity{site{d.File, d.Subject, d.Line, d.Column}, d.Kind}); !seen[id] {
+		d.Pkg, d.Func, d.About = pkg.ImportPath, names.At(at), Tidy(d.About)
+		if id := (identity{site{d.File, d.About, d.Line, d.Column}, d.Kind}); !seen[id] {
 			seen[id] = true
 			kept = append(kept, src.inWords(d, at))
 		}
@@ -63,16 +63,16 @@ func isInternal(d Decision) bool {
 	switch d.Kind {
 	case Escape:
 		// What an inlined call returns has no name, but is allocated all the same.
-		if strings.HasPrefix(d.Subject, "~") {
+		if strings.HasPrefix(d.About, "~") {
 			return false
 		}
-		return literal.MatchString(d.Subject) || madeUp.MatchString(d.Subject)
+		return literal.MatchString(d.About) || madeUp.MatchString(d.About)
 	case NoEscape:
-		return literal.MatchString(d.Subject) || madeUp.MatchString(d.Subject) || d.Subject == "... argument"
+		return literal.MatchString(d.About) || madeUp.MatchString(d.About) || d.About == "... argument"
 	case Intrinsic:
-		return d.Subject == "KeepAlive" // b.Loop adds these
+		return d.About == "KeepAlive" // b.Loop adds these
 	}
-	return madeUp.MatchString(d.Subject)
+	return madeUp.MatchString(d.About)
 }
 
 // isWrapper reports whether a decision is in the stub that the compiler writes
@@ -80,7 +80,7 @@ func isInternal(d Decision) bool {
 func isWrapper(d Decision, at ast.Node) bool {
 	if d.Kind == CanInline || d.Kind == NoInline {
 		_, isCall := at.(*ast.CallExpr)
-		return !isCall && isInstanceStub(d.Subject)
+		return !isCall && isInstanceStub(d.About)
 	}
 	_, atDecl := at.(*ast.FuncDecl)
 	return atDecl
@@ -157,24 +157,24 @@ func (s *source) inWords(d Decision, at inspector.Cursor) Decision {
 	case Escape:
 		d.Detail = escapeInWords(d, at.Node()) + s.because(d)
 	case Leak:
-		d.Detail = "what " + d.Subject + " points to escapes in every caller" + s.because(d)
+		d.Detail = "what " + d.About + " points to escapes in every caller" + s.because(d)
 	case NoEscape:
-		d.Detail = d.Subject + " does not escape"
+		d.Detail = d.About + " does not escape"
 	case CanInline:
-		d.Detail = d.Subject + " can be inlined: " + inliningReason(d)
+		d.Detail = d.About + " can be inlined: " + inliningReason(d)
 	case NoInline:
-		d.Detail = d.Subject + " cannot be inlined: " + inliningReason(d)
+		d.Detail = d.About + " cannot be inlined: " + inliningReason(d)
 	case Inline:
-		d.Detail = "the call to " + d.Subject + " is inlined"
+		d.Detail = "the call to " + d.About + " is inlined"
 	case Devirtualized:
-		d.Detail = fmt.Sprintf("%s is called directly, since its type is known to be %s", d.Subject, Tidy(d.Detail))
+		d.Detail = fmt.Sprintf("%s is called directly, since its type is known to be %s", d.About, Tidy(d.Detail))
 	case Intrinsic:
-		d.Detail = d.Subject + " is an intrinsic: it becomes machine instructions, not a call"
+		d.Detail = d.About + " is an intrinsic: it becomes machine instructions, not a call"
 	case BoundsCheck:
 		if e, ok := at.Node().(ast.Expr); ok {
-			d.Subject = Tidy(types.ExprString(e))
+			d.About = Tidy(types.ExprString(e))
 		}
-		d.Detail = "a bounds check stays in " + cmp.Or(d.Subject, "the code of this statement")
+		d.Detail = "a bounds check stays in " + cmp.Or(d.About, "the code of this statement")
 	}
 	return d
 }

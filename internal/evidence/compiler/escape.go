@@ -15,23 +15,23 @@ var allocator = regexp.MustCompile(`^(make\(|new\(|&|\[\]|map\[|\(\[\]|string\(|
 
 func escapeInWords(d Decision, at ast.Node) string {
 	isVariable := d.Detail == ""
-	subject := d.Subject
-	if call, ok := at.(*ast.CallExpr); ok && strings.HasPrefix(subject, "~") {
-		subject = Tidy(types.ExprString(call))
+	name := d.About
+	if call, ok := at.(*ast.CallExpr); ok && strings.HasPrefix(name, "~") {
+		name = Tidy(types.ExprString(call))
 	}
 	switch {
-	case subject == "func literal":
+	case name == "func literal":
 		return "the closure is allocated on the heap"
-	case subject == "... argument":
+	case name == "... argument":
 		return "the slice of arguments is allocated on the heap"
-	case subject == "append":
+	case name == "append":
 		return "append grows its slice on the heap"
 	case isVariable:
-		return subject + " moves to the heap"
-	case allocator.MatchString(subject):
-		return subject + " is allocated on the heap"
+		return name + " moves to the heap"
+	case allocator.MatchString(name):
+		return name + " is allocated on the heap"
 	}
-	return subject + " is copied to the heap to fit in an interface"
+	return name + " is copied to the heap to fit in an interface"
 }
 
 // because shortens a chain to the step that matters, which is the last.

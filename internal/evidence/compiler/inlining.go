@@ -22,8 +22,8 @@ func bodyAt(file string, line int, name string) body {
 }
 
 func (o *Output) noteBody(d Decision) {
-	key := bodyAt(d.File, d.Line, d.Subject)
-	if _, known := o.bodies[key]; !known && !isInstanceStub(d.Subject) {
+	key := bodyAt(d.File, d.Line, d.About)
+	if _, known := o.bodies[key]; !known && !isInstanceStub(d.About) {
 		o.bodies[key] = d
 	}
 }

@@ -24,7 +24,7 @@ var (
 )
 
 // messages maps the compiler's one-line messages to kinds. The first group is
-// the Subject, and the second, if any, the raw material of the Detail.
+// what it is about, and the second, if any, the raw material of the Detail.
 var messages = []struct {
 	kind    Kind
 	pattern *regexp.Regexp
@@ -43,8 +43,8 @@ var messages = []struct {
 
 // A site is a value at a position, which ties a chain to its verdict.
 type site struct {
-	file, subject string
-	line, column  int
+	file, about  string
+	line, column int
 }
 
 // A logParser reads the go command's output, which has a section for each package.
@@ -107,7 +107,7 @@ func (p *logParser) message(at site, text string) {
 		for _, head := range []*regexp.Regexp{leakHead, escapeHead} {
 			// A value may escape in several ways. The first is enough.
 			if m := head.FindStringSubmatch(text); m != nil {
-				at.subject = m[1]
+				at.about = m[1]
 				if p.chains[at] == nil {
 					p.open = &at
 				}
@@ -117,8 +117,8 @@ func (p *logParser) message(at site, text string) {
 	}
 	for _, message := range messages {
 		if m := message.pattern.FindStringSubmatch(text); m != nil {
-			at.subject = m[1]
-			d := Decision{Kind: message.kind, File: at.file, Line: at.line, Column: at.column, Subject: strings.Clone(m[1])}
+			at.about = m[1]
+			d := Decision{Kind: message.kind, File: at.file, Line: at.line, Column: at.column, About: strings.Clone(m[1])}
 			if len(m) > 2 {
 				d.Detail = strings.Clone(m[2])
 			}

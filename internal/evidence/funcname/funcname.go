@@ -30,14 +30,12 @@ func All(root inspector.Cursor) Names {
 			}
 			names[c.Node()] = names.At(c.Parent()) + separator + strconv.Itoa(literals[outer])
 		case decl.Recv != nil && len(decl.Recv.List) == 1:
-			names[decl] = receiverName(decl.Recv.List[0].Type) + "." + decl.Name.Name
-		case decl.Type.TypeParams != nil:
-			names[decl] = decl.Name.Name + "[...]"
+			names[decl] = receiverName(decl.Recv.List[0].Type) + "." + ownName(decl)
 		case decl.Name.Name == "init":
 			names[decl] = "init." + strconv.Itoa(inits)
 			inits++
 		default:
-			names[decl] = decl.Name.Name
+			names[decl] = ownName(decl)
 		}
 	}
 	return names
@@ -51,6 +49,14 @@ func enclosing(c inspector.Cursor) ast.Node {
 		return fn.Node()
 	}
 	return nil
+}
+
+// ownName is the name of a function or method, with a mark for its own type parameters.
+func ownName(decl *ast.FuncDecl) string {
+	if decl.Type.TypeParams != nil {
+		return decl.Name.Name + "[...]"
+	}
+	return decl.Name.Name
 }
 
 func receiverName(typ ast.Expr) string {

@@ -28,6 +28,7 @@ type Group struct {
 	State       string // empty where neither the dump nor the stack tells
 	WaitMinutes int    // the longest
 	Locked      bool   // to a thread
+	Leaked      bool   // the runtime has found that nothing can wake them
 	Stack       profile.Stack
 	Creator     profile.Frame // zero where the dump does not say
 }
@@ -49,7 +50,7 @@ func (g *Group) Key() string {
 
 func (d *Dump) add(g Group) {
 	d.Total += g.Count
-	key := g.Key() + g.State + " " + g.Creator.Name + ":" + strconv.Itoa(g.Creator.Line)
+	key := g.Key() + g.State + " " + g.Creator.Name + ":" + strconv.Itoa(g.Creator.Line) + strconv.FormatBool(g.Leaked)
 	if known := d.byKey[key]; known != nil {
 		known.Count += g.Count
 		known.WaitMinutes = max(known.WaitMinutes, g.WaitMinutes)
@@ -85,7 +86,7 @@ func FromProfile(p *profile.Profile) *Dump {
 	for _, s := range p.Samples {
 		if len(s.Values) > 0 && s.Values[0] > 0 {
 			stack := p.StackOf(s)
-			d.add(Group{Count: int(s.Values[0]), State: stateOf(stack), Stack: stack})
+			d.add(Group{Count: int(s.Values[0]), State: stateOf(stack), Stack: stack, Leaked: p.Column("goroutineleak") >= 0})
 		}
 	}
 	return d.finish()

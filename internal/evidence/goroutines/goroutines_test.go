@@ -149,3 +149,15 @@ func FuzzParser(f *testing.F) {
 		}
 	})
 }
+
+func TestLeakedGoroutinesAndLabelsOfGo127(t *testing.T) {
+	for text, state := range map[string]string{
+		"goroutine 3 [chan send (leaked)] {k: \"a] {b\"}:\nmain.f()\n\t/m.go:1 +0x1\n": "chan send",
+		"goroutineleak profile: total 1\n1 @ 0x1\n#\t0x1\tmain.f+0x1\t/m.go:1\n":       "",
+	} {
+		dumps, _ := parse(text)
+		if g := dumps[0].Groups[0]; !g.Leaked || g.State != state {
+			t.Errorf("%q gives %+v", text, g)
+		}
+	}
+}

@@ -19,9 +19,9 @@ const (
 
 var (
 	// goroutine 7 gp=0xc0 m=nil [chan send, 5 minutes, locked to thread]:
-	fullHeader = regexp.MustCompile(`goroutine (\d+)(?: \w+=\S+)* \[(.+)\](?: \{.*\})?:"?$`)
+	fullHeader = regexp.MustCompile(`goroutine (\d+)(?: \w+=\S+)* \[(.+?)\](?: \{.*\})?:"?$`)
 	// goroutine profile: total 42
-	profileHeader = regexp.MustCompile(`goroutine(?:leak)? profile: total (\d{1,9})$`)
+	profileHeader = regexp.MustCompile(`goroutine(leak)? profile: total (\d{1,9})$`)
 	// 30 @ 0x47f5ce 0x460e92
 	groupHeader = regexp.MustCompile(`^(\d{1,9}) @(?: 0x[0-9a-f]+)*$`)
 )
@@ -29,12 +29,13 @@ var (
 // A Parser finds dumps in the lines that it is given. Lines that belong to no
 // dump are passed over, also in the middle of one. The zero value is ready.
 type Parser struct {
-	dumps    []*Dump
-	dump     *Dump
-	seen     map[int]bool // a goroutine that comes again starts the next dump
-	promised int          // the total in the dump's header; 0 if it has none
-	missing  int
-	count    int
+	dumps     []*Dump
+	dump      *Dump
+	seen      map[int]bool // a goroutine that comes again starts the next dump
+	promised  int          // the total in the dump's header; 0 if it has none
+	onlyLeaks bool         // the header is that of the goroutineleak profile
+	missing   int
+	count     int
 	// prefix is what stood before the latest header: a logger may have put its like before every line.
 	prefix string
 
@@ -72,7 +73,8 @@ func (p *Parser) header(line string) bool {
 	}
 	if m := profileHeader.FindStringSubmatch(line); m != nil {
 		p.endDump()
-		p.promised, _ = strconv.Atoi(m[1])
+		p.promised, _ = strconv.Atoi(m[2])
+		p.onlyLeaks = m[1] != ""
 		return true
 	}
 	m := fullHeader.FindStringSubmatch(line)
@@ -99,7 +101,7 @@ func (p *Parser) header(line string) bool {
 func (p *Parser) readStatus(status string) {
 	status, _, _ = strings.Cut(status, " labels:{")
 	parts := strings.Split(status, ", ")
-	p.group.State = strings.TrimSuffix(parts[0], " (scan)")
+	p.group.State, p.group.Leaked = strings.CutSuffix(strings.TrimSuffix(parts[0], " (scan)"), " (leaked)")
 	for _, part := range parts[1:] {
 		if minutes, ok := strings.CutSuffix(part, " minutes"); ok {
 			p.group.WaitMinutes, _ = strconv.Atoi(minutes)
@@ -112,7 +114,7 @@ func (p *Parser) groupLine(line string) bool {
 	if m := groupHeader.FindStringSubmatch(line); m != nil {
 		p.endGroup()
 		p.group.Count, _ = strconv.Atoi(m[1])
-		p.grouped = true
+		p.grouped, p.group.Leaked = true, p.onlyLeaks
 		return true
 	}
 	m := profile.DebugFrame.FindStringSubmatch(line)

@@ -227,7 +227,7 @@ func (c *checker) benchmarks(ctx context.Context, workloads []workload.Workload)
 // load returns the leaves of every top-level benchmark in the packages.
 func (c *checker) load(ctx context.Context, paths []string) (map[benchID][]*leaf, error) {
 	leaves := map[benchID][]*leaf{}
-	pkgs, err := c.Variant.Load(ctx, variant.Syntax, true, paths...)
+	pkgs, err := c.Variant.Load(ctx, true, paths...)
 	if err != nil {
 		return nil, err
 	}

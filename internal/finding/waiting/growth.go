@@ -218,7 +218,11 @@ func (s *search) findStuckGoroutines() {
 	dump := dumps[len(dumps)-1]
 	for _, g := range dump.Groups {
 		neverEnds := strings.HasPrefix(g.State, "chan send") || strings.HasSuffix(g.State, "(nil chan)")
-		if !neverEnds || g.Count < minNewGoroutines || g.WaitMinutes < stuckMinutes {
+		stuck := neverEnds && g.Count >= minNewGoroutines && g.WaitMinutes >= stuckMinutes
+		headline := fmt.Sprintf("%s goroutines are stuck here, for up to %d minutes", report.Count(g.Count), g.WaitMinutes)
+		if g.Leaked {
+			headline = fmt.Sprintf("nothing can ever wake the %s here, as the runtime has found", report.Plural(g.Count, "goroutine"))
+		} else if !stuck {
 			continue
 		}
 		at := s.groupLine(g)
@@ -226,7 +230,7 @@ func (s *search) findStuckGoroutines() {
 			continue // they were seen to pile up, which says more
 		}
 		f := s.finding(goroutineleak.Rule, at, s.cost(float64(g.Count)/float64(dump.Total), report.UnitGoroutines, float64(g.Count)),
-			fmt.Sprintf("%s goroutines are stuck here, for up to %d minutes", report.Count(g.Count), g.WaitMinutes), s.aboutGroup(g)...)
+			headline, s.aboutGroup(g)...)
 		f.Remedy = goroutineleak.RemedyFor(g)
 		s.add(f)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/evidence/trace"
 	"github.com/pitstop/pitstop/internal/report"
@@ -134,7 +133,7 @@ func (s *search) load(ctx context.Context, frames []profile.Frame) []*packages.P
 	if len(paths) == 0 {
 		return nil
 	}
-	pkgs, err := s.variant.Load(ctx, variant.Syntax, false, paths...)
+	pkgs, err := s.variant.Load(ctx, false, paths...)
 	if err != nil && ctx.Err() == nil {
 		s.warn("The source could not be loaded, so serial-work and no-timeout were not looked for: %v", err)
 	}

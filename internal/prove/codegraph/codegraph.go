@@ -64,7 +64,7 @@ func Load(ctx context.Context, v variant.Variant, importPaths []string) (*Graph,
 func (g *Graph) load(ctx context.Context, importPaths []string) error {
 	g.loads++
 	g.setters = nil
-	pkgs, err := g.variant.Load(ctx, variant.Syntax, false, importPaths...)
+	pkgs, err := g.variant.Load(ctx, false, importPaths...)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
 // A Mark is a line that ends in "// want" and more words.
@@ -37,7 +36,7 @@ func Marked(t *testing.T) (pkgs []*packages.Package, file string, marks []Mark) 
 
 func load(t *testing.T, dir string, tests bool) []*packages.Package {
 	t.Helper()
-	pkgs, err := packages.Load(&packages.Config{Mode: variant.Syntax, Tests: tests, Dir: dir, Env: append(os.Environ(), env...)}, "./...")
+	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadSyntax | packages.NeedModule | packages.NeedForTest, Tests: tests, Dir: dir, Env: append(os.Environ(), env...)}, "./...")
 	check(t, err)
 	if packages.PrintErrors(pkgs) > 0 {
 		t.Fatal("the program does not compile")

@@ -23,7 +23,7 @@ func TestMatches(t *testing.T) {
 		t.Fatal(err)
 	}
 	v := variant.Of(p)
-	pkgs, err := v.Load(t.Context(), variant.Syntax, false, "example.com/a")
+	pkgs, err := v.Load(t.Context(), false, "example.com/a")
 	if err != nil {
 		t.Fatal(err)
 	}

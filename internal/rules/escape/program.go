@@ -30,9 +30,6 @@ type node struct {
 func newProgram(pkgs []*packages.Package, decided *compiler.Output) *program {
 	p := &program{decided: decided, files: map[string]node{}, calls: map[string][]node{}}
 	for _, pkg := range pkgs {
-		if pkg.IllTyped {
-			continue
-		}
 		for file := range inspector.New(pkg.Syntax).Root().Children() {
 			p.files[pkg.Fset.File(file.Node().Pos()).Name()] = node{file, pkg}
 			for c := range file.Preorder((*ast.CallExpr)(nil)) {

@@ -84,5 +84,5 @@ func (p *program) staysOut(fset *token.FileSet, param *types.Var) bool {
 		return !types.IsInterface(param.Type())
 	}
 	at := fset.Position(param.Pos())
-	return slices.ContainsFunc(p.decided.At(compiler.NoEscape, at.Filename, at.Line), func(d compiler.Decision) bool { return d.Subject == param.Name() })
+	return slices.ContainsFunc(p.decided.At(compiler.NoEscape, at.Filename, at.Line), func(d compiler.Decision) bool { return d.About == param.Name() })
 }

@@ -41,7 +41,7 @@ func (e escape) underlining(n ast.Node, title, remedy string, under []string) *a
 
 // moved returns the variable, where the escape is of one that the compiler moves.
 func (e escape) moved() *ast.Ident {
-	if id, ok := e.Node().(*ast.Ident); ok && id.Name == e.Subject && e.pkg.TypesInfo.Defs[id] != nil {
+	if id, ok := e.Node().(*ast.Ident); ok && id.Name == e.About && e.pkg.TypesInfo.Defs[id] != nil {
 		return id
 	}
 	return nil
@@ -49,7 +49,7 @@ func (e escape) moved() *ast.Ident {
 
 // isAllocation reports whether the escape is of an expression that makes a new value or buffer.
 func (e escape) isAllocation() bool {
-	return slices.ContainsFunc([]string{"&", "new(", "make([]", "[]"}, func(prefix string) bool { return strings.HasPrefix(e.Subject, prefix) })
+	return slices.ContainsFunc([]string{"&", "new(", "make([]", "[]"}, func(prefix string) bool { return strings.HasPrefix(e.About, prefix) })
 }
 
 // allocating lists where the samples of the escape are. Those of an inlined constructor stand in its own frame.
@@ -72,7 +72,7 @@ func (e escape) allocating() []string {
 func (e escape) lentVariable() *avoidable {
 	id := e.moved()
 	// A buffer that a library's constructor makes is not the variable's own.
-	if id == nil && e.isAllocation() && (e.callee() == nil || !strings.HasPrefix(e.Subject, "make(")) {
+	if id == nil && e.isAllocation() && (e.callee() == nil || !strings.HasPrefix(e.About, "make(")) {
 		id = e.boundTo()
 	}
 	var remedy string
@@ -214,14 +214,14 @@ func (e escape) boxedArgument() *avoidable {
 		return nil
 	}
 	remedy := fmt.Sprintf("Give %s a parameter of the concrete type, or a type parameter, or pass a pointer to a value that already exists. If the call often does nothing, as with a disabled log, test for that before making it.", types.ExprString(fun))
-	return e.underlining(value, fmt.Sprintf("copying %s to the heap to pass it as an interface", e.Subject), remedy, boxers)
+	return e.underlining(value, fmt.Sprintf("copying %s to the heap to pass it as an interface", e.About), remedy, boxers)
 }
 
 // closureArgument is a function literal that is allocated for a call that only calls it:
 //
 //	tree.Walk(func(n *Node) { sum += n.Size })
 func (e escape) closureArgument() *avoidable {
-	if e.Subject != "func literal" || !e.isOnlyLent() {
+	if e.About != "func literal" || !e.isOnlyLent() {
 		return nil
 	}
 	return &avoidable{
