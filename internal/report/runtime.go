@@ -1,5 +1,7 @@
 package report
 
+import "fmt"
+
 // GCFacts sums up a gctrace log.
 type GCFacts struct {
 	Cycles     int     `json:"cycles"`
@@ -138,6 +140,14 @@ type Percentile struct {
 	Seconds float64 `json:"seconds"`
 }
 
+// Name is "p99", or "max".
+func (p Percentile) Name() string {
+	if p.Percent == 100 {
+		return "max"
+	}
+	return fmt.Sprintf("p%g", p.Percent)
+}
+
 // ServiceFacts sums up the watching of a live service.
 type ServiceFacts struct {
 	Off        []string     `json:"off,omitempty"` // the profiles that it has turned off
@@ -145,7 +155,7 @@ type ServiceFacts struct {
 	Snapshots  []Snapshot   `json:"snapshots,omitempty"`
 }
 
-// A RequestCost is what the whole service spent, divided by the requests of the load.
+// A RequestCost is what the whole service spent, divided by the requests of the load. A figure is 0 where it was not served.
 type RequestCost struct {
 	CPUSeconds float64 `json:"cpu_seconds"`
 	Bytes      float64 `json:"bytes"`

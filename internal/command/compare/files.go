@@ -82,7 +82,7 @@ func (f *resultFile) whyEmpty(kind evidence.Kind) error {
 		return problem.New("%s because its benchmarks skipped themselves: %s", empty, report.Some(f.Skipped)).Advise("Give them what they need, and run them again.")
 	case kind == evidence.Profile:
 		return problem.New("%s: it is a profile, or other data that go test did not print", empty).
-			Advise("compare takes the output of go test -bench. To see what differs between two profiles, use show.").Try("pitstop help show")
+			Advise("compare takes the output of go test -bench, in UTF-8 or in UTF-16 with a byte order mark. To see what differs between two profiles, use show.").Try("pitstop help show")
 	case kind == evidence.Report:
 		return problem.New("%s: it is a report that pitstop wrote", empty).Advise("Its samples are old.txt and new.txt in the run's folder.").Try("pitstop show %s", problem.Quote(f.path))
 	}

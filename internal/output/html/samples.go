@@ -20,7 +20,8 @@ func (p *page) samplePanels() []panel {
 			for i, c := range table.Rows {
 				// A panel costs about as much as this many samples.
 				const overhead = 80
-				switch n := len(c.OldSamples) + len(c.NewSamples); {
+				n := len(c.OldSamples) + len(c.NewSamples)
+				switch {
 				case n == 0:
 				case n+overhead > room:
 					left++

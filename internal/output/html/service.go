@@ -1,7 +1,7 @@
 package html
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -21,11 +21,7 @@ func (p *page) loadPanels() []panel {
 			ch := chart{Title: "Latency, by percentile", YUnit: "sec", axis: axis{XLabel: "percentile", X: ordinals(len(e.Latency))}}
 			ch.Series = []series{{"latency", "bars", "blue", column(e.Latency, func(at report.Percentile) float64 { return at.Seconds })}}
 			for _, at := range e.Latency {
-				name := fmt.Sprintf("p%g", at.Percent)
-				if at.Percent == 100 {
-					name = "max"
-				}
-				ch.Ticks, pn.Facts = append(ch.Ticks, name), append(pn.Facts, [2]string{name, seconds(at.Seconds)})
+				ch.Ticks, pn.Facts = append(ch.Ticks, at.Name()), append(pn.Facts, [2]string{at.Name(), seconds(at.Seconds)})
 			}
 			pn.Charts = []chart{ch}
 		}
@@ -41,12 +37,12 @@ func (p *page) servicePanels() []panel {
 	var panels []panel
 	for _, e := range p.recordings("service", func(e report.Evidence) bool { return e.ServiceFacts != nil }) {
 		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{}}
-		if c := e.PerRequest; c != nil {
-			pn.Facts = [][2]string{
-				{"CPU a request", seconds(c.CPUSeconds)},
-				{"Bytes a request", report.Quantity(c.Bytes, "B")},
-				{"Allocations a request", report.Quantity(c.Allocs, "count")},
-			}
+		c := cmp.Or(e.PerRequest, &report.RequestCost{})
+		if c.CPUSeconds > 0 {
+			pn.Facts = append(pn.Facts, [2]string{"CPU a request", seconds(c.CPUSeconds)})
+		}
+		if c.Bytes > 0 {
+			pn.Facts = append(pn.Facts, [2]string{"Bytes a request", report.Quantity(c.Bytes, "B")}, [2]string{"Allocations a request", report.Quantity(c.Allocs, "count")})
 		}
 		if len(e.Off) > 0 {
 			pn.Note = "The service has these profiles turned off: " + strings.Join(e.Off, ", ") + "."

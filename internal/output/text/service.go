@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,11 +25,7 @@ func (p *printer) loads() {
 			outcomes = append(outcomes, fmt.Sprintf("%s: %s", outcome, report.Count(load.Outcomes[outcome])))
 		}
 		for _, l := range load.Latency {
-			name := fmt.Sprintf("p%g", l.Percent)
-			if l.Percent == 100 {
-				name = "max"
-			}
-			latencies = append(latencies, name+" "+seconds(l.Seconds))
+			latencies = append(latencies, l.Name()+" "+seconds(l.Seconds))
 		}
 		p.section("Load: " + e.Source)
 		rows := [][]any{
@@ -50,8 +47,14 @@ func (p *printer) services() {
 		}
 		var rows [][]any
 		if c := service.PerRequest; c != nil {
-			rows = append(rows, []any{p.paint(dim, "a request"), fmt.Sprintf("%s of CPU, %s in %s allocations",
-				seconds(c.CPUSeconds), report.Quantity(c.Bytes, "B"), report.Quantity(c.Allocs, ""))})
+			var costs []string
+			if c.CPUSeconds > 0 {
+				costs = append(costs, seconds(c.CPUSeconds)+" of CPU")
+			}
+			if c.Bytes > 0 {
+				costs = append(costs, report.Quantity(c.Bytes, "B")+" in "+report.Quantity(c.Allocs, "")+" allocations")
+			}
+			rows = append(rows, []any{p.paint(dim, "a request"), cmp.Or(strings.Join(costs, ", "), "-")})
 		}
 		series := func(label, unit string, value func(report.Snapshot) float64) {
 			var values []string

@@ -60,28 +60,12 @@ func ReadAll(r io.Reader) ([]byte, error) {
 // ReadPacked is ReadAll that undoes no gzip.
 func ReadPacked(r io.Reader) ([]byte, error) { return readUpTo(r, MaxUnpacked) }
 
-// readUpTo keeps separate chunks, so that refusing a file costs no more memory than the limit.
-func readUpTo(r io.Reader, limit int) ([]byte, error) {
-	var chunks [][]byte
-	for size, total := bufferSize, 0; ; size = min(2*size, 8<<20) {
-		chunk, n := make([]byte, size), 0
-		var err error
-		for n < size && err == nil {
-			var read int
-			read, err = r.Read(chunk[n:])
-			n += read
-		}
-		total += n
-		if total > limit {
-			return nil, ErrTooLarge
-		}
-		chunks = append(chunks, chunk[:n])
-		if err == io.EOF {
-			return bytes.Join(chunks, nil), nil
-		} else if err != nil {
-			return bytes.Join(chunks, nil), err
-		}
+func readUpTo(r io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(data)) > limit {
+		return nil, ErrTooLarge
 	}
+	return data, err
 }
 
 // Decode returns the text of r as UTF-8. A byte order mark, which is dropped, may say that it is UTF-16.
