@@ -62,8 +62,11 @@ func (s *session) publish(result *loop.Result, stopped error) {
 			r.Warn("Each kept fix won its trial and passed the gates, but the patch as a whole was not measured again.")
 		}
 	}
-	if len(r.Hotspots)+len(r.Trials) > 0 || stopped == nil {
+	switch {
+	case stopped == nil || len(result.Kept.Trials) > 0:
 		r.Summary = summary(r, s.Goal)
+	case len(r.Hotspots)+len(r.Trials) > 0:
+		r.Summary = "The run ended before any fix was kept, so the patch is empty."
 	}
 }
 

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,34 +12,44 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// proveKept puts the winners that have not passed the gates through them, with those that have.
+// proveKept puts the winners that have not passed the gates through them, with
+// those that have. If the gates cannot run on a fix, only that one is lost. It is
+// an error if they cannot run on any.
 func (l *loop) proveKept(ctx context.Context) error {
 	if l.proven == len(l.kept) {
 		return nil
 	}
+	notChecked := map[*Trial]error{}
 	passed, err := sift(l.kept[:l.proven], l.kept[l.proven:], func(trials []*Trial) (bool, error) {
 		gates, err := l.gate(ctx, trials)
-		if err != nil {
-			return false, err
+		if err == nil && allPassed(gates) {
+			for _, t := range trials {
+				t.Gates = gates
+			}
+			return true, nil
 		}
-		if !allPassed(gates) {
-			trials[len(trials)-1].Gates = gates // it stands if this trial turns out to be the cause
-			return false, nil
-		}
-		for _, t := range trials {
-			t.Gates = gates
-		}
-		return true, nil
+		// These stand if the last trial turns out to be the cause.
+		last := trials[len(trials)-1]
+		last.Gates, notChecked[last] = gates, err
+		return false, ctx.Err()
 	})
 	if err != nil {
 		return err
 	}
 	for _, t := range without(l.kept, passed...) {
-		t.fail(t.Gates...)
+		if notChecked[t] == nil {
+			t.fail(t.Gates...)
+		} else {
+			t.settle(report.Undecided, "%s, but the gates could not check it: %s", t.Reason, problem.FirstLine(notChecked[t]))
+			err = cmp.Or(err, notChecked[t])
+		}
 		l.Progress.Note("trial %s: %s", t.ID, problem.Excerpt(t.Reason, 1))
 	}
 	l.kept, l.proven = passed, len(passed)
-	return nil
+	if len(passed) > 0 {
+		return nil
+	}
+	return err
 }
 
 // sift returns good with as many of the suspects as pass along with it. A group
@@ -90,8 +101,13 @@ func (r *round) withhold(ctx context.Context, t *Trial) error {
 	}
 	gates, err := r.gate(ctx, trials)
 	switch {
-	case err != nil:
+	case ctx.Err() != nil:
 		t.Reason += ", but the run ended before the gates"
+	case err != nil:
+		t.Reason += ", but the gates could not check it: " + problem.FirstLine(err)
+		if r.proven > 0 {
+			return nil // they have run on other fixes, so only this one is lost
+		}
 	case allPassed(gates):
 		t.Outcome, t.Gates = report.Withheld, gates
 	default:

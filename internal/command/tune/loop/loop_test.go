@@ -2,7 +2,6 @@ package loop
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -146,9 +145,14 @@ func TestTheFixThatHarmsThePatchIsDropped(t *testing.T) {
 }
 
 func TestNothingIsKeptOnGatesThatDidNotRun(t *testing.T) {
-	w := newWorld(faster("a", 0, 0.5))
-	w.gateError = errors.New("no test ran")
-	says(t, w.run(t, "a=inconclusive")["a"], "the run ended before the gates")
+	unchecked := faster("a", 0, 0.7)
+	unchecked.cannotBeChecked = true
+	w := newWorld(unchecked)
+	w.wantError = errNoTestRan
+	says(t, w.run(t, "a=inconclusive")["a"], "the gates could not check it: no test ran")
+
+	// Where they do run on another fix, that one is not lost.
+	newWorld(unchecked, faster("b", 1, 0.75)).run(t, "a=inconclusive b=kept")
 }
 
 func TestASpentBudgetLeavesFixesUntried(t *testing.T) {

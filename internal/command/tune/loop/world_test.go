@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -36,6 +37,7 @@ type fix struct {
 	ratios, ratiosLater map[string]float64
 	allocs              float64 // new / old; 0 for no change
 	failsTests          bool
+	cannotBeChecked     bool
 	doesNotBuild        bool
 	invalid             string
 	small               bool
@@ -63,11 +65,13 @@ type world struct {
 	sampleTime  time.Duration
 	gateTime    time.Duration
 	confirming  bool
-	// gateError is what the gates return in place of a verdict.
-	gateError error
+	// wantError is what the run must end with.
+	wantError error
 	// measured lists the fixes of each new side, and checked those of each run of the gates.
 	measured, checked []string
 }
+
+var errNoTestRan = errors.New("no test ran")
 
 const source = "package p\n\nvar (\n\tv0 = 0\n\tv1 = 0\n\tv2 = 0\n\tv3 = 0\n\tv4 = 0\n\tv5 = 0\n\tv6 = 0\n\tv7 = 0\n)\n"
 
@@ -132,7 +136,10 @@ func (w *world) Check(_ context.Context, c Change) ([]report.Gate, error) {
 	if slices.ContainsFunc(w.fixesOf(c), func(f fix) bool { return f.failsTests }) {
 		return []report.Gate{failedGate(prove.Tests, "TestSum fails")}, nil
 	}
-	return []report.Gate{{Gate: prove.Tests, Status: report.Passed}}, w.gateError
+	if slices.ContainsFunc(w.fixesOf(c), func(f fix) bool { return f.cannotBeChecked }) {
+		return nil, errNoTestRan
+	}
+	return []report.Gate{{Gate: prove.Tests, Status: report.Passed}}, nil
 }
 
 func (w *world) Builds(context.Context, Change, workload.Workload) bool { return true }
@@ -191,7 +198,7 @@ func (s *fakeSampler) Sample(_ context.Context, side, _ int) (workload.Sample, e
 func (w *world) run(t *testing.T, outcomes string) map[string]*Trial {
 	t.Helper()
 	result, err := Run(t.Context(), w.Config)
-	if err != w.gateError {
+	if err != w.wantError {
 		t.Fatal(err)
 	}
 	trials, got := map[string]*Trial{}, []string{}
