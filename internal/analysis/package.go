@@ -49,7 +49,7 @@ type index struct {
 	Tree inspector.Cursor
 
 	summaryOf func(types.Object) *Summary // nil for what is not the user's
-	cursors   map[ast.Node]int32
+	links     map[ast.Node]link
 	files     map[*token.File]*ast.File
 	idents    []*ast.Ident
 	byName    map[string][]*ast.Ident
@@ -59,11 +59,17 @@ type index struct {
 	gotos     []*ast.BranchStmt
 }
 
+// A link ties a node to the tree.
+type link struct {
+	parent ast.Node
+	cursor int32
+}
+
 func newPackage(pkg *packages.Package, read func(string) ([]byte, error), summaryOf func(types.Object) *Summary) *Package {
 	x := &index{
 		Fset: pkg.Fset, Files: pkg.Syntax, Pkg: pkg.Types, TypesInfo: pkg.TypesInfo, TypesSizes: pkg.TypesSizes, Module: pkg.Module,
 		ReadFile: read, Tree: inspector.New(pkg.Syntax).Root(), summaryOf: summaryOf,
-		cursors: map[ast.Node]int32{}, files: map[*token.File]*ast.File{}, byName: map[string][]*ast.Ident{},
+		links: make(map[ast.Node]link, len(pkg.TypesInfo.Types)), files: map[*token.File]*ast.File{}, byName: map[string][]*ast.Ident{},
 		defs: map[types.Object]*ast.Ident{}, uses: map[types.Object][]*ast.Ident{}, methods: map[string][]*types.Func{},
 	}
 	// Files are parsed at the same time, so their positions come in any order.
@@ -77,7 +83,7 @@ func newPackage(pkg *packages.Package, read func(string) ([]byte, error), summar
 }
 
 func (x *index) add(c inspector.Cursor) {
-	x.cursors[c.Node()] = c.Index()
+	x.links[c.Node()] = link{c.Parent().Node(), c.Index()}
 	switch n := c.Node().(type) {
 	case *ast.File:
 		x.files[x.Fset.File(n.FileStart)] = n
@@ -147,15 +153,12 @@ func (p *Package) Named(name string, n ast.Node) []*ast.Ident { return Between(p
 func (p *Package) UsesIn(obj types.Object, n ast.Node) []*ast.Ident { return Between(p.Uses(obj), n) }
 
 // Cursor returns the cursor of a node of the package.
-func (p *Package) Cursor(n ast.Node) inspector.Cursor { return p.Tree.Inspector().At(p.cursors[n]) }
+func (p *Package) Cursor(n ast.Node) inspector.Cursor {
+	return p.Tree.Inspector().At(p.links[n].cursor)
+}
 
 // parent is Parent, but stops at parentheses.
-func (p *Package) parent(n ast.Node) ast.Node {
-	if i, ok := p.cursors[n]; ok {
-		return p.Tree.Inspector().At(i).Parent().Node()
-	}
-	return nil
-}
+func (p *Package) parent(n ast.Node) ast.Node { return p.links[n].parent }
 
 // Decl returns the declaration of one of the package's functions. It is nil if there
 // is none with a body, or if another build has a declaration of its own.
@@ -248,7 +251,11 @@ func origin(obj types.Object) types.Object {
 
 // Parent returns the node that holds n, passing over parentheses, or nil for a file.
 func (p *Package) Parent(n ast.Node) ast.Node {
-	return p.parent(p.outermost(n))
+	n = p.parent(n)
+	for Is[*ast.ParenExpr](n) {
+		n = p.parent(n)
+	}
+	return n
 }
 
 // outermost returns n with the parentheses around it.

@@ -252,16 +252,7 @@ func (t *tracker) store(target, from ast.Expr) {
 
 // addressed reports whether a pointer to v may exist.
 func (t *tracker) addressed(v *types.Var) bool {
-	return slices.ContainsFunc(t.Setters(v), func(id *ast.Ident) bool {
-		var e ast.Expr = id
-		for !t.Assigned(e) {
-			switch outer := t.Parent(e).(type) {
-			case *ast.SelectorExpr, *ast.IndexExpr:
-				e = outer.(ast.Expr)
-			default:
-				return true
-			}
-		}
-		return false
+	return Cached(t.Package, "addressed", v, func() bool {
+		return slices.ContainsFunc(t.Setters(v), func(id *ast.Ident) bool { return !t.assignsPart(id) })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 )
 
@@ -33,14 +34,14 @@ var (
 func (p *planner) makers(t *types.Named, own bool) (fit []*Routine, exist bool) {
 	returnsIt := func(sig *types.Signature) bool {
 		mentionsIt := func(v *types.Var) bool {
-			named := codegraph.NamedOf(v.Type())
+			named := analysis.NamedOf(v.Type())
 			return named != nil && named.Obj() == t.Obj()
 		}
 		return isMaker(sig) && mentionsIt(sig.Results().At(0)) && !slices.ContainsFunc(slices.Collect(sig.Params().Variables()), mentionsIt)
 	}
 	consider := func(r *Routine) {
 		exist = true
-		if r.whyNot == "" && types.Identical(codegraph.NamedOf(r.sig.Results().At(0).Type()), t) {
+		if r.whyNot == "" && types.Identical(analysis.NamedOf(r.sig.Results().At(0).Type()), t) {
 			fit = append(fit, r)
 		}
 	}

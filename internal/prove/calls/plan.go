@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 )
@@ -104,7 +105,7 @@ func (p *planner) findTargets() {
 		}
 		before := len(p.Targets)
 		if recv := fn.Signature().Recv(); recv != nil {
-			p.addReceivers(receiverKey{codegraph.NamedOf(recv.Type()).Obj(), isPrivate(fn)}, done)
+			p.addReceivers(receiverKey{analysis.NamedOf(recv.Type()).Obj(), isPrivate(fn)}, done)
 		} else {
 			p.addFunction(fn, done)
 		}
@@ -129,7 +130,7 @@ func isPrivate(fn *types.Func) bool {
 	if recv == nil || types.IsInterface(recv.Type()) {
 		return !fn.Exported()
 	}
-	return !fn.Exported() || !codegraph.NamedOf(recv.Type()).Obj().Exported()
+	return !fn.Exported() || !analysis.NamedOf(recv.Type()).Obj().Exported()
 }
 
 // leadsToChange reports whether a call can run changed code on either side.

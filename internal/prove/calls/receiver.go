@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 )
 
@@ -40,7 +41,7 @@ func (p *planner) addReceivers(key receiverKey, done map[receiverKey]bool) {
 // addProduct calls on what a function returns, since a changed constructor may show only later.
 func (p *planner) addProduct(maker *Routine, done map[receiverKey]bool) {
 	result := maker.sig.Results().At(0).Type()
-	named := codegraph.NamedOf(result)
+	named := analysis.NamedOf(result)
 	ownType := named != nil && named.Obj().Pkg() == p.host
 	if ownType && named.Obj().Exported() && !types.IsInterface(named) {
 		p.addReceivers(receiverKey{named.Obj(), false}, done)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
 )
@@ -36,7 +37,7 @@ func (p *planner) function(fn *types.Func, typeArgs []types.Type) *Routine {
 func (p *planner) method(receiver types.Type, sel *types.Selection, typeArgs []types.Type) *Routine {
 	sig := instantiate(sel.Type(), typeArgs).(*types.Signature)
 	r := &Routine{Name: sel.Obj().Name(), fn: sel.Obj().(*types.Func), typeArgs: typeArgs, receiver: receiver, owner: receiver, sig: sig}
-	if named := codegraph.NamedOf(receiver); named != nil {
+	if named := analysis.NamedOf(receiver); named != nil {
 		r.Name = named.Obj().Name() + "." + r.Name
 	}
 	if types.IsInterface(r.fn.Signature().Recv().Type()) {
@@ -48,7 +49,7 @@ func (p *planner) method(receiver types.Type, sel *types.Selection, typeArgs []t
 // methodExpression returns a method as a function that takes its receiver first.
 func (p *planner) methodExpression(fn *types.Func) *Routine {
 	sig := fn.Signature()
-	params := slices.Insert(slices.Collect(sig.Params().Variables()), 0, types.NewParam(0, nil, "", types.NewPointer(codegraph.NamedOf(sig.Recv().Type()))))
+	params := slices.Insert(slices.Collect(sig.Params().Variables()), 0, types.NewParam(0, nil, "", types.NewPointer(analysis.NamedOf(sig.Recv().Type()))))
 	return p.routine(&Routine{
 		Name: fn.Name(), fn: fn, owner: params[0].Type(),
 		sig: types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), sig.Results(), sig.Variadic()),
@@ -103,7 +104,7 @@ func (p *planner) difference(r *Routine) string {
 	var after types.Object
 	if r.owner == nil {
 		after = p.counterpart(r.fn)
-	} else if named := codegraph.NamedOf(r.owner); named == nil {
+	} else if named := analysis.NamedOf(r.owner); named == nil {
 		return ""
 	} else if owner := p.counterpart(named.Obj()); owner != nil {
 		after, _, _ = types.LookupFieldOrMethod(owner.Type(), true, owner.Pkg(), r.fn.Name())

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 )
@@ -76,7 +77,7 @@ func (p *planner) isGetter(t *types.Named, fn *types.Func) bool {
 
 // isData reports whether a private field can hold a result, and not just a library's working state.
 func isData(t types.Type) bool {
-	named := codegraph.NamedOf(t)
+	named := analysis.NamedOf(t)
 	switch t.Underlying().(type) {
 	case *types.Signature, *types.Chan:
 		return false

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
@@ -82,65 +83,52 @@ func Key(obj types.Object) string {
 	if obj == nil || obj.Pkg() == nil {
 		return ""
 	}
-	if fn, ok := obj.(*types.Func); ok {
-		if recv := fn.Signature().Recv(); recv != nil {
-			if named := NamedOf(recv.Type()); named != nil {
-				return Key(named.Obj()) + "." + fn.Name()
-			}
-			return ""
-		}
-	} else if obj.Parent() != obj.Pkg().Scope() {
+	fn, isFunc := obj.(*types.Func)
+	if !isFunc && !analysis.Global(obj) {
 		return ""
 	}
-	return obj.Pkg().Path() + "." + obj.Name()
-}
-
-// NamedOf returns the named type that t is or points to, or nil.
-func NamedOf(t types.Type) *types.Named {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = pointer.Elem()
+	if isFunc && fn.Signature().Recv() != nil && analysis.NamedOf(fn.Signature().Recv().Type()) == nil {
+		return "" // a method of an interface that has no name
 	}
-	named, _ := types.Unalias(t).(*types.Named)
-	return named
+	return analysis.Name(obj)
 }
 
 // Reach returns what the roots lead to, with the number of steps to each. A
 // method is also reached if its type is, and its name is in dynamic or is called
 // through an interface by something that is reached.
 func (g *Graph) Reach(roots []string, dynamic ...string) map[string]int {
-	steps, names := map[string]int{}, map[string]bool{}
-	for _, name := range dynamic {
-		names[name] = true
-	}
-	var reachedTypes []string
-	for distance, frontier := 0, slices.Clone(roots); len(frontier) > 0; distance++ {
-		var next []string
-		for _, key := range frontier {
-			if _, seen := steps[key]; seen {
-				continue
-			}
-			steps[key] = distance
-			if d := g.Decls[key]; d != nil {
-				next = append(next, d.Refs...)
-				for _, name := range d.Dynamic {
-					names[name] = true
-				}
-				if len(g.methods[key]) > 0 {
-					reachedTypes = append(reachedTypes, key)
-				}
-			}
+	called := map[string]bool{}
+	waiting := map[string][]string{} // the methods of the types reached so far, by a name that would call them
+	call := func(names []string) (next []string) {
+		for _, name := range names {
+			called[name] = true
+			next = append(next, waiting[name]...)
+			delete(waiting, name)
 		}
-		for _, key := range reachedTypes {
-			for _, method := range g.methods[key] {
-				_, seen := steps[method.Key]
-				if !seen && (names[method.Obj.Name()] || names[EveryMethod] && method.Obj.Exported()) {
+		return next
+	}
+	call(dynamic)
+	return maps.Collect(analysis.Walk(roots, func(key string) []string {
+		d := g.Decls[key]
+		if d == nil {
+			return nil
+		}
+		next := slices.Concat(d.Refs, call(d.Dynamic))
+		for _, method := range g.methods[key] {
+			names := []string{method.Obj.Name()}
+			if method.Obj.Exported() {
+				names = append(names, EveryMethod)
+			}
+			for _, name := range names {
+				if called[name] {
 					next = append(next, method.Key)
+				} else {
+					waiting[name] = append(waiting[name], method.Key)
 				}
 			}
 		}
-		frontier = next
-	}
-	return steps
+		return next
+	}))
 }
 
 // Hazard says how the roots can reach the file system, the network or another
@@ -155,7 +143,8 @@ func (g *Graph) Hazard(ctx context.Context, roots []string, dynamic ...string) (
 				return "can reach " + d.hazard, nil
 			case d == nil && g.pkgOf[key] != "" && g.Packages[g.pkgOf[key]] == nil:
 				missing[g.pkgOf[key]] = true
-			case d != nil && IsVar(d.Obj) && g.holdsCode(d.Obj.Type(), map[types.Type]bool{}):
+			case d != nil && IsVar(d.Obj) && analysis.HoldsCode(d.Obj.Type()):
+				// It may be a registry, where an initialiser leaves code that others call without naming it.
 				for _, path := range g.unreadImporters(d.Pkg.PkgPath) {
 					missing[path] = true
 				}

@@ -7,10 +7,13 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // EveryMethod in Dynamic stands for all exported methods, which reflection and templates can call.
@@ -180,7 +183,7 @@ func (g *Graph) mention(d *Decl, obj types.Object) {
 	path := obj.Pkg().Path()
 	name := key[len(path)+1:]
 	standard := g.IsStandard(path)
-	if _, constant := obj.(*types.Const); !constant && d.hazard == "" && leavesProcess(obj, path, name, standard) {
+	if d.hazard == "" && leavesProcess(obj, standard) {
 		d.hazard = obj.Pkg().Name() + "." + strings.TrimPrefix(name, "_Cfunc_")
 	}
 	if standard && (strings.HasPrefix(obj.Name(), "Execute") || path == "reflect" && strings.HasPrefix(obj.Name(), "Method")) {
@@ -231,4 +234,22 @@ func (g *Graph) IsStandard(path string) bool {
 		g.standard[path] = standard
 	}
 	return standard
+}
+
+// systemCalls matches the packages outside the standard library that call the kernel from assembly.
+var systemCalls = regexp.MustCompile(`^golang.org/x/sys/(unix|windows|plan9)(/|$)|^github.com/ebitengine/purego$`)
+
+// leavesProcess reports whether a function, variable or type can, by itself, reach
+// the file system, the network or another process. What is not known to be harmless can.
+func leavesProcess(obj types.Object, standard bool) bool {
+	isType := analysis.Is[*types.TypeName](obj)
+	switch {
+	case analysis.Is[*types.Const](obj):
+		return false
+	case !standard:
+		return strings.HasPrefix(obj.Name(), "_Cfunc_") || !isType && systemCalls.MatchString(obj.Pkg().Path())
+	case isType:
+		return analysis.Standard(obj).Is(analysis.Connects)
+	}
+	return !analysis.Standard(obj).Is(analysis.InProcess)
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // Users returns, for each key, the declarations that mention it. A method that
@@ -34,17 +36,7 @@ func (g *Graph) Users() map[string][]string {
 
 // Distances returns how many uses lie between the given keys and each declaration that may lead to them.
 func Distances(users map[string][]string, keys map[string]bool) map[string]int {
-	steps := map[string]int{}
-	for distance, frontier := 0, slices.Collect(maps.Keys(keys)); len(frontier) > 0; distance++ {
-		var next []string
-		for _, key := range frontier {
-			if _, seen := steps[key]; !seen {
-				steps[key], next = distance, append(next, users[key]...)
-			}
-		}
-		frontier = next
-	}
-	return steps
+	return maps.Collect(analysis.Walk(slices.Collect(maps.Keys(keys)), func(key string) []string { return users[key] }))
 }
 
 // NewSignatures returns the import paths of the packages in which something exported is gone or has another type.

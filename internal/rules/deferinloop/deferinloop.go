@@ -35,21 +35,29 @@ func find(p *rule.Pass) {
 			continue // one just before a return runs once
 		}
 		costs := []rule.Cost{p.Cost(stmt, "runtime.deferproc", "runtime.deferrangefunc", "runtime.newobject", "runtime.mallocgc")}
-		// The calls run at the function's ways out. Selecting only those lines
-		// keeps what the rest of it allocates out of the cost.
-		body := analysis.Body(p.Func(stmt))
-		costs = append(costs, p.Cost(&ast.EmptyStmt{Semicolon: body.Rbrace, Implicit: true}, running))
-		for ret := range analysis.Inside[*ast.ReturnStmt](body) {
-			if !analysis.Has[*ast.CallExpr](ret) && !analysis.Has[*ast.CompositeLit](ret) {
-				costs = append(costs, p.Cost(ret, running))
-			}
-		}
+		costs = append(costs, exitCosts(p, p.Func(stmt))...)
 		fix := wrap(p, loop)
 		if direct := callDirectly(p, loop, stmt); fix.Refused() && direct != nil {
 			fix = direct
 		}
 		p.Found(rule.Site{Node: stmt, Costs: costs, Fixes: []*rule.Draft{fix}})
 	}
+}
+
+// exitCosts selects a function's ways out, where its deferred calls run. Selecting
+// only those lines keeps what the rest of it allocates out of the cost.
+func exitCosts(p *rule.Pass, fn ast.Node) []rule.Cost {
+	return analysis.Cached(p.Package, "costs of exits", fn, func() []rule.Cost {
+		body := analysis.Body(fn)
+		costs := []rule.Cost{p.Cost(analysis.Span{From: body.Rbrace, To: body.Rbrace}, running)}
+		for ret := range analysis.Inside[*ast.ReturnStmt](body) {
+			allocates := analysis.Has[*ast.CallExpr](ret) || analysis.Has[*ast.CompositeLit](ret)
+			if !allocates && p.Func(ret) == fn {
+				costs = append(costs, p.Cost(ret, running))
+			}
+		}
+		return costs
+	})
 }
 
 // wrap puts the loop's body in a function literal, in which a continue becomes a return.
