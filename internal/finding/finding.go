@@ -35,6 +35,8 @@ type Result struct {
 	Decisions []report.Decision
 	Listings  []report.Listing
 	Warnings  []string
+	// RulesErr says why the rules could not be run on the source. A warning says so too.
+	RulesErr error
 
 	src       *source
 	workloads []*workload

@@ -77,6 +77,7 @@ func (r *Result) examine(ctx context.Context, importPaths []string, rules []*rul
 		return matches
 	}
 	if err != nil {
+		r.RulesErr = err
 		r.warnOf([]string{problem.FirstLine(err)}, "Some causes could not be looked for: %s.")
 	}
 	if decided.err != nil {

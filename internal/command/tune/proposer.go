@@ -54,8 +54,9 @@ func (s *session) Propose(ctx context.Context, round int, base loop.Change, focu
 		opts.Goal = s.latest.Unit
 	}
 	s.latest.Result = finding.Run(ctx, s.latest.Variant, record.Recordings(runs), opts)
-	if ctx.Err() != nil {
-		return loop.Survey{}, ctx.Err()
+	// With no rules, "nothing to change" would not be true.
+	if err := cmp.Or(ctx.Err(), s.latest.Result.RulesErr); err != nil {
+		return loop.Survey{}, err
 	}
 	if isFresh {
 		s.announce(round)
