@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/sys/redact"
@@ -18,6 +19,7 @@ import (
 func (c *call) hideSecrets() {
 	flags, _ := c.words("flags") // with an error, nothing has run
 	testFlags, _ := c.words("testflags")
+	flags = append(flags, strings.Fields(os.Getenv("GOFLAGS"))...)
 	r := c.Report
 	secrets := slices.Concat(redact.InEnv(c.flags.StringSlice("env")), redact.InFlags(flags), redact.InFlags(testFlags), redact.InArguments(c.program, c.Dir))
 	if len(secrets) == 0 {
@@ -52,6 +54,16 @@ func (c *call) ownSource() (source []byte) {
 	return source
 }
 
+// isOwnPhrase looks in pitstop's executable, which holds the text of all its
+// messages. That is public, so what stands there gives no secret away.
+func isOwnPhrase(phrase string) bool { return bytes.Contains(executable(), []byte(phrase)) }
+
+var executable = sync.OnceValue(func() []byte {
+	path, _ := os.Executable()
+	data, _ := os.ReadFile(path) // without it, more is hidden
+	return data
+})
+
 // messages are the fields of a report, at any depth, that may quote what a child printed.
 var messages = []string{"Summary", "Error", "Warnings", "Against", "Detail", "Details", "Reason", "Fault", "Note"}
 
@@ -72,7 +84,7 @@ func hideIn(v reflect.Value, field string, secrets redact.Secrets) {
 		}
 	case reflect.String:
 		if slices.Contains(messages, field) {
-			v.SetString(secrets.Text(v.String()))
+			v.SetString(secrets.Text(v.String(), isOwnPhrase))
 		} else if field == "Name" { // of a sub-benchmark, or of a region in a trace
 			v.SetString(string(secrets.Data([]byte(v.String()))))
 		}

@@ -42,16 +42,18 @@ func TestWhatAChildRepeatsIsHidden(t *testing.T) {
 	secrets := slices.Concat(
 		InEnv([]string{"GOGC=4000", "DB=app:pw12@tcp(db)/x"}),
 		InFlags([]string{"-tags=integration", "-ldflags=-X=main.key=Zq81xkw0Lr"}),
-		InArguments([]string{"-verbose", "-pin=4711", "-pHunter2", "fast", "out.txt"}, t.TempDir()),
+		InArguments([]string{"-verbose", "-pin=4711", "-pHunter2", "fast", "out.txt", "no-port", "slow", "127.0.0.1:8080"}, t.TempDir()),
 	).Without([]byte(`case "fast":`))
 	for text, want := range map[string]string{
 		"dial app:pw12@tcp(db)/x: refused":         "dial ...: refused",
+		"listen on the port, not port 1":           "listen on the port, not ... 1",
+		"slower at 127.0.0.1:8080":                 "slower at 127.0.0.1:8080",
 		"wrong password pw12":                      "wrong password ...",
 		`"key Zq81xkw" is now`:                     `"key ..." is now`,
 		"Hunter2 and 4711, in 147110 runs":         "... and ..., in 147110 runs",
 		"fast -verbose out.txt, 4000, integration": "fast -verbose out.txt, 4000, integration",
 	} {
-		if got := secrets.Text(text); got != want {
+		if got := secrets.Text(text, func(phrase string) bool { return phrase == "the port" }); got != want {
 			t.Errorf("%q is shown as %q, want %q", text, got, want)
 		}
 	}

@@ -31,13 +31,19 @@ func leftOut(words, shown []string) (secrets Secrets) {
 
 var (
 	flagName = regexp.MustCompile(`^--?[a-z][a-z-]*(=|$)`)
-	fileName = regexp.MustCompile(`^[\w ./\\-]+\.[a-z]{1,5}$`)
+	// Such as 127.0.0.1:8080, :8080 and 500ms.
+	addressOrDuration = regexp.MustCompile(`^((http://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])?(:\d{1,5})?|[\d.]+(ms|s|m|h))$`)
+	fileName          = regexp.MustCompile(`^[\w ./\\-]+\.[a-z]{1,5}$`)
 )
 
-// InArguments returns a program's arguments, less the names of flags and of files. It runs in dir.
+// InArguments returns a program's arguments, less durations, local addresses
+// and the names of flags and of files. It runs in dir.
 func InArguments(args []string, dir string) (secrets Secrets) {
 	for _, arg := range args {
 		value := flagName.ReplaceAllString(arg, "")
+		if addressOrDuration.MatchString(value) {
+			continue
+		}
 		path := value
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, value)
@@ -66,17 +72,21 @@ func (s Secrets) Without(source []byte) Secrets {
 const shortest, part = 4, 6
 
 var (
-	word   = regexp.MustCompile(`[\pL\pN]+`)
-	number = regexp.MustCompile(`^[\d.]*$`)
-	gaps   = regexp.MustCompile("\x00+")
+	word     = regexp.MustCompile(`[\pL\pN]+`)
+	number   = regexp.MustCompile(`^[\d.]*$`)
+	twoWords = regexp.MustCompile(`^[A-Za-z][a-z]*[ -][a-z]+$`)
+	gaps     = regexp.MustCompile("\x00+")
 )
 
 // Text returns a message with a Mark for each secret, and for each part of one.
-func (s Secrets) Text(text string) string {
+// A message mixes what a child printed with pitstop's own words, which stay:
+// isOwn reports whether a phrase of two words is pitstop's.
+func (s Secrets) Text(text string, isOwn func(phrase string) bool) string {
 	hidden := []byte(text)
+	places := word.FindAllStringIndex(text, -1)
 	for _, value := range s {
 		words := word.FindAllString(value, -1)
-		for _, at := range word.FindAllStringIndex(text, -1) {
+		for _, at := range places {
 			if at[1]-at[0] >= shortest && slices.Contains(words, text[at[0]:at[1]]) {
 				clear(hidden[at[0]:at[1]])
 			}
@@ -85,11 +95,25 @@ func (s Secrets) Text(text string) string {
 		if number.MatchString(value) {
 			continue
 		}
+		// So is a short word part of longer ones, as fast is of faster.
+		if len(value) < part && plainWord.MatchString(value) {
+			continue
+		}
 		size := min(part, max(shortest, len(value)))
 		for i := 0; i+size <= len(text); i++ {
 			if strings.Contains(value, text[i:i+size]) {
 				clear(hidden[i : i+size])
 			}
+		}
+	}
+	for i := 1; i < len(places); i++ {
+		start, end := places[i-1][0], places[i][1]
+		phrase := text[start:end]
+		if string(hidden[start:end]) == phrase {
+			continue
+		}
+		if twoWords.MatchString(phrase) && isOwn(phrase) {
+			copy(hidden[start:], phrase)
 		}
 	}
 	return strings.ToValidUTF8(gaps.ReplaceAllString(string(hidden), Mark), "")
