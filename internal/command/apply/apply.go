@@ -3,6 +3,7 @@ package apply
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -78,6 +79,7 @@ func lastRun(j *job.Job) (*report.Report, error) {
 	if len(runs) == 0 {
 		return nil, problem.New("no run of tune is stored here").Advise("Name the folder of one, or make one.").Try("pitstop tune ./...")
 	}
+	var last *report.Report
 	for i, stored := range runs {
 		if err := stored.Check(); err != nil {
 			return nil, err
@@ -87,12 +89,16 @@ func lastRun(j *job.Job) (*report.Report, error) {
 			return nil, err
 		}
 		if run.Patch == "" && cutShort(run) {
+			last = cmp.Or(last, run)
 			continue
 		}
 		if i > 0 {
-			j.Report.Warn("The last tune was cut short before it kept a fix, so this is the earlier run %s.", filepath.Base(stored.Folder))
+			j.Report.Warn("The last tune did not finish and kept no fix, so this is the earlier run %s.", filepath.Base(stored.Folder))
 		}
 		return run, nil
+	}
+	if last.Error != "" {
+		return nil, problem.New("the last tune ended with an error before it kept a fix").Showing(last.Error).Advise("No file was written. Mend that, and run tune again.")
 	}
 	return nil, problem.New("the last tune was cut short before it kept a fix").Advise("No file was written. Let it run to its end.").Try("pitstop tune ./...")
 }
