@@ -1,9 +1,7 @@
 package prove
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -13,7 +11,6 @@ import (
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
-	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 // build checks that the reached packages and their tests compile, where they did before.
@@ -50,26 +47,16 @@ func compile(ctx context.Context, v variant.Variant, pkgs []*gotool.Package) (ma
 	if len(pkgs) == 0 {
 		return nil, nil
 	}
-	args := []string{"-e", "-export", "-test", "-deps", "-buildvcs=false", "-json=ImportPath,ForTest,Error"}
-	cmd, err := v.Cmd("list", append(args, project.ImportPaths(pkgs)...)...)
-	if err != nil {
-		return nil, err
+	type compiled struct {
+		ImportPath, ForTest string
+		Error               *struct{ Err string }
 	}
-	var out bytes.Buffer
-	cmd.Stdout = &out
-	res, err := proc.Run(ctx, cmd)
+	all, err := variant.List[compiled](ctx, v, append([]string{"-export", "-test", "-deps", "-buildvcs=false"}, project.ImportPaths(pkgs)...)...)
 	if err != nil {
 		return nil, err
 	}
 	broken := map[string]string{}
-	for dec := json.NewDecoder(&out); dec.More(); {
-		var pkg struct {
-			ImportPath, ForTest string
-			Error               *struct{ Err string }
-		}
-		if err := dec.Decode(&pkg); err != nil {
-			return nil, err
-		}
+	for _, pkg := range all {
 		if pkg.Error == nil {
 			continue
 		}
@@ -78,9 +65,6 @@ func compile(ctx context.Context, v variant.Variant, pkgs []*gotool.Package) (ma
 			name = pkg.ForTest + ".test"
 		}
 		broken[name] = v.Readable(pkg.Error.Err)
-	}
-	if len(broken) == 0 && !res.OK() {
-		broken["the module"] = v.Readable(res.Output())
 	}
 	return broken, nil
 }

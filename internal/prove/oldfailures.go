@@ -42,7 +42,7 @@ func (t *packageTest) sortOldFailures(ctx context.Context) error {
 		}
 	}
 	for _, name := range t.base.runs[0].Hung() {
-		t.list(failedBefore, name+" (hangs)")
+		t.list(failedBefore, name+" (timed out)")
 	}
 	return nil
 }

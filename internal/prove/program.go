@@ -71,7 +71,7 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 		return report.Gate{}, err
 	}
 	if result.TimedOut {
-		return failed("the program hangs: it was stopped after %v", result.Wall.Round(time.Second)), nil
+		return failed("the program did not end in time: it was stopped after %v", result.Wall.Round(time.Second)), nil
 	}
 	difference, varies := compareRuns(old.runs, result)
 	// At least one old run comes after the new one, so that a clock shows itself.

@@ -112,7 +112,7 @@ type change struct {
 // root. An error means that a check did not run, so nothing is known of the change.
 func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string, names ...string) ([]report.Gate, error) {
 	if p.old == nil {
-		old, err := p.forTests(ctx, p.measured, nil)
+		old, err := p.forTests(ctx, p.measured, changed)
 		if err != nil {
 			return nil, err
 		}

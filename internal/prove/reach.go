@@ -3,6 +3,7 @@ package prove
 import (
 	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,9 +14,19 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// forTests returns v with the tests' build flags, and its packages as they are
-// under those: a tag can bring in files, imports and whole packages.
+// forTests returns v with the packages that the gates look at.
 func (p *Prover) forTests(ctx context.Context, v variant.Variant, changed []string) (variant.Variant, error) {
+	v, err := p.withTestFlags(ctx, v, changed)
+	if err != nil {
+		return v, err
+	}
+	v.Project, err = v.Project.Owning(ctx, changed)
+	return v, err
+}
+
+// withTestFlags returns v with the tests' build flags, and its packages as they are
+// under those: a tag can bring in files, imports and whole packages.
+func (p *Prover) withTestFlags(ctx context.Context, v variant.Variant, changed []string) (variant.Variant, error) {
 	measured := v.Project
 	if len(p.flags.Build) == 0 {
 		return v, nil
@@ -46,7 +57,7 @@ func compiles(proj *project.Project, path string) bool {
 }
 
 // reach finds the changed packages and their importers. A change of flags, of
-// environment or of dependencies reaches all the named packages.
+// environment, of dependencies or of data reaches all the named packages.
 func (c *change) reach() []*gotool.Package {
 	proj := c.new.Project
 	changed := map[string]bool{}
@@ -59,29 +70,50 @@ func (c *change) reach() []*gotool.Package {
 		}
 	}
 	sameSettings := slices.Equal(c.old.Flags, c.new.Flags) && slices.Equal(c.old.Environ(), c.new.Environ())
-	global := len(c.files) == 0 || !sameSettings || slices.ContainsFunc(c.files, c.isDependency)
+	global := len(c.files) == 0 || !sameSettings || slices.ContainsFunc(c.files, c.reachesAll)
+	programChanged := slices.ContainsFunc(proj.Own, func(pkg *gotool.Package) bool {
+		return pkg.Name == "main" && proj.Reaches(pkg, changed)
+	})
 	var reached []*gotool.Package
 	for _, pkg := range proj.Own {
-		if proj.Reaches(pkg, changed) || global && slices.Contains(proj.Named, pkg) {
-			reached = append(reached, pkg)
+		switch {
+		case proj.Reaches(pkg, changed):
+		case global && slices.Contains(proj.Named, pkg):
+		case programChanged && c.testsStartPrograms(pkg): // they may build and run it, with no import
+		default:
+			continue
 		}
+		reached = append(reached, pkg)
 	}
 	return reached
 }
 
-// isDependency reports whether a file chooses a dependency, or may be part of one.
-func (c *change) isDependency(file string) bool {
-	if strings.HasPrefix(file, "vendor/") || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, filepath.Base(file)) {
+// reachesAll reports whether imports do not tell which packages depend on a file.
+func (c *change) reachesAll(file string) bool {
+	if sides.IsData(file) || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, filepath.Base(file)) {
 		return true
 	}
-	// A replace line may bring in source that belongs to none of the user's packages.
+	// Source that belongs to none of the user's packages may be vendored.
 	for _, proj := range []*project.Project{c.old.Project, c.new.Project} {
 		if proj.PackageOf(proj.Abs(file)) != nil {
 			return false
 		}
 	}
-	return sides.IsSource(file)
+	return filepath.Ext(file) == ".go"
 }
+
+// testsStartPrograms reports whether a package's tests import a way to, themselves or through a helper of the user's.
+func (c *change) testsStartPrograms(pkg *gotool.Package) bool {
+	imports := slices.Concat(pkg.Imports, pkg.TestImports, pkg.XTestImports)
+	for _, path := range slices.Concat(pkg.TestImports, pkg.XTestImports) {
+		if helper := c.new.Project.Package(path); helper != nil {
+			imports = append(imports, helper.Imports...)
+		}
+	}
+	return pkg.HasTests() && slices.ContainsFunc(imports, startsPrograms.MatchString)
+}
+
+var startsPrograms = regexp.MustCompile(`/(exec|gexec|icmd|testscript)$`)
 
 // owner returns a file's package. Embedded files and test data belong to the nearest above them.
 func (c *change) owner(file string) *gotool.Package {

@@ -216,7 +216,7 @@ func whatHappened(r testrun.Regression) string {
 	case r.Test.Outcome == testrun.Crashed:
 		return "crashes"
 	case r.Test.Outcome == testrun.Hung:
-		return "hangs"
+		return "did not end in time"
 	}
 	return "fails"
 }
@@ -229,6 +229,10 @@ func (t *packageTest) noteFirstPass() {
 		t.sum.lists[leaky] = []string{t.pkg.ImportPath}
 	}
 	t.sum.notRun = t.incomplete(t.pkg, result, "")
+	if t.sum.notRun != nil && t.optsOut(t.pkg, result) {
+		t.sum.notRun, t.sum.noneRun = nil, t.sum.notRun
+		t.sum.lists[optedOut] = []string{t.pkg.ImportPath}
+	}
 	if result.Began() && !result.NoMatch {
 		t.sum.matched = true
 		t.sum.passed, t.sum.skipped = result.Count(testrun.Passed), result.Count(testrun.Skipped)

@@ -18,6 +18,7 @@ const (
 	failedBefore = "failing before the change too"
 	flaky        = "flaky"
 	dropped      = "no longer run"
+	optedOut     = "not run, since TestMain exits first, as it did before"
 	flooding     = "flooding the output"
 	leaky        = "leaving processes behind, which were stopped"
 )
@@ -32,6 +33,8 @@ type tally struct {
 	lists  map[string][]string // names of tests, by label
 	// notRun says why tests that were asked for did not run. A broken test matters more.
 	notRun error
+	// noneRun is like notRun, but counts only if no test of another package passes.
+	noneRun error
 }
 
 func (t *tally) add(other tally) {
@@ -40,6 +43,7 @@ func (t *tally) add(other tally) {
 	t.skipped += other.skipped
 	t.broken = append(t.broken, other.broken...)
 	t.notRun = cmp.Or(t.notRun, other.notRun)
+	t.noneRun = cmp.Or(t.noneRun, other.noneRun)
 	for label, names := range other.lists {
 		t.lists[label] = append(t.lists[label], names...)
 	}
@@ -73,7 +77,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 		}
 		gate = passed("%s", sentence(gate.Detail, program.Detail))
 	}
-	for _, label := range []string{failedBefore, flaky, dropped, flooding, leaky} {
+	for _, label := range []string{failedBefore, flaky, dropped, optedOut, flooding, leaky} {
 		gate.Detail = sentence(gate.Detail, listing(label, sum.lists[label]))
 	}
 	gate.Detail = sentence(gate.Detail, listing("the tests write into the tree, and ran in a copy", c.new.copy.Written()))
@@ -91,6 +95,9 @@ func (c *change) testsVerdict(sum tally) (report.Gate, error) {
 	}
 	if sum.notRun != nil {
 		return report.Gate{}, sum.notRun
+	}
+	if sum.passed == 0 && sum.noneRun != nil {
+		return report.Gate{}, sum.noneRun
 	}
 	if c.flags.Run != "" && !sum.matched {
 		var declared []string
@@ -113,6 +120,17 @@ func (c *change) testsVerdict(sum tally) (report.Gate, error) {
 	return skipped("no tests ran"), nil
 }
 
+// optsOut reports whether a package that the change only reaches ends with status 0 before its
+// first test, on both sides. That is how a TestMain skips tests that need a database.
+func (c *change) optsOut(pkg *gotool.Package, result *testrun.Result) bool {
+	_, changed := c.changedPackages()[pkg.ImportPath]
+	before := c.baseline(pkg).runs
+	if changed || result.NoMatch || len(before) == 0 {
+		return false
+	}
+	return len(result.Tests)+len(before[0].Tests) == 0
+}
+
 // incomplete returns an error if a pass, made in the way that how says, left out tests that were asked for.
 func (c *change) incomplete(pkg *gotool.Package, result *testrun.Result, how string) error {
 	cause := strings.TrimSpace("did not run " + how)
@@ -120,13 +138,15 @@ func (c *change) incomplete(pkg *gotool.Package, result *testrun.Result, how str
 	filtered := c.flags.Run != "" || c.flags.Skip != ""
 	switch {
 	case result.Unfinished:
-		return c.notRun(pkg, cause+": these hang or keep ending the process", strings.Join(result.Names(testrun.Test.Bad), "\n"))
+		return c.notRun(pkg, cause+": these do not end in time, or keep ending the process", strings.Join(result.Names(testrun.Test.Bad), "\n"))
 	case result.Began():
 		return nil
+	case how != "" && c.optsOut(pkg, result):
+		return nil // the tests gate has said so
 	case result.NoMatch && filtered:
 		return nil // the patterns may be meant for another package
 	case outside.Outcome == testrun.Hung:
-		return c.notRun(pkg, cause+": init or TestMain hangs", result.Preamble)
+		return c.notRun(pkg, cause+": init or TestMain did not end in time", result.Preamble)
 	case strings.Contains(result.Preamble, "\nUsage of "):
 		complaint, _, _ := strings.Cut(result.Preamble, "\nUsage of ")
 		return problem.New("the tests of %s %s: the test binary refuses its flags", pkg.ImportPath, cause).Showing(complaint).

@@ -101,3 +101,12 @@ func TestSlowTestsAreWaitedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestTestsThatImportsDoNotLeadTo(t *testing.T) {
+	f := open(t, "reach")
+	p := f.prover("-vet=off")
+	f.expect(p, "config/rate.txt", "5", "6", testsGate, report.Failed, "TestRate")
+	f.expect(p, "app/main.go", "1", "2", testsGate, report.Failed, "TestApp")
+	f.expect(p, "config/rate.txt", "5", "5 ", testsGate, report.Passed, "TestMain exits first, as it did before: m/db")
+	f.expect(f.prover("-vet=off"), "dep/dep.go", "1", "2", testsGate, report.Failed, "TestOne")
+}

@@ -151,6 +151,43 @@ func (p *Project) listOwn(ctx context.Context) error {
 	return nil
 }
 
+// Owning returns p with more packages as its own: those that it imports from
+// a replaced module that has one of these Go files. The names are relative to Root.
+func (p *Project) Owning(ctx context.Context, files []string) (*Project, error) {
+	var foreign, imports []string
+	for _, file := range files {
+		if path := p.Abs(file); filepath.Ext(path) == ".go" && p.PackageOf(path) == nil {
+			foreign = append(foreign, path)
+		}
+	}
+	if len(foreign) == 0 {
+		return p, nil
+	}
+	for _, pkg := range p.Own {
+		imports = append(imports, withTestImports(pkg)...)
+	}
+	slices.Sort(imports)
+	pkgs, err := p.Go.List(ctx, slices.Concat(p.Flags, []string{"-deps"}, slices.Compact(imports))...)
+	if err != nil {
+		return nil, err
+	}
+	wider := &Project{
+		Go: p.Go, Root: p.Root, Module: p.Module, Flags: p.Flags, Patterns: p.Patterns,
+		Named: p.Named, Own: slices.Clone(p.Own), Native: p.Native, Overlay: p.Overlay,
+	}
+	for _, pkg := range pkgs {
+		if pkg.Module == nil || pkg.Module.Main {
+			continue
+		}
+		// A vendored module has no folder, and no tests.
+		holds := func(path string) bool { return tree.Within(pkg.Module.Dir, path) }
+		if pkg.Module.Dir != "" && slices.ContainsFunc(foreign, holds) {
+			wider.Own = append(wider.Own, pkg)
+		}
+	}
+	return wider, nil
+}
+
 func (p *Project) mainModuleDirs(ctx context.Context) ([]string, error) {
 	if !hasWorkspace(p.Go) {
 		return []string{filepath.Dir(p.Go.GOMOD)}, nil

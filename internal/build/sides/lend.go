@@ -30,12 +30,10 @@ func (r *revision) lendAll() error {
 
 // isNewSource reports whether a file that git would add is part of the change by its name alone.
 func isNewSource(name string) bool {
-	return IsSource(name) || inVendor(name)
-}
-
-// IsSource reports whether a build may compile or link a file of this name.
-func IsSource(name string) bool {
-	return isGo(name) || isNativeFile(name) && !inTestdata(name)
+	if isGo(name) || inVendor(name) {
+		return true
+	}
+	return isNativeFile(name) && !inTestdata(name)
 }
 
 func inVendor(name string) bool { return strings.Contains("/"+name, "/vendor/") && !inTestdata(name) }

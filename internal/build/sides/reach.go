@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +32,14 @@ func (m *maker) findReach() {
 		differs[pkg] = !m.samePackage(old.packages[importPath], pkg)
 	}
 	unlisted := slices.DeleteFunc(slices.Clone(m.Files), m.isInput)
+	// The path of a data file may come from a flag or the environment, so any package may read it.
+	dataChanged := slices.ContainsFunc(unlisted, IsData)
 	for _, pkg := range new.Project.Named {
 		closure := new.closure(pkg.ImportPath)
 		// With its last test file, a package loses its whole test binary.
 		lostTests := len(closure) != len(old.closure(pkg.ImportPath))
 		rebuilt := lostTests || slices.ContainsFunc(closure, func(dep *listed) bool { return differs[dep] })
-		if rebuilt || m.mayRead(pkg, unlisted) {
+		if rebuilt || dataChanged || m.mayRead(pkg, unlisted) {
 			m.reached[pkg.ImportPath] = true
 		}
 	}
@@ -120,8 +123,8 @@ func tokens(src []byte) []string {
 	}
 }
 
-// mayRead reports whether a package may depend on one of these files or
-// folders, which the go command does not list: as a C header, or as data.
+// mayRead reports whether there is a sign that a package depends on one of these
+// files or folders, which the go command does not list: as a C header, or as data.
 func (m *maker) mayRead(pkg *gotool.Package, names []string) bool {
 	if len(names) == 0 {
 		return false
@@ -197,14 +200,24 @@ func isModuleFile(name string) bool {
 	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name)) && !inTestdata(name)
 }
 
+// IsData reports whether a file is neither Go's own nor prose, so that nothing tells which packages read it.
+func IsData(name string) bool {
+	if isGo(name) || isModuleFile(name) {
+		return false
+	}
+	return !isProse(name)
+}
+
+// toolSettings matches the dot files of git, CI services, editors and linters, but not .env.
+var toolSettings = regexp.MustCompile(`(^|/)\.(git|circleci|travis|editorconfig|idea|vscode|golangci|goreleaser|dockerignore)`)
+
 // isProse reports whether a file is, by its name, for people or for other tools.
 func isProse(name string) bool {
 	if inTestdata(name) {
 		return false
 	}
-	hidden := strings.Contains("/"+strings.ReplaceAll(name, "../", ""), "/.")
 	stem, _, _ := strings.Cut(path.Base(name), ".")
-	if hidden || slices.Contains([]string{"README", "LICENSE", "NOTICE", "AUTHORS", "CODEOWNERS"}, stem) {
+	if toolSettings.MatchString(name) || slices.Contains([]string{"README", "LICENSE", "NOTICE", "AUTHORS", "CODEOWNERS"}, stem) {
 		return true
 	}
 	return slices.Contains([]string{".md", ".rst", ".patch", ".diff"}, path.Ext(name))

@@ -225,12 +225,13 @@ func (r *revision) write(ctx context.Context) error {
 
 // blameGap returns the error of a gap that the go command complains of, or else err.
 func (r *revision) blameGap(complaints string, err error) error {
+	noPackages := false // they may all lie in the gap
 	if failure, ok := errors.AsType[*problem.Error](err); ok {
-		complaints = failure.Evidence
+		complaints, noPackages = failure.Evidence, strings.Contains(failure.Cause, "matches no Go packages")
 	}
 	for _, gap := range r.gaps {
 		names := regexp.MustCompile(`[/ ]` + regexp.QuoteMeta(path.Base(gap.Path)) + `[/\\:;\s]`)
-		if names.MatchString(complaints) {
+		if noPackages || names.MatchString(complaints) {
 			return gap.Err.Showing(complaints)
 		}
 	}
