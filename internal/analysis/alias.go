@@ -99,18 +99,17 @@ func (a *aliases) changes(root ast.Node) bool {
 }
 
 func (a *aliases) libraryIterator(e ast.Expr) bool {
-	call, _ := a.Call(e)
-	return call != nil && a.Callee(call) != nil && a.Callee(call).Pkg() != a.Pkg && a.Quiet(call)
+	return a.CallIs(e, Computes) && a.Quiet(e)
 }
 
 func (a *aliases) overlaps(place ast.Expr) bool {
 	if root, hops := a.Root(place); hops == 0 && a.Private(root) {
 		return false
 	}
-	t := a.TypesInfo.TypeOf(place)
+	t := a.TypeOf(place)
 	switch place := ast.Unparen(place).(type) {
 	case *ast.Ident:
-		return place.Name != "_" && a.TypesInfo.Defs[place] == nil && t != nil && holds(t, a.Type)
+		return a.TypesInfo.Uses[place] != nil && holds(t, a.Type) // a declaration or a _ overwrites nothing
 	case *ast.IndexExpr:
 		return !Is[*types.Map](a.Under(place.X)) && a.elementOverlaps(t)
 	case *ast.SelectorExpr:
@@ -136,7 +135,7 @@ func (a *aliases) elementOverlaps(elem types.Type) bool {
 }
 
 func (a *aliases) callChanges(call *ast.CallExpr) bool {
-	switch _, name := a.Call(call); name {
+	switch name := a.Called(call); name {
 	case "append", "copy", "clear":
 		slice, ok := a.Under(call.Args[0]).(*types.Slice)
 		if !ok {
@@ -159,12 +158,11 @@ func (a *aliases) callChanges(call *ast.CallExpr) bool {
 // so that appending to it overwrites nothing.
 func (p *Package) OnlyGrows(e ast.Expr) bool {
 	v := p.Var(p.AppendBase(e))
-	if !p.Private(v) || v.Kind() != types.LocalVar && v.Kind() != types.ResultVar {
+	if !p.Private(v) || !IsLocal(v) {
 		return false
 	}
 	init, _ := p.Init(v)
-	startsNil := init == nil && (v.Kind() == types.ResultVar || Is[*ast.ValueSpec](p.Parent(p.Def(v))))
-	if !startsNil && p.Called(init) != "make" && !Is[*ast.CompositeLit](init) {
+	if !p.StartsZero(v) && p.Called(init) != "make" && !Is[*ast.CompositeLit](init) {
 		return false
 	}
 	return Cached(p, "only grows", v, func() bool {

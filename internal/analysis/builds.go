@@ -27,7 +27,8 @@ func (p *Package) Value(e ast.Expr) constant.Value {
 // SetByLinker reports whether -ldflags -X can give v another value than the source does.
 func (p *Package) SetByLinker(v *types.Var) bool {
 	init, _ := p.Init(v)
-	return Global(v) && types.Identical(v.Type(), types.Typ[types.String]) && (init == nil || p.IsConstant(init))
+	isString := Global(v) && types.Identical(v.Type(), types.Typ[types.String])
+	return isString && (init == nil || p.IsConstant(init))
 }
 
 // ByBuild returns the first thing named in n that DiffersByBuild, or nil.

@@ -21,7 +21,7 @@ func (p *Package) BreaksContract(name string) bool {
 
 func (p *Package) breaksContract(method *types.Func) bool {
 	params := method.Signature().Params()
-	if p.Decl(method) == nil || params.Len() == 0 || !isBytes(params.At(0).Type()) {
+	if p.Decl(method) == nil || params.Len() == 0 || !IsBytes(params.At(0).Type()) {
 		return false
 	}
 	usage := p.track(nil).usageInBody(p.Decl(method), method.Signature(), 0)
@@ -34,11 +34,12 @@ func (p *Package) breaksContract(method *types.Func) bool {
 
 // relaysToBreaker reports whether fn may hand the bytes of an operand to a method that breaks its contract.
 func (p *Package) relaysToBreaker(fn *types.Func, operand ast.Expr) bool {
-	t := p.TypesInfo.TypeOf(operand)
-	holdsBytes := t != nil && (isBytes(t) || strings.HasPrefix(TypeName(t), "bytes."))
+	t := p.TypeOf(operand)
+	holdsBytes := t != nil && (IsBytes(t) || strings.HasPrefix(TypeName(t), "bytes."))
 	return holdsBytes && slices.ContainsFunc(Standard(fn).Relays, p.BreaksContract)
 }
 
-func isBytes(t types.Type) bool {
+// IsBytes reports whether the underlying type of t is []byte.
+func IsBytes(t types.Type) bool {
 	return types.Identical(t.Underlying(), types.NewSlice(types.Typ[types.Byte]))
 }

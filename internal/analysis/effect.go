@@ -101,7 +101,7 @@ func (w *effectWalk) walk(root ast.Node) {
 }
 
 func (w *effectWalk) ranged(loop *ast.RangeStmt) {
-	switch w.TypesInfo.TypeOf(loop.X).Underlying().(type) {
+	switch w.TypeOf(loop.X).Underlying().(type) {
 	case *types.Basic, *types.Slice, *types.Array, *types.Pointer:
 	case *types.Map:
 		w.effect |= Varies
@@ -119,7 +119,10 @@ func (w *effectWalk) write(place ast.Expr, through int) {
 	}
 	v, hops := w.Root(place)
 	hops += through
-	if v == nil || !DeclaredIn(v, w.scope) || hops > 1 || hops == 1 && !w.ownsTarget(v) {
+	own := v != nil && DeclaredIn(v, w.scope)
+	// One pointer away, the memory is still the code's own if the code made it.
+	made := own && hops == 1 && w.ownsTarget(v)
+	if !made && (!own || hops > 0) {
 		w.effect |= Writes
 	}
 }
@@ -134,7 +137,7 @@ func (w *effectWalk) writeThrough(e ast.Expr) {
 	case *ast.SliceExpr:
 		w.writeThrough(x.X)
 	default:
-		switch typ := w.TypesInfo.TypeOf(e); {
+		switch typ := w.TypeOf(e); {
 		case w.fresh(e, nil):
 		case isA[*types.Struct](typ) || isA[*types.Array](typ):
 			w.write(e, 0)
@@ -178,11 +181,11 @@ func (p *Package) fresh(e ast.Expr, self *types.Var) bool {
 		case name == "append":
 			return p.fresh(e.Args[0], self)
 		case p.TypesInfo.Types[e.Fun].IsType():
-			return !Shares(p.TypesInfo.TypeOf(e.Args[0]))
+			return !Shares(p.TypeOf(e.Args[0]))
 		case name == "":
 			fn := p.Callee(e)
 			return p.libraryValue(e) && fn.Signature().Recv() == nil &&
-				!slices.ContainsFunc(e.Args, func(arg ast.Expr) bool { return Shares(p.TypesInfo.TypeOf(arg)) && !p.fresh(arg, self) })
+				!slices.ContainsFunc(e.Args, func(arg ast.Expr) bool { return Shares(p.TypeOf(arg)) && !p.fresh(arg, self) })
 		default:
 			return name == "make" || name == "new"
 		}
@@ -254,7 +257,7 @@ func (w *effectWalk) library(fn *types.Func, call *ast.CallExpr) {
 // handed notes what a library may do to an operand, and through its methods if it calls them.
 func (w *effectWalk) handed(fn *types.Func, call *ast.CallExpr, i int, callsMethods bool) {
 	operand := Operand(call, i)
-	typ := w.TypesInfo.TypeOf(operand)
+	typ := w.TypeOf(operand)
 	switch {
 	case isA[*types.Signature](typ) && !w.libraryValue(operand):
 		w.invoke(operand, nil)
@@ -277,7 +280,7 @@ func (p *Package) Inert(e ast.Expr) bool {
 	if e == nil {
 		return false
 	}
-	if plain(p.TypesInfo.TypeOf(e), Wraps) {
+	if plain(p.TypeOf(e), Wraps) {
 		return true
 	}
 	if v := p.Var(e); v != nil && v.Pkg() != p.Pkg && packageOf(v).Is(Computes) {
@@ -292,7 +295,7 @@ func (p *Package) Inert(e ast.Expr) bool {
 		return false
 	}
 	for i, arg := range call.Args {
-		typ := p.TypesInfo.TypeOf(arg)
+		typ := p.TypeOf(arg)
 		if (takesInterface(fn, i) || isA[*types.Tuple](typ)) && !p.Inert(arg) {
 			return false
 		}

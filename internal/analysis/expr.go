@@ -3,8 +3,11 @@ package analysis
 import (
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"iter"
+	"slices"
+	"strings"
 )
 
 // Nodes yields the package's nodes of type T, in source order.
@@ -34,12 +37,7 @@ func Inside[T ast.Node](n ast.Node) iter.Seq[T] {
 }
 
 // Has reports whether there is a node of type T at or below n.
-func Has[T ast.Node](n ast.Node) bool {
-	for range Inside[T](n) {
-		return true
-	}
-	return false
-}
+func Has[T ast.Node](n ast.Node) bool { return Any(n, func(T) bool { return true }) }
 
 // Is reports whether v, a node or a type, is a T.
 func Is[T any](v any) bool {
@@ -51,8 +49,8 @@ func Is[T any](v any) bool {
 // a built-in one. The name is "" for anything else.
 func (p *Package) Call(n ast.Node) (*ast.CallExpr, string) {
 	e, _ := n.(ast.Expr)
-	call, ok := ast.Unparen(e).(*ast.CallExpr)
-	if !ok {
+	call, _ := ast.Unparen(e).(*ast.CallExpr)
+	if call == nil {
 		return nil, ""
 	}
 	if name := p.Builtin(call); name != "" {
@@ -72,11 +70,12 @@ func (p *Package) Converted(n ast.Node) ast.Expr {
 // Under returns the underlying type of e, or nil. For a type parameter such as
 // S ~[]E, that is the slice or map that all of its types share.
 func (p *Package) Under(e ast.Expr) types.Type {
-	t := p.TypesInfo.TypeOf(e)
+	t := p.TypeOf(e)
 	if t == nil {
 		return nil
 	}
-	if constraint, ok := t.Underlying().(*types.Interface); ok && Is[*types.TypeParam](types.Unalias(t)) && constraint.NumEmbeddeds() == 1 {
+	constraint, ok := t.Underlying().(*types.Interface)
+	if ok && Is[*types.TypeParam](types.Unalias(t)) && constraint.NumEmbeddeds() == 1 {
 		if union, ok := constraint.EmbeddedType(0).(*types.Union); ok && union.Len() == 1 {
 			if core := union.Term(0).Type().Underlying(); Is[*types.Slice](core) || Is[*types.Map](core) {
 				return core
@@ -94,7 +93,7 @@ func (p *Package) IsBasic(e ast.Expr, class types.BasicInfo) bool {
 
 // IsExactly reports whether e has a predeclared type, or is a constant that takes it by default.
 func (p *Package) IsExactly(e ast.Expr, kind types.BasicKind) bool {
-	t := p.TypesInfo.TypeOf(e)
+	t := p.TypeOf(e)
 	return t != nil && types.Identical(types.Default(t), types.Typ[kind])
 }
 
@@ -126,33 +125,22 @@ func (p *Package) IntValue(e ast.Expr) (int64, bool) {
 // Same reports whether two expressions are written alike and name the same things.
 func (p *Package) Same(a, b ast.Expr) bool {
 	a, b = ast.Unparen(a), ast.Unparen(b)
-	if types.ExprString(a) != types.ExprString(b) || Has[*ast.CompositeLit](a) || Has[*ast.FuncLit](a) {
-		return false // ExprString leaves out the bodies of literals
+	if a == nil || b == nil {
+		return false
 	}
-	var named []types.Object
-	for id := range Inside[*ast.Ident](a) {
-		named = append(named, p.TypesInfo.ObjectOf(id))
+	alike := func(x, y *ast.Ident) bool { return p.TypesInfo.ObjectOf(x) == p.TypesInfo.ObjectOf(y) }
+	if !slices.EqualFunc(p.Idents(a), p.Idents(b), alike) {
+		return false
 	}
-	for id := range Inside[*ast.Ident](b) {
-		if named[0] != p.TypesInfo.ObjectOf(id) {
-			return false
-		}
-		named = named[1:]
-	}
-	return true
+	// ExprString leaves out the bodies of literals.
+	return types.ExprString(a) == types.ExprString(b) && !Has[*ast.CompositeLit](a) && !Has[*ast.FuncLit](a)
 }
 
 // VisibleAt reports whether every name in e means the same just before at.
 func (p *Package) VisibleAt(e ast.Expr, at ast.Node) bool {
-	for id := range Inside[*ast.Ident](e) {
-		if sel, ok := p.Parent(id).(*ast.SelectorExpr); ok && sel.Sel == id {
-			continue
-		}
-		if p.Lookup(at.Pos(), id.Name) != p.TypesInfo.ObjectOf(id) {
-			return false
-		}
-	}
-	return true
+	return !Any(e, func(id *ast.Ident) bool {
+		return p.Whole(id) == id && p.Lookup(at.Pos(), id.Name) != p.TypesInfo.ObjectOf(id)
+	})
 }
 
 // SizeOf returns the size of t in bytes, or a word's where a type parameter decides it.
@@ -172,8 +160,7 @@ func (p *Package) IsEmptyMake(e ast.Expr) bool {
 	if name != "make" || len(call.Args) > 2 {
 		return false
 	}
-	n, known := p.IntValue(call.Args[len(call.Args)-1])
-	return len(call.Args) == 1 || known && n == 0
+	return len(call.Args) == 1 || p.HasValue(call.Args[1], "0")
 }
 
 // Whole returns the selector that ends in id, or id.
@@ -188,4 +175,101 @@ func (p *Package) Whole(id *ast.Ident) ast.Expr {
 func (p *Package) HasValue(e ast.Expr, written string) bool {
 	v := p.Value(e)
 	return v != nil && v.ExactString() == written
+}
+
+// TypeOf returns the type of e, or nil.
+func (p *Package) TypeOf(e ast.Expr) types.Type { return p.TypesInfo.TypeOf(e) }
+
+// IsNil reports whether e is the predeclared nil.
+func (p *Package) IsNil(e ast.Expr) bool { return p.TypesInfo.Types[e].IsNil() }
+
+// IsAddress reports whether n is &x.
+func IsAddress(n ast.Node) bool {
+	address, ok := n.(*ast.UnaryExpr)
+	return ok && address.Op == token.AND
+}
+
+// Pointee returns x for &x, and any other expression as it is.
+func Pointee(e ast.Expr) ast.Expr {
+	if e = ast.Unparen(e); IsAddress(e) {
+		return ast.Unparen(e.(*ast.UnaryExpr).X)
+	}
+	return e
+}
+
+// User returns the call that takes a variable as its receiver, as an argument or by its address, as Call does.
+func (p *Package) User(id *ast.Ident) (*ast.CallExpr, string) {
+	use := p.Parent(id)
+	if Is[*ast.SelectorExpr](use) || Is[*ast.UnaryExpr](use) {
+		use = p.Parent(use)
+	}
+	return p.Call(use)
+}
+
+// HasCall reports whether n holds a call of a function, which is named as Call does.
+func (p *Package) HasCall(n ast.Node, name string) bool {
+	return Any(n, func(call *ast.CallExpr) bool { return p.Called(call) == name })
+}
+
+// HasName reports whether a name is written in n, whatever it means there.
+func (p *Package) HasName(n ast.Node, name string) bool { return len(p.Named(name, n)) > 0 }
+
+// Signature returns the type of a function declaration or literal.
+func (p *Package) Signature(fn ast.Node) *types.Signature {
+	if decl, ok := fn.(*ast.FuncDecl); ok {
+		return p.TypeOf(decl.Name).(*types.Signature)
+	}
+	return p.TypeOf(fn.(*ast.FuncLit)).(*types.Signature)
+}
+
+// Any reports whether n holds a node of type T for which ok is true.
+func Any[T ast.Node](n ast.Node, ok func(T) bool) bool {
+	for t := range Inside[T](n) {
+		if ok(t) {
+			return true
+		}
+	}
+	return false
+}
+
+// Called returns the name of the function that n calls, as Call gives it.
+func (p *Package) Called(n ast.Node) string {
+	_, name := p.Call(n)
+	return name
+}
+
+// KnownString is StringValue, also for a variable that only ever holds one constant.
+func (p *Package) KnownString(e ast.Expr) (string, bool) { return p.StringValue(p.Source(e)) }
+
+// KnownInt is KnownString for integers.
+func (p *Package) KnownInt(e ast.Expr) (int64, bool) { return p.IntValue(p.Source(e)) }
+
+// InFuncs yields the nodes of type T in the functions of the package, leaving out its tests.
+func InFuncs[T ast.Node](p *Package) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for n := range Nodes[T](p) {
+			if p.Func(n) != nil && !p.InTest(n) && !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// InTest reports whether n is in a test file.
+func (p *Package) InTest(n ast.Node) bool {
+	return strings.HasSuffix(p.Fset.File(n.Pos()).Name(), "_test.go")
+}
+
+// PassedAs returns the TypeName of the parameter that e is given to, or "".
+func (p *Package) PassedAs(e ast.Expr) string {
+	call, _ := p.Call(p.Parent(e))
+	if call == nil {
+		return ""
+	}
+	sig, ok := p.Under(call.Fun).(*types.Signature)
+	i := slices.Index(call.Args, e)
+	if !ok || i < 0 || i >= sig.Params().Len() {
+		return ""
+	}
+	return TypeName(sig.Params().At(i).Type())
 }

@@ -67,3 +67,6 @@ func isInterfaceMethod(obj types.Object) bool {
 	fn, ok := obj.(*types.Func)
 	return ok && fn.Signature().Recv() != nil && types.IsInterface(fn.Signature().Recv().Type())
 }
+
+// Methods lists the package's methods of a name, with those of its interfaces.
+func (p *Package) Methods(name string) []*types.Func { return p.methods[name] }

@@ -42,7 +42,8 @@ func (p *Package) assignsPart(e ast.Expr) bool {
 
 // Settled reports whether e is quiet and no call can change its value.
 func (p *Package) Settled(e ast.Expr) bool {
-	if tv := p.TypesInfo.Types[e]; tv.Value != nil || tv.IsType() || tv.IsNil() || tv.IsBuiltin() {
+	switch tv := p.TypesInfo.Types[e]; {
+	case tv.Value != nil, tv.IsType(), tv.IsNil(), tv.IsBuiltin():
 		return true
 	}
 	switch e := ast.Unparen(e).(type) {
@@ -59,19 +60,26 @@ func (p *Package) Settled(e ast.Expr) bool {
 	case *ast.UnaryExpr:
 		return e.Op != token.ARROW && p.Settled(e.X)
 	case *ast.CallExpr:
-		_, name := p.Call(e)
-		measures := name == "len" && !Is[*types.Map](p.Under(e.Args[0])) && !Is[*types.Chan](p.Under(e.Args[0]))
-		return p.Effects(e) == 0 && p.Settled(e.Fun) && !slices.ContainsFunc(e.Args, func(arg ast.Expr) bool {
-			return !p.Settled(arg) || !measures && Shares(p.TypesInfo.TypeOf(arg))
-		}) && !p.sharesReceiver(e)
+		return p.settledCall(e)
 	}
 	return false
 }
 
-func (p *Package) sharesReceiver(call *ast.CallExpr) bool {
-	fn := p.Callee(call)
-	return fn == nil && p.Builtin(call) == "" && p.Converted(call) == nil ||
-		fn != nil && fn.Signature().Recv() != nil && Shares(fn.Signature().Recv().Type())
+func (p *Package) settledCall(call *ast.CallExpr) bool {
+	if p.Effects(call) != 0 || !p.Settled(call.Fun) {
+		return false
+	}
+	// What a call reads through a pointer, a slice or a map can change, and so can the variables of a closure.
+	switch fn := p.Callee(call); {
+	case fn == nil && p.Builtin(call) == "" && p.Converted(call) == nil:
+		return false
+	case fn != nil && fn.Signature().Recv() != nil && Shares(fn.Signature().Recv().Type()):
+		return false
+	}
+	if of := p.Measured(call); of != nil && !Is[*types.Map](p.Under(of)) && !Is[*types.Chan](p.Under(of)) {
+		return p.Settled(of) // a length is part of the value itself
+	}
+	return !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !p.Settled(arg) || Shares(p.TypeOf(arg)) })
 }
 
 // Unchanged reports whether e is Settled, and none of its variables is set between two positions.
@@ -99,10 +107,8 @@ func (p *Package) OrderFree(operands []ast.Expr) bool {
 		}
 		for _, e := range operands {
 			call, _ := p.Call(e)
-			if e.Pos() >= actor.Pos() || p.Settled(e) || call != nil && p.Converted(e) == nil && p.Builtin(call) == "" {
-				continue
-			}
-			if p.MayAffect(actor, e) {
+			ordered := call != nil && p.Converted(e) == nil && p.Builtin(call) == ""
+			if e.Pos() < actor.Pos() && !ordered && p.MayAffect(actor, e) {
 				return false
 			}
 		}
@@ -120,8 +126,11 @@ func (p *Package) Overtaken(call ast.Expr, operands ...ast.Expr) bool {
 		}
 		for c := range p.Cursor(p.Parent(n)).Children() {
 			later, ok := c.Node().(ast.Expr)
-			if ok && later.Pos() > call.Pos() && !Is[*ast.FuncLit](later) && !p.Quiet(later) && !p.Assigned(later) &&
-				slices.ContainsFunc(operands, func(e ast.Expr) bool { return p.MayAffect(later, e) }) {
+			if !ok || later.Pos() <= call.Pos() {
+				continue
+			}
+			acts := !Is[*ast.FuncLit](later) && !p.Quiet(later) && !p.Assigned(later)
+			if acts && slices.ContainsFunc(operands, func(e ast.Expr) bool { return p.MayAffect(later, e) }) {
 				return true
 			}
 		}
@@ -159,7 +168,7 @@ func (p *Package) panicsItself(n ast.Node) bool {
 		case token.QUO, token.REM, token.SHL, token.SHR:
 			return p.IsBasic(n, types.IsInteger) && !p.IsConstant(n.Y)
 		case token.EQL, token.NEQ:
-			return !Is[*types.Basic](p.Under(n.X)) && !p.TypesInfo.Types[n.Y].IsNil()
+			return !Is[*types.Basic](p.Under(n.X)) && !p.IsNil(n.Y)
 		}
 	case *ast.CallExpr:
 		if from := p.Converted(n); from != nil {
@@ -177,16 +186,17 @@ func (p *Package) Total(fn *types.Func) bool {
 	if decl == nil || p.EffectsOf(fn) != 0 {
 		return false
 	}
-	for n := range ast.Preorder(decl.Body) {
-		step, _ := n.(*ast.AssignStmt)
-		element, _ := n.(*ast.IndexExpr)
-		_, callee := p.Call(n)
-		if p.panicsItself(n) && callee != "fmt.Sprintf" || element != nil && p.Assigned(element) ||
-			step != nil && !slices.Contains([]token.Token{token.ASSIGN, token.DEFINE, token.ADD_ASSIGN}, step.Tok) {
-			return false
-		}
-	}
-	return true
+	return Cached(p, "total", fn, func() bool {
+		return !Any(decl.Body, func(n ast.Node) bool {
+			if step, ok := n.(*ast.AssignStmt); ok { // x /= y and x <<= y can panic
+				return !slices.Contains([]token.Token{token.ASSIGN, token.DEFINE, token.ADD_ASSIGN}, step.Tok)
+			}
+			if element, ok := n.(*ast.IndexExpr); ok && p.Assigned(element) {
+				return true // the map may be nil
+			}
+			return p.panicsItself(n) && p.Called(n) != "fmt.Sprintf"
+		})
+	})
 }
 
 // inRange recognises x[i] in a loop that counts i through x, and sets neither.
@@ -200,5 +210,21 @@ func (p *Package) inRange(e *ast.IndexExpr) bool {
 		loop, _ = p.Parent(loop).(ast.Stmt)
 	}
 	over, index := p.Walks(loop)
-	return index == i && p.Same(over, e.X) && Within(e, Body(loop)) && p.Func(e) == p.Func(loop) && p.Unchanged(over, loop.Pos(), loop.End())
+	if index != i || !p.Same(over, e.X) {
+		return false
+	}
+	return Within(e, Body(loop)) && p.Func(e) == p.Func(loop) && p.Unchanged(over, loop.Pos(), loop.End())
+}
+
+// LaterCalls lists the calls that start after e in its statement, and in the cases of a switch on it.
+func (p *Package) LaterCalls(e ast.Expr) (calls []*ast.CallExpr) {
+	stmt := Enclosing[ast.Stmt](p, e)
+	for call := range Inside[*ast.CallExpr](stmt) {
+		owner := Enclosing[ast.Stmt](p, call)
+		isCase := Is[*ast.CaseClause](owner) && p.Parent(p.Parent(owner)) == stmt
+		if call.Pos() >= e.End() && (owner == stmt || isCase) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }

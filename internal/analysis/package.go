@@ -351,3 +351,24 @@ func (s Span) Pos() token.Pos { return s.From }
 
 // End makes a Span a node.
 func (s Span) End() token.Pos { return s.To }
+
+// Top returns the package-level declaration that holds n.
+func (p *Package) Top(n ast.Node) ast.Decl {
+	for !Is[*ast.File](p.Parent(n)) {
+		n = p.Parent(n)
+	}
+	return n.(ast.Decl)
+}
+
+// Owner returns the function or package variable whose declaration holds n.
+func (p *Package) Owner(n ast.Node) (owner types.Object) {
+	for ; n != nil; n = p.Parent(n) {
+		switch decl := n.(type) {
+		case *ast.FuncDecl:
+			owner = p.TypesInfo.Defs[decl.Name]
+		case *ast.ValueSpec:
+			owner = p.TypesInfo.Defs[decl.Names[0]]
+		}
+	}
+	return owner
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 )
@@ -49,21 +50,32 @@ func (p *Package) Occurrences(e ast.Expr, n ast.Node) (found []ast.Expr) {
 
 // Values lists what fn assigns to a place, in composite literals too, in source order.
 func (p *Package) Values(place ast.Expr, fn ast.Node) (values []ast.Expr) {
-	for _, e := range p.Occurrences(place, fn) {
-		left, right := Sides(p.Parent(e))
-		if i := slices.Index(left, e); i >= 0 && len(left) == len(right) {
-			values = append(values, ast.Unparen(right[i]))
+	places := p.Occurrences(place, fn)
+	if sel, ok := place.(*ast.SelectorExpr); ok {
+		for _, key := range p.UsesIn(p.TypesInfo.Uses[sel.Sel], fn) {
+			places = append(places, key)
 		}
 	}
-	if sel, ok := place.(*ast.SelectorExpr); ok {
-		for _, id := range p.UsesIn(p.TypesInfo.Uses[sel.Sel], fn) {
-			if field, ok := p.Parent(id).(*ast.KeyValueExpr); ok && field.Key == id {
-				values = append(values, ast.Unparen(field.Value))
-			}
+	for _, e := range places {
+		if value := p.Given(e); value != nil && !Is[*types.Tuple](p.TypeOf(value)) {
+			values = append(values, value)
 		}
 	}
 	slices.SortFunc(values, func(a, b ast.Expr) int { return cmp.Compare(a.Pos(), b.Pos()) })
 	return values
+}
+
+// Given returns what an assignment, a declaration or a literal gives to one mention of a place, or nil.
+// That may be an expression with several values.
+func (p *Package) Given(place ast.Expr) ast.Expr {
+	if field, ok := p.Parent(place).(*ast.KeyValueExpr); ok && field.Key == place && p.Var(place) == nil {
+		return ast.Unparen(field.Value)
+	}
+	left, right := Sides(p.Parent(place))
+	if i := slices.Index(left, place); i >= 0 && len(right) > 0 {
+		return ast.Unparen(right[min(i, len(right)-1)])
+	}
+	return nil
 }
 
 // Sides returns what an assignment or a declaration sets, and the values that it gives.
@@ -92,4 +104,23 @@ func (p *Package) OfType(name types.Object) []ast.Expr {
 		}
 		return byType
 	})[name]
+}
+
+// IsPlace reports whether e is a variable or a part of one, and can be evaluated again unnoticed.
+func (p *Package) IsPlace(e ast.Expr) bool {
+	root, _ := p.Root(e)
+	return root != nil && !Has[*ast.CallExpr](e) && p.Quiet(e)
+}
+
+// Replaced returns x if stmt is x = f(x, ...), along with the call as Call gives it.
+func (p *Package) Replaced(stmt ast.Node) (place ast.Expr, call *ast.CallExpr, name string) {
+	assign, ok := stmt.(*ast.AssignStmt)
+	if !ok || assign.Tok != token.ASSIGN || len(assign.Lhs) != 1 {
+		return nil, nil, ""
+	}
+	call, name = p.Call(assign.Rhs[0])
+	if call == nil || len(call.Args) == 0 || !p.Same(assign.Lhs[0], call.Args[0]) {
+		return nil, nil, ""
+	}
+	return assign.Lhs[0], call, name
 }

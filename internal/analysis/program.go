@@ -2,6 +2,8 @@ package analysis
 
 import (
 	"context"
+	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"os"
@@ -20,6 +22,7 @@ type Program struct {
 	read     func(path string) ([]byte, error)
 	loaded   map[*types.Package]*packages.Package
 	packages map[*types.Package]*Package
+	byFile   map[string]*types.Package
 }
 
 // Load loads the packages with the given import paths. The user's packages that
@@ -42,10 +45,13 @@ func Load(ctx context.Context, v variant.Variant, importPaths ...string) ([]*pac
 
 // NewProgram returns the program that pkgs and their imports make. read must give the source that was loaded.
 func NewProgram(pkgs []*packages.Package, read func(path string) ([]byte, error)) *Program {
-	prog := &Program{read: read, loaded: map[*types.Package]*packages.Package{}, packages: map[*types.Package]*Package{}}
+	prog := &Program{read: read, loaded: map[*types.Package]*packages.Package{}, packages: map[*types.Package]*Package{}, byFile: map[string]*types.Package{}}
 	for pkg := range packages.Postorder(pkgs) {
 		if !pkg.IllTyped && len(pkg.Syntax) > 0 {
 			prog.loaded[pkg.Types] = pkg
+			for _, path := range pkg.GoFiles {
+				prog.byFile[path] = pkg.Types
+			}
 		}
 	}
 	return prog
@@ -57,6 +63,53 @@ func (prog *Program) Package(pkg *types.Package) *Package {
 		prog.packages[pkg] = newPackage(prog.loaded[pkg], prog.read, prog.summaryOf)
 	}
 	return prog.packages[pkg]
+}
+
+// Packages returns all that have source.
+func (prog *Program) Packages() (all []*Package) {
+	for pkg := range prog.loaded {
+		all = append(all, prog.Package(pkg))
+	}
+	return all
+}
+
+// OnLine returns the package of a file, and the nodes that have a part on one of its lines, the outer ones first.
+func (prog *Program) OnLine(path string, line int) (p *Package, nodes []ast.Node) {
+	if p = prog.Package(prog.byFile[path]); p == nil {
+		return nil, nil
+	}
+	for _, file := range p.Files {
+		ast.Inspect(file, func(n ast.Node) bool {
+			if n == nil {
+				return false
+			}
+			from, to := p.Fset.Position(n.Pos()), p.Fset.Position(n.End())
+			holds := from.Filename == path && from.Line <= line && line <= to.Line
+			if holds {
+				nodes = append(nodes, n)
+			}
+			return holds
+		})
+	}
+	return p, nodes
+}
+
+// At returns the package of a file, and the innermost node at a position in it, or nil.
+func (prog *Program) At(path string, line, column int) (*Package, ast.Node) {
+	p := prog.Package(prog.byFile[path])
+	if p == nil {
+		return nil, nil
+	}
+	for c := range p.Tree.Children() {
+		file := p.Fset.File(c.Node().Pos())
+		if file.Name() == path && min(line, column) > 0 && line <= file.LineCount() {
+			pos := file.LineStart(line) + token.Pos(column-1)
+			if inner, ok := c.FindByPos(pos, pos+1); ok {
+				return p, inner.Node()
+			}
+		}
+	}
+	return p, nil
 }
 
 // summaryOf works a summary out when it is asked for, where Analyzer must have them all ready.

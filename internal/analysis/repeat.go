@@ -3,69 +3,9 @@ package analysis
 import (
 	"go/ast"
 	"go/types"
-	"iter"
 	"slices"
 	"strings"
 )
-
-// InFuncs yields the nodes of type T in the functions of the package, leaving out its tests.
-func InFuncs[T ast.Node](p *Package) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for n := range Nodes[T](p) {
-			if p.Func(n) != nil && !p.InTest(n) && !yield(n) {
-				return
-			}
-		}
-	}
-}
-
-// InTest reports whether n is in a test file.
-func (p *Package) InTest(n ast.Node) bool {
-	return strings.HasSuffix(p.Fset.File(n.Pos()).Name(), "_test.go")
-}
-
-// Any reports whether n holds a node of type T for which ok is true.
-func Any[T ast.Node](n ast.Node, ok func(T) bool) bool {
-	for t := range Inside[T](n) {
-		if ok(t) {
-			return true
-		}
-	}
-	return false
-}
-
-// Called returns the name of the function that n calls, as Call gives it.
-func (p *Package) Called(n ast.Node) string {
-	_, name := p.Call(n)
-	return name
-}
-
-// KnownString is StringValue, also for a variable that only ever holds one constant.
-func (p *Package) KnownString(e ast.Expr) (string, bool) { return p.StringValue(p.Source(e)) }
-
-// KnownInt is KnownString for integers.
-func (p *Package) KnownInt(e ast.Expr) (int64, bool) { return p.IntValue(p.Source(e)) }
-
-// Top returns the package-level declaration that holds n.
-func (p *Package) Top(n ast.Node) ast.Decl {
-	for !Is[*ast.File](p.Parent(n)) {
-		n = p.Parent(n)
-	}
-	return n.(ast.Decl)
-}
-
-// Owner returns the function or package variable whose declaration holds n.
-func (p *Package) Owner(n ast.Node) (owner types.Object) {
-	for ; n != nil; n = p.Parent(n) {
-		switch decl := n.(type) {
-		case *ast.FuncDecl:
-			owner = p.TypesInfo.Defs[decl.Name]
-		case *ast.ValueSpec:
-			owner = p.TypesInfo.Defs[decl.Names[0]]
-		}
-	}
-	return owner
-}
 
 // RunsOnce reports whether n plainly runs at most once: in main, in init, at
 // start-up or under a sync.Once, and in no loop.
@@ -77,8 +17,13 @@ func (p *Package) RunsOnce(n ast.Node) bool {
 	case *ast.FuncDecl:
 		obj := p.TypesInfo.Defs[fn.Name]
 		uses := p.Uses(obj)
-		return fn.Recv == nil && (obj.Name() == "init" || obj.Name() == "main" && p.Pkg.Name() == "main") ||
-			len(uses) == 1 && !obj.Exported() && fn.Recv == nil && p.runOnce(uses[0], fn)
+		switch {
+		case fn.Recv != nil || obj.Exported():
+			return false // it may have callers out of sight
+		case obj.Name() == "init", obj.Name() == "main" && p.Pkg.Name() == "main":
+			return true
+		}
+		return len(uses) == 1 && p.runOnce(uses[0], fn)
 	case *ast.FuncLit:
 		return p.runOnce(fn, fn)
 	}
@@ -95,10 +40,8 @@ func (p *Package) runOnce(mention ast.Expr, fn ast.Node) bool {
 		return strings.HasPrefix(p.Called(call), "sync.Once")
 	}
 	outer, _ := p.Func(call).(*ast.FuncDecl)
-	if _, literal := fn.(*ast.FuncLit); literal || p.Func(call) == nil || outer != nil && outer != fn && outer.Name.Name == "init" {
-		return p.RunsOnce(call)
-	}
-	return false
+	atStartUp := p.Func(call) == nil || outer != nil && outer.Name.Name == "init"
+	return (Is[*ast.FuncLit](fn) || atStartUp) && p.RunsOnce(call)
 }
 
 // Repeated reports whether a loop of this package runs n, in n's own function
@@ -140,7 +83,8 @@ func (p *Package) AlwaysConstant(key *types.Var) bool {
 		return false // there may be calls out of sight
 	}
 	i := ParamIndex(fn, key)
-	return i >= 0 && len(p.Uses(fn)) > 0 && p.OnlyCalled(fn) && !slices.ContainsFunc(p.Calls(fn), func(call *ast.CallExpr) bool {
+	called := len(p.Uses(fn)) > 0 && p.OnlyCalled(fn)
+	return i >= 0 && called && !slices.ContainsFunc(p.Calls(fn), func(call *ast.CallExpr) bool {
 		return i >= len(call.Args) || !p.IsConstant(call.Args[i])
 	})
 }

@@ -65,6 +65,7 @@ var table = []row{
 	{operands: []Usage{Returned, 0}, members: `text/template.Template. Lookup Name html/template.Template. Lookup Name`},
 	{operands: []Usage{Changed | Returned, 0}, members: `text/template.Template. Funcs Parse Option Delims html/template.Template. Funcs Parse Option Delims`},
 	{operands: []Usage{OutOfSight, Changed | OutOfSight, OutOfSight}, members: `container/heap. * image/draw. Draw* crypto/cipher. Block.Encrypt Block.Decrypt Stream.XORKeyStream`},
+	{operands: []Usage{Returned, 0}, members: `image. *.*At *.Bounds *.PixOffset *.ColorModel image/color. *.Convert *.RGBA`},
 	{relays: []string{"Read"}, members: `io. ReadFull ReadAtLeast CopyBuffer bytes. Buffer.ReadFrom`},
 	{relays: []string{"Write"}, members: `io. Copy CopyBuffer bytes. Buffer.WriteTo Reader.WriteTo`},
 	{relays: []string{"UnmarshalJSON", "UnmarshalText"}, members: `encoding/json. Unmarshal`},

@@ -213,44 +213,6 @@ func (p *Package) Gotos(n ast.Node) []*ast.BranchStmt {
 	return Between(p.gotos, n)
 }
 
-// Walks returns x and i if loop counts i through all of the slice x, with range
-// or from 0 to len(x), and its body leaves i alone. A range loop may have no i.
-func (p *Package) Walks(loop ast.Stmt) (over ast.Expr, index *types.Var) {
-	switch loop := loop.(type) {
-	case *ast.RangeStmt:
-		if loop.Tok != token.DEFINE {
-			return nil, nil
-		}
-		if over, index = loop.X, p.Var(loop.Key); index != nil && index.Name() == "_" {
-			index = nil
-		}
-		if length, name := p.Call(over); name == "len" {
-			over = length.Args[0]
-		}
-	case *ast.ForStmt:
-		over, index = p.counts(loop)
-	}
-	if over == nil || !Is[*types.Slice](p.Under(over)) || index != nil && p.SetBetween(index, Body(loop).Pos(), loop.End()) {
-		return nil, nil
-	}
-	return ast.Unparen(over), index
-}
-
-func (p *Package) counts(loop *ast.ForStmt) (over ast.Expr, index *types.Var) {
-	init, _ := loop.Init.(*ast.AssignStmt)
-	cond, _ := loop.Cond.(*ast.BinaryExpr)
-	post, _ := loop.Post.(*ast.IncDecStmt)
-	if init == nil || cond == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || cond.Op != token.LSS || post.Tok != token.INC {
-		return nil, nil
-	}
-	index = p.Var(init.Lhs[0])
-	length, name := p.Call(cond.Y)
-	if from, known := p.IntValue(init.Rhs[0]); !known || from != 0 || name != "len" || p.Var(cond.X) != index || p.Var(post.X) != index {
-		return nil, nil
-	}
-	return length.Args[0], index
-}
-
 // Leaves reports whether control never runs off the end of a block.
 func (p *Package) Leaves(block *ast.BlockStmt) bool {
 	if len(block.List) == 0 {
@@ -309,7 +271,10 @@ func (p *Package) Failing(stmt ast.Stmt) *types.Var {
 		return nil
 	}
 	cond, ok := ast.Unparen(check.Cond).(*ast.BinaryExpr)
-	if !ok || cond.Op != token.NEQ || !p.TypesInfo.Types[cond.Y].IsNil() || !IsError(p.TypesInfo.TypeOf(cond.X)) {
+	if !ok || cond.Op != token.NEQ {
+		return nil
+	}
+	if !p.IsNil(cond.Y) || !IsError(p.TypeOf(cond.X)) {
 		return nil
 	}
 	return p.Var(cond.X)
@@ -322,14 +287,21 @@ func (p *Package) ErrorCheck(call ast.Expr) *ast.IfStmt {
 	if len(targets) == 0 {
 		return nil
 	}
-	err := p.Var(targets[len(targets)-1])
-	stmt := p.Line(call)
-	if check, ok := stmt.(*ast.IfStmt); ok {
-		if err != nil && p.Failing(check) == err {
-			return check
-		}
-	} else if rest := p.After(call); err != nil && len(rest) > 0 && p.Failing(rest[0]) == err && rest[0].(*ast.IfStmt).Init == nil {
-		return rest[0].(*ast.IfStmt)
+	check, inHeader := p.Line(call).(*ast.IfStmt)
+	if rest := p.After(call); !inHeader && len(rest) > 0 {
+		check, _ = rest[0].(*ast.IfStmt)
 	}
-	return nil
+	err := p.Failing(check)
+	if err == nil || err != p.Var(targets[len(targets)-1]) {
+		return nil
+	}
+	if !inHeader && check.Init != nil {
+		return nil // that clause may set the error again
+	}
+	return check
+}
+
+// ReturnsError reports whether the last result that ret names is an error, and not just nil.
+func (p *Package) ReturnsError(ret *ast.ReturnStmt) bool {
+	return len(ret.Results) > 0 && IsError(p.TypeOf(ret.Results[len(ret.Results)-1]))
 }

@@ -53,7 +53,7 @@ func (t *tracker) leavesRegion(target ast.Expr, v *types.Var) bool {
 func (p *Package) LeavesPackage(e ast.Expr) bool {
 	imported := p.Pkg.Name() != "main"
 	v, _ := p.Root(e)
-	if v != nil && (v != p.Var(e) || Global(v) || v.Kind() == types.ParamVar) {
+	if v != nil && (v != p.Var(e) || !IsLocal(v)) {
 		return imported // it belongs to more than this function
 	}
 	// With no function of its own, a result is followed into the callers, and is Kept if they are out of sight.
@@ -122,5 +122,5 @@ func (p *Package) callKeepsString(call *ast.CallExpr) bool {
 	case p.IsBasic(call, types.IsString):
 		return p.KeepsString(call)
 	}
-	return p.Converted(call) == nil && !Is[*types.Basic](p.Under(call)) || isA[*types.Interface](p.TypesInfo.TypeOf(call))
+	return p.Converted(call) == nil && !Is[*types.Basic](p.Under(call)) || isA[*types.Interface](p.TypeOf(call))
 }

@@ -128,7 +128,7 @@ func (t *tracker) place(e ast.Expr) {
 		t.usage |= Changed
 		return
 	}
-	isArray := isA[*types.Array](t.TypesInfo.TypeOf(e))
+	isArray := isA[*types.Array](t.TypeOf(e))
 	switch outer := t.Parent(e).(type) {
 	case *ast.UnaryExpr:
 		if outer.Op == token.AND {
@@ -159,7 +159,7 @@ func (t *tracker) place(e ast.Expr) {
 
 // value follows an expression whose value may refer to the memory.
 func (t *tracker) value(e ast.Expr) {
-	if !Shares(t.TypesInfo.TypeOf(e)) || t.Assigned(e) {
+	if !Shares(t.TypeOf(e)) || t.Assigned(e) {
 		return
 	}
 	t.note(e)
@@ -194,7 +194,7 @@ func (t *tracker) value(e ast.Expr) {
 	case *ast.ReturnStmt:
 		t.returned(t.Func(outer))
 	case *ast.BinaryExpr:
-		if !t.TypesInfo.Types[outer.X].IsNil() && !t.TypesInfo.Types[outer.Y].IsNil() {
+		if !t.IsNil(outer.X) && !t.IsNil(outer.Y) {
 			t.usage |= Compared
 		}
 	case *ast.SwitchStmt, *ast.CaseClause:
@@ -223,7 +223,7 @@ func (t *tracker) indexed(outer *ast.IndexExpr, e ast.Expr) {
 		t.usage |= Kept
 	case ast.Unparen(outer.X) != e:
 		t.usage |= Compared
-	case isA[*types.Array](t.TypesInfo.TypeOf(e)):
+	case isA[*types.Array](t.TypeOf(e)):
 		t.value(outer)
 	default:
 		t.place(outer)
@@ -235,12 +235,13 @@ func (t *tracker) store(target, from ast.Expr) {
 	if id, ok := target.(*ast.Ident); ok && id.Name == "_" {
 		return
 	}
-	typ := t.TypesInfo.TypeOf(target)
+	typ := t.TypeOf(target)
 	if !Shares(typ) || IsError(typ) && t.standardCall(from) {
 		return
 	}
 	if v, hops := t.Root(target); v != nil && hops == 0 && !Global(v) {
-		if t.home != nil && !DeclaredIn(v, t.home) && Within(target, t.home) || t.leavesRegion(target, v) {
+		captured := t.home != nil && !DeclaredIn(v, t.home) && Within(target, t.home)
+		if captured || t.leavesRegion(target, v) {
 			t.usage |= Kept // in a variable of the code around
 		}
 		// Pointers to the variable lead to the memory too.

@@ -52,13 +52,13 @@ func (t *tracker) call(call *ast.CallExpr, e ast.Expr) {
 	case i < 0 && spawned:
 		t.usage |= Kept
 	case i < 0:
-	case t.TypesInfo.Types[call.Fun].IsType() && isA[*types.Basic](t.TypesInfo.TypeOf(call)) && Shares(t.TypesInfo.TypeOf(call)):
+	case t.TypesInfo.Types[call.Fun].IsType() && isA[*types.Basic](t.TypeOf(call)) && Shares(t.TypeOf(call)):
 		t.usage |= Changed | Kept // past unsafe.Pointer, even a string may refer to it
 	case t.TypesInfo.Types[call.Fun].IsType():
 		t.value(call)
 	case t.Builtin(call) != "":
 		t.builtin(call, i)
-	case isA[*types.Tuple](t.TypesInfo.TypeOf(e)) && !t.standardCall(call):
+	case isA[*types.Tuple](t.TypeOf(e)) && !t.standardCall(call):
 		t.usage |= OutOfSight
 	default:
 		t.pass(call, i)
@@ -71,10 +71,10 @@ func (t *tracker) builtin(call *ast.CallExpr, i int) {
 	case name == "append" && i == 0:
 		t.usage |= Changed
 		t.value(call)
-	case i == 0 && (name == "copy" || name == "clear" || name == "delete"):
+	case i == 0 && slices.Contains([]string{"copy", "clear", "delete"}, name):
 		t.usage |= Changed
 	case name == "copy" || name == "append" && call.Ellipsis.IsValid():
-		if s, ok := t.TypesInfo.TypeOf(call.Args[i]).Underlying().(*types.Slice); !ok || Shares(s.Elem()) {
+		if s, ok := t.TypeOf(call.Args[i]).Underlying().(*types.Slice); !ok || Shares(s.Elem()) {
 			t.usage |= Kept
 		}
 	default:
@@ -89,7 +89,7 @@ func (t *tracker) pass(call *ast.CallExpr, i int) {
 		usage |= Kept
 	}
 	t.usage |= usage &^ Returned
-	if usage&Returned != 0 && !(IsError(t.TypesInfo.TypeOf(call)) && t.standardCall(call)) {
+	if usage&Returned != 0 && !(IsError(t.TypeOf(call)) && t.standardCall(call)) {
 		t.value(call)
 	}
 }
@@ -102,7 +102,7 @@ func (t *tracker) usageInCall(call *ast.CallExpr, i int) Usage {
 		}
 	}
 	if lit, ok := t.Source(call.Fun).(*ast.FuncLit); ok {
-		return t.usageInBody(lit, t.TypesInfo.TypeOf(lit).(*types.Signature), i)
+		return t.usageInBody(lit, t.TypeOf(lit).(*types.Signature), i)
 	}
 	if decl := t.Decl(fn); decl != nil {
 		return t.usageInBody(decl, fn.Signature(), i)
@@ -163,7 +163,7 @@ func (p *Package) usageInLibrary(fn *types.Func, call *ast.CallExpr, i int) Usag
 	if !ok {
 		return OutOfSight
 	}
-	if name := Name(fn); (name == "slices.Clone" || name == "maps.Clone") && !sharesInside(p.TypesInfo.TypeOf(operand)) {
+	if name := Name(fn); (name == "slices.Clone" || name == "maps.Clone") && !sharesInside(p.TypeOf(operand)) {
 		return 0
 	}
 	if p.hasOwnMethods(fn, operand, i) {
@@ -171,8 +171,11 @@ func (p *Package) usageInLibrary(fn *types.Func, call *ast.CallExpr, i int) Usag
 	}
 	for j, arg := range call.Args {
 		// A callback may be given the elements or a part of the slice, and keep or change them.
-		callback, ok := p.TypesInfo.TypeOf(arg).Underlying().(*types.Signature)
-		if j != i && ok && (sharesInside(p.TypesInfo.TypeOf(operand)) || Shares(callback.Params())) {
+		callback, ok := p.TypeOf(arg).Underlying().(*types.Signature)
+		if j == i || !ok {
+			continue
+		}
+		if sharesInside(p.TypeOf(operand)) || Shares(callback.Params()) {
 			usage |= OutOfSight
 		}
 	}
@@ -202,7 +205,7 @@ func (p *Package) hasOwnMethods(fn *types.Func, arg ast.Expr, i int) bool {
 	if !takesInterface(fn, i) {
 		return false
 	}
-	return !p.libraryValue(arg) && !plain(p.TypesInfo.TypeOf(arg), 0)
+	return !p.libraryValue(arg) && !plain(p.TypeOf(arg), 0)
 }
 
 func takesInterface(fn *types.Func, i int) bool {
@@ -229,9 +232,7 @@ func sharesInside(t types.Type) bool {
 // ioContract gives the usage of the bytes that a method of io.Reader, io.Writer
 // or their kin is handed.
 func ioContract(fn *types.Func) (Usage, bool) {
-	sig := fn.Signature()
-	if sig.Recv() == nil || sig.Params().Len() == 0 || sig.Results().Len() != 2 || !IsError(sig.Results().At(1).Type()) ||
-		!types.Identical(sig.Params().At(0).Type(), types.NewSlice(types.Typ[types.Byte])) {
+	if !MovesBytes(fn) {
 		return 0, false
 	}
 	switch fn.Name() {
@@ -241,4 +242,14 @@ func ioContract(fn *types.Func) (Usage, bool) {
 		return 0, true
 	}
 	return 0, false
+}
+
+// MovesBytes reports whether fn is a method that takes a []byte first, and returns a count and an error.
+func MovesBytes(fn *types.Func) bool {
+	params, results := fn.Signature().Params(), fn.Signature().Results()
+	if fn.Signature().Recv() == nil || params.Len() == 0 || results.Len() != 2 {
+		return false
+	}
+	takesBytes := types.Identical(params.At(0).Type(), types.NewSlice(types.Typ[types.Byte]))
+	return takesBytes && results.At(0).Type() == types.Typ[types.Int] && IsError(results.At(1).Type())
 }

@@ -40,7 +40,7 @@ func (p *Package) Root(place ast.Expr) (v *types.Var, hops int) {
 			}
 			place = e.X
 		case *ast.IndexExpr:
-			if !isA[*types.Array](p.TypesInfo.TypeOf(e.X)) {
+			if !isA[*types.Array](p.TypeOf(e.X)) {
 				hops++
 			}
 			place = e.X
@@ -57,7 +57,8 @@ func (p *Package) Root(place ast.Expr) (v *types.Var, hops int) {
 // after its declaration. Taking its address counts; writing to what it points
 // to does not.
 func (p *Package) Reassigned(v *types.Var) bool {
-	return Global(v) && p.exposed(v) || len(p.Setters(v)) > 0
+	exposed := v != nil && Global(v) && p.exposed(v)
+	return exposed || len(p.Setters(v)) > 0
 }
 
 // Setters lists the mentions of v that Sets holds for.
@@ -94,7 +95,7 @@ func (p *Package) Sets(place ast.Expr) bool {
 	if p.Assigned(place) {
 		return true
 	}
-	isArray := isA[*types.Array](p.TypesInfo.TypeOf(place))
+	isArray := isA[*types.Array](p.TypeOf(place))
 	switch outer := p.Parent(place).(type) {
 	case *ast.UnaryExpr:
 		return outer.Op == token.AND
@@ -107,7 +108,7 @@ func (p *Package) Sets(place ast.Expr) bool {
 		switch {
 		case outer.Sel == place:
 			return p.Sets(outer)
-		case sel == nil || isA[*types.Pointer](p.TypesInfo.TypeOf(place)):
+		case sel == nil || isA[*types.Pointer](p.TypeOf(place)):
 			return false
 		case sel.Kind() == types.FieldVal:
 			return !sel.Indirect() && p.Sets(outer)
@@ -201,7 +202,10 @@ func (p *Package) isFixed(v *types.Var) bool {
 		return !p.Reassigned(v)
 	}
 	init, _ := p.Init(v)
-	if init == nil && !Global(v) || init != nil && !p.madeAfresh(init) {
+	if init == nil && !Global(v) {
+		return false // a parameter, whose caller has a share in it
+	}
+	if init != nil && !p.madeAfresh(init) {
 		return false
 	}
 	return p.UsageOfVar(v)&^(Compared|PassedToIO) == 0
@@ -309,7 +313,9 @@ func (p *Package) Declares(e ast.Expr) (*types.Var, ast.Stmt) {
 		}
 	case *ast.DeclStmt:
 		specs := stmt.Decl.(*ast.GenDecl).Specs
-		if spec, ok := specs[0].(*ast.ValueSpec); ok && len(specs) == 1 && len(spec.Values) == 1 && spec.Type == nil {
+		spec, ok := specs[0].(*ast.ValueSpec)
+		alone := ok && len(specs) == 1 && len(spec.Values) == 1
+		if alone && spec.Type == nil {
 			return v, stmt
 		}
 	}
@@ -320,4 +326,15 @@ func (p *Package) Declares(e ast.Expr) (*types.Var, ast.Stmt) {
 func Blank(e ast.Expr) bool {
 	id, ok := e.(*ast.Ident)
 	return ok && id.Name == "_"
+}
+
+// IsLocal reports whether v, which may be nil, gets its value from its own function and not from a caller.
+func IsLocal(v *types.Var) bool {
+	return v != nil && (v.Kind() == types.LocalVar || v.Kind() == types.ResultVar)
+}
+
+// StartsZero reports whether a local variable is declared without a value.
+func (p *Package) StartsZero(v *types.Var) bool {
+	spec, ok := p.Parent(p.Def(v)).(*ast.ValueSpec)
+	return ok && spec.Values == nil || v.Kind() == types.ResultVar
 }

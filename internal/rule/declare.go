@@ -131,7 +131,8 @@ func (p *Pass) GuardEarlyUse(d *Draft, at, work ast.Node) {
 // variable that keeps its value, the name takes over from that variable too.
 func (p *Pass) Substitute(d *Draft, e ast.Expr, name string) {
 	v, stmt := p.Declares(e)
-	if v == nil || strings.HasSuffix(name, ")") || len(p.Targets(e)) != 1 || p.Reassigned(v) || p.Commented(stmt) {
+	alone := v != nil && len(p.Targets(e)) == 1 && !p.Commented(stmt)
+	if !alone || strings.HasSuffix(name, ")") || p.Reassigned(v) {
 		d.Replace(e, name)
 		return
 	}
@@ -145,16 +146,15 @@ func (p *Pass) Substitute(d *Draft, e ast.Expr, name string) {
 // turn of a loop only. It is nil unless every turn would build an equal one.
 func (p *Pass) OutOfLoop(e ast.Expr, summary string) *Draft {
 	v, stmt := p.Declares(e)
-	if v == nil || len(p.Targets(e)) != 1 || !p.Repeatable(e) || p.UsageOfVar(v) != 0 {
+	if v == nil || len(p.Targets(e)) != 1 {
+		return nil
+	}
+	if !p.Repeatable(e) || p.UsageOfVar(v) != 0 {
 		return nil
 	}
 	loop := p.Outermost(e, func(loop ast.Stmt) bool {
-		for _, input := range p.Free(e) {
-			if analysis.DeclaredIn(input, loop) || !p.Fixed(input) {
-				return false
-			}
-		}
-		return p.CanRaise(v, loop)
+		varies := func(input *types.Var) bool { return analysis.DeclaredIn(input, loop) || !p.Fixed(input) }
+		return !slices.ContainsFunc(p.Free(e), varies) && p.CanRaise(v, loop)
 	})
 	if loop == nil {
 		return nil

@@ -85,7 +85,8 @@ func (d *Draft) NeedGo(want string) {
 func (d *Draft) Replace(n ast.Node, text string) {
 	end := n.End()
 	first, others, several := strings.Cut(text, "\n")
-	if comment := d.p.trailingComment(end); several && comment != "" && analysis.Is[ast.Stmt](n) && d.p.line(n.Pos()) == d.p.line(end) {
+	oneLine := analysis.Is[ast.Stmt](n) && d.p.line(n.Pos()) == d.p.line(end)
+	if comment := d.p.trailingComment(end); oneLine && several && comment != "" {
 		text, end = first+comment+"\n"+others, end+token.Pos(len(comment))
 	}
 	d.ReplaceRange(n.Pos(), end, text)

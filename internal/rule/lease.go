@@ -83,15 +83,15 @@ func (l *Lease) Return(d *Draft, after ast.Stmt, call string) {
 func (p *Pass) Pools(n ast.Expr) bool {
 	fn := p.Func(n)
 	if field, ok := p.Parent(fn).(*ast.KeyValueExpr); ok {
-		return analysis.TypeName(p.TypesInfo.TypeOf(p.Parent(field).(ast.Expr))) == "sync.Pool"
+		return analysis.TypeName(p.TypeOf(p.Parent(field).(ast.Expr))) == "sync.Pool"
 	}
-	made := p.TypesInfo.TypeOf(n)
+	made := p.TypeOf(n)
 	if results, ok := made.(*types.Tuple); ok && results.Len() > 0 {
 		made = results.At(0).Type()
 	}
 	return slices.ContainsFunc(p.Named("Get", fn), func(get *ast.Ident) bool {
 		taken, ok := p.Parent(p.CallOf(get)).(*ast.TypeAssertExpr)
-		return ok && p.Called(taken.X) == "sync.Pool.Get" && types.Identical(p.TypesInfo.TypeOf(taken), made)
+		return ok && p.Called(taken.X) == "sync.Pool.Get" && types.Identical(p.TypeOf(taken), made)
 	})
 }
 

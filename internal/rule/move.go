@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,11 +14,7 @@ import (
 // Spliced returns the text of n with some of the nodes in it replaced. A node
 // inside a replaced one is passed over.
 func (p *Pass) Spliced(n ast.Node, swaps map[ast.Node]string) string {
-	var nodes []ast.Node
-	for node := range swaps {
-		nodes = append(nodes, node)
-	}
-	slices.SortFunc(nodes, func(a, b ast.Node) int { return cmp.Or(int(a.Pos()-b.Pos()), int(b.End()-a.End())) })
+	nodes := slices.SortedFunc(maps.Keys(swaps), func(a, b ast.Node) int { return cmp.Or(int(a.Pos()-b.Pos()), int(b.End()-a.End())) })
 	var text strings.Builder
 	done := n.Pos()
 	for _, node := range nodes {
@@ -65,18 +62,16 @@ func (p *Pass) local(obj types.Object) bool {
 // liftLocal returns the value of a local constant or variable as an operand.
 func (p *Pass) liftLocal(d *Draft, obj types.Object, span ast.Node) string {
 	init, stmt := p.soleValue(obj)
-	if init == nil || analysis.Any(init, func(id *ast.Ident) bool { return id.Name == "iota" }) {
+	if init == nil || p.HasName(init, "iota") {
 		d.Refuse("it uses %s, which means nothing outside the function", obj.Name())
 		return obj.Name()
 	}
 	text := p.Lifted(d, init)
-	switch init.(type) {
-	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.StarExpr:
-		text = "(" + text + ")"
-	}
+	text = Parenthesized(init, text)
 	// The variable has a type even where its value is an untyped constant.
-	if basic, ok := obj.Type().(*types.Basic); p.TypesInfo.Types[init].Value != nil && (!ok || basic.Kind() != types.String && basic.Info()&types.IsUntyped == 0) ||
-		types.IsInterface(obj.Type()) {
+	basic, _ := obj.Type().(*types.Basic)
+	keepsType := basic != nil && (basic.Kind() == types.String || basic.Info()&types.IsUntyped != 0)
+	if p.IsConstant(init) && !keepsType || types.IsInterface(obj.Type()) {
 		text = d.Type(obj.Type()) + "(" + text + ")"
 	}
 	p.release(d, obj, stmt, span)
@@ -87,25 +82,14 @@ func (p *Pass) liftLocal(d *Draft, obj types.Object, span ast.Node) string {
 // statement that declares it if that declares nothing else.
 func (p *Pass) soleValue(obj types.Object) (ast.Expr, ast.Stmt) {
 	def := p.Def(obj)
-	if def == nil {
+	names, values := analysis.Sides(p.Parent(def))
+	if len(names) != 1 || len(values) != 1 {
 		return nil, nil
 	}
-	stmt := p.Line(def)
-	switch decl := p.Parent(def).(type) {
-	case *ast.AssignStmt:
-		if len(decl.Lhs) == 1 && stmt == ast.Stmt(decl) {
-			return decl.Rhs[0], stmt
-		}
-	case *ast.ValueSpec:
-		if len(decl.Names) != 1 || len(decl.Values) != 1 {
-			break
-		}
-		if len(p.Parent(decl).(*ast.GenDecl).Specs) > 1 {
-			stmt = nil
-		}
-		return decl.Values[0], stmt
+	if p.Declaration(def) == nil && analysis.Is[ast.Stmt](p.Parent(def)) {
+		return nil, nil // it is in the header of another statement
 	}
-	return nil, nil
+	return values[0], p.Declaration(def)
 }
 
 // Release is for an edit that no longer needs e: it tidies away a local constant
@@ -131,11 +115,13 @@ func (p *Pass) usedOnlyIn(obj types.Object, span ast.Node) bool {
 func (p *Pass) release(d *Draft, obj types.Object, stmt ast.Stmt, span ast.Node) {
 	_, isConst := obj.(*types.Const)
 	init, _ := p.soleValue(obj)
-	switch sole := p.usedOnlyIn(obj, span); {
-	case sole && stmt != nil && !(isConst && p.Commented(stmt)):
+	sole := p.usedOnlyIn(obj, span)
+	constantText := p.IsConstant(init) && obj.Type() == types.Typ[types.String]
+	switch {
+	case isConst && (stmt == nil || !sole || p.Commented(stmt)):
+	case sole && stmt != nil:
 		d.Delete(stmt)
-	case isConst:
-	case !sole && stmt != nil && p.TypesInfo.Types[init].Value != nil && obj.Type() == types.Typ[types.String] && p.onlyPassed(obj):
+	case stmt != nil && constantText && p.onlyPassed(obj):
 		// A constant may go unused, as this one would if its other uses moved too.
 		d.ReplaceRange(stmt.Pos(), init.Pos(), "const "+obj.Name()+" = ")
 	default:

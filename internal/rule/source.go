@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"go/version"
 	"path/filepath"
 	"strings"
@@ -39,12 +40,15 @@ func (p *Pass) TextRange(start, end token.Pos) string {
 }
 
 // Operand returns e's text, in parentheses unless a selector or an index can follow it.
-func (p *Pass) Operand(e ast.Expr) string {
+func (p *Pass) Operand(e ast.Expr) string { return Parenthesized(e, p.Text(e)) }
+
+// Parenthesized is Operand for other text that has the form of e.
+func Parenthesized(e ast.Expr, text string) string {
 	switch e.(type) {
 	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.StarExpr:
-		return "(" + p.Text(e) + ")"
+		return "(" + text + ")"
 	}
-	return p.Text(e)
+	return text
 }
 
 func (p *Pass) line(pos token.Pos) int { return p.Fset.PositionFor(pos, false).Line }
@@ -140,4 +144,9 @@ func (p *Pass) GoAtLeast(n ast.Node, want string) bool {
 		have = file.GoVersion
 	}
 	return have == "" || version.Compare(version.Lang(have), want) >= 0
+}
+
+// SharedByRounds reports whether v is one variable for its whole loop, as before Go 1.22, and code could tell.
+func (p *Pass) SharedByRounds(v *types.Var) bool {
+	return !p.GoAtLeast(p.Def(v), "go1.22") && (!p.Private(v) || p.Captured(v))
 }

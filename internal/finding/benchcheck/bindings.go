@@ -2,13 +2,10 @@ package benchcheck
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"regexp"
 	"strings"
-
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // A taint is the set of ways in which a value depends on how long the benchmark runs.
@@ -73,8 +70,8 @@ func (b *bindings) assign(stmt ast.Stmt, inLoop bool) {
 }
 
 func (b *bindings) appendsTo(target, value ast.Expr) bool {
-	call, ok := value.(*ast.CallExpr)
-	return ok && types.ExprString(call.Fun) == "append" && len(call.Args) > 0 && b.src.variable(call.Args[0]) == b.src.variable(target)
+	call, name := b.src.Call(value)
+	return name == "append" && b.src.variable(call.Args[0]) == b.src.variable(target)
 }
 
 func (b *bindings) taint(e ast.Expr) taint {
@@ -116,7 +113,7 @@ func (b *bindings) resultTaint(call *ast.CallExpr) taint {
 	if t&(count|sized) == 0 {
 		return t
 	}
-	if basic, ok := b.src.info.TypeOf(call).Underlying().(*types.Basic); ok && basic.Info()&types.IsNumeric != 0 && !b.src.isWork(call) {
+	if b.src.IsBasic(call, types.IsNumeric) && !b.src.isWork(call) {
 		return t&index | count // int64(b.N), len(input)
 	}
 	return t&index | sized
@@ -152,10 +149,8 @@ func (b *bindings) function(e ast.Expr) *function {
 	if v := b.src.variable(e); v != nil {
 		return b.funcs[v]
 	}
-	if callee := typeutil.StaticCallee(b.src.info, &ast.CallExpr{Fun: e}); callee != nil {
-		if decl := b.src.funcs[callee.Origin()]; decl != nil {
-			return &function{decl.Type, decl.Body}
-		}
+	if decl := b.src.Decl(b.src.Callee(&ast.CallExpr{Fun: e})); decl != nil {
+		return &function{decl.Type, decl.Body}
 	}
 	return nil
 }
@@ -184,8 +179,8 @@ var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 
 // name returns a pattern for the strings that e may give.
 func (b *bindings) name(e ast.Expr) namePattern {
-	if value := b.src.info.Types[e].Value; value != nil && value.Kind() == constant.String {
-		return literalName(constant.StringVal(value))
+	if text, ok := b.src.StringValue(e); ok {
+		return literalName(text)
 	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
@@ -195,12 +190,12 @@ func (b *bindings) name(e ast.Expr) namePattern {
 	case *ast.BinaryExpr:
 		return b.name(e.X) + b.name(e.Y)
 	case *ast.CallExpr:
-		if types.ExprString(e.Fun) != "fmt.Sprintf" || len(e.Args) == 0 {
+		if b.src.Called(e) != "fmt.Sprintf" {
 			break
 		}
-		if format := b.src.info.Types[e.Args[0]].Value; format != nil {
+		if format, ok := b.src.StringValue(e.Args[0]); ok {
 			var parts []string
-			for _, text := range verb.Split(constant.StringVal(format), -1) {
+			for _, text := range verb.Split(format, -1) {
 				parts = append(parts, string(literalName(text)))
 			}
 			return namePattern(strings.Join(parts, string(anyName)))

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/evidence/funcname"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/sys/progress"
@@ -231,13 +231,14 @@ func (c *checker) load(ctx context.Context, paths []string) (map[benchID][]*leaf
 	if err != nil {
 		return nil, err
 	}
+	program := analysis.NewProgram(pkgs, c.Variant.ReadFile)
 	for _, pkg := range pkgs {
-		if !slices.Contains(paths, pkg.ForTest) {
+		if !slices.Contains(paths, pkg.ForTest) || program.Package(pkg.Types) == nil {
 			continue
 		}
-		src := newSource(pkg)
-		for _, decl := range src.funcs {
-			if decl.Recv == nil && strings.HasPrefix(decl.Name.Name, "Benchmark") && src.inTestFile(decl) {
+		src := &source{program.Package(pkg.Types)}
+		for decl := range analysis.Nodes[*ast.FuncDecl](src.Package) {
+			if decl.Recv == nil && strings.HasPrefix(decl.Name.Name, "Benchmark") && src.InTest(decl) {
 				leaves[benchID{pkg.ForTest, decl.Name.Name}] = src.leaves(decl)
 			}
 		}
@@ -247,10 +248,10 @@ func (c *checker) load(ctx context.Context, paths []string) (map[benchID][]*leaf
 
 // record adds a fault. Benchmarks that share the faulty line share the finding.
 func (c *checker) record(s benchmark, f fault) {
-	start, end := s.src.fset.Position(f.node.Pos()), s.src.fset.Position(f.node.End())
+	start, end := s.src.Fset.Position(f.node.Pos()), s.src.Fset.Position(f.node.End())
 	finding := report.Finding{
 		Cause:   f.rule.ID,
-		Place:   report.Place{Pkg: s.Target.Pkg, Func: funcname.All(s.src.root).At(s.src.cursor(f.node)), File: c.Variant.Project.Rel(start.Filename), Line: start.Line},
+		Place:   report.Place{Pkg: s.Target.Pkg, Func: s.src.FuncName(f.node), File: c.Variant.Project.Rel(start.Filename), Line: start.Line},
 		Cost:    report.Cost{Share: f.share, Unit: report.UnitTime, Workload: s.Name},
 		Message: s.Name + " " + f.message, Why: f.rule.Why, Remedy: cmp.Or(f.remedy, f.rule.Remedy),
 		Details: []string{f.evidence},

@@ -98,13 +98,13 @@ func (s benchmark) steps() []step {
 	for _, l := range s.loops {
 		for _, stmt := range l.steps {
 			lhs, rhs := sides(stmt)
-			if _, declares := stmt.(*ast.DeclStmt); declares || len(rhs) != 1 || !s.src.inBlock(stmt) {
+			if _, declares := stmt.(*ast.DeclStmt); declares || len(rhs) != 1 || !s.src.InList(stmt) {
 				continue
 			}
 			st := step{benchmark: s, stmt: stmt, expr: ast.Unparen(rhs[0])}
-			st.dropped = results(s.src.info.TypeOf(st.expr)) > 0 && !slices.ContainsFunc(lhs, s.src.isUsed)
+			st.dropped = results(s.src.TypeOf(st.expr)) > 0 && !slices.ContainsFunc(lhs, s.src.isUsed)
 			_, isName := st.expr.(*ast.Ident)
-			if s.src.doesWork(stmt) || st.dropped && !isName && s.src.info.Types[st.expr].Value == nil && allBlank(lhs) {
+			if s.src.doesWork(stmt) || st.dropped && !isName && s.src.TypesInfo.Types[st.expr].Value == nil && allBlank(lhs) {
 				steps = append(steps, st)
 			}
 		}
@@ -125,16 +125,13 @@ func allBlank(exprs []ast.Expr) bool {
 
 // hasCode reports whether the function around the step was compiled by itself, not only inlined.
 func (st step) hasCode(out *compiler.Output) bool {
-	for fn := range st.src.cursor(st.stmt).Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
-		lines := st.src.span(fn.Node())
-		return slices.ContainsFunc(out.Funcs, func(f compiler.Func) bool { return f.File == lines.file && f.Line == lines.from })
-	}
-	return false
+	lines := st.src.span(st.src.Func(st.stmt))
+	return slices.ContainsFunc(out.Funcs, func(f compiler.Func) bool { return f.File == lines.file && f.Line == lines.from })
 }
 
 // block returns the lines of the statements around the step, out to its loop or function.
 func (st step) block() span {
-	for c := range st.src.cursor(st.stmt).Enclosing((*ast.BlockStmt)(nil)) {
+	for c := range st.src.Cursor(st.stmt).Enclosing((*ast.BlockStmt)(nil)) {
 		switch c.Parent().Node().(type) {
 		case *ast.ForStmt, *ast.RangeStmt, *ast.FuncLit, *ast.FuncDecl:
 			list := c.Node().(*ast.BlockStmt).List
@@ -205,7 +202,7 @@ func (c *checker) keepResults(steps []step) (map[string][]byte, error) {
 		if i > 0 && steps[i-1].stmt == st.stmt {
 			continue
 		}
-		file := st.src.fset.File(st.stmt.Pos())
+		file := st.src.Fset.File(st.stmt.Pos())
 		data, ok := files[file.Name()]
 		if !ok {
 			var err error
@@ -213,15 +210,13 @@ func (c *checker) keepResults(steps []step) (map[string][]byte, error) {
 				return nil, err
 			}
 		}
-		if len(data) < file.Size() || !st.src.inTestFile(st.stmt) {
+		if len(data) < file.Size() || !st.src.InTest(st.stmt) {
 			continue
 		}
 		start, end := file.Offset(st.stmt.Pos()), file.Offset(st.stmt.End())
 		expr := data[file.Offset(st.expr.Pos()):file.Offset(st.expr.End())]
 		files[file.Name()] = slices.Concat(data[:start], []byte(st.keeping(string(data[start:end]), string(expr))), data[end:])
-		for f := range st.src.cursor(st.stmt).Enclosing((*ast.File)(nil)) {
-			clauses[file.Name()] = file.Offset(f.Node().(*ast.File).Name.End())
-		}
+		clauses[file.Name()] = file.Offset(st.src.File(st.stmt.Pos()).Name.End())
 	}
 	for name, at := range clauses {
 		files[name] = slices.Concat(files[name][:at], []byte(`; import pitstopruntime "runtime"`), files[name][at:])
@@ -233,7 +228,7 @@ func (c *checker) keepResults(steps []step) (map[string][]byte, error) {
 func (st step) keeping(stmt, expr string) string {
 	var names []string
 	if lhs, _ := sides(st.stmt); allBlank(lhs) {
-		for i := range max(len(lhs), results(st.src.info.TypeOf(st.expr))) {
+		for i := range max(len(lhs), results(st.src.TypeOf(st.expr))) {
 			names = append(names, fmt.Sprint("pitstop", i))
 		}
 		stmt = "{ " + strings.Join(names, ", ") + " := " + expr

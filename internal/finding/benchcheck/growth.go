@@ -132,7 +132,7 @@ func (c *checker) growth(ctx context.Context, s benchmark) (*fault, error) {
 func (s benchmark) perElement(in input, top point) *fault {
 	call, ok := in.node.(*ast.CallExpr)
 	if !ok || !in.whole || len(s.loops) > 0 || s.opaque || s.src.callsLibrary(call) ||
-		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isCollection(s.src.info.TypeOf(arg)) }) {
+		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return s.src.isCollection(arg) }) {
 		return nil
 	}
 	return &fault{

@@ -107,7 +107,7 @@ type handover struct {
 
 func (s benchmark) handovers() []handover {
 	mentions := func(call *ast.CallExpr) bool {
-		callee := typeutil.Callee(s.src.info, call)
+		callee := typeutil.Callee(s.src.TypesInfo, call)
 		return callee != nil && strings.Contains(strings.ToLower(s.RowName), strings.ToLower(callee.Name()))
 	}
 	var found []handover
@@ -118,7 +118,7 @@ func (s benchmark) handovers() []handover {
 				continue
 			}
 			for _, later := range slices.Backward(l.steps[i+1:]) {
-				calls := slices.DeleteFunc(s.src.work(later), func(call *ast.CallExpr) bool { return !s.src.uses(call, made[0]) })
+				calls := slices.DeleteFunc(s.src.work(later), func(call *ast.CallExpr) bool { return !s.src.Mentions(call, s.src.variable(made[0])) })
 				if len(calls) == 0 || isClerical(calls[0]) && !mentions(calls[0]) {
 					continue
 				}

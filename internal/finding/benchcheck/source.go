@@ -4,40 +4,19 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ast/inspector"
-	"golang.org/x/tools/go/packages"
-	"golang.org/x/tools/go/types/typeutil"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // A source is one type-checked package with its test files.
-type source struct {
-	fset  *token.FileSet
-	info  *types.Info
-	root  inspector.Cursor
-	funcs map[types.Object]*ast.FuncDecl
-}
+type source struct{ *analysis.Package }
 
 // A function is a declaration or a literal.
 type function struct {
 	typ  *ast.FuncType
 	body *ast.BlockStmt
-}
-
-func newSource(pkg *packages.Package) *source {
-	s := &source{fset: pkg.Fset, info: pkg.TypesInfo, root: inspector.New(pkg.Syntax).Root(), funcs: map[types.Object]*ast.FuncDecl{}}
-	for c := range s.root.Preorder((*ast.FuncDecl)(nil)) {
-		if decl := c.Node().(*ast.FuncDecl); decl.Body != nil {
-			s.funcs[s.info.Defs[decl.Name]] = decl
-		}
-	}
-	return s
-}
-
-func (s *source) cursor(n ast.Node) inspector.Cursor {
-	c, _ := s.root.FindNode(n)
-	return c
 }
 
 // A span is a range of lines of one file, inclusive.
@@ -47,44 +26,34 @@ type span struct {
 }
 
 func (s *source) span(n ast.Node) span {
-	start := s.fset.Position(n.Pos())
-	return span{start.Filename, start.Line, s.fset.Position(n.End()).Line}
+	start := s.Fset.Position(n.Pos())
+	return span{start.Filename, start.Line, s.Fset.Position(n.End()).Line}
 }
 
 func (s span) holds(file string, line int) bool {
 	return file == s.file && s.from <= line && line <= s.to
 }
 
-func (s *source) inTestFile(n ast.Node) bool {
-	return strings.HasSuffix(s.fset.Position(n.Pos()).Filename, "_test.go")
-}
-
 // variable returns the variable that e names, or nil.
 func (s *source) variable(e ast.Expr) *types.Var {
-	id, _ := ast.Unparen(e).(*ast.Ident)
-	if id == nil || id.Name == "_" {
+	if analysis.Blank(e) || !analysis.Is[*ast.Ident](ast.Unparen(e)) {
 		return nil
 	}
-	v, _ := s.info.ObjectOf(id).(*types.Var)
-	return v
+	return s.Var(e)
 }
 
 func (s *source) isN(sel *ast.SelectorExpr) bool {
-	return sel.Sel.Name == "N" && isTestingType(s.info.TypeOf(sel.X))
+	return sel.Sel.Name == "N" && isTestingType(s.TypeOf(sel.X))
 }
 
 // isTestingType reports whether t is *testing.B, *testing.PB or testing.TB.
 func isTestingType(t types.Type) bool {
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "testing" && strings.HasSuffix(named.Obj().Name(), "B")
+	return slices.Contains([]string{"testing.B", "testing.PB", "testing.TB"}, analysis.TypeName(t))
 }
 
 // testingMethod returns the name of the method of b or pb that is called, or "".
 func (s *source) testingMethod(call *ast.CallExpr) string {
-	if sel, ok := call.Fun.(*ast.SelectorExpr); ok && isTestingType(s.info.TypeOf(sel.X)) {
+	if sel, ok := call.Fun.(*ast.SelectorExpr); ok && isTestingType(s.TypeOf(sel.X)) {
 		return sel.Sel.Name
 	}
 	return ""
@@ -117,42 +86,21 @@ func callsIn(n ast.Node) []*ast.CallExpr {
 
 // isWork reports whether a call may take time: it is no conversion, cheap builtin or method of b.
 func (s *source) isWork(call *ast.CallExpr) bool {
-	if b, ok := typeutil.Callee(s.info, call).(*types.Builtin); ok {
-		return b.Name() == "make" || b.Name() == "copy"
+	if name := s.Builtin(call); name != "" {
+		return name == "make" || name == "copy"
 	}
-	return !s.info.Types[call.Fun].IsType() && s.testingMethod(call) == ""
+	return !s.TypesInfo.Types[call.Fun].IsType() && s.testingMethod(call) == ""
 }
 
 // work returns the calls in n that may take time, outermost first.
 func (s *source) work(n ast.Node) []*ast.CallExpr {
-	var calls []*ast.CallExpr
-	for _, call := range callsIn(n) {
-		if s.isWork(call) {
-			calls = append(calls, call)
-		}
-	}
-	return calls
+	return slices.DeleteFunc(callsIn(n), func(call *ast.CallExpr) bool { return !s.isWork(call) })
 }
 
 func (s *source) doesWork(n ast.Node) bool { return len(s.work(n)) > 0 }
 
-// isCapacity reports whether the last argument of a make only reserves room.
-func isCapacity(info *types.Info, call *ast.CallExpr) bool {
-	_, isSlice := info.TypeOf(call).Underlying().(*types.Slice)
-	return len(call.Args) == 3 || len(call.Args) == 2 && !isSlice
-}
-
-func isCollection(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	switch t := t.Underlying().(type) {
-	case *types.Slice, *types.Map:
-		return true
-	case *types.Basic:
-		return t.Info()&types.IsString != 0
-	}
-	return false
+func (s *source) isCollection(e ast.Expr) bool {
+	return analysis.Is[*types.Slice](s.Under(e)) || analysis.Is[*types.Map](s.Under(e)) || s.IsBasic(e, types.IsString)
 }
 
 // brief writes a node for a sentence.
@@ -182,14 +130,10 @@ func sides(stmt ast.Stmt) (lhs, rhs []ast.Expr) {
 	case *ast.IncDecStmt:
 		return []ast.Expr{s.X}, nil
 	case *ast.DeclStmt:
-		if decl := s.Decl.(*ast.GenDecl); decl.Tok == token.VAR {
-			for _, spec := range decl.Specs {
-				if spec := spec.(*ast.ValueSpec); len(spec.Values) > 0 {
-					for _, name := range spec.Names {
-						lhs = append(lhs, name)
-					}
-					rhs = append(rhs, spec.Values...)
-				}
+		decl := s.Decl.(*ast.GenDecl)
+		for _, spec := range decl.Specs {
+			if names, values := analysis.Sides(spec); decl.Tok == token.VAR && len(values) > 0 {
+				lhs, rhs = append(lhs, names...), append(rhs, values...)
 			}
 		}
 	}

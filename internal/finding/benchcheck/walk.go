@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/types/typeutil"
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // A leaf is what the source says of one function that go test may time: a
@@ -207,7 +207,7 @@ func (w *walker) loopStmt(stmt ast.Stmt, body *ast.BlockStmt, driven bool, bound
 			w.vars.set(counter, index)
 		}
 		l := &loop{stmt: stmt, body: body}
-		w.loop, w.mayCutShort = l, w.mayCutShort || exits(body)
+		w.loop, w.mayCutShort = l, w.mayCutShort || w.src.Exits(body, stmt)&(analysis.Breaks|analysis.Returns) != 0
 		w.visit(body)
 		w.loop = nil
 		if len(l.steps) > 0 || !w.stopped {
@@ -232,12 +232,14 @@ func (w *walker) call(call *ast.CallExpr) {
 		return
 	}
 	args := call.Args
-	if b, ok := typeutil.Callee(w.src.info, call).(*types.Builtin); ok && b.Name() == "make" && isCapacity(w.src.info, call) {
+	// The last argument of a make only reserves room, unless it is the length of a slice.
+	hasRoom := len(args) == 3 || len(args) == 2 && !analysis.Is[*types.Slice](w.src.Under(call))
+	if hasRoom && w.src.Builtin(call) == "make" {
 		args = args[:len(args)-1]
 	}
 	fn := w.vars.function(call.Fun)
-	takesB := slices.ContainsFunc(args, func(e ast.Expr) bool { return isTestingType(w.src.info.TypeOf(e)) })
-	if fn != nil && !takesB && !w.src.inTestFile(fn.body) {
+	takesB := slices.ContainsFunc(args, func(e ast.Expr) bool { return isTestingType(w.src.TypeOf(e)) })
+	if fn != nil && !takesB && !w.src.InTest(fn.body) {
 		fn = nil // the code under test
 	}
 	if fn == nil {
@@ -248,7 +250,7 @@ func (w *walker) call(call *ast.CallExpr) {
 	for _, arg := range args {
 		if passed := w.vars.function(arg); passed == nil {
 			w.visit(arg)
-		} else if fn == nil && w.src.inTestFile(passed.body) {
+		} else if fn == nil && w.src.InTest(passed.body) {
 			w.follow(passed, nil)
 		}
 	}
@@ -266,7 +268,7 @@ func (w *walker) noteInput(call *ast.CallExpr, args []ast.Expr) {
 	for _, arg := range args {
 		t := w.vars.taint(arg)
 		all |= t
-		whole = whole || t&count != 0 || t&sized != 0 && isCollection(w.src.info.TypeOf(arg))
+		whole = whole || t&count != 0 || t&sized != 0 && w.src.isCollection(arg)
 	}
 	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
 		all |= w.vars.taint(sel.X)

@@ -188,7 +188,9 @@ func Changed(old, next *Graph, pkgs map[string]bool) map[string]bool {
 		for key, d := range g.Decls {
 			otherFiles, listed := pkgs[d.Pkg.PkgPath]
 			before, after := old.Decls[key], next.Decls[key]
-			if listed && (before == nil || after == nil || before.fingerprint != after.fingerprint || d.external && otherFiles) {
+			differs := before == nil || after == nil || before.fingerprint != after.fingerprint
+			fromOtherFile := d.external && otherFiles
+			if listed && (differs || fromOtherFile) {
 				changed[key] = true
 			}
 		}

@@ -186,7 +186,8 @@ func (g *Graph) mention(d *Decl, obj types.Object) {
 	if d.hazard == "" && leavesProcess(obj, standard) {
 		d.hazard = obj.Pkg().Name() + "." + strings.TrimPrefix(name, "_Cfunc_")
 	}
-	if standard && (strings.HasPrefix(obj.Name(), "Execute") || path == "reflect" && strings.HasPrefix(obj.Name(), "Method")) {
+	callsByName := strings.HasPrefix(obj.Name(), "Execute") || path == "reflect" && strings.HasPrefix(obj.Name(), "Method")
+	if standard && callsByName {
 		d.Dynamic = append(d.Dynamic, EveryMethod)
 	}
 	if !standard || g.Packages[path] != nil {

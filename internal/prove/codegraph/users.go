@@ -44,8 +44,8 @@ func NewSignatures(old, next *Graph) map[string]bool {
 	paths := map[string]bool{}
 	for key, before := range old.Decls {
 		after := next.Decls[key]
-		if before.Obj != nil && before.Obj.Exported() && next.Packages[before.Pkg.PkgPath] != nil &&
-			(after == nil || after.Obj.Type().String() != before.Obj.Type().String()) {
+		exported := before.Obj != nil && before.Obj.Exported() && next.Packages[before.Pkg.PkgPath] != nil
+		if exported && (after == nil || after.Obj.Type().String() != before.Obj.Type().String()) {
 			paths[before.Pkg.PkgPath] = true
 		}
 	}

@@ -1,6 +1,7 @@
 package bound
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -159,7 +160,8 @@ func (x *estimator) closed(loop ast.Stmt) (term, bool) {
 		return trips, false
 	}
 	x.rough = x.rough || inner != nil
-	x.sparse = x.sparse || fixed > 0 && !x.always(loop) || x.stopsEarly(loop)
+	filters := fixed > 0 && !x.always(loop)
+	x.sparse = x.sparse || filters || x.stopsEarly(loop)
 	inner = slices.DeleteFunc(inner, func(t term) bool {
 		return slices.ContainsFunc(t.needs, func(e ast.Expr) bool { return !x.VisibleAt(e, loop) })
 	})
@@ -230,17 +232,14 @@ func (x *estimator) mayBeLocked(e ast.Expr, from, to token.Pos) bool {
 
 // fieldOf returns v for v.f.g or len(v.f.g), where v is the only pointer on the way.
 func (x *estimator) fieldOf(e ast.Expr) *types.Var {
-	if call, name := x.Call(e); name == "len" {
-		e = call.Args[0]
-	}
+	e = cmp.Or(x.Measured(e), e)
 	root, hops := x.Root(e)
-	if root == nil || hops != 1 || analysis.Has[*ast.IndexExpr](e) || !analysis.Is[*types.Pointer](root.Type().Underlying()) {
+	if root == nil || hops != 1 || !analysis.Is[*types.Pointer](root.Type().Underlying()) {
 		return nil
 	}
-	for sel := range analysis.Inside[*ast.SelectorExpr](e) {
-		if passesEmbeddedPointer(x.TypesInfo.Selections[sel]) {
-			return nil
-		}
+	hidden := analysis.Any(e, func(sel *ast.SelectorExpr) bool { return passesEmbeddedPointer(x.TypesInfo.Selections[sel]) })
+	if hidden || analysis.Has[*ast.IndexExpr](e) {
+		return nil
 	}
 	return root
 }
@@ -273,7 +272,10 @@ func (x *estimator) besides(t, trips term) bool {
 // ofElement reports whether t depends only on the element that the top loop ranges over.
 func (x *estimator) ofElement(t term) bool {
 	loop, ok := x.top.(*ast.RangeStmt)
-	if !ok || t.bytes == 0 || analysis.Has[*ast.CallExpr](loop.X) || analysis.Is[*types.Basic](x.Under(loop.X)) {
+	if !ok || t.bytes == 0 {
+		return false
+	}
+	if analysis.Has[*ast.CallExpr](loop.X) || analysis.Is[*types.Basic](x.Under(loop.X)) {
 		return false
 	}
 	value := x.Var(loop.Value)
@@ -281,7 +283,8 @@ func (x *estimator) ofElement(t term) bool {
 		if x.fieldOf(e) == value {
 			return false
 		}
-		return !x.Settled(e) || x.MayPanic(e) || x.mayBeLocked(e, loop.Pos(), e.Pos()) || !slices.Equal(x.Free(e), []*types.Var{value})
+		readable := x.Settled(e) && !x.MayPanic(e) && !x.mayBeLocked(e, loop.Pos(), e.Pos())
+		return !readable || !slices.Equal(x.Free(e), []*types.Var{value})
 	})
 }
 

@@ -35,14 +35,9 @@ func (x *estimator) stopsEarly(loop ast.Stmt) bool {
 		return true
 	}
 	return analysis.Any(loop, func(ret *ast.ReturnStmt) bool {
-		if x.Func(ret) != x.Func(loop) {
-			return false
-		}
 		// Whatever it returns, a failure that is checked ends the loop no more often than an error does.
-		if x.Failing(analysis.Enclosing[*ast.IfStmt](x, ret)) != nil {
-			return false
-		}
-		return len(ret.Results) == 0 || !analysis.IsError(x.TypesInfo.TypeOf(ret.Results[len(ret.Results)-1]))
+		fails := x.ReturnsError(ret) || x.Failing(analysis.Enclosing[*ast.IfStmt](x, ret)) != nil
+		return x.Func(ret) == x.Func(loop) && !fails
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
-	"github.com/pitstop/pitstop/internal/rule"
 )
 
 // The most bytes that are set aside on the word of a number alone. It may come
@@ -131,12 +130,9 @@ func (e Estimate) Remake(stmt ast.Stmt, made ast.Expr, text string) bool {
 		x.d.Replace(made, text)
 		return true
 	}
-	id := declared(x.Pass, made)
-	if start < 0 || id == nil || x.Declaration(id) != stmt || !x.VisibleAt(made, x.top) {
-		return false
-	}
-	v := x.TypesInfo.Defs[id]
-	if v == nil || x.Uses(v)[0].Pos() < analysis.Body(x.top).Pos() {
+	v := x.Target(made)
+	alone := start >= 0 && x.Declaration(x.Def(v)) == stmt
+	if !alone || !x.VisibleAt(made, x.top) || x.Uses(v)[0].Pos() < analysis.Body(x.top).Pos() {
 		return false
 	}
 	x.d.Delete(stmt)
@@ -144,20 +140,11 @@ func (e Estimate) Remake(stmt ast.Stmt, made ast.Expr, text string) bool {
 	return true
 }
 
-func declared(p *rule.Pass, value ast.Expr) *ast.Ident {
-	if targets := p.Targets(value); len(targets) == 1 {
-		id, _ := targets[0].(*ast.Ident)
-		return id
-	}
-	return nil
-}
-
 // validAt reports whether the size can be evaluated at made, with the given statements still to come.
 func (e Estimate) validAt(stmt ast.Stmt, made ast.Expr, between []ast.Stmt, sameBlock bool) bool {
 	x := e.x
 	adjacent := sameBlock && x.Quiet(stmt) && !slices.ContainsFunc(between, func(s ast.Stmt) bool {
-		assign, _ := s.(*ast.AssignStmt)
-		return !analysis.Is[*ast.DeclStmt](s) && assign == nil || !x.Quiet(s)
+		return !analysis.Is[*ast.DeclStmt](s) && !analysis.Is[*ast.AssignStmt](s) || !x.Quiet(s)
 	})
 	return !e.hiddenAt(stmt) && !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {
 		return !x.VisibleAt(need, stmt) || !adjacent && !x.readable(need, made.Pos(), x.top.Pos())

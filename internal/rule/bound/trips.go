@@ -135,7 +135,7 @@ func (x *estimator) trips(loop ast.Stmt) (term, bool) {
 	case "maps.Keys", "maps.Values", "maps.All", "slices.Values", "slices.All", "slices.Backward":
 		return x.length(call.Args[0])
 	case "strings.SplitSeq", "bytes.SplitSeq", "strings.Lines":
-		if analysis.Is[*types.Tuple](x.TypesInfo.TypeOf(call.Args[0])) {
+		if analysis.Is[*types.Tuple](x.TypeOf(call.Args[0])) {
 			return term{}, false
 		}
 		sep := `"\n"`
@@ -150,67 +150,30 @@ func (x *estimator) trips(loop ast.Stmt) (term, bool) {
 	return x.length(over)
 }
 
-// A counter is the header of a loop such as for i := from; i < to; i += step.
-type counter struct {
-	v         *types.Var
-	low, high ast.Expr
-	inclusive bool
-	step      int64
-	offset    bool // the condition adds something to the counter
-}
-
-func (x *estimator) counter(loop *ast.ForStmt) (c counter, ok bool) {
-	init, _ := loop.Init.(*ast.AssignStmt)
-	cond, _ := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
-	if init == nil || cond == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 {
-		return c, false
-	}
-	c.v = x.Var(init.Lhs[0])
-	switch post := loop.Post.(type) {
-	case *ast.IncDecStmt:
-		if x.Var(post.X) == c.v {
-			c.step = map[token.Token]int64{token.INC: 1, token.DEC: -1}[post.Tok]
-		}
-	case *ast.AssignStmt:
-		if n, _ := x.IntValue(post.Rhs[0]); n > 0 && n < 1<<30 && x.Var(post.Lhs[0]) == c.v {
-			c.step = map[token.Token]int64{token.ADD_ASSIGN: n, token.SUB_ASSIGN: -n}[post.Tok]
-		}
-	}
-	c.low, c.high = init.Rhs[0], cond.Y
-	c.inclusive = cond.Op == token.LEQ || cond.Op == token.GEQ
-	ok = c.step > 0 && (cond.Op == token.LSS || cond.Op == token.LEQ)
-	if c.step < 0 {
-		c.low, c.high, c.step = c.high, c.low, -c.step
-		ok = cond.Op == token.GTR || cond.Op == token.GEQ
-	}
-	// The counter may stand in a sum, as in i+4 <= len(b); the estimate is then near enough.
-	tested := ast.Unparen(cond.X)
-	if sum, isSum := tested.(*ast.BinaryExpr); isSum && sum.Op == token.ADD {
-		tested, c.offset = sum.X, true
-	}
-	return c, ok && x.Var(tested) == c.v && !x.Mentions(cond.Y, c.v)
-}
-
 func (x *estimator) counted(loop *ast.ForStmt) (term, bool) {
-	c, ok := x.counter(loop)
-	if !ok {
+	c := x.CounterOf(loop)
+	up := c.Step > 0 && (c.Op == token.LSS || c.Op == token.LEQ)
+	down := c.Step < 0 && (c.Op == token.GTR || c.Op == token.GEQ)
+	if down {
+		c.From, c.To, c.Step = c.To, c.From, -c.Step
+	} else if !up {
 		return term{}, false
 	}
-	low, lowKnown := x.IntValue(c.low)
-	high := ast.Unparen(c.high)
+	low, lowKnown := x.IntValue(c.From)
+	high := ast.Unparen(c.To)
 	extra := int64(0) // what the constants add to high
-	if c.inclusive {
+	if c.Op == token.LEQ || c.Op == token.GEQ {
 		extra++
 	}
-	if less, ok := high.(*ast.BinaryExpr); ok && less.Op == token.SUB {
-		if n, known := x.IntValue(less.Y); known && n > 0 && n < 1<<20 && !x.IsConstant(high) {
+	if less, ok := high.(*ast.BinaryExpr); ok && less.Op == token.SUB && !x.IsConstant(high) {
+		if n, _ := x.IntValue(less.Y); 0 < n && n < 1<<20 {
 			high, extra = less.X, extra-n
 		}
 	}
 	t, ok := x.integer(high)
 	switch extra -= low; {
 	case !lowKnown:
-		from, isInt := x.integer(c.low)
+		from, isInt := x.integer(c.From)
 		t, ok = term{text: t.text + "-" + from.factor(), needs: slices.Concat(t.needs, from.needs), sum: true}, ok && isInt
 		if extra > 0 {
 			t.text += "+1"
@@ -222,10 +185,11 @@ func (x *estimator) counted(loop *ast.ForStmt) (term, bool) {
 	case extra < 0:
 		t.exact = false // a few too many, which keeps it from going below 0
 	}
-	t.exact = t.exact && !c.offset
-	x.rough = x.rough || extra < 0 || c.offset || c.step > 1
-	if c.step > 1 {
-		t = term{text: fmt.Sprintf("%s/%d+1", t.factor(), c.step), needs: t.needs, bytes: t.bytes * c.step, sum: true, known: t.known, value: t.value/c.step + 1}
+	t.exact = t.exact && !c.Offset
+	even := extra >= 0 && !c.Offset && c.Step == 1
+	x.rough = x.rough || !even
+	if c.Step > 1 {
+		t = term{text: fmt.Sprintf("%s/%d+1", t.factor(), c.Step), needs: t.needs, bytes: t.bytes * c.Step, sum: true, known: t.known, value: t.value/c.Step + 1}
 	}
 	return t, ok
 }

@@ -84,7 +84,7 @@ func splitCall(p *rule.Pass, call *ast.CallExpr) List {
 			return List{{Kind: Rune, Expr: from}}
 		}
 	}
-	switch _, name := p.Call(call); name {
+	switch name := p.Called(call); name {
 	case "strconv.Itoa":
 		return List{{Kind: Int, Expr: call.Args[0], base: 10}}
 	case "strconv.FormatInt", "strconv.FormatUint":
@@ -104,9 +104,10 @@ func splitCall(p *rule.Pass, call *ast.CallExpr) List {
 func Join(lists ...List) (joined List) {
 	for _, c := range slices.Concat(lists...) {
 		last := len(joined) - 1
+		follows := c.Kind == Literal && last >= 0 && joined[last].Kind == Literal
 		switch {
 		case c.Kind == Literal && c.Text == "":
-		case c.Kind == Literal && last >= 0 && joined[last].Kind == Literal && len(joined[last].Text)+len(c.Text) <= longestMerge:
+		case follows && len(joined[last].Text)+len(c.Text) <= longestMerge:
 			joined[last] = Piece{Text: joined[last].Text + c.Text}
 		default:
 			joined = append(joined, c)
@@ -136,7 +137,7 @@ func (l List) Operands() (operands []ast.Expr) {
 // Converted counts the pieces that would each allocate a string of their own in a concatenation.
 func (l List) Converted() (n int) {
 	for _, c := range l {
-		if c.width != 0 || c.Kind == Int || c.Kind == Float || c.Kind == Quote || c.Kind == Hex {
+		if c.width != 0 || slices.Contains([]Kind{Int, Float, Quote, Hex}, c.Kind) {
 			n++
 		}
 	}
@@ -192,12 +193,19 @@ func (l List) OrderFree(p *rule.Pass) bool {
 }
 
 func (c Piece) readsMemory(p *rule.Pass) bool {
-	return c.Kind == Bytes || c.Kind == Method && analysis.Is[*types.Slice](p.Under(c.Expr)) || (c.Kind == Hex || c.Kind == Quote) && !p.IsBasic(c.Expr, types.IsString)
+	switch c.Kind {
+	case Method:
+		return analysis.Is[*types.Slice](p.Under(c.Expr))
+	case Hex, Quote:
+		return !p.IsBasic(c.Expr, types.IsString)
+	}
+	return c.Kind == Bytes
 }
 
 // unaddressable reports whether c is an array that must be in a variable to be sliced.
 func (c Piece) unaddressable(p *rule.Pass) bool {
-	return c.Kind == Hex && c.saved == "" && analysis.Is[*types.Array](p.Under(c.Expr)) && !p.TypesInfo.Types[c.Expr].Addressable()
+	isArray := c.Kind == Hex && analysis.Is[*types.Array](p.Under(c.Expr))
+	return isArray && c.saved == "" && !p.TypesInfo.Types[c.Expr].Addressable()
 }
 
 func fitsRune(p *rule.Pass, e ast.Expr) bool {

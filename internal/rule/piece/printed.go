@@ -23,7 +23,7 @@ var ErrWraps = errors.New("only fmt makes an error that wraps another with %w")
 func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
 	fn := p.Callee(call)
 	args := call.Args
-	if call.Ellipsis.IsValid() || len(args) == 1 && analysis.Is[*types.Tuple](p.TypesInfo.TypeOf(args[0])) {
+	if call.Ellipsis.IsValid() || len(args) == 1 && analysis.Is[*types.Tuple](p.TypeOf(args[0])) {
 		return nil, errors.New("the arguments are not written out one by one")
 	}
 	fixed := fn.Signature().Params().Len() - 1
@@ -40,7 +40,8 @@ func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
 func spaced(p *rule.Pass, args []ast.Expr, line bool) (List, error) {
 	var list List
 	for i, arg := range args {
-		if i > 0 && (line || !p.IsBasic(arg, types.IsString) && !p.IsBasic(args[i-1], types.IsString)) {
+		besideString := p.IsBasic(arg, types.IsString) || i > 0 && p.IsBasic(args[i-1], types.IsString)
+		if i > 0 && (line || !besideString) {
 			list = append(list, Piece{Text: " "})
 		}
 		operand, err := operand(p, verb{letter: 'v', precision: -1}, arg)
@@ -105,7 +106,7 @@ func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 }
 
 func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
-	t := p.TypesInfo.TypeOf(arg)
+	t := p.TypeOf(arg)
 	c, ok := byMethod(p, v, arg)
 	if types.IsInterface(t) {
 		if !ok {
@@ -116,7 +117,7 @@ func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
 	if !ok {
 		c, ok = byType(p, v, arg)
 	}
-	if hasMethod(t, "Format") {
+	if format := types.NewMethodSet(t).Lookup(nil, "Format"); format != nil && format.Type().(*types.Signature).Params().Len() == 2 {
 		return nil, fmt.Errorf("%s has its own Format method", types.ExprString(arg))
 	}
 	if !ok || !flagsFit(p, v, c, arg) {
@@ -140,7 +141,8 @@ func flagsFit(p *rule.Pass, v verb, c Piece, arg ast.Expr) bool {
 	case v.zeros && !number, v.precision >= 0 && c.Kind != Float:
 		return false
 	case v.sharp:
-		return c.base == 16 && p.IsBasic(arg, types.IsUnsigned) && v.width == 0 && !v.plus
+		bare := v.width == 0 && !v.plus
+		return bare && c.base == 16 && p.IsBasic(arg, types.IsUnsigned)
 	case v.plus && v.letter == 'v':
 		return c.Kind != Method
 	}
@@ -148,7 +150,7 @@ func flagsFit(p *rule.Pass, v verb, c Piece, arg ast.Expr) bool {
 }
 
 func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
-	t := p.TypesInfo.TypeOf(arg)
+	t := p.TypeOf(arg)
 	if v.letter != 'v' && v.letter != 's' || analysis.TypeName(t) == "reflect.Value" {
 		return Piece{}, false
 	}
@@ -170,19 +172,14 @@ func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 	return Piece{}, false
 }
 
-func hasMethod(t types.Type, name string) bool {
-	method := types.NewMethodSet(t).Lookup(nil, name)
-	return method != nil && (name != "Format" || method.Type().(*types.Signature).Params().Len() == 2)
-}
-
 var bases = map[byte]int{'v': 10, 'd': 10, 'x': 16, 'X': 16, 'o': 8, 'b': 2}
 
 func byType(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 	is := func(letters string) bool { return strings.IndexByte(letters, v.letter) >= 0 }
-	t := p.TypesInfo.TypeOf(arg)
+	t := p.TypeOf(arg)
 	array, _ := t.Underlying().(*types.Array)
 	switch text, bytes := p.IsBasic(arg, types.IsString), p.IsSliceOf(arg, types.Byte); {
-	case is("vsxXq") && (hasMethod(t, "String") || hasMethod(t, "Error")):
+	case is("vsxXq") && (analysis.HasMethod(t, "String") || analysis.HasMethod(t, "Error")):
 		return Piece{}, false
 	case text && is("vs"):
 		return Piece{Kind: String}, true
@@ -190,7 +187,7 @@ func byType(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 		return Piece{Kind: Bytes}, true
 	case (text || bytes) && is("q"):
 		return Piece{Kind: Quote}, true
-	case text || bytes || array != nil && types.Identical(array.Elem(), types.Typ[types.Byte]):
+	case text, bytes, array != nil && types.Identical(array.Elem(), types.Typ[types.Byte]):
 		return Piece{Kind: Hex}, is("xX")
 	case p.IsBasic(arg, types.IsBoolean):
 		return Piece{Kind: Bool}, is("vt")
@@ -217,6 +214,6 @@ func byType(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 
 // neverPanics reports whether a Method is one of the standard library's that returns for every value.
 func (c Piece) neverPanics(p *rule.Pass) bool {
-	method, path, _ := types.LookupFieldOrMethod(p.TypesInfo.TypeOf(c.Expr), false, nil, c.Text)
+	method, path, _ := types.LookupFieldOrMethod(p.TypeOf(c.Expr), false, nil, c.Text)
 	return len(path) == 1 && analysis.Standard(method).Is(analysis.NeverPanics)
 }

@@ -2,13 +2,10 @@ package piece
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -32,16 +29,12 @@ type Sink struct {
 // SinkOf returns the buffer that e is or points to. A type that only embeds one
 // is none, since it may have write methods of its own.
 func SinkOf(p *rule.Pass, e ast.Expr) (Sink, bool) {
-	e = ast.Unparen(e)
-	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		e = ast.Unparen(address.X)
-	}
-	s := Sink{Type: analysis.TypeName(p.TypesInfo.TypeOf(e)), Name: p.Operand(e), Expr: e}
+	e = analysis.Pointee(e)
+	s := Sink{Type: analysis.TypeName(p.TypeOf(e)), Name: p.Operand(e), Expr: e}
 	if p.IsSliceOf(e, types.Byte) && s.Type == "" {
 		s.Type = Slice
 	}
-	root, _ := p.Root(e)
-	return s, root != nil && !analysis.Has[*ast.CallExpr](e) && p.Quiet(e) && slices.Contains([]string{Slice, Builder, buffer, buffered}, s.Type)
+	return s, p.IsPlace(e) && slices.Contains([]string{Slice, Builder, buffer, buffered}, s.Type)
 }
 
 // Written recognises a statement that does nothing but add one string to a
@@ -49,17 +42,15 @@ func SinkOf(p *rule.Pass, e ast.Expr) (Sink, bool) {
 // b = append(b, text...).
 func Written(p *rule.Pass, stmt ast.Node) (sink Sink, text ast.Expr, ok bool) {
 	var to ast.Expr
-	switch stmt := stmt.(type) {
-	case *ast.AssignStmt:
-		call, name := p.Call(stmt.Rhs[0])
-		if name == "append" && call.Ellipsis.IsValid() && stmt.Tok == token.ASSIGN && len(stmt.Lhs) == 1 && p.Same(stmt.Lhs[0], call.Args[0]) {
-			to, text = call.Args[0], call.Args[1]
-		}
-	case *ast.ExprStmt:
-		call, name := p.Call(stmt.X)
+	if _, call, name := p.Replaced(stmt); name == "append" && call.Ellipsis.IsValid() {
+		to, text = call.Args[0], call.Args[1]
+	}
+	if alone, ok := stmt.(*ast.ExprStmt); ok {
+		call, name := p.Call(alone.X)
+		writes := strings.HasSuffix(name, ".WriteString") || strings.HasSuffix(name, ".Write")
 		if name == "io.WriteString" && len(call.Args) == 2 {
 			to, text = call.Args[0], call.Args[1]
-		} else if (strings.HasSuffix(name, ".WriteString") || strings.HasSuffix(name, ".Write")) && len(call.Args) == 1 && p.Callee(call).Signature().Recv() != nil {
+		} else if writes && len(call.Args) == 1 && p.Callee(call).Signature().Recv() != nil {
 			to, text = analysis.Operand(call, analysis.Receiver), call.Args[0]
 		}
 	}
@@ -101,7 +92,8 @@ func (w Writer) statement(s Sink, c Piece) string {
 // spare returns an empty slice in which a piece can be made without allocating.
 func (w Writer) spare(s Sink, c Piece) string {
 	// A new Buffer has no room yet, so the piece would get an array of its own.
-	if s.Type == buffer && !w.unshared(s) && w.P.GoAtLeast(c.Expr, "go1.21") || s.Type == buffered && w.P.GoAtLeast(c.Expr, "go1.18") {
+	used := s.Type == buffer && !w.unshared(s) && w.P.GoAtLeast(c.Expr, "go1.21")
+	if used || s.Type == buffered && w.P.GoAtLeast(c.Expr, "go1.18") {
 		return s.Name + ".AvailableBuffer()"
 	}
 	return w.D.Scratch("scratch", "[64]byte") + "[:0]"
@@ -115,7 +107,8 @@ func (w Writer) Rewrite(stmt ast.Stmt, s Sink, l List) {
 	if len(l) == 0 {
 		w.D.Refuse("nothing is written")
 	}
-	if s.Type != Builder && len(l) > 1 && slices.ContainsFunc(l[1:], func(c Piece) bool { return c.readsMemory(w.P) }) && !w.unshared(s) {
+	readsLater := len(l) > 1 && slices.ContainsFunc(l[1:], func(c Piece) bool { return c.readsMemory(w.P) })
+	if readsLater && s.Type != Builder && !w.unshared(s) {
 		w.D.Refuse("the bytes may lie in the buffer that they are written to")
 	}
 	saves := ""
@@ -151,48 +144,40 @@ func (w Writer) needsSaving(s Sink, l List) bool {
 		if c.Kind == Literal || i == 0 && alone {
 			continue
 		}
-		if w.mentions(c.Expr, s) || !alone && (!w.P.Quiet(c.Expr) || i > 0 && w.P.MayPanic(c.Expr)) {
+		noticed := !w.P.Quiet(c.Expr) || i > 0 && w.P.MayPanic(c.Expr)
+		if w.mentions(c.Expr, s) || !alone && noticed {
 			return true
 		}
 	}
 	return false
 }
 
-func (w Writer) mentions(e ast.Expr, s Sink) bool {
-	for part := range analysis.Inside[ast.Expr](e) {
-		if w.P.Same(part, s.Expr) {
-			return true
-		}
-	}
-	return false
-}
+func (w Writer) mentions(e ast.Expr, s Sink) bool { return len(w.P.Occurrences(s.Expr, e)) > 0 }
 
 // unshared reports whether the sink is new in its function, which alone touches it until it returns.
 func (w Writer) unshared(s Sink) bool {
 	p := w.P
 	v := p.Var(s.Expr)
-	if v == nil || v.Kind() != types.LocalVar || s.Type == buffered || p.Captured(v) {
+	switch {
+	case v == nil, v.Kind() != types.LocalVar, s.Type == buffered, p.Captured(v):
 		return false
-	}
-	if s.Type == Slice {
+	case s.Type == Slice:
 		return p.OnlyGrows(s.Expr)
 	}
 	init, _ := p.Init(v)
-	if address, ok := init.(*ast.UnaryExpr); ok {
-		init = address.X
-	}
-	if _, name := p.Call(init); name != "new" && !analysis.Is[*ast.CompositeLit](init) && (init != nil || !analysis.Is[*ast.ValueSpec](p.Parent(p.Def(v)))) {
+	if !p.StartsZero(v) && p.Called(init) != "new" && !analysis.Is[*ast.CompositeLit](analysis.Pointee(init)) {
 		return false
 	}
-	return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
-		use := p.Parent(id)
-		if analysis.Is[*ast.UnaryExpr](use) || analysis.Is[*ast.SelectorExpr](use) {
-			use = p.Parent(use)
-		}
-		call, name := p.Call(use)
-		method, own := strings.CutPrefix(name, s.Type+".")
-		lends := method == "Bytes" || method == "Next"
-		return !(own && !lends || strings.HasPrefix(name, "fmt.Fprint") || name == "io.WriteString") || analysis.Is[*ast.DeferStmt](p.Parent(call))
+	return analysis.Cached(p.Package, "unshared sink", v, func() bool {
+		return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
+			call, name := p.User(id)
+			method, own := strings.CutPrefix(name, s.Type+".")
+			lends := method == "Bytes" || method == "Next"
+			prints := strings.HasPrefix(name, "fmt.Fprint") || name == "io.WriteString"
+			late := analysis.Is[*ast.DeferStmt](p.Parent(call))
+			known := own && !lends || prints
+			return !known || late
+		})
 	})
 }
 
@@ -235,10 +220,5 @@ func nameFor(c Piece) []string {
 	if !ok {
 		return []string{general}
 	}
-	name := sel.Sel.Name
-	if name == strings.ToUpper(name) {
-		return []string{strings.ToLower(name), general}
-	}
-	first, size := utf8.DecodeRuneInString(name)
-	return []string{string(unicode.ToLower(first)) + name[size:], general}
+	return []string{rule.Lower(sel.Sel.Name), general}
 }

@@ -124,15 +124,17 @@ func (w Writer) operand(c Piece) string {
 
 // as returns the operand converted to the predeclared type of the given name.
 func (w Writer) as(c Piece, name string) string {
-	t := w.P.TypesInfo.TypeOf(c.Expr)
+	t := w.P.TypeOf(c.Expr)
 	if types.Identical(types.Default(t), types.Universe.Lookup(name).Type()) {
 		return w.source(c)
 	}
 	// In 1<<n, the constant would take the type of the conversion.
-	for shift := range analysis.Inside[*ast.BinaryExpr](c.Expr) {
-		if c.saved == "" && (shift.Op == token.SHL || shift.Op == token.SHR) && w.P.IsConstant(shift.X) && !w.P.IsConstant(shift) {
-			return fmt.Sprintf("%s(%s(%s))", w.D.Builtin(name), w.D.Type(t), w.source(c))
-		}
+	shiftsConstant := analysis.Any(c.Expr, func(e *ast.BinaryExpr) bool {
+		isShift := e.Op == token.SHL || e.Op == token.SHR
+		return isShift && w.P.IsConstant(e.X) && !w.P.IsConstant(e)
+	})
+	if shiftsConstant && c.saved == "" {
+		return fmt.Sprintf("%s(%s(%s))", w.D.Builtin(name), w.D.Type(t), w.source(c))
 	}
 	return w.D.Builtin(name) + "(" + w.source(c) + ")"
 }

@@ -31,7 +31,7 @@ func find(p *rule.Pass) {
 	h := hoister{p, map[hoisted]string{}}
 	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
 		from := p.Converted(call)
-		switch _, name := p.Call(call); {
+		switch name := p.Called(call); {
 		case name == "bufio.Scanner.Text":
 			report(h, call, true, "runtime.slicebytetostring")
 		case from == nil || p.IsConstant(from):
@@ -72,7 +72,7 @@ func isFree(p *rule.Pass, e ast.Expr) bool {
 	case *ast.IndexExpr:
 		return ast.Unparen(outer.Index) == e && !p.Assigned(outer)
 	case *ast.BinaryExpr:
-		return !p.TypesInfo.Types[outer.Y].IsNil() && !p.TypesInfo.Types[outer.X].IsNil()
+		return !p.IsNil(outer.Y) && !p.IsNil(outer.X)
 	case *ast.SwitchStmt:
 		return p.IsBasic(e, types.IsString)
 	case *ast.RangeStmt:
@@ -134,7 +134,7 @@ func reportRunes(h hoister, call *ast.CallExpr, from ast.Expr) {
 		site.Fixes = []*rule.Draft{d}
 	} else {
 		site.Fixes = []*rule.Draft{h.hoist(call)}
-		if _, user := p.Call(p.Parent(call)); user == "len" && site.Fixes[0] == nil {
+		if user := p.Called(p.Parent(call)); user == "len" && site.Fixes[0] == nil {
 			return // the compiler only counts
 		}
 	}

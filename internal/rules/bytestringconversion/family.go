@@ -66,8 +66,7 @@ func (f *family) follow(e ast.Expr) bool {
 	case *ast.RangeStmt:
 		return f.followRange(outer, e, isText)
 	case *ast.CallExpr:
-		_, name := f.Call(outer)
-		return name == "len" || isText && f.followCall(outer, name, e)
+		return f.Called(outer) == "len" || isText && f.followCall(outer, f.Called(outer), e)
 	}
 	return false
 }
@@ -176,8 +175,7 @@ func (f *family) retypeVariables() bool {
 
 // useStrings changes a call of package bytes into its twin.
 func (f *family) useStrings(call *ast.CallExpr) bool {
-	_, name := f.Call(call)
-	fn := strings.TrimPrefix(name, "bytes.")
+	fn := strings.TrimPrefix(f.Called(call), "bytes.")
 	if len(call.Args) < textsOf(fn) || !f.members[ast.Unparen(call.Args[0])] && fn != "Equal" || analysis.Is[*ast.ExprStmt](f.Parent(call)) {
 		return false
 	}
@@ -205,7 +203,7 @@ func (f *family) toString(arg ast.Expr, call *ast.CallExpr, fn string) bool {
 	}
 	f.d.Replace(arg, f.d.Builtin("string")+"("+f.Text(arg)+")")
 	// An iterator would read the separator later.
-	return !f.TypesInfo.Types[arg].IsNil() && f.Quiet(call) && fn != "SplitSeq"
+	return !f.IsNil(arg) && f.Quiet(call) && fn != "SplitSeq"
 }
 
 // spelled returns the text of a literal such as []byte{'\r', '\n'}.

@@ -23,10 +23,10 @@ type staying struct {
 func (s *staying) fix() bool {
 	s.d = s.Draft(s.root, "stay in %s, with no copy; the text is only read", s.twinPackage())
 	source := s.Converted(s.root)
-	if source != nil && analysis.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(s.root))) {
+	if source != nil && analysis.Is[*types.Named](types.Unalias(s.TypeOf(s.root))) {
 		return false
 	}
-	if sel, ok := s.root.Fun.(*ast.SelectorExpr); source == nil && (!ok || analysis.TypeName(s.TypesInfo.TypeOf(sel.X)) != "bufio.Scanner") {
+	if sel, ok := s.root.Fun.(*ast.SelectorExpr); source == nil && (!ok || analysis.TypeName(s.TypeOf(sel.X)) != "bufio.Scanner") {
 		return false // a type that embeds a Scanner may have a Bytes of its own
 	}
 	top := s.climb(s.root)
@@ -117,15 +117,7 @@ func (s *staying) changesBefore(use *ast.Ident, init ast.Expr) (changes bool) {
 
 // changesLater reports whether the rest of e's statement may change any bytes before e's value is used.
 func (s *staying) changesLater(e ast.Expr) bool {
-	stmt := analysis.Enclosing[ast.Stmt](s, e)
-	for call := range analysis.Inside[*ast.CallExpr](stmt) {
-		owner := analysis.Enclosing[ast.Stmt](s, call)
-		isCase := analysis.Is[*ast.CaseClause](owner) && s.Parent(s.Parent(owner)) == stmt
-		if call.Pos() > e.End() && (owner == stmt || isCase) && s.MayChange(call, types.Typ[types.Byte]) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.LaterCalls(e), func(call *ast.CallExpr) bool { return s.MayChange(call, types.Typ[types.Byte]) })
 }
 
 func (s *staying) twinPackage() string {
@@ -137,7 +129,7 @@ func (s *staying) twinPackage() string {
 
 // isPlain reports whether e's type is the unnamed one that the text stays in.
 func (s *staying) isPlain(e ast.Expr) bool {
-	return !analysis.Is[*types.Named](types.Unalias(s.TypesInfo.TypeOf(e)))
+	return !analysis.Is[*types.Named](types.Unalias(s.TypeOf(e)))
 }
 
 // unwrap removes the conversion itself, and leaves its operand for other fixes to edit.
@@ -201,7 +193,7 @@ func (s *staying) consume(e ast.Expr, rename string) bool {
 			s.d.Replace(e, rename)
 		}
 	case s.inBytes:
-		if _, user := s.Call(s.Parent(e)); !isFree(s.Pass, e) && !slices.Contains(parsers, user) {
+		if user := s.Called(s.Parent(e)); !isFree(s.Pass, e) && !slices.Contains(parsers, user) {
 			s.kept = append(s.kept, e)
 		}
 		wrap(s.d.Builtin("string"))
@@ -246,17 +238,19 @@ func (s *staying) othersQuiet(call *ast.CallExpr, e ast.Expr) bool {
 func (s *staying) convertsBack(call *ast.CallExpr, e ast.Expr) bool {
 	if s.inBytes {
 		// Bytes must be a copy, which only a mapping has made.
-		if _, made := s.Call(e); made != "strings.ToLower" && made != "strings.ToUpper" || !s.IsSliceOf(call, types.Byte) || !s.isPlain(call) {
+		mapped := s.Called(e) == "strings.ToLower" || s.Called(e) == "strings.ToUpper"
+		if !mapped || !s.IsSliceOf(call, types.Byte) || !s.isPlain(call) {
 			return false
 		}
-	} else {
-		if s.IsBasic(call, types.IsString) {
-			s.d.DropsCopy(call)
-		}
-		if !s.IsExactly(call, types.String) {
-			return s.IsBasic(call, types.IsString)
-		}
+		s.strip(call)
+		return true
 	}
-	s.strip(call)
+	if !s.IsBasic(call, types.IsString) {
+		return false
+	}
+	s.d.DropsCopy(call)
+	if s.IsExactly(call, types.String) {
+		s.strip(call)
+	}
 	return true
 }

@@ -25,7 +25,7 @@ var (
 
 // twin changes a call that takes e into its twin in the other package, if it has one.
 func (s *staying) twin(call *ast.CallExpr, e ast.Expr, returnsText bool) bool {
-	_, name := s.Call(call)
+	name := s.Called(call)
 	pkg, fn, _ := strings.Cut(name, ".")
 	texts := returnAnswer[fn]
 	if returnsText {
@@ -47,8 +47,9 @@ func (s *staying) twin(call *ast.CallExpr, e ast.Expr, returnsText bool) bool {
 
 // paysInBytes: in package bytes, a mapping always copies, so it pays only where bytes are wanted.
 func (s *staying) paysInBytes(call *ast.CallExpr, fn string) bool {
-	back, _ := s.Call(s.Parent(call))
-	return strings.HasPrefix(fn, "Trim") || strings.HasPrefix(fn, "To") && back != nil && s.Converted(back) != nil && s.IsSliceOf(back, types.Byte)
+	back, _ := s.Parent(call).(ast.Expr)
+	wanted := s.Converted(back) != nil && s.IsSliceOf(back, types.Byte)
+	return strings.HasPrefix(fn, "Trim") || strings.HasPrefix(fn, "To") && wanted
 }
 
 // translatable reports whether e is among the texts, and the others come cheaply
@@ -57,7 +58,7 @@ func (s *staying) translatable(texts []ast.Expr, e ast.Expr, fn string) bool {
 	others := slices.DeleteFunc(slices.Clone(texts), func(arg ast.Expr) bool { return ast.Unparen(arg) == e })
 	searched := ast.Unparen(texts[0]) == e && fn != "Compare" && fn != "EqualFold"
 	return len(others) < len(texts) && !slices.ContainsFunc(others, func(arg ast.Expr) bool {
-		return !s.convertedFromTwin(arg) && !(s.inBytes && s.IsConstant(arg)) && !(searched && s.Quiet(arg) && !s.TypesInfo.Types[arg].IsNil())
+		return !s.convertedFromTwin(arg) && !(s.inBytes && s.IsConstant(arg)) && !(searched && s.Quiet(arg) && !s.IsNil(arg))
 	})
 }
 
@@ -92,7 +93,7 @@ func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
 		} else if ast.Unparen(arg) != e {
 			before[i], after[i] = s.d.Builtin("string")+"(", ")"
 		}
-		if s.TypesInfo.Types[arg].IsNil() || analysis.Has[*ast.CompositeLit](arg) && before[i] == "" {
+		if s.IsNil(arg) || analysis.Has[*ast.CompositeLit](arg) && before[i] == "" {
 			return false
 		}
 	}
@@ -132,15 +133,15 @@ func (s *staying) method(call *ast.CallExpr) bool {
 	if !ok || len(call.Args) != 1 {
 		return false
 	}
-	_, name := s.Call(call)
+	name := s.Called(call)
 	owner := strings.TrimSuffix(name, sel.Sel.Name)
-	if s.TypesInfo.Selections[sel] != nil && analysis.TypeName(s.TypesInfo.TypeOf(sel.X))+"." != owner && name != "io.Writer.Write" && name != "net/http.ResponseWriter.Write" {
+	if s.TypesInfo.Selections[sel] != nil && analysis.TypeName(s.TypeOf(sel.X))+"." != owner && name != "io.Writer.Write" && name != "net/http.ResponseWriter.Write" {
 		return false // a type that embeds the owner may have a twin of its own
 	}
 	for _, pair := range renamed {
 		if s.inBytes && name == owner+pair[1] && strings.HasPrefix(pair[0], owner) {
 			s.d.Replace(sel.Sel, strings.TrimPrefix(pair[0], owner))
-			if _, maker := s.Call(s.uncut(s.Converted(s.root))); owner == "bytes.Buffer." && strings.HasPrefix(maker, owner) {
+			if maker := s.Called(s.uncut(s.Converted(s.root))); owner == "bytes.Buffer." && strings.HasPrefix(maker, owner) {
 				s.d.Review("the bytes must not lie in the buffer that they are written to")
 			}
 			return true
@@ -166,19 +167,15 @@ func (s *staying) uncut(e ast.Expr) ast.Expr {
 func (s *staying) unseenTwin(call *ast.CallExpr, sel *ast.SelectorExpr, name string) bool {
 	switch name {
 	case "bytes.NewReader":
+		if s.PassedAs(call) != "io.Reader" {
+			return false
+		}
 		user, _ := s.Call(s.Parent(call))
-		if user == nil || s.Callee(user) == nil {
-			return false
-		}
-		i, params := slices.Index(user.Args, ast.Expr(call)), s.Callee(user).Signature().Params()
-		if i < 0 || i >= params.Len() || analysis.TypeName(params.At(i).Type()) != "io.Reader" {
-			return false
-		}
 		s.d.Replace(sel, s.d.QualifyAt(call, "strings", "NewReader"))
 		s.d.Review("%s must not treat a *bytes.Reader specially", s.Text(user.Fun))
 		return true
 	case "io.Writer.Write", "net/http.ResponseWriter.Write":
-		if analysis.TypeName(s.TypesInfo.TypeOf(sel.X))+".Write" != name {
+		if analysis.TypeName(s.TypeOf(sel.X))+".Write" != name {
 			return false
 		}
 		s.d.ReplaceRange(call.Pos(), call.Args[0].Pos(), s.d.QualifyAt(call, "io", "WriteString")+"("+s.Text(sel.X)+", ")

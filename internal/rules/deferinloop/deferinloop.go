@@ -4,7 +4,6 @@ package deferinloop
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -68,10 +67,8 @@ func wrap(p *rule.Pass, loop ast.Stmt) *rule.Draft {
 	if p.Exits(body, loop)&^analysis.Continues != 0 {
 		d.Refuse("the body returns or breaks out of the loop")
 	}
-	for call := range analysis.Inside[*ast.CallExpr](body) {
-		if p.Builtin(call) == "recover" {
-			d.Refuse("after a recover, the loop would go on")
-		}
+	if p.HasCall(body, "recover") {
+		d.Refuse("after a recover, the loop would go on")
 	}
 	d.AddAbove(body.List[0], "func() {")
 	for branch := range analysis.Inside[*ast.BranchStmt](body) {
@@ -90,8 +87,9 @@ func wrap(p *rule.Pass, loop ast.Stmt) *rule.Draft {
 func callDirectly(p *rule.Pass, loop ast.Stmt, stmt *ast.DeferStmt) *rule.Draft {
 	body := analysis.Body(loop)
 	i := slices.Index(body.List, ast.Stmt(stmt))
-	if i < 0 || len(stmt.Call.Args) > 0 || analysis.Has[*ast.FuncLit](stmt) || analysis.Has[*ast.CallExpr](stmt.Call.Fun) || p.HasGoto(body) ||
-		slices.ContainsFunc(p.Free(stmt), func(v *types.Var) bool { return p.SetBetween(v, stmt.End(), body.End()) }) {
+	plain := len(stmt.Call.Args) == 0 && !analysis.Has[*ast.FuncLit](stmt) && !analysis.Has[*ast.CallExpr](stmt.Call.Fun)
+	switch {
+	case i < 0, !plain, p.HasGoto(body), p.SetsAny(stmt, stmt.End(), body.End()):
 		return nil
 	}
 	d := p.Draft(loop, "make the call at the end of each round")
@@ -116,7 +114,7 @@ func callDirectly(p *rule.Pass, loop ast.Stmt, stmt *ast.DeferStmt) *rule.Draft 
 	if last := body.List[len(body.List)-1]; last == stmt || analysis.Is[*ast.ReturnStmt](last) || analysis.Is[*ast.BranchStmt](last) {
 		return nil
 	}
-	if !p.VisibleAt(stmt.Call, &ast.EmptyStmt{Semicolon: body.Rbrace}) {
+	if !p.VisibleAt(stmt.Call, analysis.Span{From: body.Rbrace}) {
 		return nil
 	}
 	d.AddBelow(body.List[len(body.List)-1], p.Text(stmt.Call))

@@ -4,9 +4,11 @@ package escape
 
 import (
 	"cmp"
+	"os"
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 	"github.com/pitstop/pitstop/internal/rule"
 )
@@ -53,16 +55,17 @@ func Matches(pkgs []*packages.Package, decided *compiler.Output, others []rule.M
 	for _, m := range others {
 		taken[line{m.File, m.Line}] = true
 	}
-	code := newProgram(pkgs, decided)
+	code := program{analysis.NewProgram(pkgs, os.ReadFile), decided}
 	var matches []rule.Match
 	for _, d := range decided.Decisions {
 		if d.Kind != compiler.Escape || len(d.Chain) == 0 || taken[line{d.File, d.Line}] {
 			continue
 		}
-		e, ok := code.escapeAt(d)
-		if !ok {
+		pkg, node := code.At(d.File, d.Line, d.Column)
+		if node == nil {
 			continue
 		}
+		e := escape{pkg, code, d, node, d.Chain[len(d.Chain)-1]}
 		found := cmp.Or(e.rarelyKept(), e.lentVariable(), e.boxedArgument(), e.closureArgument(), e.droppedResult())
 		if found == nil {
 			continue

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 )
 
@@ -14,75 +15,76 @@ import (
 //	func parse(s string) *point { return &point{...} }
 //	sum += parse(s).x
 func (e escape) droppedResult() *avoidable {
-	decl, ok := e.function().Node().(*ast.FuncDecl)
-	if !ok || e.last.Why != "return" || e.moved() == nil && !e.isAllocation() {
+	decl, ok := e.Func(e.node).(*ast.FuncDecl)
+	isNew := e.moved() != nil || e.isAllocation()
+	if !ok || !isNew || e.last.Why != "return" {
 		return nil
 	}
-	fn := e.pkg.TypesInfo.Defs[decl.Name].(*types.Func)
-	results, calls := fn.Signature().Results(), e.code.calls[fn.FullName()]
-	if results.Len() == 0 || len(calls) == 0 || !e.isPointedToBy(results.At(0).Type()) {
+	fn := e.TypesInfo.Defs[decl.Name].(*types.Func)
+	if results := fn.Signature().Results(); results.Len() == 0 || !e.isPointedToBy(results.At(0).Type()) {
 		return nil
 	}
-	if slices.ContainsFunc(calls, func(call node) bool { return !e.code.isDropped(call, map[ast.Node]bool{}) }) {
+	calls := 0
+	for _, p := range e.code.Packages() {
+		calls += len(p.Calls(fn))
+		if slices.ContainsFunc(p.Calls(fn), func(call *ast.CallExpr) bool { return e.code.keeps(p, call) }) {
+			return nil
+		}
+	}
+	if calls == 0 {
 		return nil
 	}
-	return e.underlining(e.Node(), "allocating a result that no caller keeps",
+	return e.underlining(e.node, "allocating a result that no caller keeps",
 		"Return the value itself, not a pointer to it, or have the caller pass in the value to fill.", allocators)
 }
 
 // isPointedToBy reports whether the result is a pointer to what escapes, and not to something that holds it.
 func (e escape) isPointedToBy(result types.Type) bool {
-	expr, ok := e.Node().(ast.Expr)
+	expr, ok := e.node.(ast.Expr)
 	pointer, isPointer := result.(*types.Pointer)
 	if !ok || !isPointer {
 		return false
 	}
-	t := e.pkg.TypesInfo.TypeOf(expr)
+	t := e.TypeOf(expr)
 	if e.moved() != nil {
 		return types.Identical(t, pointer.Elem())
 	}
 	return types.Identical(t, pointer)
 }
 
-// isDropped reports whether the pointer that n gives is only read through, compared, or lent to functions that do not keep it.
-func (p *program) isDropped(n node, seen map[ast.Node]bool) bool {
-	if seen[n.Node()] {
-		return true
+// keeps reports whether the pointer that n gives is more than read through, compared, or lent to functions that do not keep it.
+func (code program) keeps(p *analysis.Package, n ast.Expr) bool {
+	if id := boundTo(p, n); id != nil {
+		return analysis.Cached(p, "keeps a result", p.Var(id), func() bool {
+			return slices.ContainsFunc(p.Uses(p.Var(id)), func(use *ast.Ident) bool { return p.Func(use) != p.Func(n) || code.keeps(p, use) })
+		})
 	}
-	seen[n.Node()] = true
-	if id := n.boundTo(); id != nil {
-		return !slices.ContainsFunc(n.uses(id), func(use node) bool { return use.function() != n.function() || !p.isDropped(use, seen) })
-	}
-	switch parent := n.up().Node().(type) {
+	switch parent := p.Parent(n).(type) {
 	case *ast.BinaryExpr, *ast.ExprStmt:
-		return true
-	case *ast.AssignStmt:
-		return slices.Contains(parent.Lhs, n.Node().(ast.Expr))
-	case *ast.StarExpr:
-		return !isAddressed(n.up())
-	case *ast.SelectorExpr:
-		if method := n.up().up().callee(); method != nil && n.up().up().Node().(*ast.CallExpr).Fun == parent {
-			return p.staysOut(n.pkg.Fset, method.Signature().Recv())
-		}
-		return n.pkg.TypesInfo.Selections[parent].Kind() == types.FieldVal && !isAddressed(n.up())
-	}
-	call, i := n.argumentOf()
-	if i < 0 || call.callee() == nil || i >= call.callee().Signature().Params().Len() {
 		return false
+	case *ast.AssignStmt:
+		return !p.Assigned(n) && !analysis.Blank(parent.Lhs[0])
+	case *ast.StarExpr:
+		return analysis.IsAddress(p.Parent(parent))
+	case *ast.SelectorExpr:
+		if call := p.CallOf(parent.Sel); call != nil && staticCallee(p, call) != nil {
+			return !code.staysOut(p.Fset, p.Callee(call).Signature().Recv())
+		}
+		return p.TypesInfo.Selections[parent].Kind() != types.FieldVal || analysis.IsAddress(p.Parent(parent))
 	}
-	return p.staysOut(n.pkg.Fset, call.callee().Signature().Params().At(i))
-}
-
-func isAddressed(n node) bool {
-	unary, ok := n.up().Node().(*ast.UnaryExpr)
-	return ok && unary.Op == token.AND
+	call, i := argumentOf(p, n)
+	if i < 0 || staticCallee(p, call) == nil {
+		return true
+	}
+	params := p.Callee(call).Signature().Params()
+	return i >= params.Len() || !code.staysOut(p.Fset, params.At(i))
 }
 
 // staysOut reports whether the compiler has found that a parameter does not escape.
-func (p *program) staysOut(fset *token.FileSet, param *types.Var) bool {
+func (code program) staysOut(fset *token.FileSet, param *types.Var) bool {
 	if _, isPointer := param.Type().(*types.Pointer); !isPointer {
 		return !types.IsInterface(param.Type())
 	}
 	at := fset.Position(param.Pos())
-	return slices.ContainsFunc(p.decided.At(compiler.NoEscape, at.Filename, at.Line), func(d compiler.Decision) bool { return d.About == param.Name() })
+	return slices.ContainsFunc(code.decided.At(compiler.NoEscape, at.Filename, at.Line), func(d compiler.Decision) bool { return d.About == param.Name() })
 }

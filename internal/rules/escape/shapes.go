@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
 )
 
@@ -17,23 +20,51 @@ var (
 	boxers     = []string{"runtime.convT"}
 )
 
+// A program is the source that the compiler's decisions are about.
+type program struct {
+	*analysis.Program
+	decided *compiler.Output
+}
+
 // An escape is one decision of the compiler, at its place in the source.
 type escape struct {
-	compiler.Decision
-	node
-	code *program
+	*analysis.Package
+	code program
+	d    compiler.Decision
+	node ast.Node
 	last compiler.Step // the step that matters
 }
 
-func (p *program) escapeAt(d compiler.Decision) (escape, bool) {
-	n, ok := p.at(d.File, d.Line, d.Column)
-	return escape{d, n, p, d.Chain[len(d.Chain)-1]}, ok
+// staticCallee returns the function that n is known to call, or nil.
+func staticCallee(p *analysis.Package, n ast.Node) *types.Func {
+	if call, ok := n.(*ast.CallExpr); ok && typeutil.StaticCallee(p.TypesInfo, call) != nil {
+		return p.Callee(call)
+	}
+	return nil
+}
+
+// argumentOf returns the call that n is an argument of, and which one it is; -1 if none.
+func argumentOf(p *analysis.Package, n ast.Node) (*ast.CallExpr, int) {
+	call, ok := p.Parent(n).(*ast.CallExpr)
+	if !ok {
+		return nil, -1
+	}
+	return call, slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Unparen(arg) == n })
+}
+
+// boundTo returns the name of the local variable that n is the whole value of, or nil.
+func boundTo(p *analysis.Package, n ast.Node) *ast.Ident {
+	value, _ := n.(ast.Expr)
+	if v := p.Target(value); v != nil && !analysis.Global(v) {
+		return p.Targets(value)[0].(*ast.Ident)
+	}
+	return nil
 }
 
 // underlining returns an avoidable escape that underlines as much of n as is on the escape's line.
 func (e escape) underlining(n ast.Node, title, remedy string, under []string) *avoidable {
 	found := &avoidable{title: title, remedy: remedy, under: under}
-	if from, to := e.pkg.Fset.Position(n.Pos()), e.pkg.Fset.Position(n.End()); from.Line == e.Line && to.Line == e.Line {
+	if from, to := e.Fset.Position(n.Pos()), e.Fset.Position(n.End()); from.Line == e.d.Line && to.Line == e.d.Line {
 		found.column, found.width = from.Column, to.Column-from.Column
 	}
 	return found
@@ -41,7 +72,7 @@ func (e escape) underlining(n ast.Node, title, remedy string, under []string) *a
 
 // moved returns the variable, where the escape is of one that the compiler moves.
 func (e escape) moved() *ast.Ident {
-	if id, ok := e.Node().(*ast.Ident); ok && id.Name == e.About && e.pkg.TypesInfo.Defs[id] != nil {
+	if id, ok := e.node.(*ast.Ident); ok && id.Name == e.d.About && e.TypesInfo.Defs[id] != nil {
 		return id
 	}
 	return nil
@@ -49,12 +80,12 @@ func (e escape) moved() *ast.Ident {
 
 // isAllocation reports whether the escape is of an expression that makes a new value or buffer.
 func (e escape) isAllocation() bool {
-	return slices.ContainsFunc([]string{"&", "new(", "make([]", "[]"}, func(prefix string) bool { return strings.HasPrefix(e.About, prefix) })
+	return slices.ContainsFunc([]string{"&", "new(", "make([]", "[]"}, func(prefix string) bool { return strings.HasPrefix(e.d.About, prefix) })
 }
 
 // allocating lists where the samples of the escape are. Those of an inlined constructor stand in its own frame.
 func (e escape) allocating() []string {
-	fn := e.callee()
+	fn := staticCallee(e.Package, e.node)
 	if fn == nil || fn.Pkg() == nil || fn.Signature().Recv() != nil {
 		return allocators
 	}
@@ -72,8 +103,8 @@ func (e escape) allocating() []string {
 func (e escape) lentVariable() *avoidable {
 	id := e.moved()
 	// A buffer that a library's constructor makes is not the variable's own.
-	if id == nil && e.isAllocation() && (e.callee() == nil || !strings.HasPrefix(e.About, "make(")) {
-		id = e.boundTo()
+	if id == nil && e.isAllocation() && (staticCallee(e.Package, e.node) == nil || !strings.HasPrefix(e.d.About, "make(")) {
+		id = boundTo(e.Package, e.node)
 	}
 	var remedy string
 	switch {
@@ -92,21 +123,22 @@ func (e escape) lentVariable() *avoidable {
 // isReturned reports whether the variable's memory is also a result, or is put in
 // another variable. The compiler gives only the first of its reasons.
 func (e escape) isReturned(id *ast.Ident) bool {
-	return slices.ContainsFunc(e.uses(id), func(use node) bool {
-		isReference := e.moved() == nil
-		switch parent := use.up().Node().(type) {
-		case *ast.UnaryExpr:
-			use, isReference = use.up(), parent.Op == token.AND
-		case *ast.SliceExpr:
-			use, isReference = use.up(), parent.X == use.Node()
+	return slices.ContainsFunc(e.Uses(e.Var(id)), func(id *ast.Ident) bool {
+		var use ast.Expr = id
+		cut, _ := e.Parent(use).(*ast.SliceExpr)
+		switch {
+		case analysis.IsAddress(e.Parent(use)), cut != nil && cut.X == use:
+			use = e.Parent(use).(ast.Expr)
+		case e.moved() != nil:
+			return false // its value is copied
 		}
-		switch parent := use.up().Node().(type) {
+		switch parent := e.Parent(use).(type) {
 		case *ast.ReturnStmt, *ast.SendStmt:
-			return isReference
+			return true
 		case *ast.AssignStmt:
-			return isReference && slices.Contains(parent.Rhs, use.Node().(ast.Expr)) && use.boundTo() == nil
+			return e.Targets(use) != nil && boundTo(e.Package, use) == nil && !analysis.Blank(e.Targets(use)[0])
 		case *ast.CallExpr:
-			return isReference && types.ExprString(parent.Fun) == "append" && parent.Args[0] != use.Node() && !parent.Ellipsis.IsValid()
+			return e.Builtin(parent) == "append" && parent.Args[0] != use && !parent.Ellipsis.IsValid()
 		}
 		return false
 	})
@@ -118,35 +150,29 @@ var keeping = []string{"add", "after", "append", "enqueue", "go", "insert", "new
 // reflective lists the packages that can take nothing but an interface, and whose own work far outweighs its allocation.
 var reflective = []string{"fmt", "encoding/json", "encoding/xml", "encoding/gob", "database/sql", "text/template", "html/template", "reflect"}
 
-func (n node) callsReflective() bool {
-	fn := n.callee()
+func (e escape) callsReflective(call *ast.CallExpr) bool {
+	fn := staticCallee(e.Package, call)
 	return fn != nil && fn.Pkg() != nil && slices.Contains(reflective, fn.Pkg().Path())
 }
 
 // isOnlyLent reports whether the value escapes into a call that is not made in order to keep it.
 func (e escape) isOnlyLent() bool {
-	n, ok := e.code.at(e.last.File, e.last.Line, e.last.Column)
-	if !ok || e.last.Why != "call parameter" || e.last.File != e.File {
+	_, n := e.code.At(e.last.File, e.last.Line, e.last.Column)
+	if n == nil || e.last.Why != "call parameter" || e.last.File != e.d.File {
 		return false
 	}
-	for c := range n.Enclosing() {
-		switch n := c.Node().(type) {
-		case *ast.GoStmt:
+	for ; n != nil && !analysis.Is[ast.Stmt](n); n = e.Parent(n) {
+		call, ok := n.(*ast.CallExpr)
+		if !ok {
+			continue
+		}
+		name := strings.ToLower(types.ExprString(call.Fun))
+		name = name[strings.LastIndexByte(name, '.')+1:]
+		if e.callsReflective(call) || slices.ContainsFunc(keeping, func(word string) bool { return strings.HasPrefix(name, word) }) {
 			return false
-		case *ast.CallExpr:
-			if (node{c, e.pkg}).callsReflective() {
-				return false
-			}
-			name := strings.ToLower(types.ExprString(n.Fun))
-			name = name[strings.LastIndexByte(name, '.')+1:]
-			if slices.ContainsFunc(keeping, func(word string) bool { return strings.HasPrefix(name, word) }) {
-				return false
-			}
-		case ast.Stmt:
-			return true
 		}
 	}
-	return true
+	return !analysis.Is[*ast.GoStmt](n)
 }
 
 // rarelyKept is a variable that is allocated every time round, though its address
@@ -157,30 +183,24 @@ func (e escape) isOnlyLent() bool {
 //			return &item
 func (e escape) rarelyKept() *avoidable {
 	id := e.moved()
-	if id == nil || !strings.HasPrefix(e.Chain[0].Expr, "&") {
+	if id == nil || !strings.HasPrefix(e.d.Chain[0].Expr, "&") {
 		return nil
 	}
-	addresses := slices.DeleteFunc(e.uses(id), func(use node) bool {
-		unary, ok := use.up().Node().(*ast.UnaryExpr)
-		return !ok || unary.Op != token.AND
-	})
-	isFirstStep := func(use node) bool { return e.pkg.Fset.Position(use.Node().Pos()).Line == e.Chain[0].Line }
-	if !slices.ContainsFunc(addresses, isFirstStep) || slices.ContainsFunc(addresses, func(use node) bool { return !e.isRare(use) }) {
+	addresses := slices.DeleteFunc(slices.Clone(e.Uses(e.Var(id))), func(use *ast.Ident) bool { return !analysis.IsAddress(e.Parent(use)) })
+	isFirstStep := func(use *ast.Ident) bool { return e.Fset.Position(use.Pos()).Line == e.d.Chain[0].Line }
+	if !slices.ContainsFunc(addresses, isFirstStep) || slices.ContainsFunc(addresses, func(use *ast.Ident) bool { return !e.isRare(use) }) {
 		return nil
 	}
-	remedy := fmt.Sprintf("Only line %d needs it on the heap. Copy it there (kept := %s) and take the copy's address, or take the address of the slice's element.", e.Chain[0].Line, id.Name)
+	remedy := fmt.Sprintf("Only line %d needs it on the heap. Copy it there (kept := %s) and take the copy's address, or take the address of the slice's element.", e.d.Chain[0].Line, id.Name)
 	return e.underlining(id, fmt.Sprintf("moving the variable %s to the heap", id.Name), remedy, allocators)
 }
 
 // isRare reports whether use is in a branch, entered after the escape, that leaves the escape's loop or gives an error.
-func (e escape) isRare(use node) bool {
-	inLoop := false
-	for c := range e.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
-		inLoop = inLoop || e.function().Contains(c)
-	}
-	for c := range use.Enclosing((*ast.BlockStmt)(nil)) {
+func (e escape) isRare(use ast.Node) bool {
+	inLoop := e.Loop(e.node) != nil || analysis.Body(e.Parent(e.node)) != nil || analysis.Is[*ast.ForStmt](e.Parent(e.Parent(e.node)))
+	for c := range e.Cursor(use).Enclosing((*ast.BlockStmt)(nil)) {
 		block := c.Node().(*ast.BlockStmt)
-		if _, isBranch := c.Parent().Node().(*ast.IfStmt); !isBranch || c.Contains(e.Cursor) {
+		if !analysis.Is[*ast.IfStmt](e.Parent(block)) || analysis.Within(e.node, block) {
 			continue
 		}
 		switch end := block.List[len(block.List)-1].(type) {
@@ -189,14 +209,14 @@ func (e escape) isRare(use node) bool {
 		case *ast.ReturnStmt:
 			return inLoop || slices.ContainsFunc(end.Results, e.isError)
 		case *ast.ExprStmt:
-			return strings.HasPrefix(types.ExprString(end.X), "panic(")
+			return e.Called(end.X) == "panic"
 		}
 	}
 	return false
 }
 
 func (e escape) isError(result ast.Expr) bool {
-	t := e.pkg.TypesInfo.TypeOf(result)
+	t := e.TypeOf(result)
 	return t != nil && types.Implements(t, types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
 }
 
@@ -204,28 +224,31 @@ func (e escape) isError(result ast.Expr) bool {
 //
 //	debugf("row %d", i)
 func (e escape) boxedArgument() *avoidable {
-	value, ok := e.Node().(ast.Expr)
-	call, i := e.argumentOf()
-	if _, isClosure := value.(*ast.FuncLit); !ok || i < 0 || isClosure || e.isAllocation() {
+	value, ok := e.node.(ast.Expr)
+	call, i := argumentOf(e.Package, e.node)
+	if !ok || i < 0 {
 		return nil
 	}
-	fun := call.Node().(*ast.CallExpr).Fun
-	if !e.pkg.TypesInfo.Types[fun].IsValue() || call.callsReflective() {
+	if analysis.Is[*ast.FuncLit](value) || e.isAllocation() {
+		return nil // it is on the heap for its own sake
+	}
+	fun := call.Fun
+	if !e.TypesInfo.Types[fun].IsValue() || e.callsReflective(call) {
 		return nil
 	}
 	remedy := fmt.Sprintf("Give %s a parameter of the concrete type, or a type parameter, or pass a pointer to a value that already exists. If the call often does nothing, as with a disabled log, test for that before making it.", types.ExprString(fun))
-	return e.underlining(value, fmt.Sprintf("copying %s to the heap to pass it as an interface", e.About), remedy, boxers)
+	return e.underlining(value, fmt.Sprintf("copying %s to the heap to pass it as an interface", e.d.About), remedy, boxers)
 }
 
 // closureArgument is a function literal that is allocated for a call that only calls it:
 //
 //	tree.Walk(func(n *Node) { sum += n.Size })
 func (e escape) closureArgument() *avoidable {
-	if e.About != "func literal" || !e.isOnlyLent() {
+	if e.d.About != "func literal" || !e.isOnlyLent() {
 		return nil
 	}
 	return &avoidable{
-		title: "allocating a closure", column: e.Column, width: len("func"), under: allocators,
+		title: "allocating a closure", column: e.d.Column, width: len("func"), under: allocators,
 		remedy: "Make the closure once, outside the loop, or give it to a concrete function that only calls it.",
 	}
 }

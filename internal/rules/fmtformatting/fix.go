@@ -22,7 +22,7 @@ type printing struct {
 
 func (f printing) offer(site *rule.Site, name string) {
 	targets := f.Targets(f.call)
-	unused := analysis.Is[*ast.ExprStmt](f.Parent(f.call)) || len(targets) == 2 && f.Text(targets[0]) == "_" && f.Text(targets[1]) == "_"
+	unused := analysis.Is[*ast.ExprStmt](f.Parent(f.call)) || len(targets) == 2 && analysis.Blank(targets[0]) && analysis.Blank(targets[1])
 	switch {
 	case name[0] == 'F':
 		f.offerWrite(site, unused)
@@ -115,7 +115,7 @@ func (f printing) bufferFix() *rule.Draft {
 	size := (text.Size(f.Pass)*2 + 63) &^ 63
 	w.D.GrowsFrame(host, int64(size))
 	w.D.AddAbove(host, fmt.Sprintf("%s%s := %s([]byte, 0, %d)\n%s", saves, name, w.D.Builtin("make"), size, w.Statements(piece.Sink{Type: piece.Slice, Name: name}, text)))
-	if outer, _ := f.Call(f.Parent(f.call)); outer != nil && f.Converted(outer) != nil && types.Identical(f.TypesInfo.TypeOf(outer), types.NewSlice(types.Typ[types.Byte])) {
+	if outer, _ := f.Call(f.Parent(f.call)); outer != nil && f.Converted(outer) != nil && types.Identical(f.TypeOf(outer), types.NewSlice(types.Typ[types.Byte])) {
 		w.D.ChangesCapacity(outer)
 		w.D.Replace(outer, name)
 	} else {
@@ -141,12 +141,12 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 	}
 	// One Write, as fmt makes. io.WriteString could reach another method.
 	w := f.writer("make the text with concatenation and strconv, and write it in one call")
-	if !f.Quiet(f.call.Args[0]) || !f.OrderFree(append(f.text.Operands(), to)) || f.TypesInfo.Types[to].IsNil() {
+	if !f.Quiet(f.call.Args[0]) || !f.OrderFree(append(f.text.Operands(), to)) || f.IsNil(to) {
 		w.D.Refuse("a call among the arguments may change another of them")
 	}
 	if isSink && sink.Type != piece.Slice {
 		w.D.Replace(f.call, sink.Name+".WriteString("+w.Concat(f.text)+")")
-	} else if analysis.TypeName(f.TypesInfo.TypeOf(to)) == "os.File" {
+	} else if analysis.TypeName(f.TypeOf(to)) == "os.File" {
 		w.D.Replace(f.call, f.Operand(to)+".WriteString("+w.Concat(f.text)+")")
 	} else {
 		w.D.Replace(f.call, f.Operand(to)+".Write([]byte("+w.Concat(f.text)+"))")
@@ -187,7 +187,7 @@ func (f printing) appendFix() *rule.Draft {
 		}
 	}
 	w := f.writer("append the text, made with concatenation and strconv")
-	if !types.Identical(f.TypesInfo.TypeOf(to), f.TypesInfo.TypeOf(f.call)) || f.TypesInfo.Types[to].IsNil() {
+	if !types.Identical(f.TypeOf(to), f.TypeOf(f.call)) || f.IsNil(to) {
 		w.D.Replace(f.call, fmt.Sprintf("%s([]byte(%s), %s...)", w.D.Builtin("append"), f.Text(to), w.Concat(f.text)))
 	} else {
 		w.D.Replace(f.call, fmt.Sprintf("%s(%s, %s...)", w.D.Builtin("append"), f.Text(to), w.Concat(f.text)))

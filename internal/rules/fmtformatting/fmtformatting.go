@@ -36,8 +36,7 @@ const boxing = "runtime.convT"
 
 func find(p *rule.Pass) {
 	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
-		_, name := p.Call(call)
-		name, ok := strings.CutPrefix(name, "fmt.")
+		name, ok := strings.CutPrefix(p.Called(call), "fmt.")
 		switch lower := strings.ToLower(name); {
 		case !ok || strings.Contains(name, ".") || !token.IsExported(name):
 		case strings.Contains(lower, "scan"):
@@ -61,7 +60,7 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Costs = []rule.Cost{p.Cost(call, "fmt.(*pp).doPrint", "fmt.newPrinter", "fmt.(*pp).free", boxing)}
 	}
 	text, err := piece.Printed(p, call)
-	switch _, user := p.Call(p.Parent(call)); {
+	switch user := p.Called(p.Parent(call)); {
 	case user == "panic":
 		site.Withheld = "the panic would still cost far more than its text"
 	case errors.Is(err, piece.ErrVariableFormat):

@@ -61,7 +61,7 @@ func findRange(p *rule.Pass, loop *ast.RangeStmt) {
 	if v == nil || v.Name() == "_" {
 		return
 	}
-	over := p.TypesInfo.TypeOf(loop.X)
+	over := p.TypeOf(loop.X)
 	switch {
 	case p.SizeOf(v.Type()) >= large:
 		s := site(p, loop.Value, v.Type(), loop.Value)
@@ -81,13 +81,13 @@ func findRange(p *rule.Pass, loop *ast.RangeStmt) {
 // pointAtElement: for _, v := range xs becomes for i := range xs { v := &xs[i].
 func pointAtElement(p *rule.Pass, loop *ast.RangeStmt, v *types.Var) *rule.Draft {
 	d := p.Draft(loop, "point at each element in place; the loop only reads it")
-	root, _ := p.Root(loop.X)
 	indexable := analysis.Is[*types.Slice](p.Under(loop.X)) || analysis.Is[*types.Array](p.Under(loop.X)) && p.TypesInfo.Types[loop.X].Addressable()
-	if !indexable || root == nil || analysis.Has[*ast.CallExpr](loop.X) || !p.Quiet(loop.X) || loop.Tok != token.DEFINE || len(loop.Body.List) == 0 {
+	declares := loop.Tok == token.DEFINE && len(loop.Body.List) > 0
+	if !indexable || !declares || !p.IsPlace(loop.X) {
 		d.Refuse("the elements have no address that the loop could take")
 		return d
 	}
-	if p.TypesInfo.Scopes[loop.Body].Lookup(v.Name()) != nil || !p.VisibleAt(loop.X, loop.Body) {
+	if p.Redeclares(loop.Body, v) || !p.VisibleAt(loop.X, loop.Body) {
 		d.Refuse("the loop declares a name again that the edit needs")
 	}
 	if p.MayAffect(loop.Body, loop.X) {

@@ -2,7 +2,6 @@ package largecopy
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -75,23 +74,17 @@ func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, 
 	}
 	switch {
 	case position == analysis.Receiver && analysis.Is[*types.Pointer](p.Under(operand)):
-		if !isAddress(p, operand) {
+		if !analysis.IsAddress(p.Source(operand)) {
 			d.Review("%s must not be nil, which used to panic at the call", p.Text(operand))
 		}
 		return
-	case !p.TypesInfo.Types[operand].Addressable() || !types.Identical(p.TypesInfo.TypeOf(operand), v.Type()) && position != analysis.Receiver:
+	case !p.TypesInfo.Types[operand].Addressable() || !types.Identical(p.TypeOf(operand), v.Type()) && position != analysis.Receiver:
 		d.Refuse("a caller passes a value that has no address")
 	}
-	if pointer, ok := ast.Unparen(operand).(*ast.StarExpr); ok && position != analysis.Receiver && isAddress(p, pointer.X) {
+	if pointer, ok := ast.Unparen(operand).(*ast.StarExpr); ok && position != analysis.Receiver && analysis.IsAddress(p.Source(pointer.X)) {
 		d.Replace(operand, p.Text(pointer.X))
 	} else if position != analysis.Receiver {
 		// Replacing the operand makes this fix conflict with one that turns it into a pointer.
 		d.Replace(operand, "&"+p.Text(operand))
 	}
-}
-
-// isAddress reports whether a pointer was made by &, and so is not nil.
-func isAddress(p *rule.Pass, pointer ast.Expr) bool {
-	init, ok := p.Source(pointer).(*ast.UnaryExpr)
-	return ok && init.Op == token.AND
 }

@@ -1,14 +1,15 @@
 package notimeout
 
 import (
+	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
-	"iter"
+	"os"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
-	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 )
@@ -16,7 +17,8 @@ import (
 // Unbounded reports whether the wait has no deadline, and how that is known.
 // file is the source of w.At; without it, only the functions that can have no deadline tell.
 func (w Wait) Unbounded(pkgs []*packages.Package, file string) (reason string, ok bool) {
-	src := source(pkgs)
+	program := analysis.NewProgram(pkgs, os.ReadFile)
+	src := source(program.Packages())
 	name := strings.TrimPrefix(w.callee, "net/")
 	switch {
 	case w.calls("ListenAndServe", "ListenAndServeTLS", "Serve", "ServeTLS"):
@@ -24,160 +26,98 @@ func (w Wait) Unbounded(pkgs []*packages.Package, file string) (reason string, o
 	case w.calls("Get", "Head", "Post", "PostForm"):
 		return name + " uses http.DefaultClient, which has no Timeout", !src.changesDefaults()
 	}
-	pkg, fn, call := src.callAt(file, w.At.Line, w.callee)
+	pkg, nodes := program.OnLine(file, w.At.Line)
 	if w.kind == connRead {
 		return "nothing in the package sets a deadline on a connection",
-			pkg != nil && !source{pkg}.mentions(nil, "SetDeadline", "SetReadDeadline", "AfterFunc")
+			pkg != nil && !source{pkg}.mentions("SetDeadline", "SetReadDeadline", "AfterFunc")
 	}
-	if call == nil {
+	callee := strings.NewReplacer("(*", "", ")", "").Replace(w.callee)
+	i := slices.IndexFunc(nodes, func(n ast.Node) bool { return pkg.Called(n) == callee })
+	if i < 0 {
 		return "", false
 	}
-	receiver := objectOf(pkg.TypesInfo, analysis.Operand(call, analysis.Receiver))
+	call, _ := pkg.Call(nodes[i])
+	receiver := variableOf(pkg, analysis.Operand(call, analysis.Receiver))
 	switch {
 	case w.kind == newClient:
 		return "the http.Server has neither ReadHeaderTimeout nor ReadTimeout", src.lacks(receiver, "ReadHeaderTimeout", "ReadTimeout")
 	case w.kind == idleClient:
 		return "the http.Server has neither IdleTimeout nor ReadTimeout", src.lacks(receiver, "IdleTimeout", "ReadTimeout")
-	case w.calls("(*Client).Do") && src.mayExpire(pkg, fn):
+	case w.calls("(*Client).Do") && src.mayExpire(pkg, cmp.Or[ast.Node](pkg.Func(call), call)):
 		return "", false
-	case receiver != nil && receiver.Name() == "DefaultClient" && receiver.Pkg().Path() == "net/http":
+	case receiver != nil && analysis.Name(receiver) == "net/http.DefaultClient":
 		return "http.DefaultClient has no Timeout, and the request has no deadline", !src.changesDefaults()
 	}
 	return "the http.Client has no Timeout, and the request has no deadline",
-		src.lacks(receiver, "Timeout") && !src.mentions(nil, "ResponseHeaderTimeout")
+		src.lacks(receiver, "Timeout") && !src.mentions("ResponseHeaderTimeout")
 }
 
-type source []*packages.Package
+type source []*analysis.Package
 
-func (s source) nodes() iter.Seq2[*packages.Package, ast.Node] {
-	return func(yield func(*packages.Package, ast.Node) bool) {
-		for _, pkg := range s {
-			for _, file := range pkg.Syntax {
-				for n := range ast.Preorder(file) {
-					if !yield(pkg, n) {
-						return
-					}
-				}
-			}
-		}
+// named lists the places where any of the names is written in p.
+func named(p *analysis.Package, names ...string) (ids []*ast.Ident) {
+	for _, name := range names {
+		ids = append(ids, p.Named(name, analysis.Span{To: token.Pos(p.Fset.Base())})...)
 	}
+	return ids
 }
 
-// callAt finds the innermost function around a line, and in it the call of the method that a stack names.
-func (s source) callAt(file string, line int, callee string) (pkg *packages.Package, fn ast.Node, call *ast.CallExpr) {
-	callee = strings.NewReplacer("(*", "", ")", "").Replace(callee)
-	for p, n := range s.nodes() {
-		start := p.Fset.Position(n.Pos())
-		if start.Filename != file || start.Line > line || p.Fset.Position(n.End()).Line < line {
-			continue
-		}
-		switch n := n.(type) {
-		case *ast.FuncDecl, *ast.FuncLit:
-			pkg, fn = p, n
-		case *ast.CallExpr:
-			if pkg != nil && analysis.Name(typeutil.StaticCallee(p.TypesInfo, n)) == callee {
-				call = n
-			}
-		}
-	}
-	return pkg, fn, call
-}
-
-// mentions reports whether one of the names stands in a node, or anywhere if that is nil.
-func (s source) mentions(within ast.Node, names ...string) bool {
-	for _, n := range s.nodes() {
-		if id, ok := n.(*ast.Ident); ok && slices.Contains(names, id.Name) && (within == nil || analysis.Within(id, within)) {
-			return true
-		}
-	}
-	return false
+func (s source) mentions(names ...string) bool {
+	return slices.ContainsFunc(s, func(p *analysis.Package) bool { return len(named(p, names...)) > 0 })
 }
 
 // mayExpire reports whether the request that fn sends could have a deadline.
-func (s source) mayExpire(pkg *packages.Package, fn ast.Node) bool {
-	here := source{pkg}
-	if here.mentions(fn, "NewRequest") && !here.mentions(fn, "NewRequestWithContext", "WithContext", "Clone") {
+func (s source) mayExpire(pkg *analysis.Package, fn ast.Node) bool {
+	if pkg.HasName(fn, "NewRequest") && !slices.ContainsFunc([]string{"NewRequestWithContext", "WithContext", "Clone"}, func(name string) bool { return pkg.HasName(fn, name) }) {
 		return false
 	}
 	// The context may come from a caller, which is out of sight unless this is the whole program.
-	whole := slices.ContainsFunc(s, func(p *packages.Package) bool { return p.Name == "main" })
-	return !whole || s.mentions(nil, "WithTimeout", "WithDeadline", "WithTimeoutCause", "WithDeadlineCause", "TimeoutHandler", "AfterFunc", "Timeout")
+	whole := slices.ContainsFunc(s, func(p *analysis.Package) bool { return p.Pkg.Name() == "main" })
+	return !whole || s.mentions("WithTimeout", "WithDeadline", "WithTimeoutCause", "WithDeadlineCause", "TimeoutHandler", "AfterFunc", "Timeout")
 }
 
 func (s source) changesDefaults() bool {
-	for _, n := range s.nodes() {
-		if assign, ok := n.(*ast.AssignStmt); ok {
-			if target := types.ExprString(assign.Lhs[0]); strings.Contains(target, ".DefaultClient") || strings.Contains(target, ".DefaultTransport") {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(s, func(p *analysis.Package) bool {
+		return slices.ContainsFunc(named(p, "DefaultClient", "DefaultTransport"), func(id *ast.Ident) bool {
+			stmt := analysis.Enclosing[*ast.AssignStmt](p, id)
+			return stmt != nil && id.Pos() < stmt.TokPos
+		})
+	})
 }
 
-func objectOf(info *types.Info, e ast.Expr) types.Object {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return info.ObjectOf(e)
-	case *ast.SelectorExpr:
-		return info.ObjectOf(e.Sel)
+// variableOf returns the variable or the field that e names, or nil.
+func variableOf(p *analysis.Package, e ast.Expr) *types.Var {
+	if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		field, _ := p.TypesInfo.Uses[sel.Sel].(*types.Var)
+		return field
 	}
-	return nil
+	return p.Var(e)
 }
 
 // lacks reports whether a variable or field is only ever given literals without the fields, and never has one set.
-func (s source) lacks(v types.Object, fields ...string) bool {
-	if v == nil {
-		return false
-	}
-	_, isPointer := v.Type().Underlying().(*types.Pointer)
-	variable, _ := v.(*types.Var)
+func (s source) lacks(v *types.Var, fields ...string) bool {
 	// A parameter's value comes from its callers.
-	if variable == nil || variable.Kind() == types.ParamVar || variable.Kind() == types.RecvVar {
+	if v == nil || v.Kind() == types.ParamVar || v.Kind() == types.RecvVar {
 		return false
 	}
-	given := !isPointer
-	for pkg, n := range s.nodes() {
-		for target, value := range assignments(n) {
-			if sel, ok := target.(*ast.SelectorExpr); ok && slices.Contains(fields, sel.Sel.Name) && objectOf(pkg.TypesInfo, sel.X) == v {
+	given, declared := !analysis.Is[*types.Pointer](v.Type().Underlying()), false
+	for _, p := range s {
+		mentions := p.Uses(v)
+		if def := p.Def(v); def != nil {
+			mentions, declared = append(slices.Clip(mentions), def), true
+		}
+		for _, id := range mentions {
+			if sel, ok := p.Parent(p.Whole(id)).(*ast.SelectorExpr); ok && slices.Contains(fields, sel.Sel.Name) && p.Assigned(sel) {
 				return false
 			}
-			if objectOf(pkg.TypesInfo, target) == v {
-				if !literalWithout(value, fields) {
-					return false
-				}
-				given = true
+			value := p.Given(p.Whole(id))
+			if value != nil && !literalWithout(value, fields) {
+				return false
 			}
+			given = given || value != nil
 		}
 	}
-	return given && slices.ContainsFunc(s, func(p *packages.Package) bool { return p.Types == v.Pkg() })
-}
-
-// assignments yields what n assigns to, with the value or nil where that is one of several results.
-func assignments(n ast.Node) iter.Seq2[ast.Expr, ast.Expr] {
-	var targets, values []ast.Expr
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		targets, values = n.Lhs, n.Rhs
-	case *ast.KeyValueExpr:
-		targets, values = []ast.Expr{n.Key}, []ast.Expr{n.Value}
-	case *ast.ValueSpec:
-		for _, name := range n.Names {
-			if values = n.Values; values != nil {
-				targets = append(targets, name)
-			}
-		}
-	}
-	if len(values) != len(targets) {
-		values = make([]ast.Expr, len(targets))
-	}
-	return func(yield func(target, value ast.Expr) bool) {
-		for i := range targets {
-			if !yield(targets[i], values[i]) {
-				return
-			}
-		}
-	}
+	return given && declared
 }
 
 func literalWithout(value ast.Expr, fields []string) bool {

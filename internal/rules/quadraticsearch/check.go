@@ -24,9 +24,7 @@ func (x *index) checkKey(at ast.Node) {
 }
 
 func (x *index) mayPanic(e ast.Expr) bool {
-	if address, ok := e.(*ast.UnaryExpr); ok {
-		e = address.X
-	}
+	e = analysis.Pointee(e)
 	if sel, ok := e.(*ast.SelectorExpr); ok && x.isElement(sel.X) {
 		return x.TypesInfo.Selections[sel].Indirect() && (analysis.Is[*types.Pointer](x.elemType().Underlying()) || x.keyField() == "")
 	}
@@ -75,8 +73,7 @@ func (x *index) checkRegion(region ast.Stmt) {
 
 // checkWanted refuses a loop that goes on after a match, and may then look for something else.
 func (x *index) checkWanted() {
-	isSet := func(v *types.Var) bool { return x.SetBetween(v, x.at.Pos(), x.at.End()) }
-	if x.answer == positions && (x.MayAffect(analysis.Body(x.at), x.wanted) || slices.ContainsFunc(x.Free(x.wanted), isSet)) {
+	if x.answer == positions && (x.MayAffect(analysis.Body(x.at), x.wanted) || x.SetsAny(x.wanted, x.at.Pos(), x.at.End())) {
 		x.d.Refuse("a match may change what is looked for")
 	}
 }
@@ -96,11 +93,11 @@ func (x *index) watches() (watches []analysis.Watch) {
 	}
 	for e := range analysis.Inside[ast.Expr](x.list.base) {
 		if x.TypesInfo.Types[e].IsValue() && !x.Settled(e) {
-			watches = append(watches, analysis.Watch{Type: x.TypesInfo.TypeOf(e)})
+			watches = append(watches, analysis.Watch{Type: x.TypeOf(e)})
 		}
 	}
 	if x.list.field != nil {
-		owner := x.TypesInfo.TypeOf(x.list.base)
+		owner := x.TypeOf(x.list.base)
 		if ptr, ok := owner.Underlying().(*types.Pointer); ok {
 			watches = append(watches, analysis.Watch{Type: ptr.Elem(), Field: x.list.field.Name()})
 		}
@@ -117,7 +114,7 @@ func (x *index) reachesFurther() (further bool) {
 		}
 		sel, _ := e.(*ast.SelectorExpr)
 		ownField := sel != nil && x.isElement(sel.X) && x.TypesInfo.Selections[sel].Kind() == types.FieldVal && len(x.TypesInfo.Selections[sel].Index()) == 1
-		shares := x.TypesInfo.Types[e].IsValue() && analysis.Shares(x.TypesInfo.TypeOf(e)) && !analysis.Is[*types.Signature](x.Under(e))
+		shares := x.TypesInfo.Types[e].IsValue() && analysis.Shares(x.TypeOf(e)) && !analysis.Is[*types.Signature](x.Under(e))
 		further = further || shares && e != x.key
 		return !ownField && !x.isElement(e)
 	})

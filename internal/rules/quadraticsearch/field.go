@@ -3,7 +3,6 @@ package quadraticsearch
 import (
 	"fmt"
 	"go/ast"
-	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -51,9 +50,7 @@ func (s *search) indexInField(names map[mapKey]string) *rule.Draft {
 	x.d.Move(s.at)
 	x.checkKey(s.at)
 	x.checkWanted()
-	if x.answer == positions && slices.ContainsFunc(s.Uses(field), func(id *ast.Ident) bool {
-		return analysis.Within(id, s.at) && s.Assigned(s.Parent(id).(ast.Expr))
-	}) {
+	if x.answer == positions && s.SetBetween(field, s.at.Pos(), s.at.End()) {
 		x.d.Refuse("the slice grows while its elements are in use")
 	}
 	x.lookUp(s.Operand(s.list.base) + "." + name)
@@ -94,5 +91,5 @@ func (x *index) followUse(id *ast.Ident, name string) {
 func (s *search) isEmpty(e ast.Expr) bool {
 	call, name := s.Call(e)
 	cut, _ := e.(*ast.SliceExpr)
-	return s.TypesInfo.Types[e].IsNil() || s.IsEmptyMake(e) || name == "make" && s.HasValue(call.Args[1], "0") || cut != nil && s.HasValue(cut.High, "0")
+	return s.IsNil(e) || s.IsEmptyMake(e) || name == "make" && s.HasValue(call.Args[1], "0") || cut != nil && s.HasValue(cut.High, "0")
 }

@@ -3,7 +3,6 @@ package quadraticsearch
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"strings"
 
@@ -68,14 +67,12 @@ func (x *index) store(key, elem, at, count string) string {
 
 // appended returns the statement list = append(list, one) in which e is assigned, or nil.
 func (s *search) appended(e ast.Expr) *ast.AssignStmt {
-	stmt, ok := s.Parent(e).(*ast.AssignStmt)
-	if !ok || len(stmt.Lhs) != 1 || stmt.Lhs[0] != e || stmt.Tok != token.ASSIGN || !s.InList(stmt) {
+	place, call, name := s.Replaced(s.Parent(e))
+	addsOne := name == "append" && len(call.Args) == 2 && !call.Ellipsis.IsValid()
+	if place != e || !addsOne || !s.InList(s.Parent(e)) {
 		return nil
 	}
-	if call, name := s.Call(stmt.Rhs[0]); name != "append" || len(call.Args) != 2 || call.Ellipsis.IsValid() || !s.names(call.Args[0]) {
-		return nil
-	}
-	return stmt
+	return s.Parent(e).(*ast.AssignStmt)
 }
 
 // follow notes the element that stmt appends.
@@ -85,7 +82,7 @@ func (x *index) follow(stmt *ast.AssignStmt) {
 	count := x.d.Builtin("len") + "(" + x.listText() + ")"
 	elem := x.listText() + "[" + count + "-1]"
 	plain := func(e ast.Expr, t types.Type) bool {
-		return x.Settled(e) && !analysis.Has[*ast.CallExpr](e) && types.Identical(x.TypesInfo.TypeOf(e), t)
+		return x.Settled(e) && !analysis.Has[*ast.CallExpr](e) && types.Identical(x.TypeOf(e), t)
 	}
 	if plain(call.Args[1], x.elemType()) {
 		elem = x.Operand(call.Args[1])

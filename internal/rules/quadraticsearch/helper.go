@@ -2,7 +2,6 @@ package quadraticsearch
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -36,7 +35,7 @@ func readHelper(p *rule.Pass, call *ast.CallExpr) *search {
 	if decl.Recv != nil {
 		operands++
 	}
-	if base == nil || wanted == nil || operands != 2 || p.TypesInfo.Types[base].IsNil() {
+	if base == nil || wanted == nil || operands != 2 || p.IsNil(base) {
 		return nil
 	}
 	if s.answer == start && (s.list.field != nil || decl.Recv != nil || len(p.Uses(p.Var(s.list.base))) != s.listUses()) {
@@ -76,7 +75,7 @@ func readBody(p *rule.Pass, body []ast.Stmt) *search {
 	flags := last <= 1 && s.HasValue(hit.Results[last], "true") && s.HasValue(miss.Results[last], "false")
 	found, none := hit.Results[0], miss.Results[0]
 	// In an interface, 0 is not the zero value.
-	boxed := types.IsInterface(p.TypesInfo.TypeOf(p.Func(miss).(*ast.FuncDecl).Type.Results.List[0].Type)) && !p.TypesInfo.Types[none].IsNil()
+	boxed := types.IsInterface(p.Signature(p.Func(miss)).Results().At(0).Type()) && !p.IsNil(none)
 	switch {
 	case last == 0 && flags:
 		s.answer = whether
@@ -112,13 +111,13 @@ func (s *search) listUses() (n int) {
 
 func (s *search) isZero(e ast.Expr) bool {
 	lit, _ := e.(*ast.CompositeLit)
-	return s.TypesInfo.Types[e].IsNil() || s.HasValue(e, "0") || s.HasValue(e, `""`) || s.HasValue(e, "false") || lit != nil && len(lit.Elts) == 0 && analysis.Is[*types.Struct](s.Under(e))
+	return s.IsNil(e) || s.HasValue(e, "0") || s.HasValue(e, `""`) || s.HasValue(e, "false") || lit != nil && len(lit.Elts) == 0 && analysis.Is[*types.Struct](s.Under(e))
 }
 
 // isPart reports whether e is the element, a field of it, or the address of one in the list.
 func (s *search) isPart(e ast.Expr) bool {
-	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		return analysis.Has[*ast.IndexExpr](e) && s.isPart(address.X)
+	if analysis.IsAddress(e) {
+		return analysis.Has[*ast.IndexExpr](e) && s.isPart(analysis.Pointee(e))
 	}
 	sel, ok := e.(*ast.SelectorExpr)
 	return s.isElement(e) || ok && s.isElement(sel.X) && analysis.Is[*types.Var](s.TypesInfo.Uses[sel.Sel])

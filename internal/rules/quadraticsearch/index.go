@@ -29,9 +29,9 @@ func (s *search) listText() string {
 
 func (s *search) listType() types.Type {
 	if s.list.field == nil {
-		return s.TypesInfo.TypeOf(s.list.base)
+		return s.TypeOf(s.list.base)
 	}
-	field, _, _ := types.LookupFieldOrMethod(s.TypesInfo.TypeOf(s.list.base), true, s.Pkg, s.list.field.Name())
+	field, _, _ := types.LookupFieldOrMethod(s.TypeOf(s.list.base), true, s.Pkg, s.list.field.Name())
 	return field.Type()
 }
 
@@ -41,7 +41,7 @@ func (s *search) keyType() types.Type {
 	if s.key == nil {
 		return s.elemType()
 	}
-	return s.TypesInfo.TypeOf(s.key)
+	return s.TypeOf(s.key)
 }
 
 // keyField returns the name of the field that is the key, or "".
@@ -163,7 +163,7 @@ func (x *index) host() ast.Stmt {
 func (x *index) typeOfMap() types.Type {
 	held := map[answer]types.Type{whether: types.Typ[types.Bool], positions: types.NewSlice(types.Typ[types.Int])}[x.answer]
 	if x.answer == value {
-		held = x.TypesInfo.TypeOf(x.at.(ast.Expr))
+		held = x.TypeOf(x.at.(ast.Expr))
 		if results, ok := held.(*types.Tuple); ok {
 			held = results.At(0).Type()
 		}
@@ -193,12 +193,12 @@ func (x *index) lookUp(source string) {
 			text = "(" + text + ")"
 		}
 	}
-	switch results, several := x.TypesInfo.TypeOf(call).(*types.Tuple); {
+	switch results, several := x.TypeOf(call).(*types.Tuple); {
 	case analysis.Is[*ast.ExprStmt](outer) || analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer):
 		x.d.Refuse("the result is not used")
 	case several && (len(x.Targets(call)) != 2 || results.At(1).Type() != types.Typ[types.Bool]):
 		x.d.Refuse("the call's two results are not assigned")
-	case !several && !types.Identical(x.TypesInfo.TypeOf(call), x.typeOfMap().(*types.Map).Elem()):
+	case !several && !types.Identical(x.TypeOf(call), x.typeOfMap().(*types.Map).Elem()):
 		x.d.Refuse("the result has a type of its own")
 	case x.Overtaken(call, x.wanted):
 		x.d.Refuse("a later call in the statement may change what is looked for")

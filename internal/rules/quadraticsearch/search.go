@@ -122,7 +122,7 @@ func readLibrary(p *rule.Pass, call *ast.CallExpr, name string) *search {
 	if !ok || len(lit.Body.List) != 1 || !analysis.Is[*ast.ReturnStmt](lit.Body.List[0]) {
 		return nil
 	}
-	s.element.copy = p.TypesInfo.TypeOf(lit).(*types.Signature).Params().At(0)
+	s.element.copy = p.TypeOf(lit).(*types.Signature).Params().At(0)
 	if results := lit.Body.List[0].(*ast.ReturnStmt).Results; len(results) != 1 || !s.readTest(results[0], token.EQL) {
 		return nil
 	}
@@ -143,11 +143,11 @@ func (s *search) readTest(test ast.Expr, op token.Token) bool {
 		x, y = y, x
 	}
 	s.key, s.wanted = ast.Unparen(x), ast.Unparen(y)
-	if !s.mentionsElement(x) || s.mentionsElement(y) || !s.ofElement(x) || s.IsConstant(y) || s.TypesInfo.Types[y].IsNil() {
+	if !s.mentionsElement(x) || s.mentionsElement(y) || !s.ofElement(x) || s.IsConstant(y) || s.IsNil(y) {
 		s.inexact = ""
 		return false
 	}
-	if !s.Pure(y) || !types.Identical(s.TypesInfo.TypeOf(x), s.TypesInfo.TypeOf(y)) {
+	if !s.Pure(y) || !types.Identical(s.TypeOf(x), s.TypeOf(y)) {
 		s.inexact = "what is looked for has an effect, or another type than the key"
 	}
 	if s.isElement(s.key) {

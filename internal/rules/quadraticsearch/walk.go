@@ -68,24 +68,26 @@ func readPartial(p *rule.Pass, loop ast.Stmt) *search {
 // readSide reads j := 0; j < i; j++ and j := i + 1; j < len(x); j++, in a loop that counts i through x.
 func (s *search) readSide(loop *ast.ForStmt) bool {
 	over, i := s.Walks(s.Loop(loop))
-	j := s.element.index
-	init, _ := loop.Init.(*ast.AssignStmt)
-	cond, _ := loop.Cond.(*ast.BinaryExpr)
-	if i == nil || init == nil || cond == nil || len(init.Lhs) != 1 || s.Def(j) != init.Lhs[0] || cond.Op != token.LSS || s.Var(cond.X) != j ||
-		loop.Post.(*ast.IncDecStmt).Tok != token.INC || !s.names(over) || !s.Private(i) || s.Captured(j) || s.SetBetween(j, loop.Body.Pos(), loop.End()) || i.Name() == j.Name() {
-		return false
-	}
-	next, _ := init.Rhs[0].(*ast.BinaryExpr)
-	length, name := s.Call(cond.Y)
+	c := s.CounterOf(loop)
+	j := c.Var
 	switch {
-	case s.HasValue(init.Rhs[0], "0") && s.Var(cond.Y) == i:
+	case i == nil, !c.CountsUp(), j != s.element.index, !s.names(over), i.Name() == j.Name():
+		return false
+	case !s.Private(i), s.Captured(j), s.SetBetween(j, loop.Body.Pos(), loop.End()):
+		return false // the loops may not count as their headers say
+	}
+	next, _ := c.From.(*ast.BinaryExpr)
+	startsAfter := next != nil && next.Op == token.ADD && s.Var(next.X) == i
+	switch {
+	case s.HasValue(c.From, "0") && s.Var(c.To) == i:
 		s.walk.before = i
-	case next != nil && next.Op == token.ADD && s.Var(next.X) == i && s.HasValue(next.Y, "1") && name == "len" && s.names(length.Args[0]):
+	case startsAfter && s.HasValue(next.Y, "1") && s.names(s.Measured(c.To)):
 		s.walk.after = i
 	default:
 		return false
 	}
-	if s.answer = positions; s.walk.before != nil && !s.walk.narrowed && s.stopsAtFirst() {
+	s.answer = positions
+	if s.walk.before != nil && !s.walk.narrowed && s.stopsAtFirst() {
 		s.answer = position
 	}
 	return true
@@ -189,12 +191,12 @@ func (s *search) rewriteLoop(d *rule.Draft, lookup string) {
 	}
 	if v := s.element.copy; s.uses(v) {
 		header += fmt.Sprintf("\n%s := %s[%s]", v.Name(), s.listText(), i)
-		if s.TypesInfo.Scopes[w.guard.Body].Lookup(v.Name()) != nil || s.TypesInfo.Scopes[analysis.Body(w.loop)].Lookup(v.Name()) != nil {
+		if s.Redeclares(w.guard.Body, v) || s.Redeclares(analysis.Body(w.loop), v) {
 			d.Refuse("the loop declares %s again", v.Name())
 		}
 	}
 	for _, v := range []*types.Var{s.element.copy, s.element.index} {
-		if s.uses(v) && s.answer == positions && !s.GoAtLeast(w.loop, "go1.22") && (!s.Private(v) || s.Captured(v)) {
+		if s.uses(v) && s.answer == positions && s.SharedByRounds(v) {
 			d.Refuse("%s is one variable for the whole loop, and outlives its round", v.Name())
 		}
 	}

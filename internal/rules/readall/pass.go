@@ -3,7 +3,6 @@ package readall
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -14,15 +13,10 @@ import (
 // write returns the call if the only use is w.Write(data).
 func (r *reading) write() *ast.CallExpr {
 	call, name := r.Call(r.Parent(r.uses[0]))
-	if !strings.HasSuffix(name, ".Write") || len(call.Args) != 1 || !analysis.Is[*ast.SelectorExpr](call.Fun) {
-		return nil
+	if strings.HasSuffix(name, ".Write") && len(call.Args) == 1 && analysis.MovesBytes(r.Callee(call)) {
+		return call
 	}
-	sig := r.Callee(call).Signature()
-	if sig.Recv() == nil || types.TypeString(sig.Params().At(0).Type(), nil) != "[]byte" || sig.Results().Len() != 2 ||
-		sig.Results().At(0).Type() != types.Typ[types.Int] || !analysis.IsError(sig.Results().At(1).Type()) {
-		return nil
-	}
-	return call
+	return nil
 }
 
 // postpone checks that the reading can wait until a later statement of its block.
@@ -36,7 +30,7 @@ func (r *reading) postpone(d *rule.Draft, use ast.Node) (check *ast.IfStmt, betw
 	}
 	source := r.call.Args[0]
 	root, _ := r.Root(source)
-	if !r.VisibleAt(source, line) || slices.ContainsFunc(r.Free(source), func(v *types.Var) bool { return r.SetBetween(v, r.call.End(), line.Pos()) }) ||
+	if !r.VisibleAt(source, line) || r.SetsAny(source, r.call.End(), line.Pos()) ||
 		root != nil && slices.ContainsFunc(rest[1:i], func(s ast.Stmt) bool { return r.Mentions(s, root) && !analysis.Is[*ast.DeferStmt](s) && !r.isFile }) {
 		d.Refuse("the reader is used again before the bytes are")
 	}
@@ -78,7 +72,7 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 	}
 	w := analysis.Operand(write, analysis.Receiver)
 	to := r.Text(w)
-	if types.NewMethodSet(r.TypesInfo.TypeOf(w)).Lookup(nil, "Write") == nil {
+	if !analysis.HasMethod(r.TypeOf(w), "Write") {
 		to = "&" + to
 	}
 	line := r.Line(write)
@@ -123,7 +117,7 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 // hides reports whether stmt declares a name that n uses.
 func (r *reading) hides(stmt ast.Stmt, n ast.Node) bool {
 	return analysis.Any(stmt, func(def *ast.Ident) bool {
-		return r.TypesInfo.Defs[def] != nil && analysis.Any(n, func(id *ast.Ident) bool { return id.Name == def.Name })
+		return r.TypesInfo.Defs[def] != nil && r.HasName(n, def.Name)
 	})
 }
 
@@ -140,18 +134,10 @@ func (r *reading) isNewHash(w ast.Expr, between []ast.Stmt) bool {
 // rereader returns the call if the only use is to make a reader that is passed on as an io.Reader.
 func (r *reading) rereader() *ast.CallExpr {
 	call, name := r.Call(r.Parent(r.uses[0]))
-	if !slices.Contains([]string{"bytes.NewReader", "bytes.NewBuffer", "bytes.NewBufferString", "strings.NewReader"}, name) {
-		return nil
+	if slices.Contains([]string{"bytes.NewReader", "bytes.NewBuffer", "bytes.NewBufferString", "strings.NewReader"}, name) && r.PassedAs(call) == "io.Reader" {
+		return call
 	}
-	user, _ := r.Call(r.Parent(call))
-	if user == nil {
-		return nil
-	}
-	sig, ok := r.Under(user.Fun).(*types.Signature)
-	if i := slices.Index(user.Args, ast.Expr(call)); !ok || i < 0 || i >= sig.Params().Len() || analysis.TypeName(sig.Params().At(i).Type()) != "io.Reader" {
-		return nil
-	}
-	return call
+	return nil
 }
 
 // buffering lists the starts of the names of functions that read in large pieces by themselves.

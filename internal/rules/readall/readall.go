@@ -132,14 +132,14 @@ func (r *reading) copying(d *rule.Draft, to string, exact bool) string {
 // mayWriteItself reports whether io.Copy might pass over a Read method of the
 // user's, for a WriteTo that the type has only by embedding another reader.
 func (r *reading) mayWriteItself(source ast.Expr) bool {
-	t := r.TypesInfo.TypeOf(source)
-	if sel, ok := ast.Unparen(source).(*ast.SelectorExpr); ok && analysis.TypeName(r.TypesInfo.TypeOf(sel.X)) == "net/http.Response" || r.Inert(source) {
+	t := r.TypeOf(source)
+	if sel, ok := ast.Unparen(source).(*ast.SelectorExpr); ok && analysis.TypeName(r.TypeOf(sel.X)) == "net/http.Response" || r.Inert(source) {
 		return false
 	}
 	if types.IsInterface(t) {
 		return r.Called(r.Source(source)) != "io.LimitReader"
 	}
-	return analysis.TypeName(t) != "os.File" && types.NewMethodSet(t).Lookup(nil, "WriteTo") != nil
+	return analysis.TypeName(t) != "os.File" && analysis.HasMethod(t, "WriteTo")
 }
 
 // size returns what to call the number of bytes, and makes each len use it.

@@ -3,7 +3,6 @@ package reflectbinary
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"strconv"
 	"strings"
@@ -50,7 +49,7 @@ func find(p *rule.Pass) {
 		if !ok || !strings.Contains(" Read Write Decode Encode Append ", " "+name+" ") || len(call.Args) != 3 || p.RunsOnce(call) {
 			continue
 		}
-		if from := p.Converted(call.Args[2]); from != nil && p.TypesInfo.Types[from].IsNil() {
+		if from := p.Converted(call.Args[2]); from != nil && p.IsNil(from) {
 			continue
 		}
 		found := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call)}}
@@ -75,13 +74,13 @@ func (s *site) fix(names namer) *rule.Draft {
 	stream, order, data := s.call.Args[0], s.call.Args[1], ast.Unparen(s.call.Args[2])
 	s.classify(data)
 	s.findOrder(order)
-	if s.TypesInfo.Types[stream].IsNil() {
+	if s.IsNil(stream) {
 		s.d.Refuse("the stream is nil")
 	}
 	if s.d.Refused() {
 		return s.d
 	}
-	source, suffix := s.function(transportOf(s.TypesInfo.TypeOf(stream), s.reads))
+	source, suffix := s.function(transportOf(s.TypeOf(stream), s.reads))
 	if s.d.Refused() {
 		return s.d
 	}
@@ -100,12 +99,11 @@ func (s *site) fix(names namer) *rule.Draft {
 var abbreviations = map[string]string{"LittleEndian": "LE", "BigEndian": "BE", "NativeEndian": "Native"}
 
 func (s *site) classify(data ast.Expr) {
-	s.typ = s.TypesInfo.TypeOf(data)
+	s.typ = s.TypeOf(data)
 	pointer, isPointer := types.Unalias(s.typ).(*types.Pointer)
 	switch {
 	case isPointer:
-		address, ok := s.Source(data).(*ast.UnaryExpr)
-		s.typ, s.mayNil = pointer.Elem(), !(ok && address.Op == token.AND) && s.Called(s.Source(data)) != "new"
+		s.typ, s.mayNil = pointer.Elem(), !analysis.IsAddress(s.Source(data)) && s.Called(s.Source(data)) != "new"
 	case s.reads && !analysis.Is[*types.Slice](s.typ.Underlying()):
 		s.d.Refuse("the data is not a pointer or a slice of a known type")
 	default:
@@ -118,7 +116,7 @@ func (s *site) classify(data ast.Expr) {
 
 // findOrder notes a byte order that is known, if the call can do without the argument.
 func (s *site) findOrder(order ast.Expr) {
-	name, ok := strings.CutPrefix(analysis.TypeName(s.TypesInfo.TypeOf(s.Source(order))), "encoding/binary.")
+	name, ok := strings.CutPrefix(analysis.TypeName(s.TypeOf(s.Source(order))), "encoding/binary.")
 	v := s.Var(order)
 	if !ok || abbreviations[rule.Upper(name)] == "" || v == nil || analysis.Is[*types.Pointer](s.Under(s.Source(order))) {
 		return

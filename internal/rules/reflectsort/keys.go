@@ -50,7 +50,7 @@ func (c *comparison) signed(step *ast.IfStmt, rest []ast.Stmt) []key {
 		return nil
 	}
 	ret, _ := step.Body.List[0].(*ast.ReturnStmt)
-	if zero, known := c.IntValue(cond.Y); !known || zero != 0 || ret == nil || len(ret.Results) != 1 {
+	if !c.HasValue(cond.Y, "0") || ret == nil || len(ret.Results) != 1 {
 		return nil
 	}
 	n := c.Var(init.Lhs[0])
@@ -80,8 +80,8 @@ func (c *comparison) alias(stmt *ast.AssignStmt, rest []ast.Stmt) bool {
 		if v == nil || c.Reassigned(v) {
 			return false
 		}
-		if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND && c.onlyFieldsOf(v) {
-			e = address.X
+		if c.onlyFieldsOf(v) {
+			e = analysis.Pointee(e)
 		}
 		if _, at := c.over(e, "_"); c.isElement(e) {
 			c.aliases[v] = c.indexOf(e)
@@ -118,15 +118,12 @@ func asIfs(choice *ast.SwitchStmt, rest []ast.Stmt) (list []ast.Stmt) {
 
 // delegated reads less(x[i], x[j]), or x[i].less(x[j]), from the body of that function.
 func (c *comparison) delegated(e ast.Expr) []key {
+	decl := c.CalledDecl(e)
+	if decl == nil || decl.Type.TypeParams != nil {
+		return nil
+	}
 	call, _ := c.Call(e)
-	if call == nil {
-		return nil
-	}
 	fn := c.Callee(call)
-	decl := c.Decl(fn)
-	if decl == nil || fn.Signature().TypeParams() != nil {
-		return nil
-	}
 	params, args := slices.Collect(fn.Signature().Params().Variables()), call.Args
 	if recv := fn.Signature().Recv(); recv != nil {
 		params, args = append(params, recv), append(slices.Clone(args), analysis.Operand(call, analysis.Receiver))
@@ -135,7 +132,7 @@ func (c *comparison) delegated(e ast.Expr) []key {
 		return nil
 	}
 	for n, v := range params {
-		if c.aliases[v] != nil || !c.isElement(args[n]) || !types.Identical(v.Type(), c.TypesInfo.TypeOf(args[n])) || c.Reassigned(v) {
+		if c.aliases[v] != nil || !c.isElement(args[n]) || !types.Identical(v.Type(), c.TypeOf(args[n])) || c.Reassigned(v) {
 			return nil
 		}
 		c.aliases[v] = c.indexOf(args[n])

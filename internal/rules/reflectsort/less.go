@@ -36,17 +36,11 @@ type comparison struct {
 	values map[*types.Var]ast.Expr
 }
 
-func parameters(fn *ast.FuncType) (names []*ast.Ident) {
-	for _, field := range fn.Params.List {
-		names = append(names, field.Names...)
-	}
-	return names
-}
-
-func newComparison(p *rule.Pass, slice ast.Expr, fn *ast.FuncType) *comparison {
+// newComparison takes the function literal or declaration that compares two indexes.
+func newComparison(p *rule.Pass, slice ast.Expr, fn ast.Node) *comparison {
 	c := &comparison{Pass: p, slice: slice, aliases: map[*types.Var]*types.Var{}, values: map[*types.Var]ast.Expr{}}
-	if names := parameters(fn); len(names) == 2 {
-		c.i, c.j = p.Var(names[0]), p.Var(names[1])
+	if params := p.Signature(fn).Params(); params.Len() == 2 {
+		c.i, c.j = params.At(0), params.At(1)
 	}
 	return c
 }

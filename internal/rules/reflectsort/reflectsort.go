@@ -30,7 +30,7 @@ var Rule = rule.New(rule.Rule{
 
 func find(p *rule.Pass) {
 	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
-		_, name := p.Call(call)
+		name := p.Called(call)
 		site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, name, "runtime.convT")}}
 		s := sorting{Pass: p, call: call, stable: strings.HasSuffix(name, "Stable")}
 		switch name {
@@ -75,7 +75,7 @@ func (s *sorting) readSlice() {
 	s.slice = ast.Unparen(s.call.Args[0])
 	lit, ok := ast.Unparen(s.call.Args[1]).(*ast.FuncLit)
 	if ok && analysis.Is[*types.Slice](s.Under(s.slice)) && s.Quiet(s.slice) {
-		s.less = newComparison(s.Pass, s.slice, lit.Type)
+		s.less = newComparison(s.Pass, s.slice, lit)
 		s.keys = s.less.keys(lit.Body.List)
 	}
 }
@@ -91,7 +91,7 @@ func (s *sorting) readInterface() (remedy, withheld string) {
 	if s.slice = s.Converted(arg); s.slice == nil {
 		s.slice = ast.Unparen(arg)
 	}
-	t := s.TypesInfo.TypeOf(arg)
+	t := s.TypeOf(arg)
 	if !analysis.Is[*types.Slice](t.Underlying()) || !analysis.Is[*types.Slice](s.Under(s.slice)) {
 		return "Keep what Less compares and Swap moves in one slice, and sort that with slices." + s.sortFunc() + ".", "what is sorted is not known to be one slice"
 	}
@@ -107,7 +107,7 @@ func (s *sorting) readInterface() (remedy, withheld string) {
 	if less == nil || !s.isUsual(s.method(t, "Len"), "return len(R)") || !s.isUsual(s.method(t, "Swap"), "R[I], R[J] = R[J], R[I]") {
 		return "If Len counts the whole slice and Swap only exchanges two elements, use " + remedy, "Len, Less and Swap are not the usual ones of a slice type in this package"
 	}
-	s.less = newComparison(s.Pass, less.Recv.List[0].Names[0], less.Type)
+	s.less = newComparison(s.Pass, less.Recv.List[0].Names[0], less)
 	s.keys = s.less.keys(less.Body.List)
 	for i := range s.keys {
 		s.keys[i].descending = s.keys[i].descending != reversed
@@ -137,8 +137,8 @@ func (s *sorting) isUsual(decl *ast.FuncDecl, stmt string) bool {
 		return false
 	}
 	pairs := []string{"R", decl.Recv.List[0].Names[0].Name}
-	for i, id := range parameters(decl.Type) {
-		pairs = append(pairs, "IJ"[i:i+1], id.Name)
+	for i, v := range slices.Collect(s.Signature(decl).Params().Variables()) {
+		pairs = append(pairs, "IJ"[i:i+1], v.Name())
 	}
 	return s.Text(decl.Body.List[0]) == strings.NewReplacer(pairs...).Replace(stmt) && analysis.Is[*types.Builtin](s.Lookup(decl.Body.Pos(), "len"))
 }

@@ -32,7 +32,7 @@ func (c *comparison) function(d *rule.Draft, at ast.Node, elem types.Type, keys 
 			text = c.called(k, x, y)
 		case k.method != "":
 			text = fmt.Sprintf("%s.%s(%s)", x, k.method, y)
-			if c.Operand(k.expr) != c.Text(k.expr) || types.TypeString(c.TypesInfo.TypeOf(k.expr), nil) != "time.Time" {
+			if c.Operand(k.expr) != c.Text(k.expr) || types.TypeString(c.TypeOf(k.expr), nil) != "time.Time" {
 				d.Refuse("the key is not a plain time.Time")
 			}
 		case k.pkg != "":

@@ -39,7 +39,7 @@ func (s site) hoist() *rule.Draft {
 
 	value := rule.Value{At: s.call, Name: s.patternName(), From: s.call.Args[0], Light: known && size <= lightSize, NoPanic: known}
 	if !known {
-		value.From, value.Type, value.Expr = s.call, s.TypesInfo.TypeOf(s.call), s.Lifted(d, s.call)
+		value.From, value.Type, value.Expr = s.call, s.TypeOf(s.call), s.Lifted(d, s.call)
 		d.Replace(s.call, s.Once(d, value))
 		return d
 	}

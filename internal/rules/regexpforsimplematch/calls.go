@@ -19,13 +19,12 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 	if replaces {
 		with, constant = s.StringValue(s.args[1])
 	}
-	if s.method == "ReplaceAllString" && (!constant || strings.Contains(with, "$")) {
-		d.Refuse("the replacement may refer to a group")
-	}
 	if s.method == "ReplaceAll" {
-		if with, constant := s.StringValue(s.Converted(s.args[1])); !constant || strings.Contains(with, "$") {
-			d.Refuse("the replacement may refer to a group")
-		}
+		with, constant = s.StringValue(s.Converted(s.args[1]))
+	}
+	expands := s.method == "ReplaceAllString" || s.method == "ReplaceAll"
+	if expands && (!constant || strings.Contains(with, "$")) {
+		d.Refuse("the replacement may refer to a group")
 	}
 	if limited {
 		if n, ok := s.IntValue(s.args[1]); !ok || n >= 0 {
@@ -33,7 +32,7 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 		}
 	}
 	sh, flat := shapeOf(s.tree)
-	deletes := constant && with == ""
+	deletes := replaces && constant && with == ""
 	if flat && !sh.end && (s.isMatch() || deletes && !sh.begin && len(sh.pieces) == 1) {
 		// More of a last class makes no difference here, and saves counting characters.
 		if last := &sh.pieces[len(sh.pieces)-1]; last.literal == "" && last.group == nil && last.class.high && last.min <= 1 {

@@ -176,13 +176,11 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 		} else {
 			finder = s.declare(d, "index", "returns -1, or the bounds of the first match in s of", "(@.int, @.int)", w.body("START, i", "-1, -1"))
 		}
-		name, capacity := s.GlobalName(drive.verb+s.stem()), ""
+		capacity := ""
 		if s.onBytes() {
 			capacity = ":end"
 		}
-		fill := strings.NewReplacer("NAME", name, "PATTERN", quote(s.pattern), "FIND", finder, "TEXT", s.textType(), "CAP", capacity)
-		d.Declare(s.call, fill.Replace(rule.Code(drive.source)))
-		return name + s.arguments(drive.args)
+		return s.declareFrom(d, drive.verb, drive.source, "FIND", finder, "TEXT", s.textType(), "CAP", capacity) + s.arguments(drive.args)
 	}
 	d.Refuse("there is no plain form of %s for this pattern", s.method)
 	return ""
@@ -195,10 +193,7 @@ func (s *site) replaceInOneLoop(d *rule.Draft, p piece) string {
 	} else {
 		w.step(p.class)
 	}
-	name := s.GlobalName("replace" + s.stem())
-	fill := strings.NewReplacer("NAME", name, "PATTERN", quote(s.pattern), "OTHER", test(p.class, false), "STEP", strings.Join(w.lines, "\n"))
-	d.Declare(s.call, fill.Replace(rule.Code(replaceClass)))
-	return name
+	return s.declareFrom(d, "replace", replaceClass, "OTHER", test(p.class, false), "STEP", strings.Join(w.lines, "\n"))
 }
 
 // branches declares a test for each branch of the pattern, and returns a call that tries them all, or "".
@@ -238,4 +233,11 @@ func (s *site) declare(d *rule.Draft, verb, doc, results, body string) string {
 
 func (s *site) arguments(n int) string {
 	return "(" + s.TextRange(s.args[0].Pos(), s.args[n-1].End()) + ")"
+}
+
+// declareFrom is declare for a template. pairs are its placeholders, besides NAME and PATTERN, and what they stand for.
+func (s *site) declareFrom(d *rule.Draft, verb, template string, pairs ...string) string {
+	name := s.GlobalName(verb + s.stem())
+	d.Declare(s.call, strings.NewReplacer(append(pairs, "NAME", name, "PATTERN", quote(s.pattern))...).Replace(rule.Code(template)))
+	return name
 }

@@ -77,7 +77,7 @@ func siteOf(p *rule.Pass, call *ast.CallExpr) *site {
 	} else if (name == "regexp.MatchString" || name == "regexp.Match") && len(call.Args) == 2 {
 		s.method, s.args, s.source = name[len("regexp."):], call.Args[1:], call.Args[0]
 	}
-	if s.source == nil || len(s.args) == 0 || analysis.Is[*types.Tuple](p.TypesInfo.TypeOf(s.args[0])) {
+	if s.source == nil || len(s.args) == 0 || analysis.Is[*types.Tuple](p.TypeOf(s.args[0])) {
 		return nil
 	}
 	pattern, known := p.KnownString(s.source)

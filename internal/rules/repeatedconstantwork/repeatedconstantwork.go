@@ -96,9 +96,9 @@ func (f *finder) visit(n ast.Node) bool {
 
 // constant matches an expression that gives an equal value every time.
 func (f *finder) constant(e ast.Expr) {
-	typ := f.TypesInfo.TypeOf(e)
+	typ := f.TypeOf(e)
 	usage := f.UsageOf(e)
-	if v, stmt := f.Declares(e); v != nil && analysis.Is[*types.Tuple](typ) && analysis.IsError(f.TypesInfo.TypeOf(f.Targets(e)[1])) {
+	if v, stmt := f.Declares(e); v != nil && analysis.Is[*types.Tuple](typ) && analysis.IsError(f.TypeOf(f.Targets(e)[1])) {
 		usage = f.usageAfter(&run{value: v, span: analysis.Span{To: stmt.End()}}) // the error may go anywhere
 	}
 	if f.fillsVariable(e) {
@@ -129,7 +129,7 @@ func onStack(e ast.Expr, typ types.Type) bool {
 }
 
 func (f *finder) hoist(d *rule.Draft, e ast.Expr) {
-	typ := f.TypesInfo.TypeOf(e)
+	typ := f.TypeOf(e)
 	if tuple, ok := typ.(*types.Tuple); ok && tuple.Len() != 2 {
 		d.Refuse("the call has more than two results")
 	}

@@ -93,9 +93,9 @@ func (f *finder) runOf(stmts []ast.Stmt) *run {
 
 func (f *finder) findOutputs(r *run) bool {
 	for _, stmt := range r.stmts {
-		for id := range analysis.Inside[*ast.Ident](stmt) {
+		for _, id := range f.Idents(stmt) {
 			obj := f.TypesInfo.Defs[id]
-			if obj == nil || !slices.ContainsFunc(f.Uses(obj), func(use *ast.Ident) bool { return use.Pos() >= r.span.To }) {
+			if obj == nil || !f.Mentions(analysis.Span{From: r.span.To, To: f.Top(id).End()}, obj) {
 				continue
 			}
 			v, _ := obj.(*types.Var)
@@ -170,7 +170,7 @@ func (f *finder) findReturns(r *run) bool {
 
 func (f *finder) blankValue(e ast.Expr, r *run) bool {
 	lit, isLiteral := e.(*ast.CompositeLit)
-	return (f.IsConstant(e) || f.TypesInfo.Types[e].IsNil() || isLiteral && len(lit.Elts) == 0) && f.VisibleAt(e, r.stmts[0])
+	return (f.IsConstant(e) || f.IsNil(e) || isLiteral && len(lit.Elts) == 0) && f.VisibleAt(e, r.stmts[0])
 }
 
 // otherResults returns the text of a return statement up to its error.
@@ -180,13 +180,10 @@ func (f *finder) otherResults(ret *ast.ReturnStmt) string {
 
 // fails reports whether the last result of ret is an error that cannot be nil.
 func (f *finder) fails(ret *ast.ReturnStmt) bool {
-	if len(ret.Results) == 0 {
+	if !f.ReturnsError(ret) {
 		return false
 	}
 	err := ret.Results[len(ret.Results)-1]
-	if !analysis.IsError(f.TypesInfo.TypeOf(err)) {
-		return false
-	}
 	if v := f.Var(err); v != nil && analysis.Global(v) {
 		err, _ = f.Init(v)
 	} else if check := analysis.Enclosing[*ast.IfStmt](f, ret); v != nil && check != nil {

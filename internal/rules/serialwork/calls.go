@@ -4,36 +4,15 @@ import (
 	"go/ast"
 	"go/types"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 )
 
-var (
-	// computing matches the standard functions that touch only their receiver and arguments.
-	computing = regexp.MustCompile(`^(bytes|cmp|compress/\w+|container/\w+|crypto/(aes|cipher|hmac|md5|pbkdf2|sha\d+|subtle)|encoding/\w+|errors|hash(/\w+)?|html|image(/\w+)?|` +
-		`maps|math(/big|/bits|/cmplx)?|net/(url|netip)|path|regexp|slices|sort|strconv|strings|unicode(/\w+)?)\.|^fmt\.(Sprint|Errorf|Append)|^math/rand(/v2)?\.(New|Rand\.)`)
-	// changing matches those of them that write to their first argument.
-	changing = regexp.MustCompile(`^sort\.(Sort|Stable|Slice|Ints|Strings|Float64s)|^slices\.(Sort|Reverse|Insert|Delete|Compact|Replace)|^maps\.(Copy|Insert|Delete)|` +
-		`^container/heap\.|\.(Put|Append|Encode$|Decode$|EncodeRune|Draw|XOR|Encrypt|Decrypt)`)
-	// looking matches the methods that leave their receiver as it is.
-	looking = regexp.MustCompile(`^regexp\.|^strings\.Replacer\.|^encoding/(base\d+|binary)\.|^image.*\.(\w*At|Bounds|PixOffset|ColorModel|Convert|RGBA)$`)
-)
-
-func (s *scope) builtin(call *ast.CallExpr) string {
-	if b, ok := typeutil.Callee(s.info, call).(*types.Builtin); ok {
-		return b.Name()
-	}
-	return ""
-}
-
 // receiver returns the value that a method is called on, or nil.
 func (s *scope) receiver(call *ast.CallExpr) ast.Expr {
-	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && s.info.Selections[sel] != nil {
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && s.TypesInfo.Selections[sel] != nil {
 		return sel.X
 	}
 	return nil
@@ -41,10 +20,10 @@ func (s *scope) receiver(call *ast.CallExpr) ast.Expr {
 
 // makesNew reports whether a call's result shares nothing that a round would write to with its arguments.
 func (s *scope) makesNew(call *ast.CallExpr) bool {
-	if s.builtin(call) == "append" {
+	if s.Builtin(call) == "append" {
 		return !s.placeOf(call.Args[0]).shared()
 	}
-	fn, _ := typeutil.Callee(s.info, call).(*types.Func)
+	fn := s.Callee(call)
 	return fn != nil && (fn.Name() == "Clone" || strings.HasPrefix(strings.ToLower(fn.Name()), "new"))
 }
 
@@ -54,21 +33,23 @@ func (s *scope) call(call *ast.CallExpr) {
 	for _, arg := range call.Args {
 		s.walk(arg)
 	}
-	switch callee := typeutil.Callee(s.info, call).(type) {
-	case *types.Builtin:
-		s.callBuiltin(callee.Name(), call)
-	case *types.Func:
-		s.callFunc(callee, call, receiver)
-	default:
-		lit, ok := ast.Unparen(call.Fun).(*ast.FuncLit)
-		if !ok {
-			lit = s.closures[callee]
-		}
-		if lit != nil {
-			s.follow(lit, &scope{s.round, s.info, maps.Clone(s.locals)}, lit.Type, lit.Body, call.Args)
-		} else if !s.info.Types[call.Fun].IsType() {
-			s.dependent = true
-		}
+	switch {
+	case s.Builtin(call) != "":
+		s.callBuiltin(s.Builtin(call), call)
+	case s.Callee(call) != nil:
+		s.callFunc(s.Callee(call), call, receiver)
+	case s.Converted(call) == nil:
+		s.callClosure(call)
+	}
+}
+
+// callClosure follows a literal, or the last that is given to the variable that is called.
+func (s *scope) callClosure(call *ast.CallExpr) {
+	values := append([]ast.Expr{ast.Unparen(call.Fun)}, s.Values(call.Fun, s.Top(call))...)
+	if lit, ok := values[len(values)-1].(*ast.FuncLit); ok {
+		s.follow(lit, &scope{s.round, s.Package, maps.Clone(s.locals)}, lit.Type, lit.Body, call.Args)
+	} else {
+		s.dependent = true
 	}
 }
 
@@ -85,32 +66,44 @@ func (s *scope) callBuiltin(name string, call *ast.CallExpr) {
 }
 
 func (s *scope) callFunc(fn *types.Func, call *ast.CallExpr, receiver ast.Expr) {
-	if name := analysis.Name(fn); computing.MatchString(name) || fn.Pkg() == nil {
-		s.callStandard(name, call, receiver)
+	if fn.Pkg() == nil {
+		return // the Error method of an error
+	}
+	if analysis.Standard(fn).Is(analysis.Computes | analysis.Isolated) {
+		s.callStandard(fn, call, receiver)
 		return
 	}
-	targets := []*types.Func{fn.Origin()}
-	if recv := fn.Signature().Recv(); recv != nil && types.IsInterface(recv.Type()) {
-		// Only the user's own interfaces can be taken to have no implementations but theirs.
-		targets = s.methods[fn.Name()]
-		if !slices.ContainsFunc(targets, func(m *types.Func) bool { return m.Pkg() == fn.Pkg() }) {
-			s.dependent = true
-		}
-	}
-	for _, target := range targets {
-		body, ok := s.byObject[target]
-		if !ok {
-			s.dependent = true
-			return
-		}
-		inner := &scope{s.round, body.info, map[types.Object]value{}}
-		if recv := body.decl.Recv; recv != nil && receiver != nil {
-			for _, name := range recv.List[0].Names {
-				inner.declare(name, value{refersTo: s.placeOf(receiver), formula: s.formula(receiver)})
+	// Only the user's own interfaces can be taken to have no implementations but theirs.
+	home := s.program.Package(fn.Pkg())
+	switch {
+	case home == nil:
+		s.dependent = true
+	case receiver != nil && types.IsInterface(fn.Signature().Recv().Type()):
+		for _, pkg := range s.program.Packages() {
+			for _, method := range pkg.Methods(fn.Name()) {
+				if !types.IsInterface(method.Signature().Recv().Type()) {
+					s.callOwn(pkg, method, call, receiver)
+				}
 			}
 		}
-		s.follow(body.decl, inner, body.decl.Type, body.decl.Body, call.Args)
+	default:
+		s.callOwn(home, fn, call, receiver)
 	}
+}
+
+func (s *scope) callOwn(pkg *analysis.Package, fn *types.Func, call *ast.CallExpr, receiver ast.Expr) {
+	decl := pkg.Decl(fn)
+	if decl == nil {
+		s.dependent = true
+		return
+	}
+	inner := &scope{s.round, pkg, map[types.Object]value{}}
+	if decl.Recv != nil && receiver != nil {
+		for _, name := range decl.Recv.List[0].Names {
+			inner.declare(name, value{refersTo: s.placeOf(receiver), formula: s.formula(receiver)})
+		}
+	}
+	s.follow(decl, inner, decl.Type, decl.Body, call.Args)
 }
 
 // follow walks a callee's body in its own scope, with its parameters bound to the arguments.
@@ -138,46 +131,37 @@ func (s *scope) follow(fn ast.Node, inner *scope, signature *ast.FuncType, body 
 	s.active = s.active[:len(s.active)-1]
 }
 
-func (s *scope) callStandard(name string, call *ast.CallExpr, receiver ast.Expr) {
+func (s *scope) callStandard(fn *types.Func, call *ast.CallExpr, receiver ast.Expr) {
+	facts, name := analysis.Standard(fn), analysis.Name(fn)
 	if receiver != nil {
 		p := s.placeOf(receiver)
 		pixel := ""
 		if strings.HasPrefix(name, "image") && len(call.Args) >= 2 {
 			pixel = s.formula(call.Args[0]) + s.formula(call.Args[1])
 		}
-		switch {
-		case pixel != "" && p.index == "":
-			if p = (place{p.then("[]").path, pixel}); strings.Contains(name, ".Set") {
-				s.writeTo(p, false, false)
-			} else if strings.HasSuffix(name, "At") {
-				s.reads[p] = true
-			}
-		case !looking.MatchString(name) && mayChangeReceiver(s.info, call):
+		switch usage, known := facts.Usage(analysis.Receiver); {
+		case pixel != "" && p.index == "" && strings.Contains(name, ".Set"):
+			s.writeTo(place{p.then("[]").path, pixel}, false, false)
+		case pixel != "" && p.index == "" && strings.HasSuffix(name, "At"):
+			s.reads[place{p.then("[]").path, pixel}] = true
+		case known && usage&(analysis.Changed|analysis.OutOfSight) == 0:
+		case analysis.Shares(fn.Signature().Recv().Type()):
 			s.writeTo(p, false, true)
 		}
 	}
 	for i, arg := range call.Args {
-		t := s.info.TypeOf(arg)
-		if !refers(t) {
-			continue
-		}
-		_, isSlice := t.Underlying().(*types.Slice)
-		_, isFunc := t.Underlying().(*types.Signature)
-		_, isLiteral := arg.(*ast.FuncLit)
+		usage, known := facts.Usage(i)
+		hasElements := analysis.Is[*types.Slice](s.Under(arg)) || analysis.Is[*types.Map](s.Under(arg))
 		switch p := s.placeOf(arg); {
-		case isFunc:
-			s.dependent = s.dependent || !isLiteral && p.shared()
-		case i == 0 && changing.MatchString(name):
+		case !analysis.Shares(s.TypeOf(arg)):
+		case analysis.Is[*types.Signature](s.Under(arg)):
+			s.dependent = s.dependent || p.shared()
+		case usage&analysis.Changed != 0 && hasElements:
 			s.writeTo(p.then("[]"), false, false)
-		case isSlice || isMap(t) || strings.HasPrefix(name, "fmt.") || strings.Contains(name, "Marshal") || strings.HasPrefix(name, "math/big.") || strings.HasPrefix(name, "image"):
+		case known && usage&analysis.Changed == 0, hasElements, strings.HasPrefix(name, "math/big."), strings.HasPrefix(name, "image."):
 			s.reads[p.then("[]")] = true
 		default: // a reader, a writer or a pointer to fill in
 			s.writeTo(p, false, true)
 		}
 	}
-}
-
-func mayChangeReceiver(info *types.Info, call *ast.CallExpr) bool {
-	fn := typeutil.Callee(info, call).(*types.Func)
-	return fn.Pkg() != nil && refers(fn.Signature().Recv().Type())
 }

@@ -2,12 +2,12 @@ package serialwork
 
 import (
 	"go/ast"
-	"go/constant"
-	"go/token"
-	"go/types"
+	"os"
+	"slices"
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/evidence/profile"
 )
 
@@ -32,7 +32,7 @@ type Loop struct {
 // It stops at a dependent loop of unknown length, since each run of a loop
 // inside that one may be too short to share out.
 func Find(pkgs []*packages.Package, paths []Path) []*Loop {
-	prog := newProgram(pkgs)
+	prog := &program{analysis.NewProgram(pkgs, os.ReadFile), map[ast.Stmt]bool{}}
 	var loops []*Loop
 	byStmt := map[ast.Stmt]*Loop{}
 	for _, path := range paths {
@@ -54,55 +54,9 @@ func Find(pkgs []*packages.Package, paths []Path) []*Loop {
 	return loops
 }
 
-// A function is a body with the types of its package.
-type function struct {
-	decl *ast.FuncDecl
-	info *types.Info
-}
-
 type program struct {
-	fset        *token.FileSet
-	byFile      map[string][]function
-	byObject    map[*types.Func]function
-	methods     map[string][]*types.Func // by name
-	closures    map[types.Object]*ast.FuncLit
+	*analysis.Program
 	independent map[ast.Stmt]bool
-}
-
-func newProgram(pkgs []*packages.Package) *program {
-	p := &program{
-		byFile: map[string][]function{}, byObject: map[*types.Func]function{}, methods: map[string][]*types.Func{},
-		closures: map[types.Object]*ast.FuncLit{}, independent: map[ast.Stmt]bool{},
-	}
-	for _, pkg := range pkgs {
-		p.fset = pkg.Fset
-		for _, file := range pkg.Syntax {
-			for n := range ast.Preorder(file) {
-				p.index(pkg.TypesInfo, n)
-			}
-		}
-	}
-	return p
-}
-
-func (p *program) index(info *types.Info, n ast.Node) {
-	switch n := n.(type) {
-	case *ast.FuncDecl:
-		obj, _ := info.Defs[n.Name].(*types.Func)
-		if n.Body == nil || obj == nil {
-			return
-		}
-		fn, file := function{n, info}, p.fset.Position(n.Pos()).Filename
-		p.byObject[obj], p.byFile[file] = fn, append(p.byFile[file], fn)
-		if n.Recv != nil {
-			p.methods[obj.Name()] = append(p.methods[obj.Name()], obj)
-		}
-	case *ast.AssignStmt:
-		name, isName := n.Lhs[0].(*ast.Ident)
-		if lit, ok := n.Rhs[0].(*ast.FuncLit); ok && isName {
-			p.closures[info.ObjectOf(name)] = lit
-		}
-	}
 }
 
 func (p *program) outermostIndependent(path Path) (loop ast.Stmt, at profile.Frame, runs float64) {
@@ -113,75 +67,36 @@ func (p *program) outermostIndependent(path Path) (loop ast.Stmt, at profile.Fra
 			break // recursion repeats it an unknown number of times
 		}
 		seen[frame.Name] = true
-		info, around := p.loopsAround(frame)
-		for _, loop := range around {
-			if p.isIndependent(info, loop) {
+		pkg, nodes := p.OnLine(frame.File, frame.Line)
+		for _, n := range nodes {
+			if !repeatsLine(pkg, n, nodes) {
+				continue
+			}
+			loop := n.(ast.Stmt)
+			if p.isIndependent(pkg, loop) {
 				return loop, frame, runs
 			}
-			n, ok := constantRounds(info, loop)
-			if !ok {
+			limit := pkg.CounterOf(loop).To
+			if over, ok := loop.(*ast.RangeStmt); ok {
+				limit = over.X
+			}
+			rounds, known := pkg.IntValue(limit)
+			if !known {
 				return nil, at, 0
 			}
-			runs *= n
+			runs *= float64(max(rounds, 1))
 		}
 	}
 	return nil, at, 0
 }
 
-// loopsAround returns the loops whose bodies hold a frame's line, the outermost first.
-func (p *program) loopsAround(frame profile.Frame) (info *types.Info, loops []ast.Stmt) {
-	holds := func(n ast.Node) bool {
-		return p.fset.Position(n.Pos()).Line <= frame.Line && frame.Line <= p.fset.Position(n.End()).Line
+// repeatsLine reports whether n, one of the nodes on a line, is a loop that runs that line again and again.
+func repeatsLine(p *analysis.Package, n ast.Node, nodes []ast.Node) bool {
+	loop, ok := n.(*ast.RangeStmt)
+	if !ok {
+		return analysis.Is[*ast.ForStmt](n)
 	}
-	for _, fn := range p.byFile[frame.File] {
-		if !holds(fn.decl) {
-			continue
-		}
-		info = fn.info
-		ast.Inspect(fn.decl, func(n ast.Node) bool {
-			if n == nil || !holds(n) {
-				return false
-			}
-			switch n := n.(type) {
-			case *ast.ForStmt:
-				loops = append(loops, n)
-			case *ast.RangeStmt:
-				// What is ranged over is computed once, before the first round.
-				if !holds(n.X) || !hasCall(info, n.X) {
-					loops = append(loops, n)
-				}
-			}
-			return true
-		})
-	}
-	return info, loops
-}
-
-func hasCall(info *types.Info, e ast.Expr) bool {
-	for n := range ast.Preorder(e) {
-		if call, ok := n.(*ast.CallExpr); ok && !info.Types[call.Fun].IsBuiltin() && !info.Types[call.Fun].IsType() {
-			return true
-		}
-	}
-	return false
-}
-
-// constantRounds bounds the rounds of "range 10" and "i := 0; i < 10; i++".
-func constantRounds(info *types.Info, loop ast.Stmt) (float64, bool) {
-	var limit ast.Expr
-	switch loop := loop.(type) {
-	case *ast.RangeStmt:
-		limit = loop.X
-	case *ast.ForStmt:
-		step, counts := loop.Post.(*ast.IncDecStmt)
-		if cond, ok := loop.Cond.(*ast.BinaryExpr); ok && counts && step.Tok == token.INC {
-			limit = cond.Y
-		}
-	}
-	value := info.Types[limit].Value
-	if value == nil || value.Kind() != constant.Int {
-		return 0, false
-	}
-	n, _ := constant.Float64Val(value)
-	return max(1, n), true
+	// What is ranged over is computed once, before the first round.
+	works := analysis.Any(loop.X, func(call *ast.CallExpr) bool { return p.Builtin(call) == "" && p.Converted(call) == nil })
+	return !works || !slices.Contains(nodes, ast.Node(loop.X))
 }

@@ -1,10 +1,12 @@
 package serialwork
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -37,7 +39,7 @@ type value struct {
 // A scope is one function's body as one round runs it.
 type scope struct {
 	*round
-	info   *types.Info
+	*analysis.Package
 	locals map[types.Object]value
 }
 
@@ -45,19 +47,19 @@ type scope struct {
 func (s *scope) placeOf(e ast.Expr) place {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		v, ok := s.info.ObjectOf(e).(*types.Var)
+		v, ok := s.TypesInfo.ObjectOf(e).(*types.Var)
 		if local, isLocal := s.locals[v]; isLocal || !ok {
 			return local.refersTo
 		}
 		return place{path: fmt.Sprintf("%s@%d.", v.Name(), v.Pos())}
 	case *ast.SelectorExpr:
-		if s.info.Selections[e] == nil {
+		if s.TypesInfo.Selections[e] == nil {
 			return s.placeOf(e.Sel)
 		}
 		return s.placeOf(e.X).then(e.Sel.Name)
 	case *ast.IndexExpr:
 		p := s.placeOf(e.X).then("[]")
-		if p.shared() && p.index == "" && !isMap(s.info.TypeOf(e.X)) {
+		if p.shared() && p.index == "" && !analysis.Is[*types.Map](s.Under(e.X)) {
 			p.index = s.formula(e.Index)
 		}
 		return p
@@ -77,89 +79,55 @@ func (s *scope) placeOf(e ast.Expr) place {
 		return s.firstShared(e, append([]ast.Expr{s.receiver(e)}, e.Args...))
 	case *ast.CompositeLit:
 		return s.firstShared(e, e.Elts)
-	case *ast.KeyValueExpr:
-		return s.placeOf(e.Value)
 	}
 	return place{}
 }
 
 // firstShared takes what is made from shared memory to refer to it.
 func (s *scope) firstShared(made ast.Expr, parts []ast.Expr) place {
-	if call, ok := made.(*ast.CallExpr); ok && s.makesNew(call) || !refers(s.info.TypeOf(made)) {
+	if call, ok := made.(*ast.CallExpr); ok && s.makesNew(call) || !analysis.Shares(s.TypeOf(made)) {
 		return place{}
 	}
 	for _, part := range parts {
 		if pair, ok := part.(*ast.KeyValueExpr); ok {
 			part = pair.Value
 		}
-		if part != nil && refers(s.info.TypeOf(part)) {
-			if p := s.placeOf(part); p.shared() {
-				return p
-			}
+		if p := s.placeOf(part); p.shared() && analysis.Shares(s.TypeOf(part)) {
+			return p
 		}
 	}
 	return place{}
-}
-
-func refers(t types.Type) bool { return t != nil && analysis.Shares(t) }
-
-func isMap(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(*types.Map)
-	return ok
 }
 
 // formula returns e in terms of the loop's counter, if no two rounds are likely to agree on it.
 func (s *scope) formula(e ast.Expr) string {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		return s.locals[s.info.ObjectOf(e)].formula
+		return s.locals[s.TypesInfo.ObjectOf(e)].formula
 	case *ast.BinaryExpr:
 		x, y := s.formula(e.X), s.formula(e.Y)
-		if x == "" && y == "" || e.Op != token.ADD && e.Op != token.SUB && e.Op != token.MUL && e.Op != token.SHL {
+		// Other operators give many rounds the same number.
+		keepsApart := slices.Contains([]token.Token{token.ADD, token.SUB, token.MUL, token.SHL}, e.Op)
+		if x+y == "" || !keepsApart {
 			return ""
 		}
-		return "(" + orText(x, e.X) + e.Op.String() + orText(y, e.Y) + ")"
+		return "(" + cmp.Or(x, types.ExprString(e.X)) + e.Op.String() + cmp.Or(y, types.ExprString(e.Y)) + ")"
 	case *ast.CallExpr:
 		if sel, ok := e.Fun.(*ast.SelectorExpr); ok && sel.Sel.Name == "PixOffset" && len(e.Args) == 2 {
 			return s.formula(e.Args[0]) + s.formula(e.Args[1])
 		}
-		if s.info.Types[e.Fun].IsType() {
+		if s.TypesInfo.Types[e.Fun].IsType() {
 			return s.formula(e.Args[0])
 		}
 	}
 	return ""
 }
 
-func orText(formula string, e ast.Expr) string {
-	if formula == "" {
-		return types.ExprString(e)
-	}
-	return formula
-}
-
 // ownStorage reports whether assigning to e changes only a variable of this round, not what that refers to.
 func (s *scope) ownStorage(e ast.Expr) bool {
-	var inner ast.Expr
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		_, isLocal := s.locals[s.info.ObjectOf(e)]
-		return isLocal || e.Name == "_"
-	case *ast.SelectorExpr:
-		inner = e.X
-	case *ast.IndexExpr:
-		inner = e.X
-	}
-	if inner == nil || s.info.TypeOf(inner) == nil {
-		return false
-	}
-	switch s.info.TypeOf(inner).Underlying().(type) {
-	case *types.Struct, *types.Array:
-		return s.ownStorage(inner)
-	}
-	return false
+	v, hops := s.Root(e)
+	_, isLocal := s.locals[v]
+	return isLocal && hops == 0 || analysis.Blank(e)
 }
 
 // conflicts reports whether one round reads what another writes.
@@ -175,5 +143,3 @@ func (r *round) conflicts() bool {
 	}
 	return false
 }
-
-func (p place) isElement() bool { return strings.Contains(p.path, "[]") }

@@ -4,13 +4,14 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // A round is what one pass through a loop's body does to the memory that all passes share.
 type round struct {
-	*program
-	reads map[place]bool
+	program *program
+	reads   map[place]bool
 	// writes holds a round's own elements and, with no index, the totals that every round adds to.
 	writes    map[place]bool
 	dependent bool
@@ -23,12 +24,12 @@ const callBudget = 2000
 // isIndependent reports whether a counted loop's rounds could run in any
 // order. Each may read anything that none writes, write its own elements, and
 // add to sums and lists that it does not read. Whatever cannot be followed counts against.
-func (p *program) isIndependent(info *types.Info, loop ast.Stmt) bool {
+func (p *program) isIndependent(pkg *analysis.Package, loop ast.Stmt) bool {
 	answer, known := p.independent[loop]
 	if !known {
 		r := &round{program: p, reads: map[place]bool{}, writes: map[place]bool{}, budget: callBudget}
-		s := &scope{round: r, info: info, locals: map[types.Object]value{}}
-		if body := s.counted(loop); body != nil && !leavesEarly(info, loop, body) {
+		s := &scope{round: r, Package: pkg, locals: map[types.Object]value{}}
+		if body := s.counted(loop); body != nil && !s.leavesEarly(loop) {
 			s.walk(body)
 			answer = !r.dependent && len(r.writes) > 0 && !r.conflicts()
 		}
@@ -43,7 +44,7 @@ const counter = "#"
 func (s *scope) counted(loop ast.Stmt) *ast.BlockStmt {
 	switch loop := loop.(type) {
 	case *ast.RangeStmt:
-		switch s.info.TypeOf(loop.X).Underlying().(type) {
+		switch s.TypeOf(loop.X).Underlying().(type) {
 		case *types.Chan, *types.Signature:
 			return nil
 		}
@@ -75,54 +76,27 @@ func stepsEvenly(post ast.Stmt) bool {
 }
 
 // leavesEarly reports whether a round can end the loop or move its counter. Returning an error does not count.
-func leavesEarly(info *types.Info, loop ast.Stmt, body *ast.BlockStmt) (leaves bool) {
-	inHeader := func(e ast.Expr) bool {
-		id, ok := e.(*ast.Ident)
-		return ok && info.Uses[id] != nil && loop.Pos() <= info.Uses[id].Pos() && info.Uses[id].Pos() < body.Pos()
-	}
-	_, counts := loop.(*ast.ForStmt)
-	ast.PreorderStack(body, nil, func(n ast.Node, around []ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncLit:
-			return false
-		case *ast.ReturnStmt:
-			leaves = leaves || len(n.Results) == 0 || info.TypeOf(n.Results[len(n.Results)-1]) != types.Universe.Lookup("error").Type()
-		case *ast.BranchStmt:
-			if n.Label != nil {
-				label := info.Uses[n.Label].Pos()
-				leaves = leaves || label < body.Pos() && n.Tok != token.CONTINUE || label > body.End()
-			} else if n.Tok == token.BREAK {
-				leaves = leaves || !slices.ContainsFunc(around, catchesBreak)
-			}
-		case *ast.IncDecStmt:
-			leaves = leaves || counts && inHeader(n.X)
-		case *ast.AssignStmt:
-			leaves = leaves || counts && slices.ContainsFunc(n.Lhs, inHeader)
-		}
+func (s *scope) leavesEarly(loop ast.Stmt) bool {
+	body := analysis.Body(loop)
+	if counted, ok := loop.(*ast.ForStmt); ok && s.SetBetween(s.Var(counted.Init.(*ast.AssignStmt).Lhs[0]), body.Pos(), body.End()) {
 		return true
+	}
+	return s.Exits(body, loop)&(analysis.Breaks|analysis.Jumps) != 0 || analysis.Any(body, func(ret *ast.ReturnStmt) bool {
+		return s.Func(ret) == s.Func(loop) && !s.ReturnsError(ret)
 	})
-	return leaves
-}
-
-func catchesBreak(n ast.Node) bool {
-	switch n.(type) {
-	case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
-		return true
-	}
-	return false
 }
 
 func (s *scope) declare(name ast.Expr, v value) {
-	if id, ok := name.(*ast.Ident); ok && s.info.Defs[id] != nil {
-		if !refers(s.info.Defs[id].Type()) {
+	if id, ok := name.(*ast.Ident); ok && s.TypesInfo.Defs[id] != nil {
+		if !analysis.Shares(s.TypesInfo.Defs[id].Type()) {
 			v.refersTo = place{}
 		}
-		s.locals[s.info.Defs[id]] = v
+		s.locals[s.TypesInfo.Defs[id]] = v
 	}
 }
 
 func (s *scope) valueOf(e ast.Expr) value {
-	if !refers(s.info.TypeOf(e)) {
+	if !analysis.Shares(s.TypeOf(e)) {
 		return value{formula: s.formula(e)}
 	}
 	return value{refersTo: s.placeOf(e)}
@@ -171,12 +145,11 @@ func (s *scope) visit(n ast.Node) bool {
 }
 
 func (s *scope) innerRange(loop *ast.RangeStmt) {
-	_, isChan := s.info.TypeOf(loop.X).Underlying().(*types.Chan)
-	s.dependent = s.dependent || isChan
+	s.dependent = s.dependent || analysis.Is[*types.Chan](s.Under(loop.X))
 	element := s.placeOf(loop.X).then("[]")
 	s.declare(loop.Key, value{})
 	s.declare(loop.Value, value{refersTo: element})
-	if loop.Value != nil && !refers(s.info.TypeOf(loop.Value)) {
+	if loop.Value != nil && !analysis.Shares(s.TypeOf(loop.Value)) {
 		s.reads[element] = true
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 func (s *scope) assign(n *ast.AssignStmt) {
@@ -19,32 +22,24 @@ func (s *scope) assign(n *ast.AssignStmt) {
 		s.walk(e)
 	}
 	plain := n.Tok == token.ASSIGN || n.Tok == token.DEFINE
+	adds := slices.Contains([]token.Token{token.ADD_ASSIGN, token.SUB_ASSIGN, token.OR_ASSIGN, token.XOR_ASSIGN}, n.Tok)
 	for i, target := range n.Lhs {
 		v := s.valueOf(n.Rhs[min(i, len(n.Rhs)-1)])
-		if id, ok := target.(*ast.Ident); ok && s.info.Defs[id] != nil {
+		if id, ok := target.(*ast.Ident); ok && s.TypesInfo.Defs[id] != nil {
 			s.declare(id, v)
 			continue
 		} else if ok && plain && s.ownStorage(id) && v.refersTo.shared() {
-			s.locals[s.info.ObjectOf(id)] = v
+			s.locals[s.TypesInfo.ObjectOf(id)] = v
 		}
 		s.walkIndexes(target)
-		s.write(target, isSum(s.info, n), !plain)
+		s.write(target, adds && s.IsBasic(target, types.IsNumeric), !plain)
 	}
-}
-
-func isSum(info *types.Info, n *ast.AssignStmt) bool {
-	if t := info.TypeOf(n.Lhs[0]); t != nil {
-		basic, ok := t.Underlying().(*types.Basic)
-		return ok && basic.Info()&types.IsNumeric != 0 &&
-			slices.Contains([]token.Token{token.ADD_ASSIGN, token.SUB_ASSIGN, token.OR_ASSIGN, token.XOR_ASSIGN}, n.Tok)
-	}
-	return false
 }
 
 // gathers recognises x = append(x, ...), x = min(x, ...) and x = max(x, ...) on a shared x, and returns the other arguments.
 func (s *scope) gathers(n *ast.AssignStmt) ([]ast.Expr, bool) {
 	call, ok := n.Rhs[0].(*ast.CallExpr)
-	if !ok || len(n.Lhs) != 1 || s.ownStorage(n.Lhs[0]) || !slices.Contains([]string{"append", "min", "max"}, s.builtin(call)) {
+	if !ok || len(n.Lhs) != 1 || s.ownStorage(n.Lhs[0]) || !slices.Contains([]string{"append", "min", "max"}, s.Builtin(call)) {
 		return nil, false
 	}
 	return call.Args[1:], types.ExprString(call.Args[0]) == types.ExprString(n.Lhs[0])
@@ -85,7 +80,7 @@ func (s *scope) write(target ast.Expr, gathers, updates bool) {
 	element, _ := ast.Unparen(target).(*ast.IndexExpr)
 	switch p := s.placeOf(target); {
 	case s.ownStorage(target):
-	case element != nil && isMap(s.info.TypeOf(element.X)) && p.shared() && (gathers || !updates):
+	case element != nil && analysis.Is[*types.Map](s.Under(element.X)) && p.shared() && (gathers || !updates):
 		s.writes[p] = true // results by key gather as a list does
 	default:
 		s.writeTo(p, gathers, updates)
@@ -100,7 +95,7 @@ func (s *scope) writeTo(p place, gathers, updates bool) {
 		if updates {
 			s.reads[p] = true
 		}
-	case gathers && !p.isElement():
+	case gathers && !strings.Contains(p.path, "[]"):
 		s.writes[p] = true
 	default:
 		s.dependent = true

@@ -59,7 +59,7 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{asBuilder(p, v, stmt), d}, Doubtful: true}
 	site.Costs = []rule.Cost{p.Cost(analysis.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
 	site.Costs[0].Except = otherOwners(p, stmt)
-	if analysis.Any(stmt, func(call *ast.CallExpr) bool { return p.Called(call) == "make" }) {
+	if p.HasCall(stmt, "make") {
 		site.Node, site.Costs = init, append(site.Costs, p.Cost(init, "runtime.makeslice"))
 	} else {
 		site.Why = "The Buffer " + v.Name() + " is new on every call, so it allocates its memory here, and again each time that it grows."
@@ -94,23 +94,19 @@ func otherOwners(p *rule.Pass, stmt ast.Stmt) []string {
 
 // startsEmpty reports whether e makes an empty Buffer and does nothing else.
 func startsEmpty(p *rule.Pass, e ast.Expr) bool {
-	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		e = address.X
-	}
 	switch call, name := p.Call(e); name {
 	case "new":
 		return p.TypesInfo.Types[call.Args[0]].IsType()
 	case "bytes.NewBufferString":
-		text, known := p.StringValue(call.Args[0])
-		return known && text == ""
+		return p.HasValue(call.Args[0], `""`)
 	case "bytes.NewBuffer":
 		if room, name := p.Call(call.Args[0]); name == "make" && len(room.Args) == 3 {
-			length, known := p.IntValue(room.Args[1])
-			return known && length == 0 && neverNegative(p, room.Args[2]) && p.Quiet(room) && !p.MayPanic(room.Args[2])
+			harmless := neverNegative(p, room.Args[2]) && p.Quiet(room) && !p.MayPanic(room.Args[2])
+			return harmless && p.HasValue(room.Args[1], "0")
 		}
-		return p.TypesInfo.Types[call.Args[0]].IsNil() || p.IsEmptyMake(call.Args[0])
+		return p.IsNil(call.Args[0]) || p.IsEmptyMake(call.Args[0])
 	}
-	return analysis.Is[*ast.CompositeLit](e)
+	return analysis.Is[*ast.CompositeLit](analysis.Pointee(e))
 }
 
 // reviewLeftovers lowers the grade if the code could tell a used Buffer from a new one.
@@ -141,12 +137,12 @@ func consumed(p *rule.Pass, e ast.Expr) bool {
 		return p.IsBasic(call, types.IsString)
 	case name == "append":
 		return ast.Unparen(call.Args[0]) != e && call.Ellipsis.IsValid()
-	case name == "len" || name == "copy" || name == "os.WriteFile" || name == "encoding/json.Unmarshal" || strings.HasSuffix(name, ".Write"):
+	case name == "len", name == "copy", name == "os.WriteFile", name == "encoding/json.Unmarshal", strings.HasSuffix(name, ".Write"):
 		return true
 	case strings.HasPrefix(name, "bytes.Trim") || strings.HasPrefix(name, "strconv.Append"):
 		return consumed(p, call)
 	}
 	digests := slices.ContainsFunc([]string{"bytes.", "hash/", "crypto/", "encoding/hex.", "encoding/base64.", "encoding/binary.", "unicode/utf8."},
 		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	return digests && !analysis.Shares(p.TypesInfo.TypeOf(call))
+	return digests && !analysis.Shares(p.TypeOf(call))
 }

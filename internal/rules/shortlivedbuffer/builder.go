@@ -25,11 +25,7 @@ func asBuilder(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 	d := p.Draft(stmt, "make %s a strings.Builder, which hands over its text without a copy", v.Name())
 	makesString, grows := false, false
 	for _, id := range p.Uses(v) {
-		use := p.Parent(id)
-		if analysis.Is[*ast.SelectorExpr](use) || analysis.Is[*ast.UnaryExpr](use) {
-			use = p.Parent(use)
-		}
-		call, name := p.Call(use)
+		call, name := p.User(id)
 		switch {
 		case name == "bytes.Buffer.Bytes" && isString(p, p.Parent(call)):
 			d.Replace(p.Parent(call), id.Name+".String()")
@@ -52,7 +48,7 @@ func asBuilder(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 		text = v.Name() + " := &" + d.Qualify("strings", "Builder") + "{}"
 	}
 	switch room := roomOf(p, stmt); {
-	case room != nil && (!p.IsExactly(room, types.Int) || analysis.Any(room, func(id *ast.Ident) bool { return id.Name == v.Name() })):
+	case room != nil && (!p.IsExactly(room, types.Int) || p.HasName(room, v.Name())):
 		return nil
 	case room != nil:
 		reviewRoom(p, d, room)

@@ -1,6 +1,7 @@
 package shortlivedbuffer
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -28,7 +29,7 @@ type slice struct {
 }
 
 func findMake(p *rule.Pass, call *ast.CallExpr) {
-	typ, ok := types.Unalias(p.TypesInfo.TypeOf(call)).(*types.Slice)
+	typ, ok := types.Unalias(p.TypeOf(call)).(*types.Slice)
 	v, stmt := p.Declares(call)
 	if !ok || v == nil {
 		return
@@ -43,8 +44,8 @@ func findMake(p *rule.Pass, call *ast.CallExpr) {
 		return
 	}
 	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.makeslice", "runtime.newobject")}, Doubtful: !fixed || bytes < 4<<10}
-	switch length, known := p.IntValue(call.Args[1]); {
-	case s.empty && (!known || length != 0):
+	switch {
+	case s.empty && !p.HasValue(call.Args[1], "0"):
 		site.Withheld = "the slice has both a length and spare room"
 	case fixed:
 		site.Fixes = []*rule.Draft{s.reuseFixed(loop)}
@@ -134,14 +135,14 @@ func (s slice) bounds(n string) string {
 // size returns the capacity as text that may be repeated, and what must come before it.
 func (s slice) size(d *rule.Draft) (n, before string) {
 	if !s.IsExactly(s.room, types.Int) {
-		if s.SizeOf(s.TypesInfo.TypeOf(s.room)) > 4 {
+		if s.SizeOf(s.TypeOf(s.room)) > 4 {
 			d.Review("the size is now converted to int; check that it fits on 32-bit systems")
 		}
 		n = s.LocalName(s.Stmt, "size", s.Holder.Name()+"Size")
 		return n, n + " := " + d.As(s.room, types.Int) + "\n"
 	}
-	shadowed := analysis.Any(s.room, func(id *ast.Ident) bool { return id.Name == s.Holder.Name() })
-	if call, name := s.Call(s.room); !shadowed && (s.Var(s.room) != nil || name == "len" && s.Var(call.Args[0]) != nil) && s.Settled(s.room) {
+	simple := s.Var(cmp.Or(s.Measured(s.room), s.room)) != nil && s.Settled(s.room)
+	if simple && !s.HasName(s.room, s.Holder.Name()) {
 		return s.Text(s.room), ""
 	}
 	n = s.LocalName(s.Stmt, "size", s.Holder.Name()+"Size")

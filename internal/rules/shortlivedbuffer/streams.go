@@ -87,7 +87,7 @@ func findBufio(p *rule.Pass, call *ast.CallExpr, kind string) {
 		stem, source = "Sized"+kind, pooledSizedBufio
 	}
 	d := p.Recycle(call, rule.Recycler{Stem: stem, Source: strings.ReplaceAll(source, "KIND", kind)}, nil)
-	switch stream := p.TypesInfo.TypeOf(call.Args[0]); {
+	switch stream := p.TypeOf(call.Args[0]); {
 	case analysis.Is[*types.Tuple](stream):
 		d.Refuse("the arguments are the results of another call")
 	case analysis.TypeName(stream) == "bufio."+kind:
@@ -110,7 +110,7 @@ func NAME(dst @io.Writer, src @io.Reader) (@.int64, @.error) {
 
 // findCopy matches an io.Copy that may have to allocate its own buffer.
 func findCopy(p *rule.Pass, call *ast.CallExpr) {
-	if len(call.Args) != 2 || analysis.HasMethod(p.TypesInfo.TypeOf(call.Args[1]), "WriteTo") || analysis.HasMethod(p.TypesInfo.TypeOf(call.Args[0]), "ReadFrom") {
+	if len(call.Args) != 2 || analysis.HasMethod(p.TypeOf(call.Args[1]), "WriteTo") || analysis.HasMethod(p.TypeOf(call.Args[0]), "ReadFrom") {
 		return
 	}
 	d := p.Draft(call, "copy through a buffer from a pool; readers and writers may not keep what they are handed")
@@ -127,7 +127,7 @@ func findCopy(p *rule.Pass, call *ast.CallExpr) {
 
 // reviewContract lowers the grade if the stream's method may be one that could tell used memory from new.
 func reviewContract(p *rule.Pass, d *rule.Draft, stream ast.Expr, method string) {
-	if p.BreaksContract(method) && !p.Inert(stream) && analysis.TypeName(p.TypesInfo.TypeOf(stream)) != "os.File" {
+	if p.BreaksContract(method) && !p.Inert(stream) && analysis.TypeName(p.TypeOf(stream)) != "os.File" {
 		d.Review("a %s method of this package keeps its bytes or counts on new ones; check that this code never calls it", method)
 	}
 }

@@ -33,14 +33,13 @@ func needsZeros(l *rule.Lease, empty bool) bool {
 
 func withinLength(p *rule.Pass, cut *ast.SliceExpr) bool {
 	high := cut.High
-	if n, known := p.IntValue(high); high == nil || known && n == 0 {
+	if high == nil || p.HasValue(high, "0") {
 		return true
 	}
 	if less, ok := high.(*ast.BinaryExpr); ok && less.Op == token.SUB && neverNegative(p, less.Y) {
 		high = less.X
 	}
-	call, name := p.Call(high)
-	return name == "len" && p.Same(call.Args[0], cut.X)
+	return p.Same(p.Measured(high), cut.X)
 }
 
 // blind reports whether a mention of the whole buffer shows none of its old contents.
@@ -50,8 +49,10 @@ func blind(l *rule.Lease, e ast.Expr) bool {
 		stmt, ok := l.Parent(outer).(*ast.AssignStmt)
 		return ok && stmt.Tok == token.ASSIGN && l.Assigned(outer)
 	case *ast.SliceExpr:
-		n, known := l.IntValue(outer.High)
-		return known && n == 0 || counted(l, outer.High) || outer.High == nil && outer.Low == nil && blind(l, outer)
+		if outer.High == nil {
+			return outer.Low == nil && blind(l, outer)
+		}
+		return l.HasValue(outer.High, "0") || counted(l, outer.High)
 	case *ast.CallExpr:
 		name := l.Called(outer)
 		return name == "len" || name == "cap" || name == "io.CopyBuffer" || filled(l.Pass, outer) == e
@@ -69,7 +70,7 @@ func filled(p *rule.Pass, e ast.Expr) ast.Expr {
 	case strings.HasSuffix(name, ".Read") || strings.HasSuffix(name, ".ReadAt"):
 		// The package's own readers can be seen not to keep the contract, or to count on zeros.
 		fn := p.Callee(call)
-		if fn.Signature().Recv() != nil && fn.Signature().Results().Len() == 2 && len(call.Args) > 0 && p.Decl(fn) == nil {
+		if analysis.MovesBytes(fn) && p.Decl(fn) == nil {
 			return ast.Unparen(call.Args[0])
 		}
 	}
@@ -93,9 +94,7 @@ func counted(l *rule.Lease, e ast.Expr) bool {
 		}
 		return l.Var(target) == l.Holder
 	}
-	spec, _ := l.Parent(l.Def(n)).(*ast.ValueSpec)
-	return (spec != nil && spec.Values == nil || setByFill(l.Def(n))) &&
-		!slices.ContainsFunc(l.Uses(n), func(id *ast.Ident) bool { return l.Sets(id) && !setByFill(id) })
+	return (l.StartsZero(n) || setByFill(l.Def(n))) && !slices.ContainsFunc(l.Setters(n), func(id *ast.Ident) bool { return !setByFill(id) })
 }
 
 // clearing returns a statement that zeroes a slice.

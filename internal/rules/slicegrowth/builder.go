@@ -3,6 +3,7 @@ package slicegrowth
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -20,8 +21,8 @@ func findBuilders(p *rule.Pass) {
 		}
 		kind := analysis.TypeName(v.Type())
 		init, _ := p.Init(v)
-		_, maker := p.Call(init)
-		empty := init == nil && !analysis.Is[*types.Pointer](v.Type()) || maker == "new" || init != nil && !analysis.Has[*ast.CallExpr](init) && analysis.Has[*ast.CompositeLit](init)
+		zero := init == nil && !analysis.Is[*types.Pointer](v.Type())
+		empty := zero || p.Called(init) == "new" || analysis.Is[*ast.CompositeLit](analysis.Pointee(init))
 		if (kind == piece.Builder || kind == "bytes.Buffer") && empty && p.Declaration(id) != nil {
 			findBuilder(p, v, kind)
 		}
@@ -41,12 +42,9 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 	onlyStrings := true
 	for _, id := range p.Uses(v) {
 		stmt := analysis.Enclosing[ast.Stmt](p, id)
-		call, name := p.Call(p.Parent(p.Parent(id))) // past the selector or the &
-		if direct, callee := p.Call(p.Parent(id)); direct != nil {
-			call, name = direct, callee
-		}
+		call, name := p.User(id)
 		method := strings.TrimPrefix(name, kind+".")
-		if method == "Grow" || method == "Cap" || method == "Available" || method == "Reset" || p.Assigned(id) {
+		if slices.Contains([]string{"Grow", "Cap", "Available", "Reset"}, method) || p.Assigned(id) {
 			return
 		}
 		size := map[string]int{"WriteByte": 1, "WriteRune": 1, "Write": 8, "WriteString": 8}[method]
@@ -80,10 +78,7 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 		if !own && !analysis.Is[*ast.UnaryExpr](outer) && !analysis.Is[*types.Pointer](v.Type()) && kind == piece.Builder {
 			d.Refuse("%s is copied, and a copy of a Builder that has grown cannot be written to", v.Name())
 		}
-		_, user := p.Call(p.Parent(outer))
-		if _, direct := p.Call(outer); direct != "" {
-			user = direct
-		}
+		_, user := p.User(id)
 		shared := p.Func(id) != p.Func(loop) || !own && !strings.HasPrefix(user, "fmt.Fprint")
 		if shared && id.Pos() < loop.Pos() && p.Effects(loop)&analysis.Locks != 0 {
 			d.Refuse("the loop takes a lock that may guard %s", v.Name())

@@ -122,7 +122,7 @@ func (t *target) addSuspect(list []suspect, e ast.Expr) []suspect {
 // calleeReads is readsCapacity for the parameter that takes e, in one of the package's functions.
 func (t *target) calleeReads(e ast.Expr) string {
 	call, _ := t.Call(t.Parent(e))
-	if call == nil || t.Decl(t.Callee(call)) == nil {
+	if t.CalledDecl(t.Parent(e)) == nil {
 		return ""
 	}
 	params := t.Callee(call).Origin().Signature().Params()
@@ -131,10 +131,8 @@ func (t *target) calleeReads(e ast.Expr) string {
 		return ""
 	}
 	for _, id := range t.Uses(params.At(i)) {
-		if _, name := t.Call(t.Parent(id)); !extends(name) {
-			if reason := t.readsCapacity(id); reason != "" {
-				return reason
-			}
+		if reason := t.readsCapacity(id); reason != "" && !extends(t.Called(t.Parent(id))) {
+			return reason
 		}
 	}
 	return ""
@@ -242,8 +240,10 @@ func (t *target) pointedInto(slice ast.Expr, call *ast.CallExpr) bool {
 
 func (t *target) readsCapacity(e ast.Expr) string {
 	outer := t.Parent(e)
-	switch call, name := t.Call(outer); {
-	case name == "cap" && !t.comparedWithZero(call):
+	call, name := t.Call(outer)
+	test, _ := t.Parent(outer).(*ast.BinaryExpr)
+	switch {
+	case name == "cap" && (test == nil || !t.HasValue(test.Y, "0")):
 		return t.at(e, "reads a capacity")
 	case !extends(name) || ast.Unparen(call.Args[0]) != e:
 	case t.forks(call):
@@ -253,15 +253,6 @@ func (t *target) readsCapacity(e ast.Expr) string {
 		return t.at(e, "may slice past the length")
 	}
 	return ""
-}
-
-func (t *target) comparedWithZero(call *ast.CallExpr) bool {
-	test, ok := t.Parent(call).(*ast.BinaryExpr)
-	if !ok {
-		return false
-	}
-	n, known := t.IntValue(test.Y)
-	return known && n == 0
 }
 
 // forks reports whether an append's result lives on beside the slice that it extends.
@@ -289,7 +280,7 @@ func (t *target) pastLength(cut *ast.SliceExpr) bool {
 
 // guarded reports whether a slice expression's end is 0, or something compares it with the length.
 func (t *target) guarded(cut *ast.SliceExpr) bool {
-	if n, known := t.IntValue(cut.High); known && n == 0 || t.measures(t.Source(cut.High), cut.X) {
+	if t.HasValue(cut.High, "0") || t.measures(t.Source(cut.High), cut.X) {
 		return true
 	}
 	return slices.ContainsFunc(t.Occurrences(cut.X, analysis.Span{From: t.Top(cut).Pos(), To: cut.Pos()}), func(e ast.Expr) bool {
@@ -303,12 +294,7 @@ func (t *target) guarded(cut *ast.SliceExpr) bool {
 }
 
 func (t *target) measures(n ast.Node, slice ast.Expr) bool {
-	for call := range analysis.Inside[*ast.CallExpr](n) {
-		if t.Builtin(call) == "len" && t.Same(call.Args[0], slice) {
-			return true
-		}
-	}
-	return false
+	return analysis.Any(n, func(call *ast.CallExpr) bool { return t.Same(t.Measured(call), slice) })
 }
 
 // shares reports whether a mention lets something else refer to the target's array.
@@ -332,7 +318,7 @@ func (t *target) shares(e ast.Expr) bool {
 			return false
 		}
 		sorts := fn != nil && fn.Pkg() != nil && (fn.Pkg().Path() == "sort" || strings.HasPrefix(analysis.Name(fn), "slices.Sort"))
-		return !sorts && (!t.Quiet(outer) || analysis.Shares(t.TypesInfo.TypeOf(outer)))
+		return !sorts && (!t.Quiet(outer) || analysis.Shares(t.TypeOf(outer)))
 	}
 	return true
 }

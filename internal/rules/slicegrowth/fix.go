@@ -15,7 +15,7 @@ import (
 // local returns the target if it is a variable of its own function, and not a parameter.
 func (t *target) local() *types.Var {
 	v := t.Var(t.expr)
-	if v == nil || t.Def(v) == nil || t.Func(t.Def(v)) != t.fn || v.Kind() != types.LocalVar && v.Kind() != types.ResultVar {
+	if !analysis.IsLocal(v) || t.Func(t.Def(v)) != t.fn {
 		return nil
 	}
 	return v
@@ -49,7 +49,7 @@ func (t *target) sized() (sized, guessed bool) {
 		cut, _ := e.(*ast.SliceExpr)
 		call, name := t.Call(e)
 		switch {
-		case cut != nil && t.Same(cut.X, t.expr) && !t.empties(cut):
+		case cut != nil && t.Same(cut.X, t.expr) && !t.HasValue(cut.High, "0"): // x[:0] keeps the room for another use
 		case name == "make" && len(call.Args) == 3 && t.IsConstant(call.Args[2]):
 			guessed = true
 		case name == "make" && len(call.Args) == 3 || name == "slices.Grow" || cut != nil:
@@ -57,12 +57,6 @@ func (t *target) sized() (sized, guessed bool) {
 		}
 	}
 	return guessed, guessed
-}
-
-// empties recognises x[:0], which keeps the room for another use.
-func (t *target) empties(cut *ast.SliceExpr) bool {
-	n, known := t.IntValue(cut.High)
-	return known && n == 0
 }
 
 // A sizing is one fix in the making.
@@ -130,7 +124,7 @@ func (s sizing) edit() (exact bool) {
 	v := s.local()
 	init, _ := s.Init(v)
 	onlyGrows := s.onlyGrows()
-	startsNil := onlyGrows && s.isNil(init)
+	startsNil := onlyGrows && s.startsNil(init)
 	neverNil := onlyGrows && (s.Called(init) == "make" || analysis.Is[*ast.CompositeLit](init))
 	once := onlyGrows && !s.repeats(v)
 	untouched := once && s.adds[0].Pos() > s.loop.Pos()
@@ -150,7 +144,7 @@ func (s sizing) edit() (exact bool) {
 		s.grow()
 		return false
 	case len(inLoop) <= 2 && s.lazily(inLoop, startsNil):
-	case startsNil && untouched && s.unseen(v) && s.endsBelow():
+	case startsNil && untouched && s.unseen(v) && s.EndsBelow(s.loop):
 		s.size.Above(s.name + " = " + s.make(s.size.Size))
 		s.d.AddBelow(s.loop, s.d.RuleCode(fmt.Sprintf("if %s(%s) == 0 {\n%[2]s = nil\n}", s.d.Builtin("len"), s.name)))
 	default:
@@ -170,18 +164,13 @@ func (s sizing) onlyGrows() bool {
 	})
 }
 
-// isNil reports whether a variable that is declared with init starts as nil.
-func (s sizing) isNil(init ast.Expr) bool {
-	return init == nil || s.TypesInfo.Types[cmp.Or(s.Converted(init), init)].IsNil()
+// startsNil reports whether a variable that is declared with init starts as nil.
+func (s sizing) startsNil(init ast.Expr) bool {
+	return init == nil || s.IsNil(cmp.Or(s.Converted(init), init))
 }
 
 // mayBeLocked reports whether a closure shares v, and the loop may take a lock that guards it.
 func (s sizing) mayBeLocked(v *types.Var) bool { return s.Captured(v) && !s.Computes(s.loop) }
-
-// endsBelow reports whether the code after the loop runs whenever the loop ends without a return.
-func (s sizing) endsBelow() bool {
-	return !s.Terminates(s.loop) && s.Exits(analysis.Body(s.loop), s.loop)&analysis.Jumps == 0
-}
 
 func (s sizing) grow() {
 	s.size.Above(fmt.Sprintf("%s = %s(%[1]s, %[3]s)", s.name, s.d.Qualify("slices", "Grow"), s.size.Size))
@@ -201,13 +190,8 @@ func (s sizing) addsInLoop() (stmts []ast.Stmt) {
 
 // unseen reports whether nothing can tell nil from empty until the loop has ended.
 func (s sizing) unseen(v *types.Var) bool {
-	if v == nil || s.Exposed(v) {
+	if v == nil || s.Exposed(v) || analysis.ReturnsBare(s.loop, v) {
 		return false
-	}
-	for ret := range analysis.Inside[*ast.ReturnStmt](s.loop) {
-		if len(ret.Results) == 0 && v.Kind() == types.ResultVar {
-			return false
-		}
 	}
 	return !slices.ContainsFunc(s.Occurrences(s.expr, s.loop), func(e ast.Expr) bool {
 		outer := s.Parent(e)
@@ -248,5 +232,5 @@ func (s sizing) lazily(stmts []ast.Stmt, startsNil bool) bool {
 }
 
 func (s sizing) make(size string) string {
-	return fmt.Sprintf("%s(%s, 0, %s)", s.d.Builtin("make"), s.d.Type(s.TypesInfo.TypeOf(s.expr)), size)
+	return fmt.Sprintf("%s(%s, 0, %s)", s.d.Builtin("make"), s.d.Type(s.TypeOf(s.expr)), size)
 }

@@ -67,7 +67,7 @@ func find(p *rule.Pass) {
 // selfAppend recognises x = append(x, ...).
 func selfAppend(p *rule.Pass, stmt *ast.AssignStmt) (bound.Add, bool) {
 	add := bound.Add{Stmt: stmt}
-	if call, name := p.Call(stmt.Rhs[0]); stmt.Tok == token.ASSIGN && len(stmt.Lhs) == 1 && appendedBytes(name) > 0 && p.Same(stmt.Lhs[0], call.Args[0]) {
+	if _, _, name := p.Replaced(stmt); appendedBytes(name) > 0 {
 		add.Count, add.Guessed = appendedBytes(name), !strings.Contains(name, "Endian.")
 		return add, true
 	}
@@ -124,14 +124,11 @@ func (t *target) report() {
 }
 
 func (t *target) allocatesElements(add bound.Add) bool {
-	for e := range analysis.Inside[ast.Expr](add.Stmt) {
+	return analysis.Any(add.Stmt, func(e ast.Expr) bool {
 		call, name := t.Call(e)
-		address, _ := e.(*ast.UnaryExpr)
-		concat, _ := e.(*ast.BinaryExpr)
-		if call != nil && name != "append" && name != "len" && t.Callee(call) == nil && !t.IsBasic(e, types.IsNumeric) ||
-			address != nil && address.Op == token.AND || concat != nil && t.IsBasic(e, types.IsString) {
-			return true
+		if call != nil && t.Callee(call) == nil { // make, new, a conversion or a closure
+			return name != "append" && !t.IsBasic(e, types.IsNumeric)
 		}
-	}
-	return false
+		return analysis.IsAddress(e) || analysis.Is[*ast.BinaryExpr](e) && t.IsBasic(e, types.IsString)
+	})
 }

@@ -54,22 +54,17 @@ func (s *split) seesRoom(e ast.Expr) bool {
 	if cut, ok := s.Parent(e).(*ast.SliceExpr); ok {
 		return cut.High != nil || s.seesRoom(cut)
 	}
+	hasEnd := func(cut *ast.SliceExpr) bool { return cut.High != nil && analysis.Is[*types.Slice](s.Under(cut.X)) }
 	if decl := s.CalledDecl(s.Parent(e)); decl != nil {
-		for cut := range analysis.Inside[*ast.SliceExpr](decl) {
-			if cut.High != nil && analysis.Is[*types.Slice](s.Under(cut.X)) {
-				return true
-			}
-		}
+		return analysis.Any(decl, hasEnd)
 	}
 	return s.Called(s.Parent(e)) == "cap"
 }
 
 // joinsRest returns the call if a use is strings.Join(parts[1:], sep).
 func (s *split) joinsRest(use ast.Expr) *ast.CallExpr {
-	if rest, join := s.rejoined(use); join != nil && rest.High == nil {
-		if from, _ := s.IntValue(rest.Low); from == 1 {
-			return join
-		}
+	if rest, join := s.rejoined(use); join != nil && rest.High == nil && s.HasValue(rest.Low, "1") {
+		return join
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -37,10 +38,8 @@ func (s *split) iterate() *rule.Draft {
 	if s.pkg == "bytes" && s.MayChange(loop.Body, types.Typ[types.Byte]) {
 		d.Review("the loop must not change the bytes that are still to be split")
 	}
-	for call := range analysis.Inside[*ast.CallExpr](loop.Body) {
-		if s.Builtin(call) == "recover" && s.Func(call) == s.Func(loop) {
-			d.Refuse("recover would stop working inside an iterator's loop")
-		}
+	if analysis.Any(loop.Body, func(call *ast.CallExpr) bool { return s.Builtin(call) == "recover" && s.Func(call) == s.Func(loop) }) {
+		d.Refuse("recover would stop working inside an iterator's loop")
 	}
 	part := "_"
 	if loop.Value != nil {
@@ -98,7 +97,7 @@ func (s *split) countRounds(d *rule.Draft, loop *ast.RangeStmt) string {
 	if index == nil || index.Name() == "_" {
 		return ""
 	}
-	if !s.InList(loop) || s.redeclared(loop, index) {
+	if !s.InList(loop) || s.Redeclares(loop.Body, index) {
 		d.Refuse("the loop's index cannot be kept")
 	}
 	next := s.LocalName(loop, "next", "seen")
@@ -106,19 +105,11 @@ func (s *split) countRounds(d *rule.Draft, loop *ast.RangeStmt) string {
 	return fmt.Sprintf("%s := %s\n%[2]s++", index.Name(), next)
 }
 
-// redeclared reports whether the loop's body declares a name like v's at its top level.
-func (s *split) redeclared(loop *ast.RangeStmt, v *types.Var) bool {
-	return s.TypesInfo.Scopes[loop.Body].Lookup(v.Name()) != nil
-}
-
 // outlivesRound reports whether the code could tell a variable for each round from one for the loop.
 func (s *split) outlivesRound(loop *ast.RangeStmt) bool {
-	for _, e := range []ast.Expr{loop.Key, loop.Value} {
-		if v := s.Var(e); v != nil && v.Name() != "_" && (s.redeclared(loop, v) || !s.GoAtLeast(loop, "go1.22") && (!s.Private(v) || s.Captured(v))) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]ast.Expr{loop.Key, loop.Value}, func(e ast.Expr) bool {
+		return !analysis.Blank(e) && (s.Redeclares(loop.Body, s.Var(e)) || s.SharedByRounds(s.Var(e)))
+	})
 }
 
 // cutLoop is iterate without an iterator.

@@ -65,11 +65,8 @@ func (s *split) last() *rule.Draft {
 // isLast reports whether e is len(use)-1.
 func (s *split) isLast(e, use ast.Expr) bool {
 	less, ok := ast.Unparen(e).(*ast.BinaryExpr)
-	if !ok || less.Op != token.SUB || ast.Unparen(less.X) != s.Parent(use) || !analysis.Is[*ast.CallExpr](s.Parent(use)) {
-		return false
-	}
-	one, _ := s.IntValue(less.Y)
-	return one == 1
+	lessOne := ok && less.Op == token.SUB && s.HasValue(less.Y, "1")
+	return lessOne && s.Measured(less.X) == use
 }
 
 // roomOnStack is how many parts are given room where the code does not say how many it needs.
@@ -107,7 +104,7 @@ func (s *split) collect(n int64) *rule.Draft {
 	if s.parts != nil {
 		decl = s.Declaration(s.Def(s.parts))
 	}
-	if decl == nil || s.limit >= 0 || s.parts != nil && !types.Identical(s.parts.Type(), s.TypesInfo.TypeOf(s.call)) {
+	if decl == nil || s.limit >= 0 || s.parts != nil && !types.Identical(s.parts.Type(), s.TypeOf(s.call)) {
 		return nil
 	}
 	var name string
@@ -117,10 +114,8 @@ func (s *split) collect(n int64) *rule.Draft {
 		name = s.LocalName(decl, "parts", "fields")
 	}
 	d := s.Draft(decl, "collect the parts in a small slice on the stack")
-	for id := range analysis.Inside[*ast.Ident](s.call) {
-		if id.Name == name {
-			return nil
-		}
+	if s.HasName(s.call, name) {
+		return nil
 	}
 	room, stop := int64(roomOnStack), ""
 	if n > 0 {
@@ -128,7 +123,7 @@ func (s *split) collect(n int64) *rule.Draft {
 	}
 	d.GrowsFrame(s.call, room*s.partSize())
 	text := fmt.Sprintf("%s := %s(%s, 0, %d)\nfor %s := range %s {\n%[1]s = %[7]s(%[1]s, %[5]s)%[8]s\n}",
-		name, d.Builtin("make"), d.Type(s.TypesInfo.TypeOf(s.call)), room, s.LocalName(decl, "part", "field"), s.sequence(d), d.Builtin("append"), stop)
+		name, d.Builtin("make"), d.Type(s.TypeOf(s.call)), room, s.LocalName(decl, "part", "field"), s.sequence(d), d.Builtin("append"), stop)
 	if s.parts == nil {
 		d.AddAbove(decl, text)
 		d.Replace(s.call, name)

@@ -43,7 +43,7 @@ type split struct {
 
 func find(p *rule.Pass) {
 	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
-		_, name := p.Call(call)
+		name := p.Called(call)
 		s := split{Pass: p, call: call, limit: -1, uses: []ast.Expr{call}}
 		s.pkg, s.fn, _ = strings.Cut(name, ".")
 		if s.pkg != "strings" && s.pkg != "bytes" || !slices.Contains([]string{"Split", "SplitN", "SplitAfter", "Fields", "FieldsFunc"}, s.fn) {
@@ -91,8 +91,7 @@ func (s *split) wantsWhole(e ast.Expr) bool {
 	case *ast.IndexExpr:
 		return s.Sets(outer)
 	case *ast.SliceExpr:
-		_, name := s.Call(s.Parent(outer))
-		return s.wantsWhole(outer) && name != s.pkg+".Join"
+		return s.wantsWhole(outer) && s.Called(s.Parent(outer)) != s.pkg+".Join"
 	case *ast.CallExpr:
 		return s.Builtin(outer) != "len"
 	}

@@ -14,7 +14,10 @@ import (
 // the pieces, and joins them last first. It returns nil for any other loop.
 func (t *target) backwards(loop ast.Stmt) *rule.Draft {
 	v, mentions := t.Var(t.expr), t.mentions(loop)
-	if v == nil || t.Exposed(v) || !t.IsExactly(t.expr, types.String) || !t.InList(loop) || t.Terminates(loop) || t.Exits(analysis.Body(loop), loop)&analysis.Jumps != 0 || len(mentions)%2 != 0 {
+	switch {
+	case v == nil, t.Exposed(v), !t.IsExactly(t.expr, types.String):
+		return nil
+	case !t.InList(loop), !t.EndsBelow(loop), len(mentions)%2 != 0:
 		return nil
 	}
 	var sums []*ast.BinaryExpr
@@ -31,10 +34,8 @@ func (t *target) backwards(loop ast.Stmt) *rule.Draft {
 	}
 	d := t.Draft(loop, "collect the pieces, and join them once, last first")
 	d.NeedGo("go1.21")
-	for ret := range analysis.Inside[*ast.ReturnStmt](loop) {
-		if len(ret.Results) == 0 && v.Kind() == types.ResultVar {
-			d.Refuse("a bare return would miss the loop's text")
-		}
+	if analysis.ReturnsBare(loop, v) {
+		d.Refuse("a bare return would miss the loop's text")
 	}
 	name := t.LocalName(loop, "pieces", "prefixes")
 	d.AddAbove(loop, fmt.Sprintf("%s := []%s{%s}", name, d.Builtin("string"), v.Name()))

@@ -48,10 +48,8 @@ func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
 		text += fmt.Sprintf("\n%s.Grow(%d)", v.Name(), b.size(init))
 	}
 	if init != nil {
-		for id := range analysis.Inside[*ast.Ident](init) {
-			if id.Name == v.Name() {
-				d.Refuse("the first value names another %s", v.Name())
-			}
+		if t.HasName(init, v.Name()) {
+			d.Refuse("the first value names another %s", v.Name())
 		}
 		if first := b.writes(init, decl); first != "" {
 			text += "\n" + first
@@ -69,7 +67,7 @@ func (t *target) convert(kind string, loop ast.Stmt) *rule.Draft {
 // around builds the text in a new Builder while one loop runs.
 func (t *target) around(loop ast.Stmt) *rule.Draft {
 	d := t.Draft(loop, "collect the loop's text in a strings.Builder, and set %s after it", t.Text(t.expr))
-	if !t.InList(loop) || t.Exits(analysis.Body(loop), loop)&analysis.Jumps != 0 || analysis.Has[*ast.FuncLit](loop) && t.usedInClosure(loop) {
+	if !t.InList(loop) || t.Exits(analysis.Body(loop), loop)&analysis.Jumps != 0 || t.usedInClosure(loop) {
 		d.Refuse("the loop can be left, or the string seen, before the text is stored")
 		return d
 	}
@@ -77,10 +75,8 @@ func (t *target) around(loop ast.Stmt) *rule.Draft {
 	returns := t.Exits(analysis.Body(loop), loop)&analysis.Returns != 0
 	switch root, _ := t.Root(t.expr); {
 	case v != nil && !t.Exposed(v):
-		for ret := range analysis.Inside[*ast.ReturnStmt](loop) {
-			if len(ret.Results) == 0 && v.Kind() == types.ResultVar {
-				d.Refuse("a bare return would miss the loop's text")
-			}
+		if analysis.ReturnsBare(loop, v) {
+			d.Refuse("a bare return would miss the loop's text")
 		}
 	case returns || root == nil || analysis.Has[*ast.IndexExpr](t.expr) || v == nil && t.SetBetween(root, loop.Pos(), loop.End()):
 		d.Refuse("the string must be up to date whenever the loop is left, and the same one throughout")
@@ -154,17 +150,15 @@ func (b building) rewriteUses(region ast.Node) {
 
 func (b building) rewriteRead(e ast.Expr) {
 	if test, ok := b.Parent(e).(*ast.BinaryExpr); ok && (test.Op == token.EQL || test.Op == token.NEQ) {
-		if text, known := b.StringValue(test.Y); known && text == "" {
+		if b.HasValue(test.Y, `""`) {
 			b.w.D.Replace(test, b.sink.Name+".Len()"+map[token.Token]string{token.EQL: " == 0", token.NEQ: " > 0"}[test.Op])
 			return
 		}
 	}
 	// A variable is read after the calls beside it, but String is a call among them.
 	if v := b.Var(b.expr); v != nil && !b.Private(v) || b.sink.Expr != nil {
-		for call := range analysis.Inside[*ast.CallExpr](analysis.Enclosing[ast.Stmt](b, e)) {
-			if call.Pos() > e.Pos() && b.mayTouch(call) && analysis.Enclosing[ast.Stmt](b, call) == analysis.Enclosing[ast.Stmt](b, e) {
-				b.w.D.Refuse("a call may change the string in the statement that reads it")
-			}
+		if slices.ContainsFunc(b.LaterCalls(e), func(call *ast.CallExpr) bool { return b.mayTouch(call) }) {
+			b.w.D.Refuse("a call may change the string in the statement that reads it")
 		}
 	}
 	defer b.w.D.Move(b.w.D.Move(e))
@@ -174,7 +168,7 @@ func (b building) rewriteRead(e ast.Expr) {
 func (b building) read() string {
 	text := b.sink.Name + ".String()"
 	if !b.IsExactly(b.expr, types.String) {
-		text = b.w.D.Type(b.TypesInfo.TypeOf(b.expr)) + "(" + text + ")"
+		text = b.w.D.Type(b.TypeOf(b.expr)) + "(" + text + ")"
 	}
 	return text
 }
@@ -189,12 +183,10 @@ func (b building) mayTouch(e ast.Expr) bool {
 	if v == nil || !b.Captured(v) {
 		return false
 	}
-	for call := range analysis.Inside[*ast.CallExpr](e) {
-		if b.Builtin(call) == "" && b.Converted(call) == nil && (b.Callee(call) == nil || !b.Quiet(call)) {
-			return true
-		}
-	}
-	return b.MayPanic(e) && b.Defers(b.scope)
+	return b.MayPanic(e) && b.Defers(b.scope) || analysis.Any(e, func(call *ast.CallExpr) bool {
+		runsCode := b.Builtin(call) == "" && b.Converted(call) == nil
+		return runsCode && (b.Callee(call) == nil || !b.Quiet(call))
+	})
 }
 
 func (b building) rewriteStep(s step) {
@@ -288,7 +280,7 @@ func (b building) onlyBytesAreRead() bool {
 	if len(all) != inSteps+1 || conversion == nil || b.Converted(conversion) == nil || last.Pos() < b.steps[len(b.steps)-1].stmt.End() {
 		return false
 	}
-	return types.Identical(b.TypesInfo.TypeOf(conversion), types.NewSlice(types.Typ[types.Byte])) &&
+	return types.Identical(b.TypeOf(conversion), types.NewSlice(types.Typ[types.Byte])) &&
 		b.OutermostLoop(last, b.Var(b.expr).Pos()) == nil && !b.HasGoto(b.scope)
 }
 

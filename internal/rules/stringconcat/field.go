@@ -44,7 +44,7 @@ func (t *target) retype(field *types.Var, all map[analysis.Place]*target) *rule.
 			d.Refuse("the field is set in a literal, or reached through a call")
 			break
 		}
-		scope := outermostFunc(t.Pass, use)
+		scope := t.Top(use)
 		place := t.PlaceIn(scope, use)
 		if done[place] {
 			continue
@@ -79,7 +79,7 @@ func (t *target) staysInPlace(e ast.Expr) bool {
 	if lit, ok := e.(*ast.CompositeLit); ok {
 		keyed := len(lit.Elts) == 0 || analysis.Is[*ast.KeyValueExpr](lit.Elts[0])
 		to := t.Targets(lit)
-		return keyed && (len(to) == 1 && types.Identical(t.TypesInfo.TypeOf(to[0]), t.TypesInfo.TypeOf(lit)) || analysis.Is[*ast.UnaryExpr](t.Parent(lit)))
+		return keyed && (len(to) == 1 && types.Identical(t.TypeOf(to[0]), t.TypeOf(lit)) || analysis.Is[*ast.UnaryExpr](t.Parent(lit)))
 	}
 	switch outer := t.Parent(e).(type) {
 	case *ast.StarExpr, *ast.SelectorExpr:
@@ -98,29 +98,27 @@ func (t *target) staysInPlace(e ast.Expr) bool {
 
 // leavesSight reports whether a pointer may go into an interface or a larger value.
 func (t *target) leavesSight(e ast.Expr) bool {
-	keeps := func(to types.Type) bool { return to != nil && types.Identical(to, t.TypesInfo.TypeOf(e)) }
+	keeps := func(to types.Type) bool { return to != nil && types.Identical(to, t.TypeOf(e)) }
 	switch outer := t.Parent(e).(type) {
 	case *ast.SelectorExpr, *ast.StarExpr, *ast.BinaryExpr:
 		return false
 	case *ast.AssignStmt, *ast.ValueSpec:
 		to := t.Targets(e)
-		return !t.Assigned(e) && (len(to) != 1 || !analysis.Is[*ast.Ident](to[0]) || !keeps(t.TypesInfo.TypeOf(to[0])))
+		return !t.Assigned(e) && (len(to) != 1 || !analysis.Is[*ast.Ident](to[0]) || !keeps(t.TypeOf(to[0])))
 	case *ast.CallExpr:
 		fn, i := t.Callee(outer), slices.Index(outer.Args, e)
 		return t.Decl(fn) == nil || i < 0 || i >= fn.Signature().Params().Len() || !keeps(fn.Signature().Params().At(i).Type())
 	case *ast.ReturnStmt:
 		decl, ok := t.Func(outer).(*ast.FuncDecl)
-		return !ok || decl.Name.IsExported() || !keeps(t.TypesInfo.TypeOf(decl.Type.Results.List[0].Type)) || outer.Results[0] != e
+		return !ok || decl.Name.IsExported() || !keeps(t.TypeOf(decl.Type.Results.List[0].Type)) || outer.Results[0] != e
 	}
 	return true
 }
 
 // reachesField reports whether evaluating e may use the target's field, or make its name mean another.
 func (t *target) reachesField(e ast.Expr) bool {
-	for call := range analysis.Inside[*ast.CallExpr](e) {
-		if t.Effects(call)&analysis.Unknown != 0 {
-			return true
-		}
+	if t.Effects(e)&analysis.Unknown != 0 {
+		return true
 	}
 	if !t.Quiet(e) && t.MayAffect(e, t.expr.(*ast.SelectorExpr).X) {
 		return true

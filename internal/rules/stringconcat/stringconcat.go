@@ -49,7 +49,7 @@ func find(p *rule.Pass) {
 	byPlace := map[analysis.Place]*target{}
 	for stmt := range analysis.Nodes[*ast.AssignStmt](p.Package) {
 		if s, ok := stepOf(p, stmt); ok {
-			scope := outermostFunc(p, stmt)
+			scope := p.Top(stmt)
 			place := p.PlaceIn(scope, stmt.Lhs[0])
 			if byPlace[place] == nil {
 				byPlace[place] = &target{Pass: p, expr: ast.Unparen(stmt.Lhs[0]), scope: scope}
@@ -65,13 +65,6 @@ func find(p *rule.Pass) {
 	for _, t := range targets {
 		t.report(byPlace)
 	}
-}
-
-func outermostFunc(p *rule.Pass, n ast.Node) ast.Node {
-	for p.Func(n) != nil {
-		n = p.Func(n)
-	}
-	return n
 }
 
 func stepOf(p *rule.Pass, stmt *ast.AssignStmt) (step, bool) {

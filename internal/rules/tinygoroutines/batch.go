@@ -107,29 +107,31 @@ func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
 			c.prelude = func(i string) string { return "\n" + s.Text(loop.Value) + " := " + s.Operand(loop.X) + "[" + i + "]" }
 			s.reviewElements(d, loop)
 		}
-		hides := func(id *ast.Ident) bool {
-			return c.index != nil && id.Name == c.index.Name || hasValue && id.Name == s.Text(loop.Value)
-		}
-		redeclared := hasValue && s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)) != nil
-		return c, loop.Tok != token.ASSIGN && s.steady(loop.X, loop) && !(hasValue && analysis.Any(loop.X, hides)) &&
-			(c.index == nil || !s.Reassigned(s.Var(c.index))) && (!redeclared || s.dropCopy(d, loop))
-	case *ast.ForStmt:
-		init, _ := loop.Init.(*ast.AssignStmt)
-		cond, _ := loop.Cond.(*ast.BinaryExpr)
-		post, _ := loop.Post.(*ast.IncDecStmt)
-		if init == nil || cond == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || cond.Op != token.LSS && cond.Op != token.LEQ {
+		if loop.Tok == token.ASSIGN || !s.steady(loop.X, loop) || s.Reassigned(s.Var(loop.Key)) {
 			return c, false
 		}
-		c.index, c.end = init.Lhs[0].(*ast.Ident), s.Operand(cond.Y)
-		if cond.Op == token.LEQ {
-			c.end = "(" + s.Text(cond.Y) + "+1)"
+		if !hasValue {
+			return c, true
 		}
-		if n, known := s.IntValue(init.Rhs[0]); !known || n != 0 {
-			c.start = s.Operand(init.Rhs[0])
+		hidden := s.HasName(loop.X, s.Text(loop.Key)) || s.HasName(loop.X, s.Text(loop.Value))
+		return c, !hidden && (!s.Redeclares(loop.Body, s.Var(loop.Value)) || s.dropCopy(d, loop))
+	case *ast.ForStmt:
+		h := s.CounterOf(loop)
+		inclusive := h.Op == token.LEQ
+		if inclusive {
+			h.Op = token.LSS
 		}
-		i := s.Var(c.index)
-		return c, s.IsExactly(c.index, types.Int) && post.Tok == token.INC && s.Var(post.X) == i && s.Var(cond.X) == i &&
-			!s.SetBetween(i, loop.Body.Pos(), loop.End()) && !s.Mentions(cond.Y, i) && s.steady(cond.Y, loop) && s.steady(init.Rhs[0], loop)
+		if !h.CountsUp() || s.SetBetween(h.Var, loop.Body.Pos(), loop.End()) {
+			return c, false
+		}
+		c.index, c.end = s.Def(h.Var), s.Operand(h.To)
+		if inclusive {
+			c.end = "(" + s.Text(h.To) + "+1)"
+		}
+		if !s.HasValue(h.From, "0") {
+			c.start = s.Operand(h.From)
+		}
+		return c, s.IsExactly(c.index, types.Int) && s.steady(h.To, loop) && s.steady(h.From, loop)
 	}
 	return c, false
 }

@@ -135,7 +135,7 @@ func (s *spawn) receive(d *rule.Draft, id *ast.Ident) bool {
 		}
 		assign, ok := stmt.(*ast.AssignStmt)
 		if outer.Op != token.ARROW || !ok || len(assign.Lhs) != 1 || s.Host(outer) != stmt ||
-			analysis.Any(stmt, func(other *ast.Ident) bool { return other != id && other.Name == id.Name }) {
+			len(s.Named(id.Name, stmt)) > 1 {
 			return false
 		}
 		d.Replace(outer, id.Name+"[0]")

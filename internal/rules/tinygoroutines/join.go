@@ -2,7 +2,6 @@ package tinygoroutines
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -37,17 +36,22 @@ func (s *spawn) examine() string {
 
 // groupCall returns the WaitGroup on which stmt calls a method, or nil.
 func (s *spawn) groupCall(stmt ast.Node, method string) *types.Var {
-	var call *ast.CallExpr
+	call := callOf(stmt)
+	if call == nil || s.Called(call) != "sync.WaitGroup."+method {
+		return nil
+	}
+	return s.Var(analysis.Operand(call, analysis.Receiver))
+}
+
+// callOf returns the call that a statement makes or defers, or nil.
+func callOf(stmt ast.Node) (call *ast.CallExpr) {
 	switch stmt := stmt.(type) {
 	case *ast.ExprStmt:
 		call, _ = stmt.X.(*ast.CallExpr)
 	case *ast.DeferStmt:
 		call = stmt.Call
 	}
-	if call == nil || s.Called(call) != "sync.WaitGroup."+method {
-		return nil
-	}
-	return s.Var(analysis.Operand(call, analysis.Receiver))
+	return call
 }
 
 // findDone accepts a Done that is deferred first, or that comes last and cannot be passed over.
@@ -67,26 +71,17 @@ func (s *spawn) findDone() {
 		return
 	}
 	if i := slices.Index(s.params(), v); i >= 0 && i < len(s.call.Args) && len(s.Uses(v)) == 1 {
-		arg := ast.Unparen(s.call.Args[i])
-		if address, ok := arg.(*ast.UnaryExpr); ok && address.Op == token.AND {
-			arg = address.X
-		} else if !analysis.Is[*types.Pointer](v.Type()) {
+		if !analysis.Is[*types.Pointer](v.Type()) {
 			return // a copy
 		}
-		v = s.Var(arg)
+		v = s.Var(analysis.Pointee(s.call.Args[i]))
 	}
 	if v != nil {
 		s.group, s.done = v, done
 	}
 }
 
-func (s *spawn) params() []*types.Var {
-	typ := s.TypesInfo.TypeOf(s.call.Fun)
-	if decl, ok := s.fn.(*ast.FuncDecl); ok {
-		typ = s.TypesInfo.Defs[decl.Name].Type()
-	}
-	return slices.Collect(typ.Underlying().(*types.Signature).Params().Variables())
-}
+func (s *spawn) params() []*types.Var { return slices.Collect(s.Signature(s.fn).Params().Variables()) }
 
 // findWait accepts a local WaitGroup that has one Add for the goroutines and a Wait after their loop.
 func (s *spawn) findWait() bool {
@@ -107,7 +102,11 @@ func (s *spawn) findWait() bool {
 			return false
 		}
 	}
-	return s.wait != nil && (s.add != nil) == (s.call != nil) && (s.add == nil || s.Quiet(s.addCount()))
+	// A go statement needs an Add, and WaitGroup.Go makes its own.
+	if s.wait == nil || (s.add != nil) != (s.call != nil) {
+		return false
+	}
+	return s.add == nil || s.Quiet(callOf(s.add).Args[0])
 }
 
 // waitsAfter reports whether a Wait stands between a use of the group and this spawn.
@@ -115,13 +114,6 @@ func (s *spawn) waitsAfter(use *ast.Ident) bool {
 	return slices.ContainsFunc(s.Uses(s.group), func(id *ast.Ident) bool {
 		return use.Pos() < id.Pos() && id.Pos() < s.stmt.Pos() && s.groupCall(s.Line(id), "Wait") != nil
 	})
-}
-
-func (s *spawn) addCount() ast.Expr {
-	for call := range analysis.Inside[*ast.CallExpr](s.add) {
-		return call.Args[0]
-	}
-	return nil
 }
 
 // setsLoopVariable reports whether the goroutine changes a variable that a for

@@ -31,8 +31,8 @@ func (s *spawn) onlyElementsSet(v *types.Var, loop ast.Stmt) bool {
 // mayChange is MayAffect, for code that is known only to compute. The length of
 // a slice, and the address of an element, change only with the slice itself.
 func (s *spawn) mayChange(stmt ast.Stmt, e ast.Expr) bool {
-	if call, name := s.Call(e); name == "len" && analysis.Is[*types.Slice](s.Under(call.Args[0])) {
-		return s.mayChange(stmt, call.Args[0])
+	if of := s.Measured(e); analysis.Is[*types.Slice](s.Under(of)) {
+		return s.mayChange(stmt, of)
 	}
 	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 		if element, ok := address.X.(*ast.IndexExpr); ok {
@@ -54,7 +54,7 @@ func (s *spawn) reviewElements(d *rule.Draft, loop *ast.RangeStmt) {
 				s.Source(element.X) != s.Source(loop.X) {
 				return false
 			}
-			return (s.Assigned(e) || analysis.Is[*ast.CallExpr](e)) && s.MayChange(e, s.TypesInfo.TypeOf(loop.Value))
+			return (s.Assigned(e) || analysis.Is[*ast.CallExpr](e)) && s.MayChange(e, s.TypeOf(loop.Value))
 		}) {
 			d.Review("the elements of %s are now read later; check that no goroutine sets one that belongs to another", s.Text(loop.X))
 		}

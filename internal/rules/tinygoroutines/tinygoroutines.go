@@ -113,12 +113,8 @@ func (s *spawn) serves() bool {
 
 // isSocket reports whether e is a connection or a listener.
 func (s *spawn) isSocket(e ast.Expr) bool {
-	t := s.TypesInfo.TypeOf(e)
-	if t == nil {
-		return false
-	}
-	methods := types.NewMethodSet(t)
-	return methods.Lookup(nil, "LocalAddr") != nil || methods.Lookup(nil, "Accept") != nil && methods.Lookup(nil, "Addr") != nil
+	has := func(method string) bool { return s.TypeOf(e) != nil && analysis.HasMethod(s.TypeOf(e), method) }
+	return has("LocalAddr") || has("Accept") && has("Addr")
 }
 
 // costs selects what starting and ending the goroutines costs, and none of their work.

@@ -59,7 +59,7 @@ func (s *spawn) bindings() (text string, ok bool) {
 		return "", true
 	}
 	params := s.params()
-	if len(params) != len(s.call.Args) || s.TypesInfo.TypeOf(s.call.Fun).(*types.Signature).Variadic() {
+	if len(params) != len(s.call.Args) || s.TypeOf(s.call.Fun).(*types.Signature).Variadic() {
 		return "", false
 	}
 	var names, values []string
@@ -67,9 +67,9 @@ func (s *spawn) bindings() (text string, ok bool) {
 		arg, uses := s.call.Args[i], s.Uses(param)
 		switch v := s.Var(arg); {
 		case len(uses) == 1 && s.done != nil && analysis.Within(uses[0], s.done):
-		case !types.Identical(param.Type(), s.TypesInfo.TypeOf(arg)) || s.IsConstant(arg) || !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.Assigned(id) }):
+		case !types.Identical(param.Type(), s.TypeOf(arg)) || s.IsConstant(arg) || !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.Assigned(id) }):
 			return "", false
-		case v == nil || v.Name() != param.Name() || !s.Private(v) || s.Reassigned(param) || s.capturedInside(param):
+		case v == nil || v.Name() != param.Name() || !s.Private(v) || s.Reassigned(param) || s.Captured(param):
 			names, values = append(names, param.Name()), append(values, s.Text(arg))
 		}
 	}
@@ -77,10 +77,6 @@ func (s *spawn) bindings() (text string, ok bool) {
 		return "", true
 	}
 	return strings.Join(names, ", ") + " := " + strings.Join(values, ", ") + "\n", true
-}
-
-func (s *spawn) capturedInside(v *types.Var) bool {
-	return slices.ContainsFunc(s.Uses(v), func(id *ast.Ident) bool { return s.Func(id) != s.fn })
 }
 
 // collides reports whether a name that the goroutine declares would clash, or hide another, in the loop's block.
@@ -91,8 +87,8 @@ func (s *spawn) collides(lit *ast.FuncLit, bindings string) bool {
 		if v, ok := scope.Lookup(name).(*types.Var); ok && v.Kind() == types.ParamVar && !slices.Contains(strings.Split(bound, ", "), name) {
 			return false
 		}
-		return analysis.Any(loop, func(id *ast.Ident) bool {
-			return id.Name == name && !analysis.Within(id, s.stmt) && (id.Pos() > s.stmt.Pos() || s.TypesInfo.Defs[id] != nil)
+		return slices.ContainsFunc(s.Named(name, loop), func(id *ast.Ident) bool {
+			return !analysis.Within(id, s.stmt) && (id.Pos() > s.stmt.Pos() || s.TypesInfo.Defs[id] != nil)
 		})
 	})
 }

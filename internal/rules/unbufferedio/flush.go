@@ -2,7 +2,6 @@ package unbufferedio
 
 import (
 	"go/ast"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -46,13 +45,12 @@ func (r *region) flushEarly() {
 
 func (r *region) namesStdout(call *ast.CallExpr) bool {
 	return slices.ContainsFunc(append([]ast.Expr{analysis.Operand(call, analysis.Receiver)}, call.Args...), func(e ast.Expr) bool {
-		v := r.Var(e)
-		return v != nil && v.Pkg() != nil && v.Pkg().Path() == "os" && v.Name() == "Stdout"
+		return r.Var(e) != nil && analysis.Name(r.Var(e)) == "os.Stdout"
 	})
 }
 
 func (r *region) flushAtReturn(ret *ast.ReturnStmt) {
-	succeeds := len(ret.Results) == 0 || r.TypesInfo.Types[ret.Results[len(ret.Results)-1]].IsNil()
+	succeeds := len(ret.Results) == 0 || r.IsNil(ret.Results[len(ret.Results)-1])
 	if r.checked && succeeds && r.returnsError() {
 		r.flushBefore(ret, r.flush(ret))
 	} else if !r.deferred {
@@ -78,10 +76,10 @@ func (r *region) flushLast() {
 	last := r.stmts[len(r.stmts)-1]
 	ret, returns := last.(*ast.ReturnStmt)
 	switch {
-	case !returns && (r.Terminates(last) || r.results().Len() > 0 && r.Parent(last) == analysis.Body(r.fn) && len(r.After(last)) == 0):
+	case !returns && (r.Terminates(last) || r.Signature(r.fn).Results().Len() > 0 && r.Parent(last) == analysis.Body(r.fn) && len(r.After(last)) == 0):
 	case !returns:
 		r.d.AddBelow(last, r.flush(last))
-	case len(ret.Results) == 1 && analysis.IsError(r.TypesInfo.TypeOf(ret.Results[0])) && r.returnsError():
+	case len(ret.Results) == 1 && analysis.IsError(r.TypeOf(ret.Results[0])) && r.returnsError():
 		r.d.ReplaceRange(ret.Pos(), ret.Results[0].Pos(), "if err := ")
 		r.d.InsertAfter(ret, "; err != nil {\nreturn err\n}\nreturn "+r.name+".Flush()")
 		if !r.deferred {
@@ -92,15 +90,8 @@ func (r *region) flushLast() {
 	}
 }
 
-func (r *region) results() *types.Tuple {
-	if decl, ok := r.fn.(*ast.FuncDecl); ok {
-		return r.TypesInfo.Defs[decl.Name].Type().(*types.Signature).Results()
-	}
-	return r.TypesInfo.TypeOf(r.fn.(*ast.FuncLit)).(*types.Signature).Results()
-}
-
 func (r *region) returnsError() bool {
-	results := r.results()
+	results := r.Signature(r.fn).Results()
 	return results.Len() > 0 && analysis.IsError(results.At(results.Len()-1).Type())
 }
 
@@ -128,8 +119,8 @@ func (r *region) flush(at ast.Node) string {
 		return call
 	}
 	var values []string
-	for i := range r.results().Len() - 1 {
-		values = append(values, rule.Zero(r.d, r.results().At(i).Type()))
+	for i := range r.Signature(r.fn).Results().Len() - 1 {
+		values = append(values, rule.Zero(r.d, r.Signature(r.fn).Results().At(i).Type()))
 	}
 	return "if err := " + call + "; err != nil {\nreturn " + strings.Join(append(values, "err"), ", ") + "\n}"
 }

@@ -203,7 +203,7 @@ func (s *stream) testsRead(cond ast.Expr) bool {
 		results := map[*types.Var]bool{}
 		note := func(call *ast.CallExpr, errorsOnly bool) {
 			for _, target := range s.Targets(call) {
-				results[s.Var(target)] = !errorsOnly || analysis.IsError(s.TypesInfo.TypeOf(target))
+				results[s.Var(target)] = !errorsOnly || analysis.IsError(s.TypeOf(target))
 			}
 		}
 		for _, u := range s.uses {

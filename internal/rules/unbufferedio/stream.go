@@ -196,7 +196,7 @@ func redirect(p *rule.Pass, d *rule.Draft, u use, name string) {
 			separator = ""
 		}
 		d.ReplaceRange(call.Pos(), call.Lparen+1, d.QualifyAt(call, "fmt", "F"+strings.ToLower(p.Callee(call).Name()))+"("+name+separator)
-		if call.Ellipsis.IsValid() || len(call.Args) != 1 || !analysis.Is[*types.Tuple](p.TypesInfo.TypeOf(call.Args[0])) {
+		if call.Ellipsis.IsValid() || len(call.Args) != 1 || !analysis.Is[*types.Tuple](p.TypeOf(call.Args[0])) {
 			return
 		}
 		d.Refuse("the arguments are the results of another call")

@@ -71,9 +71,6 @@ var wrappers = strings.Fields(`encoding/json.NewEncoder encoding/gob.NewEncoder 
 
 // implicit returns the transfer of a call that uses standard input or output without naming it.
 func implicit(p *rule.Pass, call *ast.CallExpr) (transfer, bool) {
-	if call == nil {
-		return transfer{}, false
-	}
 	name := p.Called(call)
 	if strings.HasPrefix(name, "fmt.Scan") && !strings.Contains(name, "State") && !strings.Contains(name, "Scanner") {
 		return transfer{call: call, dir: reads, scans: true}, true
@@ -178,7 +175,7 @@ func (t *tracer) argument(u *use, call *ast.CallExpr) {
 	}
 	var sig *types.Signature
 	if lit, ok := t.Source(call.Fun).(*ast.FuncLit); ok {
-		sig = t.TypesInfo.TypeOf(lit).(*types.Signature)
+		sig = t.TypeOf(lit).(*types.Signature)
 	} else if t.Decl(fn) != nil {
 		sig = fn.Signature()
 	}
