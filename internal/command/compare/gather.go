@@ -63,7 +63,7 @@ func (c *comparison) gather(ctx context.Context) error {
 	// The quick ones first, so that a short budget settles the most.
 	cost := func(r *measure.Runner) time.Duration { return r.Workload.Info().PerOp.Truncate(20 * time.Millisecond) }
 	slices.SortStableFunc(c.runners, func(a, b *measure.Runner) int { return cmp.Compare(cost(a), cost(b)) })
-	return c.checkWorkloads(ctx)
+	return nil
 }
 
 // findGroups returns the packages' groups on either side. It is an error if there are none, unless the change just reaches none.
@@ -152,7 +152,7 @@ func (c *comparison) checkWorkloads(ctx context.Context) error {
 		return nil
 	}
 	faults, err := benchcheck.Check(ctx, c.workloads(), benchcheck.Options{
-		Variant: side.Variant, Builder: side, Progress: c.Progress, Limit: c.Budget / 5, HarmlessLimit: c.Budget / 50,
+		Variant: side.Variant, Builder: side, Progress: c.Progress, Limit: min(c.Budget/5, c.budget.LeftToFinish()/2), HarmlessLimit: c.Budget / 50,
 	})
 	if err == nil {
 		c.Warn(faults.AsWarnings()...)

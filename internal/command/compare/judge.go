@@ -46,9 +46,16 @@ func (c *comparison) measure(ctx context.Context, referee *measure.Referee) erro
 	if len(c.runners) > 0 {
 		c.Progress.Step("measuring %s", report.Plural(len(c.runners), "workload"))
 	}
-	// Some samples come first, however long the listing took and the gates will take.
+	// Samples come first, since the checks are never cut short and may take the rest of the budget.
 	const enoughIfRefused = 30 * time.Second
 	if err := referee.Run(ctx, min(max(c.budget.Left()/2, c.Budget/4), enoughIfRefused), nil); err != nil {
+		return err
+	}
+	// A short budget must at least show a change that is plain from every pair.
+	if err := referee.Run(ctx, min(c.budget.Left(), enoughIfRefused), func(s *measure.Series) bool { return !s.Interval(report.UnitTime).Bounded }); err != nil {
+		return err
+	}
+	if err := c.checkWorkloads(ctx); err != nil {
 		return err
 	}
 	if c.Prove && c.Shard.Index <= 1 {
