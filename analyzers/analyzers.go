@@ -7,6 +7,7 @@
 // and nearly always pays. A diagnostic's Category is its rule's id, and its
 // suggested fix, if it has one, keeps the behaviour for every input. All the fixes
 // can be applied together; one that would collide is offered on the next run.
+// The driver formats the result and removes unused imports, as multichecker does.
 package analyzers
 
 import (

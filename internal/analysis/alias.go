@@ -43,7 +43,12 @@ type Watch struct {
 }
 
 // MayDisturb is MayChange for a narrower question.
-func (p *Package) MayDisturb(n ast.Node, w Watch) bool { return (&aliases{p, w}).changes(n) }
+func (p *Package) MayDisturb(n ast.Node, w Watch) bool {
+	if w.Except != nil {
+		return (&aliases{p, w}).changes(n)
+	}
+	return cachedIfLarge(p, "disturbs", n, [2]any{p.Canonical(w.Type), w.Field}, func() bool { return (&aliases{p, w}).changes(n) })
+}
 
 type aliases struct {
 	*Package
@@ -220,7 +225,7 @@ func (p *Package) Canonical(t types.Type) types.Type {
 
 // Defers reports whether there is a defer statement in a function.
 func (p *Package) Defers(fn ast.Node) bool {
-	return Cached(p, "defers", fn, func() bool { return Has[*ast.DeferStmt](fn) })
+	return AnyIn(p, "defers", fn, func(*ast.DeferStmt) bool { return true })
 }
 
 // HoldsPointers reports whether a value of type t can keep other memory alive.

@@ -47,9 +47,11 @@ func (p *Package) ConstantVar(v *types.Var) bool {
 
 // Effects says what running n may do.
 func (p *Package) Effects(n ast.Node) Effect {
-	w := effectWalk{Package: p, scope: n, seen: map[*ast.FuncLit]bool{}}
-	w.walk(n)
-	return w.effect
+	return cachedIfLarge(p, "effects", n, nil, func() Effect {
+		w := effectWalk{Package: p, scope: n, seen: map[*ast.FuncLit]bool{}}
+		w.walk(n)
+		return w.effect
+	})
 }
 
 // EffectsOf says what calling one of the package's functions may do.

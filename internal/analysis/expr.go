@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -125,7 +126,7 @@ func (p *Package) IntValue(e ast.Expr) (int64, bool) {
 // Same reports whether two expressions are written alike and name the same things.
 func (p *Package) Same(a, b ast.Expr) bool {
 	a, b = ast.Unparen(a), ast.Unparen(b)
-	if a == nil || b == nil {
+	if a == nil || reflect.TypeOf(a) != reflect.TypeOf(b) {
 		return false
 	}
 	alike := func(x, y *ast.Ident) bool { return p.TypesInfo.ObjectOf(x) == p.TypesInfo.ObjectOf(y) }
@@ -272,4 +273,9 @@ func (p *Package) PassedAs(e ast.Expr) string {
 		return ""
 	}
 	return TypeName(sig.Params().At(i).Type())
+}
+
+// AnyIn is Any, and Cached, for a question that many matches ask of the same loop or function.
+func AnyIn[T ast.Node](p *Package, question string, n ast.Node, ok func(T) bool) bool {
+	return Cached(p, question, n, func() bool { return Any(n, ok) })
 }

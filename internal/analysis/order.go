@@ -186,16 +186,14 @@ func (p *Package) Total(fn *types.Func) bool {
 	if decl == nil || p.EffectsOf(fn) != 0 {
 		return false
 	}
-	return Cached(p, "total", fn, func() bool {
-		return !Any(decl.Body, func(n ast.Node) bool {
-			if step, ok := n.(*ast.AssignStmt); ok { // x /= y and x <<= y can panic
-				return !slices.Contains([]token.Token{token.ASSIGN, token.DEFINE, token.ADD_ASSIGN}, step.Tok)
-			}
-			if element, ok := n.(*ast.IndexExpr); ok && p.Assigned(element) {
-				return true // the map may be nil
-			}
-			return p.panicsItself(n) && p.Called(n) != "fmt.Sprintf"
-		})
+	return !AnyIn(p, "not total", decl.Body, func(n ast.Node) bool {
+		if step, ok := n.(*ast.AssignStmt); ok { // x /= y and x <<= y can panic
+			return !slices.Contains([]token.Token{token.ASSIGN, token.DEFINE, token.ADD_ASSIGN}, step.Tok)
+		}
+		if element, ok := n.(*ast.IndexExpr); ok && p.Assigned(element) {
+			return true // the map may be nil
+		}
+		return p.panicsItself(n) && p.Called(n) != "fmt.Sprintf"
 	})
 }
 

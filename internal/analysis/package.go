@@ -143,6 +143,26 @@ func Between[T ast.Node](list []T, n ast.Node) []T {
 	return list[from:max(from, to)]
 }
 
+// Holding returns the statement of a list that holds n, or nil.
+func Holding(list []ast.Stmt, n ast.Node) ast.Stmt {
+	if before := Between(list, Span{To: n.Pos() + 1}); len(before) > 0 && Within(n, before[len(before)-1]) {
+		return before[len(before)-1]
+	}
+	return nil
+}
+
+// cachedIfLarge is Cached where n is a block or a loop, of which every match inside may ask the same. Of other nodes it keeps nothing.
+func cachedIfLarge[V any](p *Package, question string, n ast.Node, more any, compute func() V) V {
+	if !Is[*ast.BlockStmt](n) && Body(n) == nil || Is[*ast.FuncDecl](n) {
+		return compute()
+	}
+	key := cacheKey{question, [2]any{n, more}}
+	if _, known := p.cache[key]; !known {
+		p.cache[key] = compute()
+	}
+	return p.cache[key].(V)
+}
+
 // Idents lists the names that are written in n.
 func (p *Package) Idents(n ast.Node) []*ast.Ident { return Between(p.idents, n) }
 

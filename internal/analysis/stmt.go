@@ -146,7 +146,11 @@ const (
 )
 
 // Exits says how the code in n, a part of loop's body, may leave that body.
-func (p *Package) Exits(n ast.Node, loop ast.Stmt) (exits Exit) {
+func (p *Package) Exits(n ast.Node, loop ast.Stmt) Exit {
+	return cachedIfLarge(p, "exits", n, loop, func() Exit { return p.exits(n, loop) })
+}
+
+func (p *Package) exits(n ast.Node, loop ast.Stmt) (exits Exit) {
 	ast.Inspect(n, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.ReturnStmt:
@@ -249,7 +253,7 @@ func (p *Package) After(n ast.Node) []ast.Stmt {
 
 // Waits reports whether n itself sleeps, uses a channel, starts a goroutine or waits for one or for a process.
 func (p *Package) Waits(n ast.Node) bool {
-	return Any(n, func(n ast.Node) bool {
+	return AnyIn(p, "waits", n, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.GoStmt, *ast.SelectStmt, *ast.SendStmt:
 			return true

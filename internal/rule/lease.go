@@ -55,11 +55,10 @@ func (l *Lease) deferred(e ast.Expr) bool {
 
 // LastMention returns the last statement from first on, in its list, that holds one of the expressions.
 func (p *Pass) LastMention(first ast.Stmt, exprs []ast.Expr) ast.Stmt {
-	last, rest := first, p.After(first)
+	last := first
 	for _, e := range exprs {
-		before := analysis.Between(rest, analysis.Span{From: last.End(), To: e.Pos() + 1})
-		if len(before) > 0 && analysis.Within(e, before[len(before)-1]) {
-			last = before[len(before)-1]
+		if stmt := analysis.Holding(p.After(first), e); stmt != nil && stmt.Pos() > last.Pos() {
+			last = stmt
 		}
 	}
 	return last

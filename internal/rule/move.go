@@ -115,12 +115,12 @@ func (p *Pass) usedOnlyIn(obj types.Object, span ast.Node) bool {
 func (p *Pass) release(d *Draft, obj types.Object, stmt ast.Stmt, span ast.Node) {
 	_, isConst := obj.(*types.Const)
 	init, _ := p.soleValue(obj)
-	sole := p.usedOnlyIn(obj, span)
+	removable := stmt != nil && p.usedOnlyIn(obj, span)
 	constantText := p.IsConstant(init) && obj.Type() == types.Typ[types.String]
 	switch {
-	case isConst && (stmt == nil || !sole || p.Commented(stmt)):
-	case sole && stmt != nil:
+	case removable && !(isConst && p.Commented(stmt)):
 		d.Delete(stmt)
+	case isConst: // it may go unused
 	case stmt != nil && constantText && p.onlyPassed(obj):
 		// A constant may go unused, as this one would if its other uses moved too.
 		d.ReplaceRange(stmt.Pos(), init.Pos(), "const "+obj.Name()+" = ")

@@ -19,8 +19,9 @@ import (
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// shapes are packages that grow with n. In each text, # stands for a number.
-var shapes = map[string]struct{ head, each, tail string }{
+// shapes are packages that grow with n. In each, # stands for a number, and
+// PREVIOUS for the one before. In head, EACH stands for n times before.
+var shapes = map[string]struct{ head, before, each, tail string }{
 	"functions":    {each: "\n// F# has a match of most rules.\nfunc F#" + signature + " {\n" + statements + "}\n"},
 	"files":        {each: "\nfunc F#" + signature + " {\n" + statements + "}\n"},
 	"longFunction": {head: "func F" + signature + " {\n", each: "{\n" + statements + "}\n", tail: "}\n"},
@@ -40,6 +41,23 @@ var shapes = map[string]struct{ head, each, tail string }{
 			func() { text += strings.Split(key#, ",")[0] }()
 		`,
 		tail: "return all, text\n}\n",
+	},
+	"longLoop": {
+		head: "func F(words []string, w io.Writer, f *os.File, data []byte, items []big) {\nvar s struct{ all []string; text string }\nEACH\nfor i, word := range words {\n",
+		each: `list# = append(list#, word)
+			seen#[word] = i
+			text# += word
+			s.all = append(s.all, fmt.Sprintf("%d:%d", i, #))
+			s.text += string(data)
+			fmt.Fprintf(w, "%d", #)
+			fmt.Fprintln(f, slices.Contains(words, word+"#"), regexp.MustCompile(word).MatchString("#"))
+			var buf# bytes.Buffer
+			buf#.Write([]byte(word))
+			item# := items[i]
+			_ = item#.n
+		`,
+		before: "var list# []string; var text# string; seen# := map[string]int{}\n",
+		tail:   "}\n}\n",
 	},
 	"chain": {
 		head: "type T struct{ text string; list []int }\nfunc F0(t *T, w io.Writer, items []big) {}\n",
@@ -107,7 +125,11 @@ const statements = `
 // grow type-checks a shape of size n in memory.
 func grow(tb testing.TB, imports types.Importer, shape string, n int) (*packages.Package, func(string) ([]byte, error)) {
 	s, dir := shapes[shape], tb.TempDir()
-	texts := [][]byte{[]byte(preamble + "type big struct{ n int; rest [600]byte }\n" + s.head)}
+	var before strings.Builder
+	for i := 1; i <= n; i++ {
+		before.WriteString(strings.ReplaceAll(s.before, "#", strconv.Itoa(i)))
+	}
+	texts := [][]byte{[]byte(preamble + "type big struct{ n int; rest [600]byte }\n" + strings.Replace(s.head, "EACH", before.String(), 1))}
 	for i := 1; i <= n; i++ {
 		if shape == "files" {
 			texts = append(texts, []byte(preamble))
@@ -141,7 +163,7 @@ func grow(tb testing.TB, imports types.Importer, shape string, n int) (*packages
 func BenchmarkScale(b *testing.B) {
 	imports := importer.Default()
 	for _, shape := range slices.Sorted(maps.Keys(shapes)) {
-		for _, n := range []int{200, 2000} {
+		for _, n := range []int{100, 1000} {
 			b.Run(fmt.Sprint(shape, "/", n), func(b *testing.B) {
 				pkg, read := grow(b, imports, shape, n)
 				for b.Loop() {

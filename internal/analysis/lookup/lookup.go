@@ -124,7 +124,8 @@ func matching(all []Func, name string) []Func {
 func around(all []Func, file string, line int) []Func {
 	var found []Func
 	for _, f := range all {
-		if f.File != file && !strings.HasSuffix(f.File, string(filepath.Separator)+file) || line < f.Line || line > f.EndLine {
+		inFile := f.File == file || strings.HasSuffix(f.File, string(filepath.Separator)+file)
+		if !inFile || line < f.Line || line > f.EndLine {
 			continue
 		}
 		found = append(slices.DeleteFunc(found, func(outer Func) bool { return outer.File == f.File }), f)
@@ -163,7 +164,7 @@ func editDistance(a, b string) int {
 				row[j] = i + j
 			case a[i-1] == b[j-1]:
 				row[j] = above[j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+			case min(i, j) > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
 				row[j] = 1 + min(earlier[j-2], above[j], row[j-1])
 			default:
 				row[j] = 1 + min(above[j-1], above[j], row[j-1])

@@ -192,6 +192,12 @@ func (x *estimator) round(loop ast.Stmt) (fixed int64, inner []term) {
 			x.rough = true
 			return 1
 		}
+		if block, ok := n.(*ast.BlockStmt); ok && !analysis.Is[*ast.CaseClause](block.List[0]) {
+			for _, stmt := range x.holdingAdds(block.List) {
+				count += most(stmt)
+			}
+			return count
+		}
 		for c := range x.Cursor(n).Children() {
 			if part := most(c.Node()); analysis.Is[*ast.IfStmt](n) || analysis.Is[*ast.CaseClause](c.Node()) {
 				count = max(count, part)
@@ -311,15 +317,15 @@ func (x *estimator) variable() string {
 }
 
 func (x *estimator) always(loop ast.Stmt) bool {
-	for _, stmt := range analysis.Body(loop).List {
-		if x.adding(stmt) {
-			return true
+	body := analysis.Body(loop).List
+	// Every round gets as far as the first statement that may skip the rest.
+	reached := analysis.Cached(x.Package, "reached in every round", loop, func() []ast.Stmt {
+		if i := slices.IndexFunc(body, func(stmt ast.Stmt) bool { return x.Exits(stmt, loop)&^analysis.Returns != 0 }); i >= 0 {
+			return body[:i+1]
 		}
-		if x.Exits(stmt, loop)&^analysis.Returns != 0 {
-			break
-		}
-	}
-	return false
+		return body
+	})
+	return slices.ContainsFunc(x.holdingAdds(reached), x.adding)
 }
 
 // adding reports whether stmt adds an element on every path through it.
@@ -344,13 +350,19 @@ func (x *estimator) adding(stmt ast.Stmt) bool {
 const mostLoops = 8
 
 // laterLoops lists the loops after the top one, in its block, that add too.
-func (x *estimator) laterLoops() (loops []ast.Stmt) {
+func (x *estimator) laterLoops() []ast.Stmt {
 	list, i := x.Siblings(x.top)
-	last := x.adds[len(x.adds)-1]
-	for _, later := range analysis.Between(list[i+1:], analysis.Span{To: last.End()}) {
-		if analysis.Body(later) != nil && len(analysis.Between(x.adds, later)) > 0 {
-			loops = append(loops, later)
-		}
-	}
+	loops := slices.DeleteFunc(x.holdingAdds(list[i+1:]), func(stmt ast.Stmt) bool { return analysis.Body(stmt) == nil })
 	return loops[:min(len(loops), mostLoops)]
+}
+
+// holdingAdds returns the statements of a list that are or hold an add.
+func (x *estimator) holdingAdds(list []ast.Stmt) (stmts []ast.Stmt) {
+	if len(list) == 0 {
+		return nil
+	}
+	for _, add := range analysis.Between(x.adds, analysis.Span{From: list[0].Pos(), To: list[len(list)-1].End()}) {
+		stmts = append(stmts, analysis.Holding(list, add))
+	}
+	return slices.Compact(stmts)
 }

@@ -34,7 +34,7 @@ func (x *estimator) stopsEarly(loop ast.Stmt) bool {
 	if x.Exits(analysis.Body(loop), loop)&(analysis.Breaks|analysis.Jumps) != 0 {
 		return true
 	}
-	return analysis.Any(loop, func(ret *ast.ReturnStmt) bool {
+	return analysis.AnyIn(x.Package, "returns early", loop, func(ret *ast.ReturnStmt) bool {
 		// Whatever it returns, a failure that is checked ends the loop no more often than an error does.
 		fails := x.ReturnsError(ret) || x.Failing(analysis.Enclosing[*ast.IfStmt](x, ret)) != nil
 		return x.Func(ret) == x.Func(loop) && !fails
@@ -43,7 +43,7 @@ func (x *estimator) stopsEarly(loop ast.Stmt) bool {
 
 // mayFail reports whether a round may return, panic on short data, or wait for more.
 func (x *estimator) mayFail() bool {
-	return analysis.Any(analysis.Body(x.top), func(n ast.Node) bool {
+	return analysis.AnyIn(x.Package, "may fail", analysis.Body(x.top), func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.ReturnStmt:
 			return true

@@ -143,7 +143,9 @@ func (e Estimate) Remake(stmt ast.Stmt, made ast.Expr, text string) bool {
 // validAt reports whether the size can be evaluated at made, with the given statements still to come.
 func (e Estimate) validAt(stmt ast.Stmt, made ast.Expr, between []ast.Stmt, sameBlock bool) bool {
 	x := e.x
-	adjacent := sameBlock && x.Quiet(stmt) && !slices.ContainsFunc(between, func(s ast.Stmt) bool {
+	const near = 64 // statements
+	adjacent := sameBlock && len(between) <= near
+	adjacent = adjacent && x.Quiet(stmt) && !slices.ContainsFunc(between, func(s ast.Stmt) bool {
 		return !analysis.Is[*ast.DeclStmt](s) && !analysis.Is[*ast.AssignStmt](s) || !x.Quiet(s)
 	})
 	return !e.hiddenAt(stmt) && !slices.ContainsFunc(e.needs, func(need ast.Expr) bool {

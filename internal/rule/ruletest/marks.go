@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/packages"
-
 )
 
 // A Mark is a line that ends in "// want" and more words.

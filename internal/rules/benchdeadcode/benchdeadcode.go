@@ -16,5 +16,5 @@ var Rule = &rule.Rule{
 	After: `for i := 0; b.Loop(); i++ {
 	Hash(uint64(i))
 }`,
-	HoldsBack: []string{"It gives no edit: a benchmark is the yardstick, so only its author changes it."},
+	HoldsBack: []string{"It gives no edit: a benchmark is what changes are measured by, so only its author changes it."},
 }

@@ -18,5 +18,5 @@ for i := 0; i < b.N; i++ {
 for b.Loop() {
 	Find(table, key)
 }`,
-	HoldsBack: []string{"It gives no edit: a benchmark is the yardstick, so only its author changes it.", "Set-up inside the loop may be meant, so there the benchmark stays valid."},
+	HoldsBack: []string{"It gives no edit: a benchmark is what changes are measured by, so only its author changes it.", "Set-up inside the loop may be meant, so there the benchmark stays valid."},
 }

@@ -57,7 +57,10 @@ func (x *index) checkRegion(region ast.Stmt) {
 			x.d.Refuse("the slice grows while its elements are in use")
 		}
 	}
-	if x.isSetElsewhere(region) || analysis.Any(region, x.rearranges) {
+	changes := analysis.Cached(x.Package, "changes to a list", [4]any{x.placeIn(region), x.keyField(), x.key == nil, x.answer}, func() []ast.Expr {
+		return slices.DeleteFunc(x.mentions(region), func(e ast.Expr) bool { return !x.mayRearrange(e) })
+	})
+	if x.isSetElsewhere(region) || slices.ContainsFunc(changes, x.rearranges) {
 		x.d.Refuse("the loop changes %s other than by appending to it", x.listText())
 	}
 	x.checkWanted()
@@ -163,10 +166,10 @@ func (x *index) isSetElsewhere(region ast.Stmt) bool {
 }
 
 // rearranges reports whether e is a mention of the list through which its keys are plainly changed.
-func (x *index) rearranges(e ast.Expr) bool {
-	if !x.names(e) {
-		return false
-	}
+func (x *index) rearranges(e ast.Expr) bool { return x.Parent(e) != x.at && x.mayRearrange(e) }
+
+// mayRearrange is rearranges, also for the mention in the search itself.
+func (x *index) mayRearrange(e ast.Expr) bool {
 	if cut, ok := x.Parent(e).(*ast.SliceExpr); ok {
 		e = cut
 	}
@@ -179,7 +182,7 @@ func (x *index) rearranges(e ast.Expr) bool {
 		return x.Assigned(outer) || part != nil && x.key != nil && x.Assigned(part) || x.key == nil && x.Sets(outer)
 	case *ast.CallExpr:
 		name := x.Builtin(outer)
-		return name != "append" && x.UsageOf(e)&analysis.Changed != 0 && outer != x.at
+		return name != "append" && x.UsageOf(e)&analysis.Changed != 0
 	}
 	return false
 }

@@ -70,11 +70,14 @@ func (s *search) wantedName() string {
 // indexFor builds the map just before a region, and keeps it up to date there.
 func (s *search) indexFor(region ast.Stmt, names map[mapKey]string) *index {
 	x := &index{search: s, d: s.Draft(region, "look the keys up in a map, built once; the same elements are found")}
-	for e := range analysis.Inside[ast.Expr](region) {
-		if stmt := s.appended(e); stmt != nil && s.names(e) {
-			x.appends = append(x.appends, stmt)
+	x.appends = analysis.Cached(s.Package, "appends to a list", s.placeIn(region), func() (appends []*ast.AssignStmt) {
+		for _, e := range s.mentions(region) {
+			if stmt := s.appended(e); stmt != nil {
+				appends = append(appends, stmt)
+			}
 		}
-	}
+		return appends
+	})
 	if !analysis.Is[*types.Slice](s.listType().Underlying()) {
 		x.d.Refuse("the slice's type is a type parameter")
 		return x

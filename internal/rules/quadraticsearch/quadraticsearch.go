@@ -115,11 +115,12 @@ func (s *search) repeater(n ast.Node) ast.Stmt {
 
 // replacedIn reports whether stmt gives the list, or what holds it, a value other than by one append.
 func (s *search) replacedIn(stmt ast.Stmt) bool {
-	holders := slices.Collect(analysis.Inside[ast.Expr](s.list.base))
-	return analysis.Any(stmt, func(e ast.Expr) bool {
-		if s.names(e) {
-			return s.Sets(e) && s.appended(e) == nil
+	return analysis.Cached(s.Package, "list is replaced", s.placeIn(stmt), func() bool {
+		if slices.ContainsFunc(s.mentions(stmt), func(e ast.Expr) bool { return s.Sets(e) && s.appended(e) == nil }) {
+			return true
 		}
-		return s.Assigned(e) && slices.ContainsFunc(holders, func(holder ast.Expr) bool { return s.Same(e, holder) })
+		return analysis.Any(s.list.base, func(holder ast.Expr) bool {
+			return !s.names(holder) && slices.ContainsFunc(s.Occurrences(holder, stmt), s.Assigned)
+		})
 	})
 }

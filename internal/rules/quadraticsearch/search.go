@@ -93,6 +93,24 @@ func (s *search) names(e ast.Expr) bool {
 	return ok && sel.Sel.Name == s.list.field.Name() && s.Same(sel.X, s.list.base)
 }
 
+// mentions lists the places in n that name the list.
+func (s *search) mentions(n ast.Node) (found []ast.Expr) {
+	if s.list.field == nil {
+		return s.Occurrences(s.list.base, n)
+	}
+	for _, id := range s.UsesIn(s.list.field, n) {
+		if s.names(s.Whole(id)) {
+			found = append(found, s.Whole(id))
+		}
+	}
+	return found
+}
+
+// placeIn returns a key for the list in a region, which its other searches there share.
+func (s *search) placeIn(region ast.Node) any {
+	return [2]any{s.PlaceIn(region, s.list.base), s.list.field}
+}
+
 // read returns the search that a call or a loop makes, or nil.
 func read(p *rule.Pass, n ast.Node) *search {
 	call, name := p.Call(n)

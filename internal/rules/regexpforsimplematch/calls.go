@@ -78,18 +78,18 @@ func (s *site) constant(text string) string {
 
 // matchCall returns one call that does what Match does, or "".
 func (s *site) matchCall(sh shape, flat bool) string {
-	subject := s.Text(s.args[0])
+	input := s.Text(s.args[0])
 	if words, begin, end, ok := anchoredWords(s.tree); ok && len(words) == 1 {
-		test := s.wordTest(subject, words[0], begin, end)
+		test := s.wordTest(input, words[0], begin, end)
 		// A composite literal needs parentheses in the head of an if or a for.
-		if strings.HasPrefix(test, subject+" == ") && (s.isOperand() || analysis.Has[*ast.CompositeLit](s.args[0])) {
+		if strings.HasPrefix(test, input+" == ") && (s.isOperand() || analysis.Has[*ast.CompositeLit](s.args[0])) {
 			test = "(" + test + ")"
 		}
 		return test
 	}
 	if flat && !sh.begin && !sh.end && len(sh.pieces) == 1 {
 		if p := sh.pieces[0]; p.literal == "" && p.group == nil && p.min == 1 && !p.class.high && len(p.class.members()) <= 16 {
-			return fmt.Sprintf("%s(%s, %q)", s.library("ContainsAny"), subject, p.class.members())
+			return fmt.Sprintf("%s(%s, %q)", s.library("ContainsAny"), input, p.class.members())
 		}
 	}
 	return ""
@@ -101,11 +101,11 @@ func (s *site) isOperand() bool {
 	return analysis.Is[*ast.UnaryExpr](outer) || analysis.Is[*ast.BinaryExpr](outer)
 }
 
-func (s *site) wordTest(subject, word string, begin, end bool) string {
+func (s *site) wordTest(input, word string, begin, end bool) string {
 	name := "Contains"
 	switch {
 	case begin && end && !s.onBytes():
-		return subject + " == " + strconv.Quote(word)
+		return input + " == " + strconv.Quote(word)
 	case begin && end:
 		name = "Equal"
 	case begin:
@@ -113,7 +113,7 @@ func (s *site) wordTest(subject, word string, begin, end bool) string {
 	case end:
 		name = "HasSuffix"
 	}
-	return s.library(name) + "(" + subject + ", " + s.constant(word) + ")"
+	return s.library(name) + "(" + input + ", " + s.constant(word) + ")"
 }
 
 // trimCall returns one call that deletes what the pattern matches at the ends of a string, or "".
