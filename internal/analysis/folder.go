@@ -93,8 +93,11 @@ func (f *folder) add(file *ast.File, own, test bool) {
 // MentionedElsewhere reports whether code that is out of sight may name obj:
 // another package, a test, or a file for another build.
 func (p *Package) MentionedElsewhere(obj types.Object) bool {
-	return p.visible(obj) || p.folder().inCode[obj.Name()] || p.folder().inTests[obj.Name()]
+	return p.visible(obj) || p.InOtherBuilds(obj) || p.folder().inTests[obj.Name()]
 }
+
+// InOtherBuilds reports whether a file that this build leaves out may name obj.
+func (p *Package) InOtherBuilds(obj types.Object) bool { return p.folder().inCode[obj.Name()] }
 
 // WrittenInFolder reports whether any file of the package's folder, in this build or not, has the name.
 func (p *Package) WrittenInFolder(name string) bool {

@@ -108,7 +108,8 @@ func (p *Package) isFuncOrVar(obj types.Object) bool {
 	if obj == nil || obj.Pkg() != p.Pkg {
 		return false
 	}
-	return Is[*types.Func](obj) || Is[*types.Var](obj) && Global(obj)
+	v, isVar := obj.(*types.Var)
+	return Is[*types.Func](obj) || isVar && v.Kind() == types.PackageVar // _ too, which is in no scope
 }
 
 // refs lists the package's functions and variables that n names, and the methods of interfaces.
@@ -187,6 +188,11 @@ func (p *Package) Recursive(n ast.Node) bool {
 			return true
 		}
 	}
-	top := p.Top(n)
-	return Cached(p, "recursive", top, func() bool { return p.LeadsBack(top, p.Owner(n)) })
+	fn := p.Func(n)
+	return fn != nil && Cached(p, "recursive", fn, func() bool {
+		// An interpreter's steps call each other through variables of their own type.
+		return p.LeadsBack(p.Top(n), p.Owner(n)) || Any(fn, func(call *ast.CallExpr) bool {
+			return p.Called(call) == "" && types.Identical(p.Under(call.Fun), p.Signature(fn))
+		})
+	})
 }

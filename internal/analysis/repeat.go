@@ -79,7 +79,7 @@ func (p *Package) AlwaysConstant(key *types.Var) bool {
 		return false
 	}
 	fn := p.TypesInfo.Defs[decl.Name].(*types.Func)
-	if fn.Exported() || p.folder().inCode[fn.Name()] {
+	if fn.Exported() || p.InOtherBuilds(fn) {
 		return false // there may be calls out of sight
 	}
 	i := ParamIndex(fn, key)

@@ -49,9 +49,9 @@ func (t *tracker) leavesRegion(target ast.Expr, v *types.Var) bool {
 	return t.trail != nil && Within(target, t.trail.region) && !DeclaredIn(v, t.trail.region)
 }
 
-// LeavesPackage reports whether another package of the user's may get the memory that e gives or names.
+// LeavesPackage reports whether another package of the user's, or a file for another build, may get the memory that e gives or names.
 func (p *Package) LeavesPackage(e ast.Expr) bool {
-	imported := p.Pkg.Name() != "main"
+	imported := p.Pkg.Name() != "main" || len(p.folder().inCode) > 0
 	v, _ := p.Root(e)
 	if v != nil && (v != p.Var(e) || !IsLocal(v)) {
 		return imported // it belongs to more than this function

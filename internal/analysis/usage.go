@@ -108,7 +108,7 @@ func (t *tracker) returned(fn ast.Node) {
 	switch {
 	case fn == t.home:
 		t.usage |= Returned
-	case decl == nil || decl.Recv != nil || t.visible(t.TypesInfo.Defs[decl.Name]):
+	case decl == nil, decl.Recv != nil, t.visible(t.TypesInfo.Defs[decl.Name]), t.InOtherBuilds(t.TypesInfo.Defs[decl.Name]):
 		t.usage |= Kept
 	case t.first(decl):
 		for _, id := range t.Uses(t.TypesInfo.Defs[decl.Name]) {

@@ -83,7 +83,7 @@ func (p *Package) visible(obj types.Object) bool {
 
 // exposed reports whether other packages, or the files of another build, may change a package variable.
 func (p *Package) exposed(v *types.Var) bool {
-	if v.Pkg() != p.Pkg || p.folder().inCode[v.Name()] {
+	if v.Pkg() != p.Pkg || p.InOtherBuilds(v) {
 		return true
 	}
 	return p.visible(v) && !p.trusts

@@ -144,6 +144,9 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 	if !f.Quiet(f.call.Args[0]) || !f.OrderFree(append(f.text.Operands(), to)) || f.IsNil(to) {
 		w.D.Refuse("a call among the arguments may change another of them")
 	}
+	if !isSink && f.writerCountsFrames() {
+		w.D.Review("a Write method of this package looks up the stack, which now lacks fmt's frame; check that this code never calls it")
+	}
 	if isSink && sink.Type != piece.Slice {
 		w.D.Replace(f.call, sink.Name+".WriteString("+w.Concat(f.text)+")")
 	} else if analysis.TypeName(f.TypeOf(to)) == "os.File" {
@@ -152,7 +155,7 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 		w.D.Replace(f.call, f.Operand(to)+".Write([]byte("+w.Concat(f.text)+"))")
 	}
 	site.Fixes, site.Doubtful = []*rule.Draft{w.D}, true
-	if d := f.lineFix(to); d != nil && !d.Refused() && !w.D.Refused() && (d.Safe() || !w.D.Safe()) {
+	if d := f.lineFix(to); d != nil && !d.Refused() && !w.D.Refused() && w.D.Safe() == d.Safe() {
 		site.Fixes[0] = d
 	}
 }
@@ -196,4 +199,17 @@ func (f printing) appendFix() *rule.Draft {
 		w.D.Refuse("a call among the arguments may change another of them")
 	}
 	return w.D
+}
+
+// writerCountsFrames reports whether one of the package's Write methods asks who called it, as one that feeds a logger does.
+func (f printing) writerCountsFrames() bool {
+	asks := func(_ types.Object, n ast.Node) bool {
+		return analysis.Any(n, func(call *ast.CallExpr) bool { return f.CallIs(call, analysis.SeesCallers) })
+	}
+	return analysis.Cached(f.Package, "a writer counts frames", nil, func() bool {
+		return slices.ContainsFunc(f.Methods("Write"), func(fn *types.Func) bool {
+			decl := f.Decl(fn)
+			return decl != nil && (asks(nil, decl) || f.Reaches(decl, "a count of frames", asks) != nil)
+		})
+	})
 }

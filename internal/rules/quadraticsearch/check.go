@@ -36,6 +36,7 @@ func (x *index) checkNames(at ast.Node) {
 	if x.key == nil {
 		return
 	}
+	x.d.DependOn(x.key)
 	ast.Inspect(x.key, func(n ast.Node) bool {
 		e, _ := n.(ast.Expr)
 		if e == nil || x.isElement(e) {

@@ -16,6 +16,7 @@ func (c *comparison) function(d *rule.Draft, at ast.Node, elem types.Type, keys 
 	// The old function's comments explain the same order.
 	lines := c.Comments(at.Pos(), at.End())
 	for n, k := range keys {
+		d.DependOn(k.expr)
 		x, _ := c.over(k.expr, a)
 		y, _ := c.over(k.expr, b)
 		if k.descending {

@@ -62,6 +62,9 @@ func (t *target) checkOwner(d *rule.Draft, owner *types.TypeName) {
 	if owner.Exported() && t.Pkg.Name() != "main" {
 		d.Review("no other package may copy a %s, compare it or print it", owner.Name())
 	}
+	if t.InOtherBuilds(owner) {
+		d.Review("no file for another system or tag may copy a %s", owner.Name())
+	}
 	for _, e := range t.OfType(owner) {
 		switch tv := t.TypesInfo.Types[e]; {
 		case types.Identical(tv.Type, owner.Type()):
