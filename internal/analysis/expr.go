@@ -9,6 +9,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // Nodes yields the package's nodes of type T, in source order.
@@ -279,3 +281,33 @@ func (p *Package) PassedAs(e ast.Expr) string {
 func AnyIn[T ast.Node](p *Package, question string, n ast.Node, ok func(T) bool) bool {
 	return Cached(p, question, n, func() bool { return Any(n, ok) })
 }
+
+// Callee returns the function or method that call names, or nil.
+func (p *Package) Callee(call *ast.CallExpr) *types.Func {
+	if fn, ok := typeutil.Callee(p.TypesInfo, call).(*types.Func); ok {
+		return fn.Origin()
+	}
+	return nil
+}
+
+// Builtin returns the name of the built-in function that call names, or "".
+func (p *Package) Builtin(call *ast.CallExpr) string {
+	if b, ok := typeutil.Callee(p.TypesInfo, call).(*types.Builtin); ok {
+		return b.Name()
+	}
+	return ""
+}
+
+// Operand returns the ith argument of a call, or the Receiver of a method.
+func Operand(call *ast.CallExpr, i int) ast.Expr {
+	if i != Receiver {
+		return call.Args[i]
+	}
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
+		return sel.X
+	}
+	return nil
+}
+
+// Receiver is the position of a method's receiver among its arguments.
+const Receiver = -1

@@ -4,36 +4,11 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-
-	"golang.org/x/tools/go/types/typeutil"
 )
 
-// Receiver is the position of a method's receiver among its arguments.
-const Receiver = -1
-
-// Callee returns the function or method that call names, or nil.
-func (p *Package) Callee(call *ast.CallExpr) *types.Func {
-	if fn, ok := typeutil.Callee(p.TypesInfo, call).(*types.Func); ok {
-		return fn.Origin()
-	}
-	return nil
-}
-
-// Builtin returns the name of the built-in function that call names, or "".
-func (p *Package) Builtin(call *ast.CallExpr) string {
-	if b, ok := typeutil.Callee(p.TypesInfo, call).(*types.Builtin); ok {
-		return b.Name()
-	}
-	return ""
-}
-
 func (p *Package) standardCall(e ast.Expr) bool {
-	call, ok := e.(*ast.CallExpr)
-	if !ok {
-		return false
-	}
-	fn := p.Callee(call)
-	return fn != nil && p.IsStandard(fn.Pkg())
+	call, _ := p.Call(e)
+	return call != nil && p.Callee(call) != nil && p.IsStandard(p.Callee(call).Pkg())
 }
 
 func (t *tracker) method(sel *ast.SelectorExpr) {
@@ -180,17 +155,6 @@ func (p *Package) usageInLibrary(fn *types.Func, call *ast.CallExpr, i int) Usag
 		}
 	}
 	return usage
-}
-
-// Operand returns the ith argument of a call, or the Receiver of a method.
-func Operand(call *ast.CallExpr, i int) ast.Expr {
-	if i != Receiver {
-		return call.Args[i]
-	}
-	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
-		return sel.X
-	}
-	return nil
 }
 
 // libraryValue reports whether e was made by a constructor of the standard library.

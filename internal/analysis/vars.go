@@ -244,39 +244,18 @@ func (p *Package) Mentions(n ast.Node, obj types.Object) bool { return len(p.Use
 
 // Shares reports whether copies of a value of type t may share memory that can change.
 func Shares(t types.Type) bool {
-	if t == nil {
-		return false
+	if results, ok := t.(*types.Tuple); ok {
+		return slices.ContainsFunc(slices.Collect(results.Variables()), func(v *types.Var) bool { return Shares(v.Type()) })
 	}
-	switch u := t.Underlying().(type) {
-	case *types.Basic:
-		return u.Kind() == types.UnsafePointer
-	case *types.Array:
-		return Shares(u.Elem())
-	case *types.Struct:
-		for field := range u.Fields() {
-			if Shares(field.Type()) {
-				return true
-			}
+	return t != nil && anyPart(t, func(part types.Type) bool {
+		if basic, ok := part.(*types.Basic); ok {
+			return basic.Kind() == types.UnsafePointer
 		}
-		return false
-	case *types.Tuple:
-		for v := range u.Variables() {
-			if Shares(v.Type()) {
-				return true
-			}
-		}
-		return false
-	}
-	return true
+		return !Is[*types.Array](part) && !Is[*types.Struct](part)
+	})
 }
 
-func isA[T types.Type](t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(T)
-	return ok
-}
+func isA[T types.Type](t types.Type) bool { return t != nil && Is[T](t.Underlying()) }
 
 // IsError reports whether t is the type error.
 func IsError(t types.Type) bool {

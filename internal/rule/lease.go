@@ -25,7 +25,7 @@ func (p *Pass) Lease(v *types.Var, stmt ast.Stmt) *Lease {
 
 // Rest returns the span from stmt to the end of its list.
 func (p *Pass) Rest(stmt ast.Stmt) analysis.Span {
-	return analysis.Span{stmt.Pos(), p.Parent(p.Labelled(stmt)).End()}
+	return analysis.Span{From: stmt.Pos(), To: p.Parent(p.Labelled(stmt)).End()}
 }
 
 // Escapes reports whether the memory is seen to be in use after its block.

@@ -4,20 +4,16 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // Receiver returns the type that fn is a method of, or nil.
 func Receiver(fn *types.Func) *types.Named {
-	recv := fn.Signature().Recv()
-	if recv == nil {
-		return nil
+	if recv := fn.Signature().Recv(); recv != nil {
+		return analysis.NamedOf(recv.Type()).Origin()
 	}
-	t := types.Unalias(recv.Type())
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = types.Unalias(pointer.Elem())
-	}
-	return t.(*types.Named).Origin()
+	return nil
 }
 
 // An Instance is a function or a method with everyday types for any type parameters, its own and its receiver's.

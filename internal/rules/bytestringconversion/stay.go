@@ -36,7 +36,9 @@ func (s *staying) fix() bool {
 		return !(s.inBytes && s.changesLater(top)) && s.consume(top, "") && s.kept == nil
 	}
 	v := s.Var(to[0])
-	if v == nil || v.Kind() != types.LocalVar || s.Def(v) != to[0] || s.Reassigned(v) || s.Captured(v) || s.HasGoto(s.Func(top)) {
+	declared := s.Def(v) == to[0] && v.Kind() == types.LocalVar
+	steady := declared && !s.Reassigned(v) && !s.Captured(v)
+	if !steady || s.HasGoto(s.Func(top)) {
 		return false
 	}
 	if spec, ok := s.Parent(top).(*ast.ValueSpec); ok && spec.Type != nil || len(s.Uses(v)) == 0 {

@@ -103,7 +103,9 @@ func (s *staying) equal(call *ast.CallExpr, e ast.Expr) bool {
 // compare turns a call of bytes.Equal into an operator, with the given text around each operand.
 func (s *staying) compare(call *ast.CallExpr, before, after [2]string) bool {
 	outer := s.Parent(call)
-	if !s.Quiet(call) || s.Overtaken(call, call.Args...) || s.changesLater(call) || analysis.Is[ast.Stmt](outer) && !analysis.Is[*ast.IfStmt](outer) && !analysis.Is[*ast.ReturnStmt](outer) {
+	unused := analysis.Is[ast.Stmt](outer) && !analysis.Is[*ast.IfStmt](outer) && !analysis.Is[*ast.ReturnStmt](outer)
+	steady := s.Quiet(call) && !s.Overtaken(call, call.Args...) && !s.changesLater(call)
+	if unused || !steady {
 		return false
 	}
 	start, operator := call.Pos(), " == "

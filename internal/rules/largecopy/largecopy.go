@@ -107,7 +107,8 @@ func pointAtElement(p *rule.Pass, loop *ast.RangeStmt, v *types.Var) *rule.Draft
 // findAssignment reports v := xs[i], and the like of it for a field or a pointer.
 func findAssignment(p *rule.Pass, stmt *ast.AssignStmt) {
 	v, from := p.Var(stmt.Lhs[0]), ast.Unparen(stmt.Rhs[0])
-	if stmt.Tok != token.DEFINE || v == nil || p.Def(v) != stmt.Lhs[0] || p.SizeOf(v.Type()) < large || !analysis.Is[*ast.IndexExpr](from) && !analysis.Is[*ast.SelectorExpr](from) {
+	copies := analysis.Is[*ast.IndexExpr](from) || analysis.Is[*ast.SelectorExpr](from)
+	if !copies || p.Def(v) != stmt.Lhs[0] || p.SizeOf(v.Type()) < large {
 		return
 	}
 	if p.Reassigned(v) {

@@ -144,7 +144,11 @@ func (x *index) ownedAlone(region ast.Stmt) bool {
 		}
 		call, name := x.Call(outer)
 		grows := name == "append" && call.Args[0] == id && len(x.Targets(call)) == 1 && x.names(x.Targets(call)[0])
-		return id.Pos() < end && !x.Assigned(id) && !grows && name != "len" && outer != x.at && !analysis.Is[*ast.RangeStmt](outer) && !analysis.Is[*ast.ReturnStmt](outer)
+		switch {
+		case x.Assigned(id), grows, name == "len", outer == x.at, analysis.Is[*ast.RangeStmt](outer), analysis.Is[*ast.ReturnStmt](outer):
+			return false // none of these shares the array
+		}
+		return id.Pos() < end
 	}) && !x.Captured(v)
 }
 

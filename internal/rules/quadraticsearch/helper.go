@@ -111,7 +111,10 @@ func (s *search) listUses() (n int) {
 
 func (s *search) isZero(e ast.Expr) bool {
 	lit, _ := e.(*ast.CompositeLit)
-	return s.IsNil(e) || s.HasValue(e, "0") || s.HasValue(e, `""`) || s.HasValue(e, "false") || lit != nil && len(lit.Elts) == 0 && analysis.Is[*types.Struct](s.Under(e))
+	if lit != nil {
+		return len(lit.Elts) == 0 && analysis.Is[*types.Struct](s.Under(e))
+	}
+	return s.IsNil(e) || slices.ContainsFunc([]string{"0", `""`, "false"}, func(zero string) bool { return s.HasValue(e, zero) })
 }
 
 // isPart reports whether e is the element, a field of it, or the address of one in the list.

@@ -154,7 +154,11 @@ func (s *search) flag() *ast.AssignStmt {
 	w := s.walk
 	set, ok := w.hit[0].(*ast.AssignStmt)
 	alone := len(w.hit) == 1 || len(w.hit) == 2 && w.finalBreak() != nil
-	if ok && alone && set.Tok == token.ASSIGN && len(set.Lhs) == 1 && analysis.Is[*ast.Ident](set.Lhs[0]) && s.IsConstant(set.Rhs[0]) && s.IsExactly(set.Lhs[0], types.Bool) {
+	if !ok || !alone || s.AssignedValue(set.Lhs[0]) == nil {
+		return nil
+	}
+	isFlag := analysis.Is[*ast.Ident](set.Lhs[0]) && s.IsExactly(set.Lhs[0], types.Bool)
+	if isFlag && set.Tok == token.ASSIGN && s.IsConstant(set.Rhs[0]) {
 		return set
 	}
 	return nil

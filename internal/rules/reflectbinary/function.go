@@ -3,6 +3,7 @@ package reflectbinary
 import (
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -140,7 +141,7 @@ func (s *site) function(t transport) (source, suffix string) {
 func (s *site) typeName(t types.Type) string {
 	name := s.d.Type(t)
 	first, _, _ := strings.Cut(strings.TrimLeft(name, "[]0123456789"), ".")
-	if len(first) == 1 && strings.Contains("rwvbijkl", first) || first == "order" || first == "err" || strings.Contains(name, "NAME") || strings.Contains(name, "@") {
+	if slices.Contains(strings.Fields("r w v b i j k l order err"), first) || strings.Contains(name, "NAME") || strings.Contains(name, "@") {
 		s.d.Refuse("the name %s would mean something else in the new function", first)
 	}
 	return name

@@ -44,21 +44,22 @@ func (c *comparison) keys(body []ast.Stmt) []key {
 
 // signed reads: if n := compare(a, b); n != 0 { return n < 0 }; rest.
 func (c *comparison) signed(step *ast.IfStmt, rest []ast.Stmt) []key {
-	init, _ := step.Init.(*ast.AssignStmt)
+	names, values := analysis.Sides(step.Init)
 	cond, _ := step.Cond.(*ast.BinaryExpr)
-	if init == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || cond == nil || cond.Op != token.NEQ || len(step.Body.List) != 1 {
+	differs := cond != nil && cond.Op == token.NEQ
+	if !differs || len(names) != 1 || len(step.Body.List) != 1 {
 		return nil
 	}
 	ret, _ := step.Body.List[0].(*ast.ReturnStmt)
 	if !c.HasValue(cond.Y, "0") || ret == nil || len(ret.Results) != 1 {
 		return nil
 	}
-	n := c.Var(init.Lhs[0])
+	n := c.Var(names[0])
 	test, _ := ret.Results[0].(*ast.BinaryExpr)
 	if test == nil || c.Var(cond.X) != n || c.Var(test.X) != n || len(c.Uses(n)) != 2 {
 		return nil
 	}
-	first, ok := c.threeWay(init.Rhs[0], test)
+	first, ok := c.threeWay(values[0], test)
 	if others := c.keys(rest); ok && others != nil {
 		return append([]key{first}, others...)
 	}

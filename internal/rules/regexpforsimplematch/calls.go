@@ -33,9 +33,11 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 	}
 	sh, flat := shapeOf(s.tree)
 	deletes := replaces && constant && with == ""
-	if flat && !sh.end && (s.isMatch() || deletes && !sh.begin && len(sh.pieces) == 1) {
+	deletesRun := deletes && !sh.begin && len(sh.pieces) == 1
+	openEnded := flat && !sh.end
+	if openEnded && (s.isMatch() || deletesRun) {
 		// More of a last class makes no difference here, and saves counting characters.
-		if last := &sh.pieces[len(sh.pieces)-1]; last.literal == "" && last.group == nil && last.class.high && last.min <= 1 {
+		if last := &sh.pieces[len(sh.pieces)-1]; last.isClass() && last.class.high && last.min <= 1 {
 			last.max = unbounded
 		}
 	}
@@ -46,8 +48,9 @@ func (s *site) plainCode(d *rule.Draft) (text string, oneCall bool) {
 	case deletes:
 		text = s.trimCall(sh, flat)
 	}
-	if text == "" && flat && !sh.begin && !sh.end && len(sh.pieces) == 1 && sh.pieces[0].literal != "" {
-		text = s.literalCall(sh.pieces[0].literal, replaces)
+	isLiteral := flat && !sh.anchored() && sh.only().literal != ""
+	if text == "" && isLiteral {
+		text = s.literalCall(sh.only().literal, replaces)
 	}
 	if text != "" {
 		return d.Expand(s.call, text), true
@@ -87,10 +90,11 @@ func (s *site) matchCall(sh shape, flat bool) string {
 		}
 		return test
 	}
-	if flat && !sh.begin && !sh.end && len(sh.pieces) == 1 {
-		if p := sh.pieces[0]; p.literal == "" && p.group == nil && p.min == 1 && !p.class.high && len(p.class.members()) <= 16 {
-			return fmt.Sprintf("%s(%s, %q)", s.library("ContainsAny"), input, p.class.members())
-		}
+	p := sh.only()
+	fewBytes := p.isASCII() && len(p.class.members()) <= 16
+	anywhere := flat && !sh.anchored()
+	if anywhere && fewBytes && p.min == 1 {
+		return fmt.Sprintf("%s(%s, %q)", s.library("ContainsAny"), input, p.class.members())
 	}
 	return ""
 }
@@ -118,16 +122,18 @@ func (s *site) wordTest(input, word string, begin, end bool) string {
 
 // trimCall returns one call that deletes what the pattern matches at the ends of a string, or "".
 func (s *site) trimCall(sh shape, flat bool) string {
-	isRun := func(sh shape) bool {
-		return len(sh.pieces) == 1 && sh.pieces[0].group == nil && sh.pieces[0].min <= 1 && sh.pieces[0].max == unbounded && !sh.pieces[0].class.high
-	}
+	isRun := func(p piece) bool { return isLong(p) && p.min <= 1 && p.isASCII() }
 	call := func(name, arg string) string {
 		return fmt.Sprintf("%s(%s, %q)", s.library(name), s.Text(s.args[0]), arg)
 	}
 	if s.tree.Op == syntax.OpAlternate && len(s.tree.Sub) == 2 {
 		left, leftOK := shapeOf(s.tree.Sub[0])
 		right, rightOK := shapeOf(s.tree.Sub[1])
-		if leftOK && rightOK && isRun(left) && left.pieces[0].min == 1 && isRun(right) && right.pieces[0].min == 1 && left.pieces[0].class == right.pieces[0].class && left.begin && !left.end && right.end && !right.begin {
+		l, r := left.only(), right.only()
+		runs := isRun(l) && isRun(r) && min(l.min, r.min) == 1
+		atEnds := [4]bool{left.begin, left.end, right.begin, right.end} == [4]bool{true, false, false, true}
+		alike := leftOK && rightOK && l.class == r.class
+		if runs && atEnds && alike {
 			return call("Trim", left.pieces[0].class.members())
 		}
 	}
@@ -139,9 +145,9 @@ func (s *site) trimCall(sh shape, flat bool) string {
 		return call("TrimPrefix", p.literal)
 	case p.literal != "":
 		return call("TrimSuffix", p.literal)
-	case isRun(sh) && sh.begin:
+	case isRun(p) && sh.begin:
 		return call("TrimLeft", p.class.members())
-	case isRun(sh):
+	case isRun(p):
 		return call("TrimRight", p.class.members())
 	}
 	return ""

@@ -14,11 +14,12 @@ func (sh shape) onePass() bool {
 	for i, p := range sh.pieces {
 		// A search that fails after a long run must not walk the run again from each of its bytes.
 		mayFail := sh.end || slices.ContainsFunc(sh.pieces[i+1:], isNeeded)
+		rescans := p.group == nil && isLong(p) && mayFail
 		switch {
 		case sh.begin:
 		case p.group != nil && (i == 0 || mayFail || p.min > 0 || slices.ContainsFunc(p.group[:len(p.group)-1], isLong)):
 			return false
-		case p.group == nil && i > 0 && p.max == unbounded && mayFail && sh.restartsIn(i) && !sh.skipsRun(i):
+		case rescans && sh.restartsIn(i) && !sh.skipsRun(i): // the first piece always skips its run
 			return false
 		}
 	}
@@ -73,5 +74,7 @@ func (sh shape) skipsRun(i int) bool {
 	if p.group != nil || p.max != unbounded {
 		return false
 	}
-	return i == 0 || i == 1 && opener.min == 1 && opener.max == 1 && len(opener.literal) <= 1 && opener.group == nil && sh.restartsIn(1)
+	oneByte := opener.min == 1 && opener.max == 1 && len(opener.literal) <= 1
+	opens := i == 1 && oneByte && opener.group == nil
+	return i == 0 || opens && sh.restartsIn(1)
 }

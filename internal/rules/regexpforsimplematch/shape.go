@@ -72,10 +72,23 @@ type shape struct {
 	hidden     bool     // a capture is inside a repeat
 }
 
+// only returns the piece of a pattern that has no other, or else the zero piece.
+func (sh shape) only() piece {
+	if len(sh.pieces) != 1 {
+		return piece{}
+	}
+	return sh.pieces[0]
+}
+
+func (sh shape) anchored() bool { return sh.begin || sh.end }
+func (p piece) isASCII() bool   { return p.isClass() && !p.class.high }
+func (p piece) isClass() bool   { return p.literal == "" && p.group == nil }
+
 // isOneClass reports whether the pattern is only a class, once or with a +.
 func (sh shape) isOneClass() bool {
-	p := sh.pieces[0]
-	return len(sh.pieces) == 1 && !sh.begin && !sh.end && p.literal == "" && p.group == nil && p.min == 1 && (p.max == 1 || p.max == unbounded)
+	p := sh.only()
+	onceOrMore := p.min == 1 && (p.max == 1 || p.max == unbounded)
+	return onceOrMore && p.isClass() && !sh.anchored()
 }
 
 // withoutBoundaries returns \w+ for \b\w+\b, whose matches are the same: the
@@ -144,7 +157,7 @@ func (sh *shape) add(re *syntax.Regexp) bool {
 	var ok bool
 	if p.class, ok = classOf(re); !ok && repeated {
 		var inner shape
-		ok = inner.add(re) && !inner.begin && !inner.end && slices.ContainsFunc(inner.pieces, isNeeded) &&
+		ok = inner.add(re) && !inner.anchored() && slices.ContainsFunc(inner.pieces, isNeeded) &&
 			!slices.ContainsFunc(inner.pieces, func(p piece) bool { return p.group != nil })
 		p.group, p.class, sh.hidden = inner.pieces, firstOf(inner.pieces, class{}), sh.hidden || re.MaxCap() > 0
 	}

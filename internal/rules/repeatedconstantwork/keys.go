@@ -76,7 +76,9 @@ func (f *finder) rejectsOthers(stmts []ast.Stmt, key *types.Var, depth int) bool
 		case *ast.IndexExpr:
 			table, flag := f.Var(e.X), f.Var(assign.Lhs[1])
 			not, ok := check.Cond.(*ast.UnaryExpr)
-			if ok && not.Op == token.NOT && flag != nil && f.Var(not.X) == flag && f.Var(e.Index) == key && table != nil && f.Fixed(table) {
+			missing := ok && not.Op == token.NOT && flag != nil
+			fixed := table != nil && f.Fixed(table) && f.Var(e.Index) == key
+			if missing && fixed && f.Var(not.X) == flag {
 				return true
 			}
 		case *ast.CallExpr:

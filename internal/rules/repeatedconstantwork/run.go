@@ -205,8 +205,13 @@ func (f *finder) report(r *run) bool {
 	}
 	usage := f.usageAfter(r)
 	dearest := f.dearest(append([]ast.Node{f.Line(f.Def(r.value))}, nodes...)...)
-	if r.key == nil && (working < 2 || f.oneExpression(r)) || r.key != nil && (w < looped || !f.fewKeys(r, w)) || usage&analysis.Changed != 0 ||
-		!slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.worthKeeping(n, r.value.Type(), usage) && f.weigh(n) > slight }) {
+	switch {
+	case r.key == nil && (working < 2 || f.oneExpression(r)):
+		return false // it is matched as an expression
+	case r.key != nil && (w < looped || !f.fewKeys(r, w)):
+		return false // a look-up would cost as much, or the keys are data
+	case usage&analysis.Changed != 0,
+		!slices.ContainsFunc(nodes, func(n ast.Node) bool { return f.worthKeeping(n, r.value.Type(), usage) && f.weigh(n) > slight }):
 		return false
 	}
 	d := f.Draft(f.Top(r.stmts[0]), "build %s once, at its first use; it depends only on constants, and nothing changes it afterwards", r.value.Name())

@@ -15,7 +15,10 @@ import (
 // cut handles uses that need no more than the text before and after the first separator.
 func (s *split) cut() *rule.Draft {
 	uses := slices.DeleteFunc(slices.Clone(s.uses), func(use ast.Expr) bool { return s.joinsRest(use) != nil })
-	if n := s.neededBy(uses); n == 0 && len(uses) > 0 || n > 3 || s.separator() == "" || s.pkg == "bytes" && slices.ContainsFunc(uses, s.mayGrow) {
+	n := s.neededBy(uses)
+	needsMore := n == 0 && len(uses) > 0 || n > 3
+	grows := s.pkg == "bytes" && slices.ContainsFunc(uses, s.mayGrow)
+	if needsMore || grows || s.separator() == "" {
 		return nil
 	}
 	d := s.Draft(s.call, "cut the text at its first separator, which gives the same parts without a slice")
@@ -142,7 +145,10 @@ func (c *cutting) rewrite(use ast.Expr) bool {
 	}
 	test, _ := c.lengthTest(use)
 	one, two, more := test.holds(1), test.holds(2), test.holds(c.lengths()[len(c.lengths())-1])
-	if c.limit != 2 && test.holds(3) != test.holds(max(test.n+1, 4)) || one == two && two == more || !c.VisibleAt(c.call.Args[1], use) || !c.IsExactly(test.expr, types.Bool) {
+	countsOn := c.limit != 2 && test.holds(3) != test.holds(max(test.n+1, 4))
+	writable := c.VisibleAt(c.call.Args[1], use) && c.IsExactly(test.expr, types.Bool)
+	alwaysSame := one == two && two == more
+	if alwaysSame || countsOn || !writable {
 		return false
 	}
 	not := map[bool]string{false: "!"}

@@ -16,7 +16,9 @@ import (
 // find the last separator. A longer one could overlap itself, as "aa" does in "aaa".
 func (s *split) last() *rule.Draft {
 	text := s.call.Args[0]
-	if s.parts == nil || s.pkg != "strings" || s.limit >= 0 || len(s.separator()) != 1 || analysis.Is[*ast.ValueSpec](s.Parent(s.call)) || len(s.uses)%2 != 0 {
+	atEachByte := s.pkg == "strings" && s.limit < 0 && len(s.separator()) == 1
+	assigned := s.parts != nil && analysis.Is[*ast.AssignStmt](s.Parent(s.call))
+	if !atEachByte || !assigned || len(s.uses)%2 != 0 {
 		return nil
 	}
 	var lasts, heads []ast.Expr

@@ -130,7 +130,7 @@ func (b building) rewriteUses(region ast.Node) {
 			continue // the s of s = s + x
 		}
 		switch call, name := b.Call(outer); {
-		case b.Assigned(e) && stmt == outer && len(stmt.Lhs) == 1 && b.InList(stmt) && len(b.mentions(stmt)) == 1 && b.sink.Type == piece.Builder:
+		case b.sink.Type == piece.Builder && b.isReset(e):
 			if b.mayTouch(stmt.Rhs[0]) || b.sink.Expr != nil && (b.MayPanic(stmt.Rhs[0]) || b.namesField(stmt.Rhs[0])) {
 				d.Refuse("a call may change the string while its new value is made")
 			}
@@ -289,4 +289,9 @@ func joinLines(a, b string) string {
 		return a + b
 	}
 	return a + "\n" + b
+}
+
+// isReset reports whether a mention is the left side of a statement that starts the text afresh.
+func (b building) isReset(e ast.Expr) bool {
+	return b.AssignedValue(e) != nil && b.InList(b.Parent(e)) && len(b.mentions(b.Parent(e))) == 1
 }

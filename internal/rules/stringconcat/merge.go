@@ -26,7 +26,8 @@ func (t *target) merge() (d *rule.Draft, whole bool) {
 	}
 	for _, s := range t.steps {
 		list, i := t.Siblings(s.stmt)
-		follows := i > 0 && list[i] == s.stmt && list[i-1] == previous && t.onOwnLine(s.stmt, previous) && len(operands) > 0 && len(s.operands) > 0
+		next := i > 0 && list[i] == s.stmt && list[i-1] == previous
+		follows := next && t.onOwnLine(s.stmt, previous) && min(len(operands), len(s.operands)) > 0
 		reads := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return len(t.mentions(e)) > 0 })
 		// In one expression, a call runs before an index to its left can panic.
 		overtakes := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return !t.Quiet(e) }) &&

@@ -248,7 +248,8 @@ func (t *tracer) into(u *use, v *types.Var) (inner []use) {
 			}
 			u.transfers = append(u.transfers, moves)
 		}
-		u.unknown, u.probed, u.held = u.unknown || next.unknown || next.method != "", u.probed || next.probed, u.held || next.held
+		u.unknown = u.unknown || next.unknown || next.method != ""
+		u.probed, u.held = u.probed || next.probed, u.held || next.held
 		u.widened = append(u.widened, next.widened...)
 	}
 	return inner

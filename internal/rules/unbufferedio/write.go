@@ -94,10 +94,13 @@ func (r *region) guard() {
 		r.d.Refuse("a goroutine or a value that outlives this function writes to %s", r.text)
 	}
 	for _, u := range r.uses {
-		switch early := u.node.Pos() < r.span.From; {
+		early := u.node.Pos() < r.span.From
+		outOfSight := u.unknown && !r.Assigned(u.node) && !r.finished(u)
+		lives := u.held || r.holderOf(u) != nil && analysis.Enclosing[*ast.DeferStmt](r, u.node) == nil
+		switch {
 		case r.Assigned(u.node) && !early || analysis.Within(u.node, r.span) && u.unknown:
 			r.d.Refuse("line %d uses %s in a way that a buffer cannot follow", r.Fset.Position(u.node.Pos()).Line, r.text)
-		case early && (u.held || u.unknown && !r.Assigned(u.node) && !r.finished(u) || r.holderOf(u) != nil && analysis.Enclosing[*ast.DeferStmt](r, u.node) == nil):
+		case early && (outOfSight || lives):
 			r.d.Refuse("line %d makes another way to write to %s, which would overtake the buffer", r.Fset.Position(u.node.Pos()).Line, r.text)
 		}
 	}
