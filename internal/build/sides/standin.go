@@ -152,7 +152,7 @@ func (s *standIn) check(in *inputs, lent []string) error {
 	}
 	slices.Sort(strays)
 	return problem.New("the build would read files of the working tree in place of that side's own").Showing(strings.Join(slices.Compact(strays), "\n")).
-		Advise("Nothing was measured. Make the path that leads to them relative, such as ${SRCDIR}/include in a #cgo line. %s", useBinaries)
+		Advise("Nothing was measured. Commit them, or make the path that leads to them relative, as ${SRCDIR}/include is in a #cgo line. %s", useBinaries)
 }
 
 const useBinaries = "Or build each side yourself with go test -c, and compare the two test binaries."

@@ -161,3 +161,10 @@ func TestLeakedGoroutinesAndLabelsOfGo127(t *testing.T) {
 		}
 	}
 }
+
+func TestAProfileWithoutLeaksIsAnEmptyDump(t *testing.T) {
+	dumps, _ := parse("goroutineleak profile: total 0\n")
+	if len(dumps) != 1 || dumps[0].Total != 0 {
+		t.Errorf("got %+v", dumps)
+	}
+}

@@ -75,6 +75,9 @@ func (p *Parser) header(line string) bool {
 		p.endDump()
 		p.promised, _ = strconv.Atoi(m[2])
 		p.onlyLeaks = m[1] != ""
+		if p.promised == 0 {
+			p.dump = new(Dump) // as a profile of leaks is where there are none
+		}
 		return true
 	}
 	m := fullHeader.FindStringSubmatch(line)

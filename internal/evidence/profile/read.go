@@ -110,6 +110,11 @@ func (p *Profile) Usable(name string) error {
 	case Block, Mutex:
 		return problem.New("%s has no samples: contention profiling is off unless SetMutexProfileFraction or SetBlockProfileRate is called (or nothing waited)", name).
 			Advise("Call runtime.SetMutexProfileFraction(1) and runtime.SetBlockProfileRate(1) as the program starts, and record again.")
+	case Goroutine:
+		if p.has("goroutineleak") {
+			return problem.New("%s is empty: the runtime found no leaked goroutine", name).
+				Advise("It finds only those that nothing can wake. To see the others, give two goroutine profiles taken some time apart.")
+		}
 	case Heap:
 		return problem.New("%s has no samples, as when a program has allocated very little, or no collection has run yet", name).
 			Advise("Call runtime.GC() just before writing the profile, or lower runtime.MemProfileRate.")
