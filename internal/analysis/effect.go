@@ -76,9 +76,12 @@ type effectWalk struct {
 }
 
 func (w *effectWalk) walk(root ast.Node) {
+	if e, ok := root.(ast.Expr); ok && w.Assigned(e) {
+		w.write(e, 0)
+	}
 	ast.Inspect(root, func(n ast.Node) bool {
-		if e, ok := n.(ast.Expr); ok && w.Assigned(e) {
-			w.write(e, 0)
+		for _, place := range assignedBy(n) {
+			w.write(place, 0)
 		}
 		switch n := n.(type) {
 		case *ast.FuncLit:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
 )
 
@@ -250,11 +251,16 @@ func (p *Package) KnownInt(e ast.Expr) (int64, bool) { return p.IntValue(p.Sourc
 // InFuncs yields the nodes of type T in the functions of the package, leaving out its tests.
 func InFuncs[T ast.Node](p *Package) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for n := range Nodes[T](p) {
-			if p.Func(n) != nil && !p.InTest(n) && !yield(n) {
-				return
+		var kind T
+		more := true
+		p.Tree.Inspect([]ast.Node{(*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)}, func(fn inspector.Cursor) bool {
+			if !p.InTest(fn.Node()) {
+				for c := range fn.Preorder(kind) {
+					more = more && yield(c.Node().(T))
+				}
 			}
-		}
+			return false // the literals inside have been covered
+		})
 	}
 }
 

@@ -121,15 +121,19 @@ func (p *Package) Sets(place ast.Expr) bool {
 // Assigned reports whether e is what a statement assigns to, counts up or counts down.
 func (p *Package) Assigned(e ast.Expr) bool {
 	whole, _ := p.outermost(e).(ast.Expr)
-	switch stmt := p.parent(whole).(type) {
+	return slices.Contains(assignedBy(p.parent(whole)), whole)
+}
+
+func assignedBy(stmt ast.Node) []ast.Expr {
+	switch stmt := stmt.(type) {
 	case *ast.AssignStmt:
-		return slices.Contains(stmt.Lhs, whole)
+		return stmt.Lhs
 	case *ast.IncDecStmt:
-		return true
+		return []ast.Expr{stmt.X}
 	case *ast.RangeStmt:
-		return stmt.Key == whole || stmt.Value == whole
+		return slices.DeleteFunc([]ast.Expr{stmt.Key, stmt.Value}, func(e ast.Expr) bool { return e == nil })
 	}
-	return false
+	return nil
 }
 
 // Init returns the expression that v is declared with, or nil. Where one
