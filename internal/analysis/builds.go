@@ -31,14 +31,40 @@ func (p *Package) SetByLinker(v *types.Var) bool {
 	return isString && (init == nil || p.IsConstant(init))
 }
 
+// linkNames holds the names that a go:linkname directive shares with other packages.
+func (p *Package) linkNames() map[string]bool {
+	return Cached(p, "link names", nil, func() map[string]bool {
+		names := map[string]bool{}
+		for _, file := range p.Files {
+			for _, group := range file.Comments {
+				for _, comment := range group.List {
+					if rest, ok := strings.CutPrefix(comment.Text, "//go:linkname "); ok {
+						names[word.FindString(rest)] = true
+					}
+				}
+			}
+		}
+		return names
+	})
+}
+
 // ByBuild returns the first thing named in n that DiffersByBuild, or nil.
 func (p *Package) ByBuild(n ast.Node) types.Object {
 	for _, id := range p.Idents(n) {
-		if obj := p.TypesInfo.ObjectOf(id); p.DiffersByBuild(obj) {
+		if obj := p.TypesInfo.ObjectOf(id); p.DiffersByBuild(obj) || p.measuresWord(id) {
 			return obj
 		}
 	}
 	return nil
+}
+
+// measuresWord reports whether id is the type in a constant such as ^uint(0), whose value depends on the size of a word.
+func (p *Package) measuresWord(id *ast.Ident) bool {
+	if id.Name != "uint" && id.Name != "uintptr" {
+		return false
+	}
+	not, ok := p.Parent(p.Parent(id)).(*ast.UnaryExpr)
+	return ok && not.Op == token.XOR && p.TypesInfo.Types[not].Value != nil
 }
 
 // DiffersByBuild reports whether obj may have another type, another constant
@@ -50,8 +76,10 @@ func (p *Package) DiffersByBuild(obj types.Object) bool {
 	obj = origin(obj)
 	return Cached(p, "differs by build", obj, func() bool {
 		switch {
+		case obj.Pkg() == p.Pkg && p.Def(obj) == nil:
+			return p.caseDiffers(obj)
 		case obj.Pkg() == p.Pkg:
-			return p.Def(obj) != nil && p.declarationDiffers(obj)
+			return p.declarationDiffers(obj)
 		case p.imported(obj) != nil:
 			return p.imported(obj).ByBuild
 		case p.IsStandard(obj.Pkg()):
@@ -91,6 +119,19 @@ func (p *Package) declarationDiffers(obj types.Object) bool {
 	}
 	init, _ := p.Init(v)
 	return p.typeDiffers(init)
+}
+
+// caseDiffers is DiffersByBuild for the variable of a type switch, which each case declares without naming it.
+func (p *Package) caseDiffers(obj types.Object) bool {
+	if len(p.Uses(obj)) == 0 {
+		return false
+	}
+	for clause := Enclosing[*ast.CaseClause](p, p.Uses(obj)[0]); clause != nil; clause = Enclosing[*ast.CaseClause](p, clause) {
+		if p.TypesInfo.Implicits[clause] == obj {
+			return slices.ContainsFunc(clause.List, p.typeDiffers)
+		}
+	}
+	return false
 }
 
 // statedBy returns the line of a group of constants whose expressions spec has or repeats.

@@ -39,23 +39,18 @@ type graph struct {
 	members     map[types.Object][]types.Object // of each cycle
 }
 
+type lists = map[types.Object][]types.Object
+
 func (p *Package) graph() *graph { return Cached(p, "graph", nil, p.newGraph) }
 
 func (p *Package) newGraph() *graph {
-	type lists = map[types.Object][]types.Object
-	g := &graph{refs: lists{}, users: lists{}, members: lists{}, cycle: map[types.Object]types.Object{}}
-	link := func(from types.Object, to ...types.Object) {
-		g.refs[from] = append(g.refs[from], to...)
-		for _, obj := range to {
-			g.users[obj] = append(g.users[obj], from)
-		}
-	}
+	g := &graph{refs: lists{}, users: lists{}}
 	// One node for each name stands between the callers and the methods, so that the edges stay few.
 	byName := map[string]types.Object{}
 	for _, id := range p.idents {
 		if obj := p.TypesInfo.Defs[id]; p.isFuncOrVar(obj) && !isInterfaceMethod(obj) {
 			g.all = append(g.all, obj)
-			link(obj, p.refs(p.Parent(id))...)
+			g.link(obj, p.refs(p.Parent(id))...)
 		}
 		method := origin(p.TypesInfo.Uses[id])
 		if !isInterfaceMethod(method) || g.refs[method] != nil {
@@ -65,18 +60,26 @@ func (p *Package) newGraph() *graph {
 			byName[id.Name] = types.NewLabel(token.NoPos, nil, id.Name)
 			for _, target := range p.methods[id.Name] {
 				if !isInterfaceMethod(target) {
-					link(byName[id.Name], target)
+					g.link(byName[id.Name], target)
 				}
 			}
 		}
-		link(method, byName[id.Name])
+		g.link(method, byName[id.Name])
 	}
 	g.findCycles()
 	return g
 }
 
+func (g *graph) link(from types.Object, to ...types.Object) {
+	g.refs[from] = append(g.refs[from], to...)
+	for _, obj := range to {
+		g.users[obj] = append(g.users[obj], from)
+	}
+}
+
 // findCycles is Kosaraju's algorithm.
 func (g *graph) findCycles() {
+	g.cycle, g.members = map[types.Object]types.Object{}, lists{}
 	var finished []types.Object
 	seen := map[types.Object]bool{}
 	var visit func(objs []types.Object)
@@ -190,9 +193,59 @@ func (p *Package) Recursive(n ast.Node) bool {
 	}
 	fn := p.Func(n)
 	return fn != nil && Cached(p, "recursive", fn, func() bool {
+		if p.LeadsBack(p.Top(n), p.Owner(n)) || p.leadsBackByValue(p.Owner(n)) {
+			return true
+		}
 		// An interpreter's steps call each other through variables of their own type.
-		return p.LeadsBack(p.Top(n), p.Owner(n)) || Any(fn, func(call *ast.CallExpr) bool {
-			return p.Called(call) == "" && types.Identical(p.Under(call.Fun), p.Signature(fn))
+		return Any(fn, func(call *ast.CallExpr) bool {
+			if p.Called(call) == "" {
+				return types.Identical(p.Under(call.Fun), p.Signature(fn))
+			}
+			return p.mayCallBack(call)
 		})
 	})
+}
+
+// mayCallBack reports whether a method hands a value of its own type to another package, which may call it through an interface.
+func (p *Package) mayCallBack(call *ast.CallExpr) bool {
+	method, ok := p.Owner(call).(*types.Func)
+	if !ok || method.Signature().Recv() == nil || !method.Exported() {
+		return false
+	}
+	if callee := p.Callee(call); callee == nil || p.Decl(callee) != nil {
+		return false
+	}
+	own := NamedOf(method.Signature().Recv().Type())
+	return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return NamedOf(p.TypeOf(arg)) == own })
+}
+
+// leadsBackByValue reports whether owner may lead to itself, if the call of a
+// function value leads to all that the package uses as a value of that type.
+func (p *Package) leadsBackByValue(owner types.Object) bool {
+	g := Cached(p, "graph with function values", nil, func() *graph {
+		g := p.newGraph()
+		// One node for each type stands between the calls and the values.
+		ofType := func(e ast.Expr) types.Object {
+			typ := p.Canonical(p.Under(e))
+			return Cached(p, "node of a type", typ, func() types.Object { return types.NewLabel(token.NoPos, nil, typ.String()) })
+		}
+		for call := range InFuncs[*ast.CallExpr](p) {
+			if p.Called(call) == "" && p.Converted(call) == nil && !Is[*ast.FuncLit](call.Fun) {
+				g.link(p.Owner(call), ofType(call.Fun))
+			}
+		}
+		for lit := range Nodes[*ast.FuncLit](p) {
+			if call, _ := p.Call(p.Parent(lit)); call == nil || call.Fun != lit {
+				g.link(ofType(lit), p.refs(lit)...)
+			}
+		}
+		for _, id := range p.idents {
+			if fn, ok := p.TypesInfo.Uses[id].(*types.Func); ok && p.Decl(fn) != nil && p.CallOf(id) == nil {
+				g.link(ofType(p.Whole(id)), fn.Origin())
+			}
+		}
+		g.findCycles()
+		return g
+	})
+	return len(g.members[g.cycle[owner]]) > 1
 }

@@ -121,6 +121,9 @@ func CallsAtOnce(n ast.Node) (calls bool) {
 func (p *Package) StartsVisibly() bool {
 	// Package main comes last, whatever it imports.
 	return p.Pkg.Name() != "main" && Cached(p, "starts visibly", nil, func() bool {
+		if p.folder().redeclared["init"] {
+			return true // what another build's init does is not known
+		}
 		var code []ast.Node
 		for _, init := range p.TypesInfo.InitOrder {
 			if !Is[*ast.FuncLit](init.Rhs) {

@@ -78,7 +78,10 @@ func (p *Package) AssignedValue(place ast.Expr) ast.Expr {
 
 // visible reports whether other packages can name obj.
 func (p *Package) visible(obj types.Object) bool {
-	return obj.Pkg() != p.Pkg || obj.Exported() && p.Pkg.Name() != "main"
+	if obj.Pkg() != p.Pkg || p.linkNames()[obj.Name()] {
+		return true
+	}
+	return obj.Exported() && p.Pkg.Name() != "main"
 }
 
 // exposed reports whether other packages, or the files of another build, may change a package variable.

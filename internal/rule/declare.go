@@ -175,8 +175,20 @@ func (p *Pass) CanRaise(v *types.Var, loop ast.Stmt) bool {
 // Declare adds package-level declarations above the one that holds at, and its doc comment. text is as Expand takes it.
 func (d *Draft) Declare(at ast.Node, text string) {
 	decl := d.p.Top(at)
-	pos := withDoc(decl)
+	pos := d.p.withDirectives(decl)
 	d.ReplaceRange(pos, pos, "\n"+strings.TrimSpace(d.Expand(decl, text))+"\n\n")
+}
+
+// withDirectives is withDoc, with the compiler's directives too: they hold across blank lines.
+func (p *Pass) withDirectives(decl ast.Decl) token.Pos {
+	previous, _ := p.Cursor(decl).PrevSibling() // the package's name, at least
+	above := analysis.Span{From: previous.Node().End(), To: withDoc(decl)}
+	for _, group := range analysis.Between(p.File(decl.Pos()).Comments, above) {
+		if slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//go:") }) {
+			return group.Pos()
+		}
+	}
+	return above.To
 }
 
 // withDoc returns where a declaration starts, with its doc comment.

@@ -28,19 +28,29 @@ func (p *Pass) mayImport(importPath string) bool {
 }
 
 // imports reports whether the package, without its tests, has an import.
-func (p *Pass) imports(importPath string) bool { return p.importers(importPath) > 0 }
-
-// importers counts the files, other than tests, that have an import.
-func (p *Pass) importers(importPath string) int {
-	return analysis.Cached(p.Package, "importers", nil, func() map[string]int {
-		counts := map[string]int{}
+func (p *Pass) imports(importPath string) bool {
+	return analysis.Cached(p.Package, "imports", nil, func() map[string]bool {
+		paths := map[string]bool{}
 		for spec := range analysis.Nodes[*ast.ImportSpec](p.Package) {
 			if !p.InTest(spec) {
-				counts[strings.Trim(spec.Path.Value, "\"`")]++
+				paths[strings.Trim(spec.Path.Value, "\"`")] = true
 			}
 		}
-		return counts
+		return paths
 	})[importPath]
+}
+
+// lastMentions holds the last place outside the tests that names each import.
+func (p *Pass) lastMentions() map[*types.Package]*ast.Ident {
+	return analysis.Cached(p.Package, "last mentions", nil, func() map[*types.Package]*ast.Ident {
+		last := map[*types.Package]*ast.Ident{}
+		for id := range analysis.Nodes[*ast.Ident](p.Package) {
+			if name, ok := p.TypesInfo.Uses[id].(*types.PkgName); ok && !p.InTest(id) {
+				last[name.Imported()] = id
+			}
+		}
+		return last
+	})
 }
 
 // checkImports holds a fix to account for the imports that it adds, and for those
@@ -57,15 +67,13 @@ func (d *Draft) checkImports(written string) {
 			d.Review("importing %s may delay this package's start-up; check that no other package needs it to come first", imp.Path)
 		}
 	}
-	dropped := map[*types.PkgName]int{}
 	for _, span := range d.replaced {
 		for _, id := range p.Idents(span) {
 			obj := p.TypesInfo.Uses[id]
 			pkg, isImport := obj.(*types.PkgName)
 			switch {
 			case isImport && !strings.Contains(written, id.Name+"."):
-				dropped[pkg]++
-				d.checkDropped(pkg, dropped[pkg] == len(p.Uses(pkg)))
+				d.checkDropped(pkg, id)
 			case obj != nil && obj.Pkg() != p.Pkg && analysis.Global(obj):
 				if p.Lookup(id.Pos(), id.Name) == obj && !strings.Contains(written, id.Name) {
 					d.Refuse("a dot import may be left unused")
@@ -75,8 +83,9 @@ func (d *Draft) checkImports(written string) {
 	}
 }
 
-// checkDropped is for one mention of an import that a fix takes away. Unless that is the last, other fixes may take the rest.
-func (d *Draft) checkDropped(name *types.PkgName, last bool) {
+// checkDropped is for one mention of an import that a fix takes away. Other fixes may take the rest,
+// so where start-up needs the import, no safe fix takes the package's last mention of it.
+func (d *Draft) checkDropped(name *types.PkgName, mention *ast.Ident) {
 	p, pkg := d.p, name.Imported()
 	harmless := p.importsQuietly(pkg)
 	switch {
@@ -84,8 +93,8 @@ func (d *Draft) checkDropped(name *types.PkgName, last bool) {
 		d.Refuse("the import of %s may be left unused", pkg.Path())
 	case !harmless:
 		d.Review("a use of %s goes, and with the last its import; check that nothing needs what its start-up does", pkg.Path())
-	case last && p.importers(pkg.Path()) == 1 && p.StartsVisibly():
-		d.Review("without the import of %s, this package may start earlier; check that it needs no other package to come first", pkg.Path())
+	case mention == p.lastMentions()[pkg] && p.StartsVisibly():
+		d.Review("if the import of %s goes, this package may start earlier; check that it needs no other package to come first", pkg.Path())
 	}
 }
 

@@ -27,6 +27,15 @@ func (d *Draft) DropsCopy(e ast.Expr) {
 	}
 }
 
+// Copied returns what stands for e, a new string, given text that may share the memory of its source.
+func (d *Draft) Copied(e ast.Expr, text string) string {
+	if d.p.KeepsString(e) && d.p.GoAtLeast(e, "go1.18") {
+		return d.QualifyAt(e, "strings", "Clone") + "(" + text + ")"
+	}
+	d.DropsCopy(e)
+	return text
+}
+
 // ChangesCapacity is for a fix after which the slice e may have other spare room.
 func (d *Draft) ChangesCapacity(e ast.Expr) {
 	if d.p.LeavesPackage(e) {

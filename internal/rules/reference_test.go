@@ -35,13 +35,13 @@ Besides each rule's own limits, these make any edit one for review:
 | What could tell | When |
 |---|---|
 | Another build | The edit involves a type, a constant or a String method that another system or tag declares differently. A function that they replace, and a string variable that -ldflags -X can set, are taken to be unknown. |
-| Start-up | An initialiser whose order matters would wait for a new variable. A package that registers something at start-up gains or loses an import. A use of an import outside the standard library goes. |
+| Start-up | An initialiser whose order matters would wait for a new variable. A package that registers something at start-up, in any build, gains an import or loses its last mention of one. A use of an import outside the standard library goes. |
 | Spare room | Another package may get a slice whose capacity changes, unless the slice is now exactly full. |
 | A copy | A string that is kept may now share memory with its source. |
 | The stack | A function that calls itself would take over 128 more bytes, or code that may count frames would run deeper. |
-| Memory | Room is set aside for a loop that filters, stops early, or takes its bound from a number and can fail. A pool would keep pointers, or over a megabyte. |
+| Memory | Room is set aside for a loop that filters, skips ahead, stops early, or takes its bound from a number and can fail. A large buffer would be made before it is needed. A pool would keep pointers, or over a megabyte. |
 
-Time, the number of allocations and the text of a stack trace do not count as behaviour. Three things are assumed, since no importer is searched: none needs spare room in a slice that is now exactly full, none depends on when a package without start-up effects is initialised, and a map that finds elements by one of their fields has few repeated keys.
+Time, the number of allocations and the text of a stack trace do not count as behaviour. Three things are assumed, since no importer is searched: none needs spare room in a slice that is now exactly full, none depends on when a package without start-up effects is initialised, and a map that finds elements by their value or by one of their fields has few repeated keys.
 `
 
 func TestReferenceIsCurrent(t *testing.T) {

@@ -3,6 +3,8 @@ package bound
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -34,11 +36,41 @@ func (x *estimator) stopsEarly(loop ast.Stmt) bool {
 	if x.Exits(analysis.Body(loop), loop)&(analysis.Breaks|analysis.Jumps) != 0 {
 		return true
 	}
+	if slices.ContainsFunc(x.headerSetters(loop), func(id *ast.Ident) bool { return !x.savesFewRounds(id, loop) }) {
+		return true
+	}
 	return analysis.AnyIn(x.Package, "returns early", loop, func(ret *ast.ReturnStmt) bool {
 		// Whatever it returns, a failure that is checked ends the loop no more often than an error does.
 		fails := x.ReturnsError(ret) || x.Failing(analysis.Enclosing[*ast.IfStmt](x, ret)) != nil
 		return x.Func(ret) == x.Func(loop) && !fails
 	})
+}
+
+// headerSetters lists the places where a counted loop's body sets its counter, or a variable of its bound.
+func (x *estimator) headerSetters(loop ast.Stmt) (ids []*ast.Ident) {
+	c := x.CounterOf(loop)
+	if c.Var == nil {
+		return nil
+	}
+	for _, v := range slices.Concat(x.Free(c.To), []*types.Var{c.Var}) {
+		ids = append(ids, analysis.Between(x.Setters(v), analysis.Body(loop))...)
+	}
+	return ids
+}
+
+// savesFewRounds reports whether setting id only lengthens a queue, or skips a few elements, as after an escape.
+func (x *estimator) savesFewRounds(id *ast.Ident, loop ast.Stmt) bool {
+	const few = 8
+	switch stmt := x.Parent(id).(type) {
+	case *ast.IncDecStmt:
+		return x.Loop(stmt) == loop
+	case *ast.AssignStmt:
+		if step, known := x.IntValue(stmt.Rhs[0]); known && stmt.Tok == token.ADD_ASSIGN {
+			return step <= few && x.Loop(stmt) == loop
+		}
+		return x.Same(x.AppendBase(stmt.Rhs[0]), id)
+	}
+	return false
 }
 
 // mayFail reports whether a round may return, panic on short data, or wait for more.

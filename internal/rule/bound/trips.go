@@ -188,6 +188,7 @@ func (x *estimator) counted(loop *ast.ForStmt) (term, bool) {
 	t.exact = t.exact && !c.Offset
 	even := extra >= 0 && !c.Offset && c.Step == 1
 	x.rough = x.rough || !even
+	x.rough = x.rough || x.headerSetters(loop) != nil
 	if c.Step > 1 {
 		t = term{text: fmt.Sprintf("%s/%d+1", t.factor(), c.Step), needs: t.needs, bytes: t.bytes * c.Step, sum: true, known: t.known, value: t.value/c.Step + 1}
 	}

@@ -143,6 +143,27 @@ func (t *target) mayRepeat(store *ast.IndexExpr, value ast.Expr) bool {
 	return computed || isSet || fewValues
 }
 
+// staysSmall reports whether a loop deletes keys too, or stores under one that comes back in each of its rounds.
+func (t *target) staysSmall(loop ast.Stmt) bool {
+	return slices.ContainsFunc(t.Occurrences(t.expr, loop), func(e ast.Expr) bool {
+		store, ok := t.Parent(e).(*ast.IndexExpr)
+		if !ok || !t.Assigned(store) {
+			name := t.Called(t.Parent(e))
+			return name == "delete" || name == "clear"
+		}
+		key := t.Var(store.Index)
+		if key == nil {
+			return false
+		}
+		if !analysis.DeclaredIn(key, loop) {
+			return t.Unchanged(store.Index, loop.Pos(), loop.End())
+		}
+		inner := t.Loop(store)
+		_, index := t.Walks(inner)
+		return inner != loop && (key == index || key == t.CounterOf(inner).Var)
+	})
+}
+
 func (t *target) offer(site *rule.Site, made ast.Expr, loop ast.Stmt) {
 	m := t.Under(t.expr).(*types.Map)
 	d := t.Draft(loop, "size %s from the loop's bound; a size is only a hint", t.Text(t.expr))
@@ -152,7 +173,7 @@ func (t *target) offer(site *rule.Site, made ast.Expr, loop ast.Stmt) {
 		return
 	}
 	site.Doubtful = t.updates || size.Filtered()
-	if t.groups && !size.Small {
+	if (t.groups || t.staysSmall(loop)) && !size.Small {
 		d.Review("room is set aside for a new key in every round, and stays; check that few of the keys repeat")
 	}
 	var typ ast.Expr

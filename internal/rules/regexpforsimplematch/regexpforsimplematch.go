@@ -200,12 +200,9 @@ func (s *site) keepMemory(d *rule.Draft, text string) string {
 		if s.method == "Split" || strings.Contains(s.method, "All") {
 			d.ChangesCapacity(s.call)
 		}
-	case !strings.HasPrefix(s.method, "Replace") || !s.KeepsString(s.call):
-	case s.GoAtLeast(s.call, "go1.18"):
+	case strings.HasPrefix(s.method, "Replace"):
 		// A Regexp gives a new string of just the right size, even if nothing is replaced.
-		return d.Qualify("strings", "Clone") + "(" + text + ")"
-	default:
-		d.DropsCopy(s.call)
+		return d.Copied(s.call, text)
 	}
 	return text
 }

@@ -81,12 +81,12 @@ func (s slice) zeroed(d *rule.Draft, name string) string {
 // reuseFixed is for a constant size.
 func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
 	d, name := s.start(), s.Holder.Name()
+	count, _ := s.IntValue(s.room)
 	if loop == nil {
 		former := d.Move(s.Top(s.Stmt))
 		array := "[" + s.constant(s.room, s.Top(s.Stmt)) + "]" + d.Type(s.elem)
 		pool := declarePool(s.Pass, d, s.Stmt, s.Holder, rule.Code("@.new(")+array+")")
 		d.Move(former)
-		count, _ := s.IntValue(s.room)
 		reviewPooled(s.Pass, d, s.elem, count)
 		pooled := s.LocalName(s.Stmt, "pooled", "pooled"+rule.Upper(name))
 		array = "[" + s.Text(s.room) + "]" + d.Type(s.elem)
@@ -95,6 +95,10 @@ func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
 	}
 	if !s.VisibleAt(s.call, loop) {
 		d.Refuse("the slice's size or type is declared in the loop")
+	}
+	bytes := count * s.SizeOf(s.elem)
+	if bytes > largestPooled || !s.FitsFrame(loop, bytes) && s.Parent(s.Stmt) != analysis.Body(loop) {
+		d.Review("each call now takes %d bytes, even if no round needs them; check that most calls did", bytes)
 	}
 	if s.Reassigned(s.Holder) || !s.CanRaise(s.Holder, loop) {
 		space := s.LocalName(loop, name+"Space")

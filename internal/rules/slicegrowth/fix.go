@@ -150,7 +150,14 @@ func (s sizing) edit() (exact bool) {
 	default:
 		s.d.Refuse("%s could end up empty where it was nil", s.name)
 	}
-	return s.size.Exact && untouched
+	return s.size.Exact && untouched && !s.returnedUnfilled(v)
+}
+
+// returnedUnfilled reports whether a return in the loop may hand out the part of v that is filled so far.
+func (s sizing) returnedUnfilled(v *types.Var) bool {
+	return analysis.ReturnsBare(s.loop, v) || slices.ContainsFunc(s.Occurrences(s.expr, s.loop), func(e ast.Expr) bool {
+		return analysis.Is[*ast.ReturnStmt](s.Parent(e))
+	})
 }
 
 // onlyGrows reports whether the target is a local variable that nothing but appends set until the loop has ended.

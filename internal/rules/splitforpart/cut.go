@@ -132,7 +132,7 @@ func (c *cutting) lengths() []int64 {
 
 func (c *cutting) rewrite(use ast.Expr) bool {
 	if join := c.joinsRest(use); join != nil {
-		c.d.Replace(join, c.name(1))
+		c.d.Replace(join, c.d.Copied(join, c.name(1)))
 		return true
 	}
 	if k, ok := c.position(use); ok {

@@ -88,7 +88,18 @@ func (s *split) sequence(d *rule.Draft) string {
 			d.Refuse("the function that finds the separators may depend on the loop")
 		}
 	}
+	if s.pkg == "bytes" && strings.HasPrefix(s.fn, "Split") && s.usesRoom() {
+		d.Refuse("the code may use the spare room of the last part, and an iterator leaves it none")
+	}
 	return d.Qualify(s.pkg, strings.TrimSuffix(s.fn, "N")+"Seq") + "(" + args + ")"
+}
+
+// usesRoom reports whether the package appends to one of the parts, or asks for its capacity.
+func (s *split) usesRoom() bool {
+	return slices.ContainsFunc(s.Follow(s.call, s.Top(s.call)).Exprs, func(e ast.Expr) bool {
+		call, name := s.Call(s.Parent(e))
+		return (name == "cap" || name == "append") && call.Args[0] == e && s.IsSliceOf(e, types.Byte)
+	})
 }
 
 // countRounds keeps the loop's index. It returns the statements that start each round.

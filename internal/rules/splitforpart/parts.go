@@ -46,7 +46,11 @@ func (s *split) last() *rule.Draft {
 	take := func(uses []ast.Expr, value string, wanted ...string) {
 		names, values = append(names, s.LocalName(s.call, wanted...)), append(values, value)
 		for _, use := range uses {
-			d.Replace(use, names[len(names)-1])
+			text := names[len(names)-1]
+			if s.Called(use) == "strings.Join" {
+				text = d.Copied(use, text)
+			}
+			d.Replace(use, text)
 		}
 	}
 	if heads != nil {
@@ -108,6 +112,9 @@ func (s *split) collect(n int64) *rule.Draft {
 	}
 	if decl == nil || s.limit >= 0 || s.parts != nil && !types.Identical(s.parts.Type(), s.TypeOf(s.call)) {
 		return nil
+	}
+	if s.pkg == "bytes" && s.fn == "Split" && slices.ContainsFunc(s.uses, s.mayGrow) {
+		return nil // Split leaves the last part its spare room, and the iterator does not
 	}
 	var name string
 	if s.parts != nil {

@@ -188,8 +188,7 @@ func (s *stream) endsOnFailure(read *ast.CallExpr) bool {
 		return false
 	}
 	return !analysis.Any(loop.Body, func(exit ast.Stmt) bool {
-		isJump := analysis.Is[*ast.ReturnStmt](exit) || analysis.Is[*ast.BranchStmt](exit)
-		if !isJump || s.Func(exit) != s.Func(loop) || s.Exits(exit, loop)&^analysis.Continues == 0 {
+		if s.Func(exit) != s.Func(loop) || !s.ends(exit, loop) {
 			return false
 		}
 		guard := analysis.Enclosing[*ast.IfStmt](s, exit)
@@ -197,23 +196,56 @@ func (s *stream) endsOnFailure(read *ast.CallExpr) bool {
 	})
 }
 
+// ends reports whether stmt itself ends a loop.
+func (s *stream) ends(stmt, loop ast.Stmt) bool {
+	switch stmt := stmt.(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return s.Exits(stmt, loop)&^analysis.Continues != 0
+	case *ast.ExprStmt:
+		return s.Called(stmt.X) == "panic" || s.CallIs(stmt.X, analysis.Exits)
+	}
+	return false
+}
+
+// readResults holds the variables that get nothing but the counts and errors of the stream's reads.
+func (s *stream) readResults() map[*types.Var]bool {
+	targets := map[ast.Expr]bool{}
+	for _, u := range s.uses {
+		for _, t := range u.transfers {
+			for _, target := range s.Targets(t.call) {
+				targets[target] = !t.scans // scanning also fails on text that does not fit
+			}
+		}
+		if call := analysis.Enclosing[*ast.CallExpr](s, u.node); s.CalledDecl(call) != nil && s.passesErrorsOn(call, u) {
+			for _, target := range s.Targets(call) {
+				targets[target] = analysis.IsError(s.TypeOf(target))
+			}
+		}
+	}
+	results := map[*types.Var]bool{}
+	for target, fromRead := range targets {
+		if v := s.Var(target); v != nil && fromRead {
+			results[v] = !slices.ContainsFunc(s.Setters(v), func(id *ast.Ident) bool { return !targets[id] && s.Loop(id) != nil })
+		}
+	}
+	return results
+}
+
+// passesErrorsOn reports whether the function that call names returns no errors but those of the use's reads.
+func (s *stream) passesErrorsOn(call *ast.CallExpr, u use) bool {
+	return !analysis.Any(s.CalledDecl(call), func(ret *ast.ReturnStmt) bool {
+		return s.ReturnsError(ret) && !slices.ContainsFunc(u.transfers, func(t transfer) bool {
+			isMentioned := func(target ast.Expr) bool {
+				return analysis.IsError(s.TypeOf(target)) && s.Mentions(ret, s.Var(target))
+			}
+			return !t.scans && (analysis.Within(t.call, ret) || slices.ContainsFunc(s.Targets(t.call), isMentioned))
+		})
+	})
+}
+
 // testsRead reports whether a condition depends on nothing but the counts and errors of the stream's reads.
 func (s *stream) testsRead(cond ast.Expr) bool {
-	fromRead := analysis.Cached(s.Package, "results of reads", s, func() map[*types.Var]bool {
-		results := map[*types.Var]bool{}
-		note := func(call *ast.CallExpr, errorsOnly bool) {
-			for _, target := range s.Targets(call) {
-				results[s.Var(target)] = !errorsOnly || analysis.IsError(s.TypeOf(target))
-			}
-		}
-		for _, u := range s.uses {
-			note(analysis.Enclosing[*ast.CallExpr](s, u.node), true)
-			for _, t := range u.transfers {
-				note(t.call, false)
-			}
-		}
-		return results
-	})
+	fromRead := analysis.Cached(s.Package, "results of reads", s, s.readResults)
 	free := s.Free(cond)
 	if analysis.Any(cond, func(call *ast.CallExpr) bool { return s.CalledDecl(call) != nil }) {
 		return false
