@@ -144,6 +144,7 @@ func (l *loader) readExportData(pkg *packages.Package) error {
 		return err
 	}
 	defer file.Close()
+	//lint:ignore SA1019 Up to Go 1.27, go list -export names an archive, which Read does not take.
 	data, err := gcexportdata.NewReader(file)
 	if err != nil {
 		return err
