@@ -104,7 +104,9 @@ func (s benchmark) steps() []step {
 			st := step{benchmark: s, stmt: stmt, expr: ast.Unparen(rhs[0])}
 			st.dropped = results(s.src.TypeOf(st.expr)) > 0 && !slices.ContainsFunc(lhs, s.src.isUsed)
 			_, isName := st.expr.(*ast.Ident)
-			if s.src.doesWork(stmt) || st.dropped && !isName && s.src.TypesInfo.Types[st.expr].Value == nil && allBlank(lhs) {
+			isComputed := !isName && s.src.TypesInfo.Types[st.expr].Value == nil
+			thrownAway := st.dropped && isComputed && allBlank(lhs)
+			if s.src.doesWork(stmt) || thrownAway {
 				steps = append(steps, st)
 			}
 		}
@@ -147,7 +149,9 @@ func (st step) block() span {
 func (st step) removed(out *compiler.Output) *fault {
 	at := st.src.span(st.stmt)
 	calls := st.src.work(st.stmt)
-	if len(calls) > 0 && len(out.At(compiler.Inline, at.file, at.from))+len(out.At(compiler.Intrinsic, at.file, at.from)) == 0 && !st.dropped || !st.hasCode(out) {
+	inlined := len(out.At(compiler.Inline, at.file, at.from)) + len(out.At(compiler.Intrinsic, at.file, at.from))
+	stillCalls := len(calls) > 0 && inlined == 0 && !st.dropped
+	if stillCalls || !st.hasCode(out) {
 		return nil
 	}
 	if len(st.loops) > 1 || st.block().from > st.src.span(st.loops[0].body).to && len(st.loops[0].steps) > 2 {

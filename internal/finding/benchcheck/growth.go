@@ -35,7 +35,10 @@ func (c *checker) earlyN(ctx context.Context, s benchmark) (*fault, error) {
 func (s benchmark) surelyLoopless() bool { return !s.opaque && len(s.reads)+len(s.loops) == 0 }
 
 func (s benchmark) lacksLoop() bool {
-	return (len(s.loops) == 0 || s.mayCutShort) && !s.ownTime && (s.surelyLoopless() || s.PerOp < 50*time.Millisecond)
+	if s.ownTime || len(s.loops) > 0 && !s.mayCutShort {
+		return false
+	}
+	return s.surelyLoopless() || s.PerOp < 50*time.Millisecond
 }
 
 // noLoop shows that a run takes no longer for being asked to do more.
@@ -131,8 +134,13 @@ func (c *checker) growth(ctx context.Context, s benchmark) (*fault, error) {
 // cost of an element is steady its figures mean something, so it stays valid.
 func (s benchmark) perElement(in input, top point) *fault {
 	call, ok := in.node.(*ast.CallExpr)
-	if !ok || !in.whole || len(s.loops) > 0 || s.opaque || s.src.callsLibrary(call) ||
-		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return s.src.isCollection(arg) }) {
+	if !ok || !in.whole {
+		return nil
+	}
+	if len(s.loops) > 0 || s.opaque {
+		return nil // b.N may count operations elsewhere
+	}
+	if s.src.callsLibrary(call) || !slices.ContainsFunc(call.Args, s.src.isCollection) {
 		return nil
 	}
 	return &fault{
@@ -179,7 +187,8 @@ func (s benchmark) holds(ctx context.Context, points []point, test func(low, mid
 	for range 2 {
 		for i, p := range points {
 			count := 3
-			if i == 2 && (points[1].total() > sampleTime/2 || p.total() > 5*sampleTime && !math.IsInf(p.perOp, 1)) {
+			isLong := i == 2 && p.total() > 5*sampleTime && !math.IsInf(p.perOp, 1)
+			if isLong || i == 2 && points[1].total() > sampleTime/2 {
 				count = 1 // it is long enough to warm itself
 			}
 			again, err := s.again(ctx, p.n, count)

@@ -87,7 +87,9 @@ func (s benchmark) ramp(ctx context.Context, enough float64, stopIfFlat bool) ([
 		p = p.undisturbed()
 		points = append(points, p)
 		extra, extraCPU := p.total()-points[0].total(), p.cpu-points[0].cpu
-		if n > 1 && extra >= enough || n >= mostN || p.total() > 10*sampleTime || extraCPU > mostUntimed || endsSteeply(points) {
+		longEnough := n > 1 && extra >= enough
+		atALimit := n >= mostN || p.total() > 10*sampleTime || extraCPU > mostUntimed
+		if longEnough || atALimit || endsSteeply(points) {
 			return points, nil
 		}
 		if stopIfFlat && endsFlat(points) {
@@ -120,7 +122,12 @@ func endsFlat(points []point) bool {
 	n := len(points)
 	// Below this, starting the timer hides what the operations cost.
 	const measurable = 50e-6
-	return n > 1 && points[n-1].n >= 2048 && points[n-1].n >= 8*points[n-2].n && points[n-2].total() > measurable && points[n-1].perOp < 1.3*points[n-2].perOp
+	if n < 2 {
+		return false
+	}
+	before, last := points[n-2], points[n-1]
+	farApart := last.n >= 2048 && last.n >= 8*before.n
+	return farApart && before.total() > measurable && last.perOp < 1.3*before.perOp
 }
 
 // endsSteeply reports whether an operation of the last run cost far more than in the one before.

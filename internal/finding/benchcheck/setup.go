@@ -155,7 +155,8 @@ func (c *checker) setupInLoop(ctx context.Context, s benchmark) (*fault, error) 
 		rest += n
 	}
 	h, share := handovers[slices.Index(making, most)], float64(most)/float64(max(rest, 1))
-	if rest < leastSamples || share < 0.7 || share < 0.95 && !h.named {
+	dominates := share >= 0.95 || share >= 0.7 && h.named
+	if rest < leastSamples || !dominates {
 		return nil, nil
 	}
 	return &fault{

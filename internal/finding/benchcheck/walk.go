@@ -268,7 +268,8 @@ func (w *walker) noteInput(call *ast.CallExpr, args []ast.Expr) {
 	for _, arg := range args {
 		t := w.vars.taint(arg)
 		all |= t
-		whole = whole || t&count != 0 || t&sized != 0 && w.src.isCollection(arg)
+		isSizedInput := t&sized != 0 && w.src.isCollection(arg)
+		whole = whole || t&count != 0 || isSizedInput
 	}
 	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
 		all |= w.vars.taint(sel.X)

@@ -35,7 +35,10 @@ type family struct {
 func inStrings(p *rule.Pass, root *ast.CallExpr) *rule.Draft {
 	f := &family{members: map[ast.Expr]bool{}, filled: map[ast.Expr]bool{}}
 	f.staying = staying{Pass: p, root: root, d: p.Draft(root, "stay in strings, with no copy; the text and its parts are only read")}
-	if !p.IsSliceOf(root, types.Byte) || p.Func(root) == nil || !f.isPlain(root) || !f.follow(root) || !f.retypeVariables() {
+	if !p.IsSliceOf(root, types.Byte) || p.Func(root) == nil || !f.isPlain(root) {
+		return nil
+	}
+	if !f.follow(root) || !f.retypeVariables() {
 		return nil
 	}
 	if slices.ContainsFunc(f.calls, func(call *ast.CallExpr) bool { return !f.useStrings(call) }) {
@@ -119,7 +122,10 @@ func (f *family) fill(to ast.Expr) bool {
 	if f.filled[id] = true; slices.Contains(f.vars, v) {
 		return true
 	}
-	if v == nil || v.Kind() != types.LocalVar || !analysis.Is[*types.Slice](v.Type()) || f.Captured(v) && f.Reassigned(v) {
+	if v == nil || v.Kind() != types.LocalVar || !analysis.Is[*types.Slice](v.Type()) {
+		return false
+	}
+	if f.Captured(v) && f.Reassigned(v) {
 		return false
 	}
 	f.vars = append(f.vars, v)
@@ -176,7 +182,10 @@ func (f *family) retypeVariables() bool {
 // useStrings changes a call of package bytes into its twin.
 func (f *family) useStrings(call *ast.CallExpr) bool {
 	fn := strings.TrimPrefix(f.Called(call), "bytes.")
-	if len(call.Args) < textsOf(fn) || !f.members[ast.Unparen(call.Args[0])] && fn != "Equal" || analysis.Is[*ast.ExprStmt](f.Parent(call)) {
+	if len(call.Args) < textsOf(fn) || analysis.Is[*ast.ExprStmt](f.Parent(call)) {
+		return false
+	}
+	if fn != "Equal" && !f.members[ast.Unparen(call.Args[0])] {
 		return false
 	}
 	for _, arg := range call.Args[:textsOf(fn)] {

@@ -27,7 +27,11 @@ func (h hoister) hoist(call *ast.CallExpr) *rule.Draft {
 	}
 	var top ast.Stmt
 	for loop := h.Loop(call); loop != nil && h.InList(loop); loop = h.Loop(loop) {
-		if !h.VisibleAt(call, loop) || !h.Unchanged(from, loop.Pos(), loop.End()) || !h.IsBasic(from, types.IsString) && h.MayChange(loop, types.Typ[types.Byte]) {
+		if !h.VisibleAt(call, loop) || !h.Unchanged(from, loop.Pos(), loop.End()) {
+			break
+		}
+		// Bytes can change without an assignment to their slice.
+		if !h.IsBasic(from, types.IsString) && h.MayChange(loop, types.Typ[types.Byte]) {
 			break
 		}
 		top = loop

@@ -55,8 +55,11 @@ func (s *staying) followVariable(v *types.Var, init ast.Expr) bool {
 	}
 	// A second name for a variable says nothing.
 	rename, source := "", s.Converted(s.root)
-	if decl := s.Declaration(s.Def(v)); decl != nil && init == s.root && analysis.Is[*ast.Ident](source) && s.isPlain(source) &&
-		s.Unchanged(source, init.End(), s.Parent(decl).End()) && !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.VisibleAt(source, id) }) {
+	decl := s.Declaration(s.Def(v))
+	copiesAName := decl != nil && init == s.root && analysis.Is[*ast.Ident](source)
+	staysTheSame := copiesAName && s.isPlain(source) && s.Unchanged(source, init.End(), s.Parent(decl).End())
+	isHidden := func(id *ast.Ident) bool { return !s.VisibleAt(source, id) }
+	if staysTheSame && !slices.ContainsFunc(uses, isHidden) {
 		rename = s.Text(source)
 		s.d.Delete(decl)
 	} else {
@@ -102,7 +105,9 @@ func (s *staying) changesBefore(use *ast.Ident, init ast.Expr) (changes bool) {
 	}
 	visit := func(n ast.Node) bool {
 		switch {
-		case n == nil || n.End() <= init.End() && !analysis.Within(n, analysis.Enclosing[ast.Stmt](s, init)) || n == init || n.Pos() >= end:
+		case n == nil || n == init || n.Pos() >= end:
+			return false
+		case n.End() <= init.End() && !analysis.Within(n, analysis.Enclosing[ast.Stmt](s, init)): // it ran before the copy
 			return false
 		case n != loop && (analysis.Within(use, n) || analysis.Within(init, n)):
 			return true
@@ -220,7 +225,8 @@ func (s *staying) reads(e ast.Expr) bool {
 		return false
 	}
 	outer := s.Parent(call)
-	if s.inBytes && (analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer) || !s.othersQuiet(call, e)) {
+	runsLater := analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer)
+	if s.inBytes && (runsLater || !s.othersQuiet(call, e)) {
 		return false
 	}
 	last := ast.Unparen(call.Args[len(call.Args)-1]) == e

@@ -34,10 +34,16 @@ func (s *staying) twin(call *ast.CallExpr, e ast.Expr, returnsText bool) bool {
 	if name == "bytes.Equal" && !returnsText {
 		return s.equal(call, e)
 	}
-	if pkg != "strings" && pkg != "bytes" || texts == 0 || texts > len(call.Args) || !s.translatable(call.Args[:texts], e, fn) {
+	if pkg != "strings" && pkg != "bytes" {
 		return false
 	}
-	if !s.othersQuiet(call, e) || s.inBytes && returnsText && !s.paysInBytes(call, fn) {
+	if texts == 0 || texts > len(call.Args) || !s.translatable(call.Args[:texts], e, fn) {
+		return false
+	}
+	if !s.othersQuiet(call, e) {
+		return false
+	}
+	if s.inBytes && returnsText && !s.paysInBytes(call, fn) {
 		return false
 	}
 	s.d.Replace(call.Fun, s.d.QualifyAt(call, s.twinPackage(), fn))
@@ -58,13 +64,22 @@ func (s *staying) translatable(texts []ast.Expr, e ast.Expr, fn string) bool {
 	others := slices.DeleteFunc(slices.Clone(texts), func(arg ast.Expr) bool { return ast.Unparen(arg) == e })
 	searched := ast.Unparen(texts[0]) == e && fn != "Compare" && fn != "EqualFold"
 	return len(others) < len(texts) && !slices.ContainsFunc(others, func(arg ast.Expr) bool {
-		return !s.convertedFromTwin(arg) && !(s.inBytes && s.IsConstant(arg)) && !(searched && s.Quiet(arg) && !s.IsNil(arg))
+		if s.convertedFromTwin(arg) || s.inBytes && s.IsConstant(arg) {
+			return false
+		}
+		return !searched || !s.Quiet(arg) || s.IsNil(arg)
 	})
 }
 
 func (s *staying) convertedFromTwin(e ast.Expr) bool {
 	from := s.Converted(e)
-	return from != nil && (s.inBytes && s.IsSliceOf(from, types.Byte) || !s.inBytes && s.IsExactly(from, types.String))
+	switch {
+	case from == nil:
+		return false
+	case s.inBytes:
+		return s.IsSliceOf(from, types.Byte)
+	}
+	return s.IsExactly(from, types.String)
 }
 
 func (s *staying) translate(texts []ast.Expr, e ast.Expr) {

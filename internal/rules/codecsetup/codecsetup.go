@@ -33,7 +33,10 @@ func find(p *rule.Pass) {
 		name := p.Called(call)
 		recycler, known := recyclers[name]
 		other, advised := adviceFor(name)
-		if !known && !advised || p.RunsOnce(call) || p.Pools(call) || keptAlready(p, call) {
+		if !known && !advised {
+			continue
+		}
+		if p.RunsOnce(call) || p.Pools(call) || keptAlready(p, call) {
 			continue
 		}
 		if advised {
@@ -83,7 +86,8 @@ func poolOfLevel(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, pools string) 
 		d.Refuse("the level may be invalid, and the error is not checked")
 	}
 	rest := p.Rest(p.Line(call))
-	steady := p.Unchanged(level, rest.From, rest.To) || p.Loop(call) == nil && p.Pure(level) && p.Quiet(call.Args[0])
+	readsAlike := p.Loop(call) == nil && p.Pure(level) && p.Quiet(call.Args[0])
+	steady := p.Unchanged(level, rest.From, rest.To) || readsAlike
 	if after := p.After(call); !steady || len(after) == 0 || !p.VisibleAt(level, after[len(after)-1]) {
 		d.Refuse("the level may change before the writer is given back")
 	}

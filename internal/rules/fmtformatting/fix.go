@@ -22,7 +22,8 @@ type printing struct {
 
 func (f printing) offer(site *rule.Site, name string) {
 	targets := f.Targets(f.call)
-	unused := analysis.Is[*ast.ExprStmt](f.Parent(f.call)) || len(targets) == 2 && analysis.Blank(targets[0]) && analysis.Blank(targets[1])
+	bothBlank := len(targets) == 2 && analysis.Blank(targets[0]) && analysis.Blank(targets[1])
+	unused := analysis.Is[*ast.ExprStmt](f.Parent(f.call)) || bothBlank
 	switch {
 	case name[0] == 'F':
 		f.offerWrite(site, unused)
@@ -84,13 +85,15 @@ func (f printing) concatFix() *rule.Draft {
 	expr := w.Concat(text)
 	outer := f.Parent(f.call)
 	bare := len(text) == 1 && text[0].Kind == piece.String && expr != f.Operand(text[0].Expr) && expr == f.Text(text[0].Expr)
-	if (len(text) > 1 || bare) && (analysis.Is[*ast.SliceExpr](outer) || analysis.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos() {
+	isIndexed := (analysis.Is[*ast.SliceExpr](outer) || analysis.Is[*ast.IndexExpr](outer)) && outer.Pos() == f.call.Pos()
+	if isIndexed && (len(text) > 1 || bare) {
 		expr = "(" + expr + ")"
 	}
 	constant := !slices.ContainsFunc(text, func(c piece.Piece) bool {
 		return c.Kind != piece.Literal && (c.Kind == piece.Method || !f.IsConstant(c.Expr))
 	})
-	if constant && (analysis.Is[ast.Expr](outer) && !analysis.Is[*ast.CallExpr](outer) || analysis.Is[*ast.CaseClause](outer)) {
+	isOperand := analysis.Is[ast.Expr](outer) && !analysis.Is[*ast.CallExpr](outer)
+	if constant && (isOperand || analysis.Is[*ast.CaseClause](outer)) {
 		w.D.Refuse("a constant here might not compile") // as a repeated key or case, or an index out of range
 	}
 	if text.MayBeOperand(f.Pass) {
@@ -164,7 +167,11 @@ func (f printing) offerWrite(site *rule.Site, unused bool) {
 // A Write may not keep what it is given.
 func (f printing) lineFix(to ast.Expr) *rule.Draft {
 	host, loop := f.Host(f.call), f.OutermostLoop(f.call, token.NoPos)
-	if host == nil || loop == nil || !f.InList(loop) || f.MayPanic(to) && slices.ContainsFunc(f.text.Operands(), f.MayPanic) {
+	if host == nil || loop == nil || !f.InList(loop) {
+		return nil
+	}
+	// The edit could change which of two panics comes first.
+	if f.MayPanic(to) && slices.ContainsFunc(f.text.Operands(), f.MayPanic) {
 		return nil
 	}
 	w := f.writer("append the pieces to a buffer that the loop reuses, and write it in one call")

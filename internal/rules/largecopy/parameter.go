@@ -63,8 +63,11 @@ func findParameter(p *rule.Pass, decl *ast.FuncDecl, field *ast.Field, position 
 func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, position int) {
 	outer := p.Parent(call)
 	sel, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	if analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer) || position >= len(call.Args) || sel != nil && p.TypesInfo.Types[sel.X].IsType() ||
-		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !p.Quiet(arg) }) {
+	runsLater := analysis.Is[*ast.GoStmt](outer) || analysis.Is[*ast.DeferStmt](outer)
+	isMethodExpr := sel != nil && p.TypesInfo.Types[sel.X].IsType()
+	argumentsShift := position >= len(call.Args) || isMethodExpr
+	hasEffect := func(arg ast.Expr) bool { return !p.Quiet(arg) }
+	if runsLater || argumentsShift || slices.ContainsFunc(call.Args, hasEffect) {
 		d.Refuse("a call may change the value between passing it and using it")
 		return
 	}

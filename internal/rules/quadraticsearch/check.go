@@ -54,7 +54,9 @@ func (x *index) checkRegion(region ast.Stmt) {
 	var except []ast.Node
 	for _, stmt := range x.appends {
 		except = append(except, stmt.Lhs[0], ast.Unparen(stmt.Rhs[0]))
-		if x.answer == value && (!x.isElement(x.result) || !analysis.Is[*types.Pointer](x.elemType().Underlying())) || x.answer == positions && analysis.Within(stmt, x.at) {
+		keepsCopies := x.answer == value && (!x.isElement(x.result) || !analysis.Is[*types.Pointer](x.elemType().Underlying()))
+		growsDuringSearch := x.answer == positions && analysis.Within(stmt, x.at)
+		if keepsCopies || growsDuringSearch {
 			x.d.Refuse("the slice grows while its elements are in use")
 		}
 	}
@@ -128,8 +130,12 @@ func (x *index) reachesFurther() (further bool) {
 // ownedAlone reports whether the list is made by its function, and until the
 // region ends is only appended to and searched, so that no other code can reach its keys.
 func (x *index) ownedAlone(region ast.Stmt) bool {
-	inPlace := x.key == nil && x.answer != value || x.keyField() != "" && analysis.Is[*types.Struct](x.elemType().Underlying()) && x.answer != value
-	if x.list.field != nil || !inPlace || !x.OnlyGrows(x.list.base) || x.HasGoto(x.Func(region)) {
+	keyIsOwnField := x.keyField() != "" && analysis.Is[*types.Struct](x.elemType().Underlying())
+	inPlace := x.answer != value && (x.key == nil || keyIsOwnField)
+	if x.list.field != nil || !inPlace {
+		return false
+	}
+	if !x.OnlyGrows(x.list.base) || x.HasGoto(x.Func(region)) {
 		return false
 	}
 	v, end := x.Var(x.list.base), region.End()
@@ -140,7 +146,8 @@ func (x *index) ownedAlone(region ast.Stmt) bool {
 		outer := x.Parent(id)
 		if element, ok := outer.(*ast.IndexExpr); ok {
 			part, _ := x.Parent(element).(*ast.SelectorExpr)
-			return x.Sets(element) && (part == nil || !x.Assigned(part)) && id.Pos() < end
+			onlyAssignsField := part != nil && x.Assigned(part)
+			return x.Sets(element) && !onlyAssignsField && id.Pos() < end
 		}
 		call, name := x.Call(outer)
 		grows := name == "append" && call.Args[0] == id && len(x.Targets(call)) == 1 && x.names(x.Targets(call)[0])
@@ -184,7 +191,10 @@ func (x *index) mayRearrange(e ast.Expr) bool {
 		if part != nil && x.keyField() != "" && x.answer != value {
 			return part.Sel.Name == x.keyField() && x.Sets(part)
 		}
-		return x.Assigned(outer) || part != nil && x.key != nil && x.Assigned(part) || x.key == nil && x.Sets(outer)
+		if x.key == nil { // the element is its own key
+			return x.Assigned(outer) || x.Sets(outer)
+		}
+		return x.Assigned(outer) || part != nil && x.Assigned(part)
 	case *ast.CallExpr:
 		name := x.Builtin(outer)
 		return name != "append" && x.UsageOf(e)&analysis.Changed != 0
@@ -199,7 +209,10 @@ func (x *index) startsEmpty(region ast.Stmt) bool {
 		return false
 	}
 	init, _ := x.Init(v)
-	return (init == nil || x.isEmpty(init)) && !x.SetBetween(v, v.Pos(), region.Pos()) && x.Func(x.Def(v)) == x.Func(region)
+	if init != nil && !x.isEmpty(init) {
+		return false
+	}
+	return !x.SetBetween(v, v.Pos(), region.Pos()) && x.Func(x.Def(v)) == x.Func(region)
 }
 
 // readBefore reports whether the region's header already reads a field through the list's pointer.

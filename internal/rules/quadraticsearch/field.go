@@ -91,5 +91,11 @@ func (x *index) followUse(id *ast.Ident, name string) {
 func (s *search) isEmpty(e ast.Expr) bool {
 	call, name := s.Call(e)
 	cut, _ := e.(*ast.SliceExpr)
-	return s.IsNil(e) || s.IsEmptyMake(e) || name == "make" && s.HasValue(call.Args[1], "0") || cut != nil && s.HasValue(cut.High, "0")
+	switch {
+	case s.IsNil(e) || s.IsEmptyMake(e):
+		return true
+	case name == "make":
+		return s.HasValue(call.Args[1], "0")
+	}
+	return cut != nil && s.HasValue(cut.High, "0")
 }

@@ -29,7 +29,8 @@ func (x *index) fill(at ast.Node) string {
 		named := func(id *ast.Ident) bool {
 			return id.Name == name && !x.isElement(id) && x.TypesInfo.Uses[id] != x.element.index
 		}
-		return name == x.name || analysis.Any(x.list.base, named) || x.key != nil && analysis.Any(x.key, named)
+		inKey := x.key != nil && analysis.Any(x.key, named)
+		return name == x.name || analysis.Any(x.list.base, named) || inKey
 	}
 	v, i := x.elemName(), "i"
 	if v == i || taken(v) || taken(i) {

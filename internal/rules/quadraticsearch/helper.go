@@ -17,7 +17,8 @@ func readHelper(p *rule.Pass, call *ast.CallExpr) *search {
 		return nil
 	}
 	s := readBody(p, decl.Body.List)
-	if s == nil || s.key != nil && (fn.Signature().TypeParams() != nil || fn.Signature().RecvTypeParams() != nil) {
+	isGeneric := fn.Signature().TypeParams() != nil || fn.Signature().RecvTypeParams() != nil
+	if s == nil || s.key != nil && isGeneric {
 		return nil
 	}
 	argument := func(e ast.Expr) ast.Expr {
@@ -38,7 +39,8 @@ func readHelper(p *rule.Pass, call *ast.CallExpr) *search {
 	if base == nil || wanted == nil || operands != 2 || p.IsNil(base) {
 		return nil
 	}
-	if s.answer == start && (s.list.field != nil || decl.Recv != nil || len(p.Uses(p.Var(s.list.base))) != s.listUses()) {
+	isPlainParameter := s.list.field == nil && decl.Recv == nil
+	if s.answer == start && (!isPlainParameter || len(p.Uses(p.Var(s.list.base))) != s.listUses()) {
 		return nil
 	}
 	if s.list.base = base; s.list.field == nil {
@@ -76,12 +78,13 @@ func readBody(p *rule.Pass, body []ast.Stmt) *search {
 	found, none := hit.Results[0], miss.Results[0]
 	// In an interface, 0 is not the zero value.
 	boxed := types.IsInterface(p.Signature(p.Func(miss)).Results().At(0).Type()) && !p.IsNil(none)
+	missesWithZero := (last == 0 || flags) && s.isZero(none) && !boxed
 	switch {
 	case last == 0 && flags:
 		s.answer = whether
 	case last == 0 && s.HasValue(none, "-1") && s.element.index != nil && p.Var(found) == s.element.index:
 		s.answer = ordinal
-	case (last == 0 || flags) && s.isZero(none) && !boxed && s.ofElement(found) && s.isPart(found):
+	case missesWithZero && s.ofElement(found) && s.isPart(found):
 		s.answer, s.result = value, found
 	case s.ignoresPosition():
 		s.answer = start
@@ -102,7 +105,9 @@ func (s *search) ignoresPosition() bool {
 // listUses counts the mentions of the list that only walk it.
 func (s *search) listUses() (n int) {
 	for e := range analysis.Inside[ast.Expr](s.at) {
-		if s.isElement(e) && analysis.Is[*ast.IndexExpr](e) || s.names(e) && !analysis.Within(e, analysis.Body(s.at)) {
+		indexes := s.isElement(e) && analysis.Is[*ast.IndexExpr](e)
+		inHeader := s.names(e) && !analysis.Within(e, analysis.Body(s.at))
+		if indexes || inHeader {
 			n++
 		}
 	}
@@ -123,5 +128,6 @@ func (s *search) isPart(e ast.Expr) bool {
 		return analysis.Has[*ast.IndexExpr](e) && s.isPart(analysis.Pointee(e))
 	}
 	sel, ok := e.(*ast.SelectorExpr)
-	return s.isElement(e) || ok && s.isElement(sel.X) && analysis.Is[*types.Var](s.TypesInfo.Uses[sel.Sel])
+	isField := ok && s.isElement(sel.X) && analysis.Is[*types.Var](s.TypesInfo.Uses[sel.Sel])
+	return s.isElement(e) || isField
 }

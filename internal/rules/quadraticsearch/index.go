@@ -225,5 +225,8 @@ func (x *index) skipAhead(call *ast.CallExpr, first string) {
 // bindsLoosely reports whether a difference needs no parentheses in outer.
 func (x *index) bindsLoosely(outer ast.Node) bool {
 	op, ok := outer.(*ast.BinaryExpr)
-	return ok && op.Op.Precedence() < token.SUB.Precedence() || !ok && !analysis.Is[*ast.UnaryExpr](outer)
+	if ok {
+		return op.Op.Precedence() < token.SUB.Precedence()
+	}
+	return !analysis.Is[*ast.UnaryExpr](outer)
 }

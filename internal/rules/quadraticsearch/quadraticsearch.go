@@ -55,12 +55,15 @@ func (s *search) report(names map[mapKey]string) {
 	}
 	root, _ := s.Root(s.list.base)
 	region := s.region()
-	lasting := root != nil && (analysis.Global(root) || root.Kind() == types.RecvVar && s.list.field != nil)
+	inReceiver := root != nil && root.Kind() == types.RecvVar && s.list.field != nil
+	lasting := inReceiver || root != nil && analysis.Global(root)
+	isVariable := s.list.field == nil && lasting && s.Var(s.list.base) == root
+	seldom := !lasting && !s.Repeated(s.at) || s.RunsOnce(s.at)
 	switch {
-	case region == nil && (!lasting && !s.Repeated(s.at) || s.RunsOnce(s.at)):
+	case region == nil && seldom:
 		return
 	case s.inexact != "":
-	case s.list.field == nil && lasting && s.Var(s.list.base) == root && root.Pkg() == s.Pkg && s.Fixed(root):
+	case isVariable && root.Pkg() == s.Pkg && s.Fixed(root):
 		site.Fixes, site.Doubtful = []*rule.Draft{s.indexForGood(root)}, true
 	case region == nil:
 		site.Withheld = "no loop here searches one slice many times, so the map must be kept beside the slice"
@@ -106,8 +109,15 @@ func (s *search) repeater(n ast.Node) ast.Stmt {
 		return nil
 	}
 	call, name := s.Call(s.Parent(lit))
-	if name == "" || s.Func(call) == nil || s.UsageOf(lit)&(analysis.Kept|analysis.OutOfSight) != 0 || analysis.Is[*ast.DeferStmt](s.Parent(call)) ||
-		analysis.Is[*types.Signature](s.Under(call)) || s.Decl(s.Callee(call)) != nil && s.UsageOf(lit) != 0 {
+	if name == "" || s.Func(call) == nil {
+		return nil
+	}
+	// The function may run after the call has ended.
+	isKept := s.UsageOf(lit)&(analysis.Kept|analysis.OutOfSight) != 0
+	if isKept || analysis.Is[*ast.DeferStmt](s.Parent(call)) || analysis.Is[*types.Signature](s.Under(call)) {
+		return nil
+	}
+	if s.Decl(s.Callee(call)) != nil && s.UsageOf(lit) != 0 {
 		return nil
 	}
 	return s.Line(call)

@@ -126,7 +126,10 @@ func read(p *rule.Pass, n ast.Node) *search {
 func readLibrary(p *rule.Pass, call *ast.CallExpr, name string) *search {
 	fn, ok := strings.CutPrefix(strings.TrimPrefix(name, "golang.org/x/exp/"), "slices.")
 	plain, byFunc := strings.CutSuffix(fn, "Func")
-	if !ok || plain != "Contains" && plain != "Index" || len(call.Args) != 2 || !analysis.Is[*types.Slice](p.Under(call.Args[0])) {
+	if !ok || plain != "Contains" && plain != "Index" {
+		return nil
+	}
+	if len(call.Args) != 2 || !analysis.Is[*types.Slice](p.Under(call.Args[0])) {
 		return nil
 	}
 	s := &search{Pass: p, at: call, list: listOf(p, call.Args[0]), wanted: call.Args[1]}
@@ -150,7 +153,9 @@ func readLibrary(p *rule.Pass, call *ast.CallExpr, name string) *search {
 // readTest reads key == wanted, either way round.
 func (s *search) readTest(test ast.Expr, op token.Token) bool {
 	var x, y ast.Expr
-	if call, name := s.Call(test); op == token.EQL && (name == "strings.EqualFold" || name == "bytes.Equal" || name == "reflect.DeepEqual") && len(call.Args) == 2 {
+	call, name := s.Call(test)
+	comparesTwo := name == "strings.EqualFold" || name == "bytes.Equal" || name == "reflect.DeepEqual"
+	if op == token.EQL && comparesTwo && len(call.Args) == 2 {
 		x, y, s.inexact = call.Args[0], call.Args[1], "a map compares keys with ==, which is not "+name
 	} else if e, ok := ast.Unparen(test).(*ast.BinaryExpr); ok && e.Op == op {
 		x, y = e.X, e.Y
@@ -161,7 +166,8 @@ func (s *search) readTest(test ast.Expr, op token.Token) bool {
 		x, y = y, x
 	}
 	s.key, s.wanted = ast.Unparen(x), ast.Unparen(y)
-	if !s.mentionsElement(x) || s.mentionsElement(y) || !s.ofElement(x) || s.IsConstant(y) || s.IsNil(y) {
+	keyAgainstOther := s.mentionsElement(x) && !s.mentionsElement(y) && s.ofElement(x)
+	if !keyAgainstOther || s.IsConstant(y) || s.IsNil(y) {
 		s.inexact = ""
 		return false
 	}

@@ -118,13 +118,21 @@ func (s *search) readConjunction(cond ast.Expr) bool {
 		return s.readTest(cond, token.EQL)
 	}
 	s.walk.narrowed = true
-	return s.readConjunction(and.X) || s.Quiet(and.X) && !s.MayPanic(and.X) && s.readTest(and.Y, token.EQL)
+	if s.readConjunction(and.X) {
+		return true
+	}
+	// The lookup will come first, so what stood before it must be safe to skip.
+	return s.Quiet(and.X) && !s.MayPanic(and.X) && s.readTest(and.Y, token.EQL)
 }
 
 // uses reports whether what stays of the loop's body mentions v.
 func (s *search) uses(v *types.Var) bool {
 	w := s.walk
-	return v != nil && (w.narrowed && s.Mentions(w.guard, v) || slices.ContainsFunc(w.hit, func(stmt ast.Stmt) bool { return s.Mentions(stmt, v) }))
+	if v == nil {
+		return false
+	}
+	inGuard := w.narrowed && s.Mentions(w.guard, v)
+	return inGuard || slices.ContainsFunc(w.hit, func(stmt ast.Stmt) bool { return s.Mentions(stmt, v) })
 }
 
 // finalBreak returns the break that ends a match, or nil.

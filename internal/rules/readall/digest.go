@@ -79,7 +79,8 @@ func NAME(r @io.Reader, c @.byte) (count @.int, err @.error) {
 // countedByte returns c as a literal if the only use is bytes.Count(data, c) for one ASCII byte.
 func (r *reading) countedByte() string {
 	call, name := r.Call(r.Parent(r.uses[0]))
-	if name != "bytes.Count" && name != "strings.Count" || len(r.lengths) > 0 || r.isFile {
+	counts := name == "bytes.Count" || name == "strings.Count"
+	if !counts || len(r.lengths) > 0 || r.isFile {
 		return ""
 	}
 	sep := call.Args[1]

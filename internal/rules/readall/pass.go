@@ -24,7 +24,9 @@ func (r *reading) write() *ast.CallExpr {
 func (r *reading) postpone(d *rule.Draft, use ast.Node) (check *ast.IfStmt, between []ast.Stmt) {
 	rest, line := r.After(r.call), r.Line(use)
 	i := slices.Index(rest, line)
-	if check = r.ErrorCheck(r.call); check == nil || i < 1 || rest[0] != check || !r.Leaves(check.Body) || r.Loop(use) != r.Loop(r.call) {
+	check = r.ErrorCheck(r.call)
+	checksAtOnce := check != nil && i >= 1 && rest[0] == check
+	if !checksAtOnce || !r.Leaves(check.Body) || r.Loop(use) != r.Loop(r.call) {
 		d.Refuse("the bytes are not passed on in the block that reads them and checks the error")
 		return nil, nil
 	}
@@ -90,7 +92,8 @@ func (r *reading) copy(write *ast.CallExpr) *rule.Draft {
 		return d
 	}
 	targets := r.Targets(write)
-	if len(targets) != 2 || analysis.Blank(targets[1]) || r.Strands(check, r.stmt.Lhs[1]) && r.Var(targets[1]) != r.Var(r.stmt.Lhs[1]) {
+	takesError := len(targets) == 2 && !analysis.Blank(targets[1])
+	if !takesError || r.Strands(check, r.stmt.Lhs[1]) && r.Var(targets[1]) != r.Var(r.stmt.Lhs[1]) {
 		d.Refuse("a read error would have nowhere to go")
 		return d
 	}

@@ -41,7 +41,8 @@ func find(p *rule.Pass) {
 	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		name := p.Called(call)
 		r := reading{Pass: p, call: call, isFile: name == "os.ReadFile" || name == "io/ioutil.ReadFile"}
-		if !r.isFile && name != "io.ReadAll" && name != "io/ioutil.ReadAll" || !r.follow() {
+		readsAll := r.isFile || name == "io.ReadAll" || name == "io/ioutil.ReadAll"
+		if !readsAll || !r.follow() {
 			continue
 		}
 		site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, name, "io.ReadAll", "os.ReadFile")}}
@@ -163,7 +164,9 @@ func (r *reading) size(d *rule.Draft, at ast.Stmt) string {
 // restate returns the reading's statement with another first variable and call.
 func (r *reading) restate(first, call string) string {
 	operator := " = "
-	if err, ok := r.stmt.Lhs[1].(*ast.Ident); first != "_" || ok && !analysis.Blank(err) && r.TypesInfo.Defs[err] != nil {
+	err, ok := r.stmt.Lhs[1].(*ast.Ident)
+	declaresError := ok && !analysis.Blank(err) && r.TypesInfo.Defs[err] != nil
+	if first != "_" || declaresError {
 		operator = " := "
 	}
 	return first + ", " + r.Text(r.stmt.Lhs[1]) + operator + call

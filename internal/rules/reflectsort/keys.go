@@ -188,7 +188,11 @@ func (c *comparison) twoSteps(cond ast.Expr, then, rest []ast.Stmt) []key {
 	}
 	before, isKey := c.strict(cond)
 	after, isMirror := c.strict(second.Cond)
-	if others := c.keys(rest[1:]); isKey && isMirror && others != nil && c.sameKey(before, after) && before.descending != after.descending {
+	others := c.keys(rest[1:])
+	if !isKey || !isMirror || others == nil {
+		return nil
+	}
+	if c.sameKey(before, after) && before.descending != after.descending {
 		return append([]key{before}, others...)
 	}
 	return nil

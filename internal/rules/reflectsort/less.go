@@ -75,7 +75,9 @@ func (c *comparison) over(e ast.Expr, name string) (text string, index *types.Va
 			text, done, index = text+c.TextRange(done, part.Pos())+name, part.End(), at
 			return false
 		}
-		if v := c.Var(part); v != nil && (v == c.i || v == c.j || c.values[v] != nil) || c.Same(part, c.slice) || analysis.Is[*ast.FuncLit](part) {
+		v := c.Var(part)
+		variesByElement := v != nil && (v == c.i || v == c.j || c.values[v] != nil)
+		if variesByElement || c.Same(part, c.slice) || analysis.Is[*ast.FuncLit](part) {
 			ok = false
 		}
 		return true

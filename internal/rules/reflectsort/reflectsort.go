@@ -148,7 +148,8 @@ func (s *sorting) fix() *rule.Draft {
 	d.NeedGo("go1.21")
 	elem := s.Under(s.slice).(*types.Slice).Elem()
 	for _, k := range s.keys {
-		if k.expr != nil && k.custom == nil && (s.IsBasic(k.expr, types.IsFloat) || analysis.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
+		isOrdinary := k.expr != nil && k.custom == nil
+		if isOrdinary && (s.IsBasic(k.expr, types.IsFloat) || analysis.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
 			d.Review("%s must not be NaN, which would now sort first", s.Text(k.expr))
 		}
 	}

@@ -17,7 +17,9 @@ func (sh shape) onePass() bool {
 		rescans := p.group == nil && isLong(p) && mayFail
 		switch {
 		case sh.begin:
-		case p.group != nil && (i == 0 || mayFail || p.min > 0 || slices.ContainsFunc(p.group[:len(p.group)-1], isLong)):
+		case p.group != nil && (i == 0 || mayFail):
+			return false
+		case p.group != nil && (p.min > 0 || slices.ContainsFunc(p.group[:len(p.group)-1], isLong)):
 			return false
 		case rescans && sh.restartsIn(i) && !sh.skipsRun(i): // the first piece always skips its run
 			return false

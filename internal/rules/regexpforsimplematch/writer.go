@@ -191,7 +191,9 @@ func (w *writer) run(p piece) {
 
 // mark notes the index before piece n, if a group starts or ends there.
 func (w *writer) mark(n int) {
-	if w.marks && n > 0 && n < len(w.shape.pieces) && slices.ContainsFunc(w.shape.groups, func(g [2]int) bool { return g[0] == n || g[1] == n }) {
+	isInner := n > 0 && n < len(w.shape.pieces)
+	borders := func(g [2]int) bool { return g[0] == n || g[1] == n }
+	if w.marks && isInner && slices.ContainsFunc(w.shape.groups, borders) {
 		w.line("%s := i", w.markName(n))
 	}
 }

@@ -52,9 +52,13 @@ func (f *finder) isTaken(n ast.Node) bool { return n != nil && (f.taken[n] || f.
 
 // seldom is RunsOnce, also for the work of a command that nothing is seen to repeat.
 func (f *finder) seldom(n ast.Node) bool {
+	if f.RunsOnce(n) {
+		return true
+	}
 	decl, ok := f.Func(n).(*ast.FuncDecl)
-	if f.RunsOnce(n) || !ok || f.Pkg.Name() != "main" || decl.Recv != nil || f.Repeated(n) {
-		return f.RunsOnce(n)
+	inCommand := ok && f.Pkg.Name() == "main" && decl.Recv == nil
+	if !inCommand || f.Repeated(n) {
+		return false
 	}
 	fn := f.TypesInfo.Defs[decl.Name].(*types.Func)
 	uses := f.Uses(fn)

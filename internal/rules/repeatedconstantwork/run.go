@@ -165,12 +165,16 @@ func (f *finder) findReturns(r *run) bool {
 		}
 	}
 	// With returns, the caller's err is nil afterwards, so it must have been so before.
-	return len(r.returns) == 0 || r.err == nil || f.Failing(lastWithErr) == r.err && f.Leaves(lastWithErr.(*ast.IfStmt).Body)
+	if len(r.returns) == 0 || r.err == nil {
+		return true
+	}
+	return f.Failing(lastWithErr) == r.err && f.Leaves(lastWithErr.(*ast.IfStmt).Body)
 }
 
 func (f *finder) blankValue(e ast.Expr, r *run) bool {
 	lit, isLiteral := e.(*ast.CompositeLit)
-	return (f.IsConstant(e) || f.IsNil(e) || isLiteral && len(lit.Elts) == 0) && f.VisibleAt(e, r.stmts[0])
+	isEmpty := f.IsNil(e) || isLiteral && len(lit.Elts) == 0
+	return (f.IsConstant(e) || isEmpty) && f.VisibleAt(e, r.stmts[0])
 }
 
 // otherResults returns the text of a return statement up to its error.

@@ -94,7 +94,8 @@ func (f *finder) givesIterator(e ast.Expr) bool {
 func (f *finder) byPointer(v *types.Var, from token.Pos) bool {
 	return v != nil && analysis.Is[*types.Array](v.Type()) && !slices.ContainsFunc(f.Uses(v), func(id *ast.Ident) bool {
 		outer := f.Parent(id)
-		return id.Pos() >= from && (f.Sets(id) || !analysis.Is[*ast.IndexExpr](outer) && f.Called(outer) != "len")
+		readsPart := analysis.Is[*ast.IndexExpr](outer) || f.Called(outer) == "len"
+		return id.Pos() >= from && (f.Sets(id) || !readsPart)
 	})
 }
 

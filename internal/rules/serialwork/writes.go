@@ -61,7 +61,8 @@ func (s *scope) keepsExtreme(n *ast.IfStmt) bool {
 	}
 	for i, target := range targets {
 		best, v, x, y := types.ExprString(target), types.ExprString(values[i]), types.ExprString(cond.X), types.ExprString(cond.Y)
-		if !s.ownStorage(target) && (best == x && v == y || best == y && v == x) {
+		comparesThem := [2]string{best, v} == [2]string{x, y} || [2]string{best, v} == [2]string{y, x}
+		if !s.ownStorage(target) && comparesThem {
 			if n.Init != nil {
 				s.walk(n.Init)
 			}
@@ -78,9 +79,10 @@ func (s *scope) keepsExtreme(n *ast.IfStmt) bool {
 // write notes an assignment, which may gather into a total, and may read the old value.
 func (s *scope) write(target ast.Expr, gathers, updates bool) {
 	element, _ := ast.Unparen(target).(*ast.IndexExpr)
+	inMap := element != nil && analysis.Is[*types.Map](s.Under(element.X))
 	switch p := s.placeOf(target); {
 	case s.ownStorage(target):
-	case element != nil && analysis.Is[*types.Map](s.Under(element.X)) && p.shared() && (gathers || !updates):
+	case inMap && p.shared() && (gathers || !updates):
 		s.writes[p] = true // results by key gather as a list does
 	default:
 		s.writeTo(p, gathers, updates)

@@ -16,7 +16,9 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 	init, _ := p.Init(v)
 	uses := p.Uses(v)
 	pointer := analysis.Is[*types.Pointer](v.Type())
-	if init == nil && pointer || init != nil && !startsEmpty(p, init) || len(uses) == 0 {
+	isNil := init == nil && pointer
+	hasContent := init != nil && !startsEmpty(p, init)
+	if isNil || hasContent || len(uses) == 0 {
 		return
 	}
 	lease := p.Lease(v, stmt)
@@ -27,8 +29,11 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 	lease.Guard(d)
 	reviewLeftovers(p, d, lease)
 	if slices.ContainsFunc(uses, func(id *ast.Ident) bool {
+		if pointer {
+			return p.Sets(id)
+		}
 		outer := p.Parent(id)
-		return pointer && p.Sets(id) || !pointer && !analysis.Is[*ast.SelectorExpr](outer) && !analysis.Is[*ast.UnaryExpr](outer)
+		return !analysis.Is[*ast.SelectorExpr](outer) && !analysis.Is[*ast.UnaryExpr](outer)
 	}) {
 		d.Refuse("%s is copied or assigned to", v.Name())
 	}

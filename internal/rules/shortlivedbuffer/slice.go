@@ -40,7 +40,9 @@ func findMake(p *rule.Pass, call *ast.CallExpr) {
 	// A fixed size stays on the stack, unless it is large or the slice meets an interface.
 	mayEscape := s.Usage&(analysis.PassedToIO|analysis.OutOfSight) != 0 || bytes > largestOnStack
 	loop := p.OutermostLoop(stmt, token.NoPos)
-	if lasts(s.Lease) || fixed && (!mayEscape || bytes < smallestPooled && loop == nil) || p.SizeOf(s.elem) == 0 {
+	smallAndOnce := bytes < smallestPooled && loop == nil
+	costsLittle := fixed && (!mayEscape || smallAndOnce)
+	if lasts(s.Lease) || costsLittle || p.SizeOf(s.elem) == 0 {
 		return
 	}
 	site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "runtime.makeslice", "runtime.newobject")}, Doubtful: !fixed || bytes < 4<<10}

@@ -85,7 +85,10 @@ func counted(l *rule.Lease, e ast.Expr) bool {
 	}
 	setByFill := func(id *ast.Ident) bool {
 		stmt, ok := l.Parent(id).(*ast.AssignStmt)
-		if !ok || stmt.Lhs[0] != ast.Expr(id) || stmt.Tok != token.ASSIGN && stmt.Tok != token.DEFINE {
+		if !ok || stmt.Lhs[0] != ast.Expr(id) {
+			return false
+		}
+		if stmt.Tok != token.ASSIGN && stmt.Tok != token.DEFINE {
 			return false
 		}
 		target := filled(l.Pass, stmt.Rhs[0])

@@ -23,7 +23,8 @@ func findBuilders(p *rule.Pass) {
 		init, _ := p.Init(v)
 		zero := init == nil && !analysis.Is[*types.Pointer](v.Type())
 		empty := zero || p.Called(init) == "new" || analysis.Is[*ast.CompositeLit](analysis.Pointee(init))
-		if (kind == piece.Builder || kind == "bytes.Buffer") && empty && p.Declaration(id) != nil {
+		collectsText := kind == piece.Builder || kind == "bytes.Buffer"
+		if collectsText && empty && p.Declaration(id) != nil {
 			findBuilder(p, v, kind)
 		}
 	}

@@ -140,8 +140,11 @@ func (t *target) calleeReads(e ast.Expr) string {
 
 // extends reports whether a function uses the spare room of its first argument.
 func extends(name string) bool {
-	return name == "append" || name == "slices.Insert" || name == "slices.Replace" || name == "slices.AppendSeq" ||
-		strings.HasPrefix(name, "fmt.Append") || appendedBytes(name) > 0
+	switch name {
+	case "append", "slices.Insert", "slices.Replace", "slices.AppendSeq":
+		return true
+	}
+	return strings.HasPrefix(name, "fmt.Append") || appendedBytes(name) > 0
 }
 
 // mayComeFromAnywhere reports whether the slice e may have an array that another function made.
@@ -265,7 +268,9 @@ func (t *target) forks(call *ast.CallExpr) bool {
 	for outer, name := t.Call(t.Parent(whole)); name == "append" && ast.Unparen(outer.Args[0]) == whole; outer, name = t.Call(t.Parent(whole)) {
 		whole = outer
 	}
-	if v := t.Var(base); v != nil && v.Kind() == types.LocalVar && t.OnlyGrows(base) && analysis.Is[*ast.ReturnStmt](t.Parent(whole)) && !t.Captured(v) {
+	v := t.Var(base)
+	isPrivate := v != nil && v.Kind() == types.LocalVar && !t.Captured(v)
+	if isPrivate && t.OnlyGrows(base) && analysis.Is[*ast.ReturnStmt](t.Parent(whole)) {
 		return len(t.Parent(whole).(*ast.ReturnStmt).Results) > 1
 	}
 	to := t.Targets(whole)

@@ -203,8 +203,10 @@ func (s sizing) unseen(v *types.Var) bool {
 	return !slices.ContainsFunc(s.Occurrences(s.expr, s.loop), func(e ast.Expr) bool {
 		outer := s.Parent(e)
 		call, name := s.Call(outer)
-		grows := (name == "append" || appendedBytes(name) > 0) && ast.Unparen(call.Args[0]) == e && s.isAdd(analysis.Enclosing[ast.Stmt](s, e))
-		return !grows && !s.isAdd(outer) && name != "len" && !analysis.Is[*ast.IndexExpr](outer) && !analysis.Is[*ast.RangeStmt](outer)
+		appends := name == "append" || appendedBytes(name) > 0
+		grows := appends && ast.Unparen(call.Args[0]) == e && s.isAdd(analysis.Enclosing[ast.Stmt](s, e))
+		onlyReads := name == "len" || analysis.Is[*ast.IndexExpr](outer) || analysis.Is[*ast.RangeStmt](outer)
+		return !grows && !s.isAdd(outer) && !onlyReads
 	})
 }
 

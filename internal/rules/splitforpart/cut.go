@@ -179,11 +179,14 @@ func (c *cutting) unreachable(n ast.Node, length int64) bool {
 	for outer := c.Parent(n); outer != nil; n, outer = outer, c.Parent(outer) {
 		switch outer := outer.(type) {
 		case *ast.IfStmt:
-			if n == outer.Body && c.is(outer.Cond, length, false) || n == outer.Else && c.is(outer.Cond, length, true) {
+			inBody := n == outer.Body && c.is(outer.Cond, length, false)
+			inElse := n == outer.Else && c.is(outer.Cond, length, true)
+			if inBody || inElse {
 				return true
 			}
 		case *ast.BinaryExpr:
-			if analysis.Within(n, outer.Y) && (outer.Op == token.LAND || outer.Op == token.LOR) && c.is(outer.X, length, outer.Op == token.LOR) {
+			shortCircuits := outer.Op == token.LAND || outer.Op == token.LOR
+			if shortCircuits && analysis.Within(n, outer.Y) && c.is(outer.X, length, outer.Op == token.LOR) {
 				return true
 			}
 		}

@@ -28,7 +28,10 @@ func (s *split) onlyRange() (loop *ast.RangeStmt) {
 // iterate: for _, x := range strings.Split(s, sep) becomes for x := range strings.SplitSeq(s, sep).
 func (s *split) iterate() *rule.Draft {
 	loop := s.onlyRange()
-	if loop == nil || s.limit >= 0 || loop.Key != nil && loop.Tok != token.DEFINE {
+	if loop == nil || s.limit >= 0 {
+		return nil
+	}
+	if loop.Key != nil && loop.Tok != token.DEFINE {
 		return nil
 	}
 	d := s.Draft(loop, "take the parts one at a time, with no slice; they are the same, in the same order")
@@ -48,7 +51,8 @@ func (s *split) iterate() *rule.Draft {
 	// The body of a loop over an iterator is a function, two calls deeper in the stack.
 	seesDepth := s.Effects(loop.Body)&analysis.ReadsStack != 0
 	canCut := s.pkg == "strings" && s.separator() != "" && part != "_"
-	if (seesDepth || !s.GoAtLeast(loop, "go1.24")) && canCut && !s.outlivesRound(loop) {
+	cannotIterate := seesDepth || !s.GoAtLeast(loop, "go1.24")
+	if cannotIterate && canCut && !s.outlivesRound(loop) {
 		return s.cutLoop(d, loop, part)
 	}
 	if seesDepth {

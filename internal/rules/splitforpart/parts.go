@@ -82,7 +82,11 @@ const roomOnStack = 16
 // allocation. Every use stays as it is, and so does every panic.
 func (s *split) onStack() *rule.Draft {
 	n := s.needed()
-	if s.parts == nil && n == 0 || s.parts != nil && s.Captured(s.parts) || max(n, s.limit) > 4*roomOnStack || !s.measuredOrIndexed() {
+	if s.parts == nil && n == 0 {
+		return nil
+	}
+	isCaptured := s.parts != nil && s.Captured(s.parts)
+	if isCaptured || max(n, s.limit) > 4*roomOnStack || !s.measuredOrIndexed() {
 		return nil
 	}
 	if s.pkg != "strings" || s.separator() == "" {
@@ -110,7 +114,8 @@ func (s *split) collect(n int64) *rule.Draft {
 	if s.parts != nil {
 		decl = s.Declaration(s.Def(s.parts))
 	}
-	if decl == nil || s.limit >= 0 || s.parts != nil && !types.Identical(s.parts.Type(), s.TypeOf(s.call)) {
+	hasOtherType := s.parts != nil && !types.Identical(s.parts.Type(), s.TypeOf(s.call))
+	if decl == nil || s.limit >= 0 || hasOtherType {
 		return nil
 	}
 	if s.pkg == "bytes" && s.fn == "Split" && slices.ContainsFunc(s.uses, s.mayGrow) {

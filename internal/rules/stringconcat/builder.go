@@ -73,12 +73,14 @@ func (t *target) around(loop ast.Stmt) *rule.Draft {
 	}
 	v := t.Var(t.expr)
 	returns := t.Exits(analysis.Body(loop), loop)&analysis.Returns != 0
-	switch root, _ := t.Root(t.expr); {
+	root, _ := t.Root(t.expr)
+	isOnePlace := root != nil && !analysis.Has[*ast.IndexExpr](t.expr)
+	switch {
 	case v != nil && !t.Exposed(v):
 		if analysis.ReturnsBare(loop, v) {
 			d.Refuse("a bare return would miss the loop's text")
 		}
-	case returns || root == nil || analysis.Has[*ast.IndexExpr](t.expr) || v == nil && t.SetBetween(root, loop.Pos(), loop.End()):
+	case returns || !isOnePlace, v == nil && t.SetBetween(root, loop.Pos(), loop.End()):
 		d.Refuse("the string must be up to date whenever the loop is left, and the same one throughout")
 	default:
 		d.Review("%s is now read before the loop and set after it; nothing that the loop calls, no other goroutine and no recover may use it meanwhile", t.Text(t.expr))
@@ -131,7 +133,8 @@ func (b building) rewriteUses(region ast.Node) {
 		}
 		switch call, name := b.Call(outer); {
 		case b.sink.Type == piece.Builder && b.isReset(e):
-			if b.mayTouch(stmt.Rhs[0]) || b.sink.Expr != nil && (b.MayPanic(stmt.Rhs[0]) || b.namesField(stmt.Rhs[0])) {
+			fieldMayShow := b.sink.Expr != nil && (b.MayPanic(stmt.Rhs[0]) || b.namesField(stmt.Rhs[0]))
+			if b.mayTouch(stmt.Rhs[0]) || fieldMayShow {
 				d.Refuse("a call may change the string while its new value is made")
 			}
 			d.Replace(stmt, joinLines(b.sink.Name+".Reset()", b.writes(stmt.Rhs[0], stmt)))
@@ -203,7 +206,9 @@ func (b building) rewriteStep(s step) {
 	readsItself := slices.ContainsFunc(s.operands, func(e ast.Expr) bool { return len(b.mentions(e)) > 0 || b.sink.Expr != nil && b.namesField(e) })
 	// A field outlives a panic, and must not be left with half of the step.
 	halfDone := b.sink.Expr != nil && len(text) > 1 && slices.ContainsFunc(text[1:].Operands(), b.MayPanic)
-	if len(text) > 0 && !halfDone && text.OrderFree(b.Pass) && !readsItself && b.InList(s.stmt) && !b.HasComment(s.stmt) {
+	inParts := len(text) > 0 && !halfDone && text.OrderFree(b.Pass)
+	replaceable := b.InList(s.stmt) && !b.HasComment(s.stmt)
+	if inParts && !readsItself && replaceable {
 		d.Replace(s.stmt, b.statements(s.stmt, text))
 		return
 	}

@@ -30,7 +30,10 @@ func (t *target) convertField(all map[analysis.Place]*target) *rule.Draft {
 func (t *target) retype(field *types.Var, all map[analysis.Place]*target) *rule.Draft {
 	decl := t.Parent(t.Def(field)).(*ast.Field)
 	spec := analysis.Enclosing[*ast.TypeSpec](t, decl)
-	if spec == nil || spec.Type != analysis.Enclosing[*ast.StructType](t, decl) || spec.TypeParams != nil || spec.Assign.IsValid() || len(decl.Names) > 1 {
+	if spec == nil || spec.Type != analysis.Enclosing[*ast.StructType](t, decl) {
+		return nil // it is no field of a named struct
+	}
+	if spec.TypeParams != nil || spec.Assign.IsValid() || len(decl.Names) > 1 {
 		return nil
 	}
 	d := t.Draft(decl, "make the field %s a strings.Builder, which grows in place and ends up with the same text", field.Name())
@@ -82,7 +85,8 @@ func (t *target) staysInPlace(e ast.Expr) bool {
 	if lit, ok := e.(*ast.CompositeLit); ok {
 		keyed := len(lit.Elts) == 0 || analysis.Is[*ast.KeyValueExpr](lit.Elts[0])
 		to := t.Targets(lit)
-		return keyed && (len(to) == 1 && types.Identical(t.TypeOf(to[0]), t.TypeOf(lit)) || analysis.Is[*ast.UnaryExpr](t.Parent(lit)))
+		keepsItsType := len(to) == 1 && types.Identical(t.TypeOf(to[0]), t.TypeOf(lit))
+		return keyed && (keepsItsType || analysis.Is[*ast.UnaryExpr](t.Parent(lit)))
 	}
 	switch outer := t.Parent(e).(type) {
 	case *ast.StarExpr, *ast.SelectorExpr:
@@ -107,7 +111,8 @@ func (t *target) leavesSight(e ast.Expr) bool {
 		return false
 	case *ast.AssignStmt, *ast.ValueSpec:
 		to := t.Targets(e)
-		return !t.Assigned(e) && (len(to) != 1 || !analysis.Is[*ast.Ident](to[0]) || !keeps(t.TypeOf(to[0])))
+		staysInSight := len(to) == 1 && analysis.Is[*ast.Ident](to[0]) && keeps(t.TypeOf(to[0]))
+		return !t.Assigned(e) && !staysInSight
 	case *ast.CallExpr:
 		fn, i := t.Callee(outer), slices.Index(outer.Args, e)
 		return t.Decl(fn) == nil || i < 0 || i >= fn.Signature().Params().Len() || !keeps(fn.Signature().Params().At(i).Type())

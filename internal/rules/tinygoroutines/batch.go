@@ -140,7 +140,11 @@ func (s *spawn) countOf(d *rule.Draft, loop ast.Stmt) (c count, ok bool) {
 func (s *spawn) dropCopy(d *rule.Draft, loop *ast.RangeStmt) bool {
 	def := s.Def(s.TypesInfo.Scopes[loop.Body].Lookup(s.Text(loop.Value)))
 	stmt, ok := s.Parent(def).(*ast.AssignStmt)
-	if !ok || len(stmt.Lhs) != len(stmt.Rhs) || analysis.Has[*ast.FuncLit](analysis.Body(s.fn)) && !s.GoAtLeast(loop, "go1.22") {
+	if !ok || len(stmt.Lhs) != len(stmt.Rhs) {
+		return false
+	}
+	// Before Go 1.22, closures would share the loop's variable.
+	if analysis.Has[*ast.FuncLit](analysis.Body(s.fn)) && !s.GoAtLeast(loop, "go1.22") {
 		return false
 	}
 	for i := range stmt.Lhs {

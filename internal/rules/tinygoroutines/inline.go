@@ -134,8 +134,8 @@ func (s *spawn) receive(d *rule.Draft, id *ast.Ident) bool {
 			return true
 		}
 		assign, ok := stmt.(*ast.AssignStmt)
-		if outer.Op != token.ARROW || !ok || len(assign.Lhs) != 1 || s.Host(outer) != stmt ||
-			len(s.Named(id.Name, stmt)) > 1 {
+		receivesOne := outer.Op == token.ARROW && ok && len(assign.Lhs) == 1
+		if !receivesOne || s.Host(outer) != stmt || len(s.Named(id.Name, stmt)) > 1 {
 			return false
 		}
 		d.Replace(outer, id.Name+"[0]")

@@ -26,7 +26,7 @@ func (s *spawn) examine() string {
 		return "a goto makes the order of the code unclear"
 	case s.effects()&analysis.Unknown != 0 && s.mayBlock():
 		return "the goroutines do more than compute, so one may wait for another or for the outside"
-	case s.group == nil && s.send == nil || s.group != nil && !s.findWait():
+	case s.group == nil && s.send == nil, s.group != nil && !s.findWait():
 		return "the function is not seen to wait for all of the goroutines"
 	case s.setsLoopVariable():
 		return "the goroutine changes a variable of the loop"
@@ -91,7 +91,7 @@ func (s *spawn) findWait() bool {
 	for _, id := range s.Uses(s.group) {
 		stmt := s.Line(id)
 		switch {
-		case s.wait != nil || analysis.Within(id, s.stmt) && stmt == s.stmt || stmt == s.done:
+		case s.wait != nil, stmt == s.done, analysis.Within(id, s.stmt) && stmt == s.stmt:
 		case s.groupCall(stmt, "Wait") != nil && analysis.Is[*ast.ExprStmt](stmt) && id.Pos() < s.stmt.Pos():
 			s.add = nil // an earlier round
 		case s.groupCall(stmt, "Wait") != nil && analysis.Is[*ast.ExprStmt](stmt):

@@ -90,11 +90,15 @@ func (s *spawn) onlySpawns(block *ast.BlockStmt, loop ast.Stmt) bool {
 // countsItself reports whether an inner loop's clauses set only its own variables.
 func (s *spawn) countsItself(inner *ast.ForStmt, loop ast.Stmt) bool {
 	init, ok := inner.Init.(*ast.AssignStmt)
-	return ok && inner.Post != nil && s.onlySpawns(&ast.BlockStmt{List: []ast.Stmt{init}}, loop) && s.Computes(inner.Post) &&
-		!analysis.Any(inner.Post, func(e ast.Expr) bool {
-			v := s.Var(e)
-			return analysis.Is[*ast.CallExpr](e) || s.Assigned(e) && (v == nil || !analysis.DeclaredIn(v, init))
-		})
+	if !ok || inner.Post == nil {
+		return false
+	}
+	reachesOut := func(e ast.Expr) bool {
+		v := s.Var(e)
+		isOwn := v != nil && analysis.DeclaredIn(v, init)
+		return analysis.Is[*ast.CallExpr](e) || s.Assigned(e) && !isOwn
+	}
+	return s.onlySpawns(&ast.BlockStmt{List: []ast.Stmt{init}}, loop) && s.Computes(inner.Post) && !analysis.Any(inner.Post, reachesOut)
 }
 
 // mayPanicEarly reports whether the loop's body could panic outside the goroutine.

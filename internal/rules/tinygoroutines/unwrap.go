@@ -49,7 +49,11 @@ func (s *spawn) withBreak(stmt ast.Stmt) ast.Node {
 
 func (s *spawn) needsOwnFunction(stmt ast.Stmt) bool {
 	return analysis.Any(stmt, func(n ast.Stmt) bool {
-		return s.Func(n) == s.fn && (analysis.Is[*ast.ReturnStmt](n) || analysis.Is[*ast.DeferStmt](n) || analysis.Is[*ast.LabeledStmt](n))
+		switch n.(type) {
+		case *ast.ReturnStmt, *ast.DeferStmt, *ast.LabeledStmt:
+			return s.Func(n) == s.fn
+		}
+		return false
 	})
 }
 
@@ -65,11 +69,13 @@ func (s *spawn) bindings() (text string, ok bool) {
 	var names, values []string
 	for i, param := range params {
 		arg, uses := s.call.Args[i], s.Uses(param)
-		switch v := s.Var(arg); {
+		v := s.Var(arg)
+		hasItsName := v != nil && v.Name() == param.Name() && s.Private(v)
+		switch {
 		case len(uses) == 1 && s.done != nil && analysis.Within(uses[0], s.done):
 		case !types.Identical(param.Type(), s.TypeOf(arg)) || s.IsConstant(arg) || !slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !s.Assigned(id) }):
 			return "", false
-		case v == nil || v.Name() != param.Name() || !s.Private(v) || s.Reassigned(param) || s.Captured(param):
+		case !hasItsName || s.Reassigned(param) || s.Captured(param):
 			names, values = append(names, param.Name()), append(values, s.Text(arg))
 		}
 	}

@@ -26,8 +26,10 @@ func (r *region) flushEarly() {
 			switch n := n.(type) {
 			case *ast.CallExpr:
 				t, implied := implicit(r.Pass, n)
-				prints := r.standard() == "" && r.mayBeStdout() && (implied && t.dir == writes || r.namesStdout(n))
-				if prints || r.EndsProgram(n) || !r.deferred && r.Called(n) == "panic" {
+				writesStdout := implied && t.dir == writes || r.namesStdout(n)
+				prints := r.standard() == "" && r.mayBeStdout() && writesStdout
+				panics := !r.deferred && r.Called(n) == "panic"
+				if prints || r.EndsProgram(n) || panics {
 					r.flushBefore(n, r.name+".Flush()")
 				}
 			case *ast.BranchStmt:
@@ -75,8 +77,10 @@ func (r *region) flushBefore(n ast.Node, text string) {
 func (r *region) flushLast() {
 	last := r.stmts[len(r.stmts)-1]
 	ret, returns := last.(*ast.ReturnStmt)
+	endsBody := r.Parent(last) == analysis.Body(r.fn) && len(r.After(last)) == 0
+	mustTerminate := endsBody && r.Signature(r.fn).Results().Len() > 0
 	switch {
-	case !returns && (r.Terminates(last) || r.Signature(r.fn).Results().Len() > 0 && r.Parent(last) == analysis.Body(r.fn) && len(r.After(last)) == 0):
+	case !returns && (r.Terminates(last) || mustTerminate):
 	case !returns:
 		r.d.AddBelow(last, r.flush(last))
 	case len(ret.Results) == 1 && analysis.IsError(r.TypeOf(ret.Results[0])) && r.returnsError():
@@ -130,6 +134,9 @@ func (r *region) standsAlone(check *ast.IfStmt, at ast.Node) bool {
 	return !analysis.Has[*ast.BranchStmt](check.Body) && !analysis.Any(check.Body, func(ret *ast.ReturnStmt) bool { return len(ret.Results) == 0 }) &&
 		!analysis.Any(check.Body, func(id *ast.Ident) bool {
 			obj := r.TypesInfo.Uses[id]
-			return obj != nil && obj != r.Failing(check) && r.Whole(id) == ast.Expr(id) && !analysis.DeclaredIn(obj, check.Body) && r.Lookup(at.Pos(), id.Name) != obj
+			if obj == nil || obj == r.Failing(check) || analysis.DeclaredIn(obj, check.Body) {
+				return false
+			}
+			return r.Whole(id) == ast.Expr(id) && r.Lookup(at.Pos(), id.Name) != obj
 		})
 }

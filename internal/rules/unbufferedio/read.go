@@ -38,10 +38,11 @@ func (s *stream) bufferReads(d *rule.Draft, first ast.Stmt) {
 	name := s.LocalName(first, "br", "buffered")
 	var later []use
 	for _, u := range s.uses {
+		comesBefore := u.node.Pos() < rest.From && s.Func(u.node) == s.fn
+		mayActLater := u.unknown || u.held || analysis.Enclosing[*ast.DeferStmt](s, u.node) != nil
 		switch {
-		case u.harmless() || u.method == "Stat" || u.method == "Close" && s.closesLast(u):
-		case u.node.Pos() < rest.From && !u.unknown && !u.held && s.Func(u.node) == s.fn && analysis.Enclosing[*ast.DeferStmt](s, u.node) == nil:
-		case u.node.Pos() < rest.From && s.Assigned(u.node) && s.Func(u.node) == s.fn:
+		case u.harmless(), u.method == "Stat", u.method == "Close" && s.closesLast(u):
+		case comesBefore && (!mayActLater || s.Assigned(u.node)):
 		case analysis.Within(u.node, rest) && u.only(reads):
 			later = append(later, u)
 			redirect(s.Pass, d, u, name)

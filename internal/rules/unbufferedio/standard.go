@@ -99,7 +99,8 @@ func (f *finder) guardStartUp(d *rule.Draft, uses []use, std string) {
 	implying := map[string]string{"Stdout": "fmt.Print", "Stdin": "fmt.Scan"}[std]
 	for id := range analysis.Nodes[*ast.Ident](f.Package) {
 		name := analysis.Name(f.TypesInfo.Uses[id])
-		if (name == "os."+std || strings.HasPrefix(name, implying)) && !known[id] && !f.InTest(id) {
+		usesStream := name == "os."+std || strings.HasPrefix(name, implying)
+		if usesStream && !known[id] && !f.InTest(id) {
 			d.Refuse("line %d uses os.%s in a way that a buffer cannot follow", f.Fset.Position(id.Pos()).Line, std)
 		}
 	}

@@ -92,7 +92,10 @@ func (f *finder) streams() (all []*stream) {
 		case *types.Var:
 			name, e := analysis.TypeName(obj.Type()), f.Whole(id)
 			root, _ := f.Root(e)
-			if !slices.Contains(unbuffered, name) && !slices.Contains(mayBe, name) || root == nil || analysis.Has[*ast.IndexExpr](e) || f.Inert(e) {
+			if !slices.Contains(unbuffered, name) && !slices.Contains(mayBe, name) {
+				continue
+			}
+			if root == nil || analysis.Has[*ast.IndexExpr](e) || f.Inert(e) {
 				continue
 			}
 			u := (&tracer{Pass: f.Pass}).use(e)
@@ -161,7 +164,10 @@ func transfersOf(uses []use, dir direction) (all []transfer) {
 func (s *stream) top(n ast.Node) (top ast.Stmt) {
 	for ; n != s.fn; n = s.Parent(n) {
 		stmt, ok := n.(ast.Stmt)
-		if ok && s.Line(stmt) == stmt && !analysis.DeclaredIn(s.root, stmt) && !analysis.Is[*ast.CaseClause](n) && !analysis.Is[*ast.CommClause](n) {
+		if !ok || analysis.Is[*ast.CaseClause](n) || analysis.Is[*ast.CommClause](n) {
+			continue
+		}
+		if s.Line(stmt) == stmt && !analysis.DeclaredIn(s.root, stmt) {
 			top = stmt
 		}
 	}

@@ -117,10 +117,16 @@ func (f *finder) findLoose(s *stream, dir direction) {
 	}
 	isFile := analysis.TypeName(s.holder.Type()) == "os.File"
 	loose := slices.DeleteFunc(transfersOf(s.uses, dir), func(t transfer) bool {
-		return t.large || t.message && !isFile || f.covered[t.call] || f.RunsOnce(t.call) || f.Func(t.call) != s.fn
+		isWholeMessage := t.message && !isFile
+		needsNoBuffer := t.large || isWholeMessage || f.RunsOnce(t.call)
+		return needsNoBuffer || f.covered[t.call] || f.Func(t.call) != s.fn
 	})
+	if len(loose) == 0 {
+		return
+	}
 	// Whoever is behind a connection or an interface may be waiting for a lone call.
-	if len(loose) > 0 && (isFile || f.Repeated(loose[0].call) || len(loose) > 1 && (s.certain || s.field())) {
+	several := len(loose) > 1 && (s.certain || s.field())
+	if isFile || f.Repeated(loose[0].call) || several {
 		d := f.Draft(loose[0].call, "")
 		d.Refuse("the stream outlives this function, so its buffer must be added where it is opened and closed")
 		f.add(loose, d, false)

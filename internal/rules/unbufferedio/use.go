@@ -179,7 +179,8 @@ func (t *tracer) argument(u *use, call *ast.CallExpr) {
 	} else if t.Decl(fn) != nil {
 		sig = fn.Signature()
 	}
-	if sig == nil || i < 0 || i >= sig.Params().Len() || sig.Variadic() && i == sig.Params().Len()-1 {
+	hasParameter := sig != nil && i >= 0 && i < sig.Params().Len()
+	if !hasParameter || sig.Variadic() && i == sig.Params().Len()-1 {
 		u.unknown = true
 		return
 	}

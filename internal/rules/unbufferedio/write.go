@@ -98,7 +98,7 @@ func (r *region) guard() {
 		outOfSight := u.unknown && !r.Assigned(u.node) && !r.finished(u)
 		lives := u.held || r.holderOf(u) != nil && analysis.Enclosing[*ast.DeferStmt](r, u.node) == nil
 		switch {
-		case r.Assigned(u.node) && !early || analysis.Within(u.node, r.span) && u.unknown:
+		case r.Assigned(u.node) && !early, analysis.Within(u.node, r.span) && u.unknown:
 			r.d.Refuse("line %d uses %s in a way that a buffer cannot follow", r.Fset.Position(u.node.Pos()).Line, r.text)
 		case early && (outOfSight || lives):
 			r.d.Refuse("line %d makes another way to write to %s, which would overtake the buffer", r.Fset.Position(u.node.Pos()).Line, r.text)
@@ -161,5 +161,6 @@ func (r *region) prints(_ types.Object, decl ast.Node) bool {
 func (r *region) mayBeStdout() bool {
 	init, _ := r.Init(r.root)
 	name := r.Called(init)
-	return !r.local() || r.Reassigned(r.root) || !strings.HasPrefix(name, "os.") && !strings.HasPrefix(name, "net.")
+	isOpenedHere := strings.HasPrefix(name, "os.") || strings.HasPrefix(name, "net.")
+	return !r.local() || r.Reassigned(r.root) || !isOpenedHere
 }
