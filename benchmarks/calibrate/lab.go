@@ -46,7 +46,10 @@ func newLab(ctx context.Context) (*lab, error) {
 		return nil, err
 	}
 	// Neither method pays for a cold build cache.
-	_, err = run(ctx, l.dir, "go", "test", "-run=^$", "./...")
+	if _, err := run(ctx, l.dir, "go", "test", "-run=^$", "./..."); err != nil {
+		return nil, err
+	}
+	_, err = run(ctx, l.dir, l.pitstop, "bench", "-o", filepath.Join(tmp.Temp(), "run"), "./...")
 	return l, err
 }
 
@@ -61,13 +64,14 @@ func run(ctx context.Context, dir, path string, args ...string) ([]byte, error) 
 
 // A change is an edit to the file behind one kind of benchmark.
 type change struct {
+	cell
 	kind, file string
 	old, new   []byte
 }
 
 // edit gives an operation that much more work, and adds code that never runs.
-func (l *lab) edit(kind string, percent int) (change, error) {
-	c := change{kind: kind, file: "work.go"}
+func (l *lab) edit(kind string, terms cell) (change, error) {
+	c := change{cell: terms, kind: kind, file: "work.go"}
 	if kind == "Handler" {
 		c.file = "web/work.go"
 	}
@@ -77,7 +81,7 @@ func (l *lab) edit(kind string, percent int) (change, error) {
 	}
 	var err error
 	c.old, err = os.ReadFile(filepath.Join(l.dir, c.file))
-	c.new = []byte(strings.NewReplacer("// statements", dead.String(), "rounds = 100", fmt.Sprint("rounds = ", 100+percent)).Replace(string(c.old)))
+	c.new = []byte(strings.NewReplacer("// statements", dead.String(), "rounds = 100", fmt.Sprint("rounds = ", 100+c.percent)).Replace(string(c.old)))
 	if err == nil && bytes.Equal(c.old, c.new) {
 		err = fmt.Errorf("%s has no place for the edit", c.file)
 	}
@@ -90,13 +94,16 @@ var methods = []struct {
 	judge func(*lab, context.Context, change) (report.Comparison, error)
 }{{"pitstop", (*lab).compare}, {"ten-and-ten", (*lab).tenAndTen}}
 
+// firstBuild is about what -budget leaves out.
+const firstBuild = 2 * time.Second
+
 func (l *lab) compare(ctx context.Context, c change) (report.Comparison, error) {
 	patch, err := l.scratch.Write("edit.patch", []byte(edit.Diff(c.file, c.old, c.new)))
 	if err != nil {
 		return report.Comparison{}, err
 	}
 	out, err := run(ctx, l.dir, l.pitstop, "compare", "-json", "-explain=false", "-o", filepath.Join(l.scratch.Temp(), "run"),
-		"-budget", budget.String(), "-patch", patch, "-bench", c.kind)
+		"-budget", (c.limit - firstBuild).String(), "-threshold", c.threshold, "-patch", patch, "-bench", c.kind)
 	var r report.Report
 	if err == nil {
 		err = json.Unmarshal(out, &r)

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"strings"
@@ -15,13 +16,32 @@ import (
 )
 
 var (
-	edits  = flag.String("edits", "0=200,10=40,5=20,2=20,100=10", "how many edits to make of each size, as `PERCENT=COUNT,...`")
-	tenOf  = flag.Int("ten", 200, "judge only the first `N` edits of each size by ten-and-ten too")
-	loads  = flag.String("load", "idle,busy", "the `LOADS` to run under: busy keeps one core spinning, and any other word adds nothing")
-	kinds  = flag.String("kinds", "Loop,Handler,Allocating,LiveHeap,Parallel", "the benchmarks that edits take in turn")
-	budget = flag.Duration("budget", 28*time.Second, "pitstop's -budget")
-	seed   = flag.Uint64("seed", 1, "of the edits")
+	cells = flag.String("cells", "10:20s:3%=20,5:30s:3%=20,3:60s:1%=20,0:40s:3%=20",
+		"what to try, as `PERCENT:LIMIT:THRESHOLD=COUNT,...`: that many edits which add so much work, each to be judged within the limit")
+	tenOf = flag.Int("ten", 0, "also judge the first `N` edits of each cell by ten-and-ten")
+	loads = flag.String("load", "idle,busy", "the `LOADS` to run under: busy adds two neighbours that spin in bursts, and any other word adds nothing")
+	kinds = flag.String("kinds", "Loop,Handler,Allocating,LiveHeap,Parallel", "the benchmarks that edits take in turn")
+	seed  = flag.Uint64("seed", 1, "of the edits")
 )
+
+// A cell is one size of change, and the terms on which it is judged.
+type cell struct {
+	percent   int
+	limit     time.Duration // for the whole command, its builds included
+	threshold string
+}
+
+func parseCell(text string) (c cell, count int, err error) {
+	var limit string
+	_, err = fmt.Sscan(strings.NewReplacer(":", " ", "=", " ").Replace(text), &c.percent, &limit, &c.threshold, &count)
+	if err == nil {
+		c.limit, err = time.ParseDuration(limit)
+	}
+	if err != nil {
+		return c, 0, fmt.Errorf("-cells has %q, which is not PERCENT:LIMIT:THRESHOLD=COUNT", text)
+	}
+	return c, count, nil
+}
 
 func main() {
 	log.SetFlags(0)
@@ -30,7 +50,7 @@ func main() {
 	defer stop()
 	var results []outcome
 	err := calibrate(ctx, func(o outcome) {
-		log.Printf("%s %+d%% %s %s: %s after %d pairs in %.1fs, interval %t", o.load, o.percent, o.kind, o.method, o.row.Verdict, o.row.NOld, o.took.Seconds(), o.row.Low != nil)
+		log.Printf("%s %+d%% %s %s: %s %s %s in %.1fs %s", o.load, o.percent, o.kind, o.method, o.row.Verdict, o.row.Change(), o.row.Spread(), o.took.Seconds(), o.row.WhyTurns)
 		results = append(results, o)
 	})
 	printTable(os.Stdout, results)
@@ -57,16 +77,17 @@ func (l *lab) runEdits(ctx context.Context, load string, record func(outcome)) e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if load == "busy" {
-		go spin(ctx)
+		go spin(ctx, 1)
+		go spin(ctx, 2)
 	}
 	names := strings.Split(*kinds, ",")
-	for plan := range strings.SplitSeq(*edits, ",") {
-		var percent, count int
-		if _, err := fmt.Sscanf(plan, "%d=%d", &percent, &count); err != nil {
-			return fmt.Errorf("-edits has %q, which is not PERCENT=COUNT", plan)
+	for text := range strings.SplitSeq(*cells, ",") {
+		c, count, err := parseCell(text)
+		if err != nil {
+			return err
 		}
 		for i := range count {
-			edited, err := l.edit(names[i%len(names)], percent)
+			edited, err := l.edit(names[i%len(names)], c)
 			if err != nil {
 				return err
 			}
@@ -74,7 +95,7 @@ func (l *lab) runEdits(ctx context.Context, load string, record func(outcome)) e
 				if m.name != "pitstop" && i >= *tenOf {
 					continue
 				}
-				o := outcome{load: load, percent: percent, kind: edited.kind, method: m.name}
+				o := outcome{load: load, cell: c, kind: edited.kind, method: m.name}
 				started := time.Now()
 				if o.row, err = m.judge(l, ctx, edited); err != nil {
 					return err
@@ -87,12 +108,17 @@ func (l *lab) runEdits(ctx context.Context, load string, record func(outcome)) e
 	return nil
 }
 
-// spin is the busy neighbour. It walks more memory than a core's own caches hold.
-func spin(ctx context.Context) {
-	memory := make([]int, 1<<20)
+// spin is a busy neighbour. It works and rests in turn, each for up to 0.4 seconds,
+// and walks more memory than a core's own caches hold.
+func spin(ctx context.Context, seed uint64) {
+	random, memory := rand.New(rand.NewPCG(seed, 0)), make([]int, 1<<20)
+	burst := func() time.Duration { return time.Duration(random.Int64N(int64(400 * time.Millisecond))) }
 	for ctx.Err() == nil {
-		for i := range memory {
-			memory[i] += i
+		for until := time.Now().Add(burst()); time.Now().Before(until); {
+			for i := range memory {
+				memory[i] += i
+			}
 		}
+		time.Sleep(burst())
 	}
 }

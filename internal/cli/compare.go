@@ -110,7 +110,7 @@ func parseUnit(word string) string {
 	case "memory":
 		return report.UnitPeakMemory
 	case "MB/s":
-		return "B/s"
+		return report.UnitRate
 	}
 	return word
 }

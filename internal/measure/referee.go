@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/report"
@@ -29,6 +30,8 @@ type Options struct {
 	Decide []string
 	// Rough stops at the first verdict, without narrowing its interval.
 	Rough bool
+	// FreshLayouts keeps to link layouts that no earlier referee without it has used.
+	FreshLayouts bool
 	// Shares is the number of referees that share the allowance for false alarms; 1 if 0.
 	Shares   int
 	Progress *progress.Meter
@@ -57,7 +60,7 @@ func NewReferee(samplers []Sampler, options Options) *Referee {
 	r := &Referee{options: options}
 	rows := 0
 	for _, sampler := range samplers {
-		s := &Series{Sampler: sampler, Description: sampler.Describe(), options: &r.options}
+		s := &Series{Sampler: sampler, Description: sampler.Describe(), options: &r.options, uses: map[int]int{}}
 		r.Series = append(r.Series, s)
 		rows += max(s.Units, 1)
 	}
@@ -92,24 +95,39 @@ func (r *Referee) Run(ctx context.Context, budget time.Duration, wanted func(*Se
 	return nil
 }
 
-// next gives every series a first look, then an interval, in order: a budget
+// next gives every series a first look, then an interval, a few at a time: a budget
 // spread evenly could leave them all without one. After that, the one that has
 // had least time goes first, and narrowing a verdict waits less than doubt does.
 func (r *Referee) next(wanted func(*Series) bool) *Series {
-	var best *Series
-	var bestStage int
+	const atATime = 8
+	var waiting []*Series
+	earliest := inDoubt
 	for _, s := range r.Series {
 		if s.Done() || !wanted(s) {
 			continue
 		}
 		stage := s.stage()
-		if best == nil || stage < bestStage {
-			best, bestStage = s, stage
-		} else if stage == inDoubt && bestStage == inDoubt && s.Spent < best.Spent {
-			best = s
+		if stage < earliest {
+			earliest, waiting = stage, nil
+		}
+		if stage == earliest {
+			waiting = append(waiting, s)
 		}
 	}
-	return best
+	if earliest == inDoubt {
+		slices.SortStableFunc(waiting, func(a, b *Series) int { return cmp.Compare(a.Spent, b.Spent) })
+	}
+	waiting = waiting[:min(len(waiting), atATime)]
+	// Rows of one package share their binaries, so each uses what is linked before any links more.
+	for _, s := range waiting {
+		if _, linked := s.nextLayout(); linked {
+			return s
+		}
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	return waiting[0]
 }
 
 // The stages of a series, in the order in which they get samples.
@@ -133,13 +151,70 @@ func (s *Series) stage() int {
 }
 
 func (r *Referee) takePair(ctx context.Context, s *Series) error {
-	layout := s.nextLayout()
+	layout, _ := s.nextLayout()
+	s.uses[layout]++
+	if sampler, ok := s.Sampler.(LinkingSampler); ok {
+		sampler.LinkNext(s.layoutsAhead())
+	}
 	if err := s.Sampler.Prepare(ctx, layout); err != nil {
 		return err
 	}
+	if s.method == "" {
+		s.chooseMethod()
+	}
+	started := r.options.Now()
+	var err error
+	if s.method == report.Duet {
+		err = r.takeDuet(ctx, s, layout)
+	} else {
+		err = r.takeTurns(ctx, s, layout, &s.pairs)
+		s.chooseLayouts()
+	}
+	s.pairTime = r.options.Now().Sub(started)
+	if err == nil && len(s.pairs) > 0 {
+		s.decide()
+	}
+	return err
+}
+
+// takeDuet also takes the turns that a verdict from duets needs.
+func (r *Referee) takeDuet(ctx context.Context, s *Series, layout int) error {
+	pair, err := s.Sampler.(DuetSampler).Duet(ctx, layout)
+	if err != nil {
+		// It may be that two of it cannot run at once. If the fault is its own, turns will show that.
+		s.switchToTurns("it fails when both sides run at once")
+		return ctx.Err()
+	}
+	s.pairs = append(s.pairs, pair)
+	s.chooseLayouts()
+	if why := s.signAgainstDuets(); why != "" {
+		s.switchToTurns(why)
+	}
+	for s.needsCheck() {
+		if len(s.checks) >= mostChecks {
+			s.switchToTurns("the clock did not bear out the duets")
+		} else if err := r.takeCheck(ctx, s, layout); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeCheck takes turns in another layout than the last check's, if one is at hand.
+func (r *Referee) takeCheck(ctx context.Context, s *Series, layout int) error {
+	if sampler, ok := s.Sampler.(LinkingSampler); ok {
+		if both, _ := sampler.Linked(); len(both) > 0 {
+			layout = both[len(s.checks)%len(both)]
+		}
+	}
+	return r.takeTurns(ctx, s, layout, &s.checks)
+}
+
+// takeTurns times one side after the other, in random order, and adds that to pairs.
+func (r *Referee) takeTurns(ctx context.Context, s *Series, layout int, pairs *[][2]workload.Sample) error {
 	var pair [2]workload.Sample
 	var errs [2]error
-	first, started := r.options.Rand.IntN(2), r.options.Now()
+	first := r.options.Rand.IntN(2)
 	for _, side := range []int{first, 1 - first} {
 		pair[side], errs[side] = s.Sampler.Sample(ctx, side, layout)
 	}
@@ -147,7 +222,6 @@ func (r *Referee) takePair(ctx context.Context, s *Series) error {
 	if err := cmp.Or(errs[workload.Old], errs[workload.New]); err != nil {
 		return err
 	}
-	s.pairTime = r.options.Now().Sub(started)
-	s.add(pair)
+	*pairs = append(*pairs, pair)
 	return nil
 }

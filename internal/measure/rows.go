@@ -42,11 +42,11 @@ func (s *Series) Comparisons() []report.Comparison {
 
 // Comparison returns the row of one unit.
 func (s *Series) Comparison(unit string) report.Comparison {
-	old, new := s.values(unit)
+	old, new := values(s.byTheClock(), unit)
 	row := report.Comparison{
 		Pkg: s.Pkg, Name: s.Name, Procs: s.Procs, Unit: unit, Verdict: s.Verdict(unit),
 		Old: stats.Median(old), New: stats.Median(new), NOld: len(old), NNew: len(new),
-		OldSamples: old, NewSamples: new, Paired: true,
+		OldSamples: old, NewSamples: new, Paired: true, Method: s.method, WhyTurns: s.whyTurns,
 	}
 	in := s.Interval(unit)
 	if s.Identical {
@@ -153,7 +153,7 @@ func (r *Referee) SampleFiles() map[string][]byte {
 	for side, name := range []string{workload.Old: "old.txt", workload.New: "new.txt"} {
 		var results []benchfile.Result
 		for _, s := range r.Series {
-			for _, pair := range s.pairs {
+			for _, pair := range s.byTheClock() {
 				results = append(results, benchfile.Result{Pkg: s.Pkg, Name: benchName(s.Name), Procs: s.Procs, N: pair[side].N, Values: pair[side].Values})
 			}
 		}

@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -10,11 +11,9 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
-
-// mostLinkers bounds the memory that linking takes.
-const mostLinkers = 4
 
 // A Sampler takes the samples of one workload on two sides. Simulations have their own.
 type Sampler interface {
@@ -55,13 +54,18 @@ type Runner struct {
 	Length time.Duration
 	// Calibration is set by the first Prepare.
 	Calibration *workload.Calibration
+
+	ahead []int // the layouts to link next
+	// stretch lengthens both samples of a pair, by another factor each time. A fixed
+	// number of operations could always hold one more collection on one side.
+	stretch float64
 }
 
 // Describe implements Sampler.
 func (r *Runner) Describe() Description {
 	info := r.Workload.Info()
 	d := Description{Pkg: info.Target.Pkg, Name: info.RowName, Procs: info.Procs, Units: len(info.Units), Identical: r.Identical}
-	if slices.Contains(info.Units, "B/s") {
+	if slices.Contains(info.Units, report.UnitRate) {
 		d.Units-- // it follows from the time
 	}
 	if r.Meter != nil && !slices.Contains(info.Units, report.UnitPeakMemory) {
@@ -84,9 +88,32 @@ func (r *Runner) Describe() Description {
 	return d
 }
 
+// Linked implements LinkingSampler.
+func (r *Runner) Linked() (both, old []int) {
+	target := r.Workload.Info().Target
+	next := r.Sides[workload.New].Layouts(target)
+	for _, layout := range r.Sides[workload.Old].Layouts(target) {
+		if slices.Contains(next, layout) {
+			both = append(both, layout)
+		} else {
+			old = append(old, layout)
+		}
+	}
+	return both, old
+}
+
+// LinkNext implements LinkingSampler.
+func (r *Runner) LinkNext(layouts []int) { r.ahead = layouts }
+
 // Prepare implements Sampler.
 func (r *Runner) Prepare(ctx context.Context, layout int) error {
-	bins, err := r.Sides.Link(ctx, r.Workload.Info().Target, layout)
+	r.stretch = 1 + rand.Float64()/4
+	target := r.Workload.Info().Target
+	// Both sides are about to be linked, and any further cores may as well go on to the next layout.
+	if both, _ := r.Linked(); !slices.Contains(both, layout) && runtime.GOMAXPROCS(0) >= 4 {
+		defer r.Sides.linkAhead(ctx, target, r.ahead).Wait()
+	}
+	bins, err := r.Sides.Link(ctx, target, layout)
 	if err != nil || r.Calibration != nil {
 		return err
 	}
@@ -97,14 +124,34 @@ func (r *Runner) Prepare(ctx context.Context, layout int) error {
 	return err
 }
 
+// WhyTurns implements DuetSampler.
+func (r *Runner) WhyTurns() string {
+	differs := func(key string) bool { return r.Sides[workload.Old].Getenv(key) != r.Sides[workload.New].Getenv(key) }
+	switch {
+	case r.Meter != nil || slices.ContainsFunc([]string{"GOGC", "GOMEMLIMIT", "GOMAXPROCS", "GODEBUG"}, differs):
+		return "the sides differ in the runtime's settings"
+	case len(proc.Cores()) == 0:
+		return "this system cannot pin a process to a core"
+	}
+	return r.Calibration.WhyTurns
+}
+
 // Sample implements Sampler.
 func (r *Runner) Sample(ctx context.Context, side, layout int) (workload.Sample, error) {
+	return r.sample(ctx, side, layout, r.run(side))
+}
+
+func (r *Runner) run(side int) workload.Run {
+	run := r.Calibration.Runs[side]
+	run.N, run.Meter = int(float64(run.N)*r.stretch), r.Meter
+	return run
+}
+
+func (r *Runner) sample(ctx context.Context, side, layout int, run workload.Run) (workload.Sample, error) {
 	bin, err := r.Sides[side].InLayout(ctx, r.Workload.Info().Target, layout)
 	if err != nil {
 		return workload.Sample{}, err
 	}
-	run := r.Calibration.Runs[side]
-	run.Meter = r.Meter
 	out, err := r.Workload.Run(ctx, bin, run)
 	if err != nil {
 		return workload.Sample{}, workload.OnSide(side, err)
@@ -112,31 +159,22 @@ func (r *Runner) Sample(ctx context.Context, side, layout int) (workload.Sample,
 	return out.Samples[len(out.Samples)-1], nil // any before it were the warm-up
 }
 
-// Link builds a target on both sides at once, and returns when nothing is
-// building. Once a series needs many layouts, spare cores link the next ones.
+// Link builds a target on both sides at once.
 func (s Sides) Link(ctx context.Context, target binaries.Target, layout int) (bins [2]*binaries.Binary, err error) {
 	var errs [2]error
 	var linking sync.WaitGroup
-	spare := min(runtime.GOMAXPROCS(0), mostLinkers)
-	isNew := false
 	for i, side := range s {
-		if !side.Has(target, layout) {
-			isNew = true
-			spare--
-		}
 		linking.Go(func() { bins[i], errs[i] = side.InLayout(ctx, target, layout) })
-	}
-	if !isNew || layout < fewLayouts {
-		spare = 0
-	}
-	for ahead := layout + 1; spare > 0 && ahead < maxLayouts; ahead++ {
-		for _, side := range s {
-			if spare > 0 && !side.Has(target, ahead) {
-				spare--
-				linking.Go(func() { _, _ = side.InLayout(ctx, target, ahead) }) // a failure comes again in its turn
-			}
-		}
 	}
 	linking.Wait()
 	return bins, cmp.Or(workload.OnSide(workload.Old, errs[workload.Old]), workload.OnSide(workload.New, errs[workload.New]))
+}
+
+// linkAhead starts to link layouts. A failure comes again in that layout's turn.
+func (s Sides) linkAhead(ctx context.Context, target binaries.Target, layouts []int) *sync.WaitGroup {
+	var linking sync.WaitGroup
+	for _, layout := range layouts {
+		linking.Go(func() { _, _ = s.Link(ctx, target, layout) })
+	}
+	return &linking
 }

@@ -11,18 +11,8 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-const (
-	// pairsPerLayout trades the cost of linking against the independence of pairs.
-	pairsPerLayout = 2
-	// maxLayouts is how many layouts are linked before they are used again.
-	maxLayouts = 48
-	// fewLayouts is enough for a change that is far beyond what layout can do.
-	fewLayouts = 2
-	// opening is the number of pairs after which a series chooses between few layouts and many.
-	opening = fewLayouts * pairsPerLayout
-	// steadyPairs is how many equal samples show that a count does not vary.
-	steadyPairs = 5
-)
+// steadyPairs is how many equal samples show that a count does not vary.
+const steadyPairs = 5
 
 // A Series is the samples of one sampler so far.
 type Series struct {
@@ -35,7 +25,13 @@ type Series struct {
 
 	options *Options
 	alpha   float64
-	pairs   [][2]workload.Sample
+	// method is how pairs are taken; "" before the first. whyTurns says what ruled duets out.
+	method   report.Method
+	whyTurns string
+	pairs    [][2]workload.Sample
+	// checks holds the pairs in turns that go with duets.
+	checks [][2]workload.Sample
+	uses   map[int]int // pairs, by layout
 	// shortcut is set while the change looks so large that few layouts will do.
 	shortcut  bool
 	decidedAt int // the number of pairs at which there first was a verdict
@@ -50,19 +46,8 @@ func (s *Series) Pairs() int { return len(s.pairs) }
 // Done reports whether more samples would add nothing.
 func (s *Series) Done() bool { return s.done || s.Failure != nil }
 
-func (s *Series) nextLayout() int {
-	switch {
-	case s.OneLayout || s.Identical:
-		return 0
-	case s.shortcut:
-		return len(s.pairs) % fewLayouts
-	}
-	return len(s.pairs) / pairsPerLayout % maxLayouts
-}
-
-func (s *Series) add(pair [2]workload.Sample) {
-	s.pairs = append(s.pairs, pair)
-	s.chooseLayouts()
+// decide notes whether the series has its verdicts, and whether they are exact enough.
+func (s *Series) decide() {
 	decided, tight := true, true
 	for _, unit := range s.options.Decide {
 		if len(s.logRatios(unit)) == 0 {
@@ -83,30 +68,9 @@ func (s *Series) add(pair [2]workload.Sample) {
 	s.done = tight || s.options.Rough || len(s.pairs) >= 2*s.decidedAt
 }
 
-// chooseLayouts takes the shortcut if the opening pairs all show a large change.
-// If that does not hold up, the series goes on from the opening with new layouts.
-func (s *Series) chooseLayouts() {
-	if s.OneLayout || s.Identical {
-		return
-	}
-	xs := s.logRatios(report.UnitTime)
-	if len(s.pairs) == opening && len(xs) == opening {
-		s.shortcut = stats.Interval{Low: slices.Min(xs), High: slices.Max(xs)}.Beyond(s.LayoutReach)
-	}
-	if !s.shortcut || s.decidedAt > 0 {
-		return
-	}
-	in := stats.MedianInterval(xs, s.alpha)
-	near := math.Abs(in.Median) < math.Log1p(s.LayoutReach)
-	stillInDoubt := len(xs) >= 2*stats.MinPairs(s.alpha) && !in.Beyond(s.LayoutReach)
-	if near || stillInDoubt {
-		s.shortcut, s.pairs = false, s.pairs[:opening]
-	}
-}
-
 // values returns a unit's samples on both sides, from the pairs that have it on both.
-func (s *Series) values(unit string) (old, new []float64) {
-	for _, pair := range s.pairs {
+func values(pairs [][2]workload.Sample, unit string) (old, new []float64) {
+	for _, pair := range pairs {
 		o, inOld := pair[workload.Old].Values[unit]
 		n, inNew := pair[workload.New].Values[unit]
 		if inOld && inNew && !math.IsNaN(o-o+n-n) {
@@ -117,7 +81,7 @@ func (s *Series) values(unit string) (old, new []float64) {
 }
 
 func (s *Series) logRatios(unit string) []float64 {
-	old, new := s.values(unit)
+	old, new := values(s.pairs, unit)
 	xs := make([]float64, len(old))
 	for i := range xs {
 		xs[i] = stats.LogRatio(old[i], new[i])
@@ -127,22 +91,18 @@ func (s *Series) logRatios(unit string) []float64 {
 
 // Interval bounds log(new / old) in a unit.
 func (s *Series) Interval(unit string) stats.Interval {
-	xs := s.logRatios(unit)
+	xs, alpha := s.independentRatios(unit)
 	if isCount(unit) && s.isSteady(unit) {
 		return stats.Interval{Median: xs[0], Low: xs[0], High: xs[0], Bounded: true}
 	}
-	if s.shortcut || s.OneLayout {
-		return stats.MedianInterval(xs, s.alpha)
-	}
-	// Pairs that share a layout are not quite independent. Half the allowance pays for that.
-	return stats.MedianInterval(xs, s.alpha/2)
+	return stats.MedianInterval(xs, alpha)
 }
 
 func isCount(unit string) bool { return unit == report.UnitAllocs || unit == report.UnitBytes }
 
 // isSteady reports whether a unit has had one value on each side, for long enough to believe it.
 func (s *Series) isSteady(unit string) bool {
-	old, new := s.values(unit)
+	old, new := values(s.pairs, unit)
 	if len(old) < steadyPairs {
 		return false
 	}
@@ -151,6 +111,14 @@ func (s *Series) isSteady(unit string) bool {
 
 // Verdict judges a unit on the samples so far.
 func (s *Series) Verdict(unit string) report.Verdict {
+	if !isCount(unit) && s.needsCheck() {
+		return report.Inconclusive
+	}
+	return s.unchecked(unit)
+}
+
+// unchecked is the verdict of the pairs alone, whatever the turns that go with duets say.
+func (s *Series) unchecked(unit string) report.Verdict {
 	if s.Identical && len(s.pairs) > 0 {
 		return report.Same
 	}

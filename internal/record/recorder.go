@@ -53,8 +53,8 @@ type way struct {
 
 // ways returns the ways to build a target, the best first.
 func (r *Recorder) ways(target binaries.Target) []way {
-	withAgent := func(v variant.Variant, loss string, patches ...[]patch) way {
-		v, err := patched(v, patches...)
+	withAgent := func(v variant.Variant, loss string, patches ...[]variant.Patch) way {
+		v, err := v.WithPatches(patches...)
 		return way{v, err, true, loss}
 	}
 	main := r.variant.Project.Package(target.Pkg)

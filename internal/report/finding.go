@@ -11,6 +11,7 @@ const (
 	UnitTime       = "sec/op"
 	UnitBytes      = "B/op"
 	UnitAllocs     = "allocs/op"
+	UnitRate       = "B/s"
 	UnitCPU        = "cpu-sec/op"
 	UnitPeakMemory = "peak-B"
 )

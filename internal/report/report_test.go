@@ -37,3 +37,10 @@ func TestQuantities(t *testing.T) {
 		}
 	}
 }
+
+func TestARowAgreesWithItself(t *testing.T) {
+	row := Comparison{Unit: UnitTime, Old: 2e-6, New: 1.86e-6, NOld: 20, NNew: 20, Ratio: new(1.05), Paired: true, Method: Duet}
+	if got, want := row.Movement()+" "+row.Change()+" "+row.Spread(), "2.00µs → 2.10µs +5.0% (20 pairs in duet)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

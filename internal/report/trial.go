@@ -63,6 +63,23 @@ const (
 	Inconclusive Verdict = "inconclusive"
 )
 
+// A Method is how the pairs of a comparison were taken.
+type Method string
+
+// The methods.
+const (
+	Duet  Method = "duet"  // both sides at once on one core, by CPU time
+	Turns Method = "turns" // one after the other, by the clock
+)
+
+// Pairs words a number of pairs that were taken so: "31 pairs in turns".
+func (m Method) Pairs(n int) string {
+	if m == "" {
+		return Plural(n, "pair")
+	}
+	return Plural(n, "pair") + " in " + string(m)
+}
+
 // A Comparison is one workload in one unit, old against new.
 type Comparison struct {
 	Pkg   string `json:"pkg"`
@@ -80,6 +97,9 @@ type Comparison struct {
 	Low     *float64 `json:"low"`
 	High    *float64 `json:"high"`
 	Verdict Verdict  `json:"verdict"`
+	// Method is empty for samples that pitstop did not take. WhyTurns says what ruled out a duet.
+	Method   Method `json:"method,omitempty"`
+	WhyTurns string `json:"why_turns,omitempty"`
 	// Note says what an inconclusive row ruled out and what would settle it.
 	Note string `json:"note,omitempty"`
 

@@ -80,7 +80,7 @@ func (t Trial) Proof() []Comparison {
 	for i, c := range t.Comparisons {
 		first := t.Comparisons[0]
 		sameWorkload := c.Pkg == first.Pkg && c.Name == first.Name && c.Procs == first.Procs
-		saysMore := c.Moved() && c.Unit != "B/s" // a rate only repeats the time
+		saysMore := c.Moved() && c.Unit != UnitRate // a rate only repeats the time
 		if i == 0 || sameWorkload && saysMore {
 			rows = append(rows, c)
 		}
@@ -109,8 +109,17 @@ func (c Comparison) Moved() bool { return c.Verdict == Better || c.Verdict == Wo
 // OldText is the old median, or a dash where there is none.
 func (c Comparison) OldText() string { return sideText(c.Old, c.NOld, c.Unit) }
 
-// NewText is the new median, or a dash where there is none.
-func (c Comparison) NewText() string { return sideText(c.New, c.NNew, c.Unit) }
+// NewText is ShownNew, or a dash where there is none.
+func (c Comparison) NewText() string { return sideText(c.ShownNew(), c.NNew, c.Unit) }
+
+// ShownNew is the old median times the ratio, so that a reader's own division gives the change.
+// The new side's median would not: it has the noise that pairing took out of the ratio.
+func (c Comparison) ShownNew() float64 {
+	if c.Ratio == nil {
+		return c.New
+	}
+	return c.Old * *c.Ratio
+}
 
 func sideText(v float64, n int, unit string) string {
 	if n == 0 {
@@ -153,11 +162,11 @@ func times(factor float64) string {
 	return fmt.Sprintf("%.1fx", factor)
 }
 
-// Spread is the interval and what it rests on: "(-26% to -18%, 31 pairs)".
+// Spread is the interval and what it rests on: "(-26% to -18%, 31 pairs in duet)".
 func (c Comparison) Spread() string {
 	count := fmt.Sprintf("%d and %d runs", c.NOld, c.NNew)
 	if c.Paired {
-		count = Plural(c.NOld, "pair")
+		count = c.Method.Pairs(c.NOld)
 	}
 	if c.Low == nil || c.High == nil || *c.Low == *c.High {
 		return "(" + count + ")"

@@ -34,7 +34,7 @@ func CalibrateWholeRuns(ctx context.Context, w Workload, bins [2]*binaries.Binar
 		return Calibration{}, OnSide(Old, err)
 	}
 	run := Run{Status: &old.ExitCode}
-	c := Calibration{Runs: [2]Run{run, run}}
+	c := Calibration{Runs: [2]Run{run, run}, WhyTurns: "a whole process is timed"}
 	if !old.OK() {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%v. If that is an error, the figures are for a run that gave up.", FailureOf(name, old.Result)))
 	}

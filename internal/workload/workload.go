@@ -68,6 +68,8 @@ type Run struct {
 	N     int
 	Time  time.Duration
 	Count int
+	// PerOp, if set, is about how many seconds one operation takes. Its samples then have their Use, where the binary can tell.
+	PerOp float64
 	// Also lists other workloads of its target that may run in the same process.
 	Also []Workload
 	// Dir replaces the copy of its package's folder that it runs in.
@@ -115,6 +117,24 @@ type Outcome struct {
 type Sample struct {
 	N      int
 	Values map[string]float64
+	Use    *Use // nil if it is not known
+}
+
+// Use is what the kernel says that an operation took, in seconds.
+type Use struct {
+	Wall, CPU float64
+	// Wait is the time for which its threads were ready to run, and had no core.
+	Wait float64
+	// Collector is the share of its running time that went to the collector.
+	Collector float64
+	// Elsewhere is the share of CPU that other goroutines used. Only a probe measures it.
+	Elsewhere float64
+}
+
+// Asleep is the time in which no thread was ready, as a share of that and the CPU time. It is for one thread.
+func (u *Use) Asleep() float64 {
+	asleep := max(u.Wall-u.CPU-u.Wait, 0)
+	return asleep / (asleep + u.CPU)
 }
 
 // NewSample returns a sample, with the peak memory among its values unless that is 0.
@@ -128,6 +148,8 @@ func NewSample(n int, values map[string]float64, peak int64) Sample {
 // A Calibration says how to take a sample on each side.
 type Calibration struct {
 	Runs [2]Run
+	// WhyTurns says why both sides cannot be timed at once on one core; "" if they can.
+	WhyTurns string
 	// OutputDiffers is set if the sides printed different things.
 	OutputDiffers bool
 	Warnings      []string

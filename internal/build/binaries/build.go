@@ -35,6 +35,9 @@ type Binary struct {
 	Tree *project.Project
 	Pkg  *gotool.Package
 
+	// HasTimer is set if package testing has the additions of withTimer.
+	HasTimer bool
+
 	target Target
 	opts   Options
 	link   *gotool.Link // nil unless it was kept
@@ -49,6 +52,8 @@ type Options struct {
 	Strip bool
 	// KeepLink keeps what the linker read, for InLayout.
 	KeepLink bool
+	// Timer asks for a test binary whose HasTimer is set, where the toolchain takes that.
+	Timer bool
 }
 
 // Build makes a binary that is used once; the caller removes it. Others come from a Cache.
@@ -74,7 +79,13 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 	if opts.KeepLink {
 		args = append(args, "-x", "-work")
 	}
-	cmd, err := v.Cmd(verb, append(args, "-o", b.Path, pkg.ImportPath)...)
+	built := v
+	if opts.Timer && target.Tests {
+		if timed, err := withTimer(v); err == nil {
+			built, b.HasTimer = timed, true
+		}
+	}
+	cmd, err := built.Cmd(verb, append(args, "-o", b.Path, pkg.ImportPath)...)
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +101,9 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 		return b, nil
 	}
 	b.Remove()
-	if opts.KeepLink { // the compiler's message is lost among the commands
-		opts.KeepLink = false
+	// The compiler's message is lost among the commands, and the fault may be the timer's.
+	if opts.KeepLink || opts.Timer {
+		opts.KeepLink, opts.Timer = false, false
 		return Build(ctx, v, target, opts)
 	}
 	return nil, BuildFailure(pkg.ImportPath, v.Readable(res.Output()))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 type Cache struct {
 	mu      sync.Mutex
 	entries map[key]*entry
+	uses    int // counts the calls of get
 }
 
 // A source identifies all that a variant gives the compiler.
@@ -34,6 +36,9 @@ type key struct {
 type entry struct {
 	sync.Mutex // held while it is built
 	binary     *Binary
+	// These are guarded by the cache's lock. size is 0 until it is built.
+	size     int64
+	lastUsed int
 }
 
 func sourceOf(v variant.Variant) source {
@@ -60,7 +65,13 @@ func (c *Cache) get(v variant.Variant, target Target, opts Options, build func()
 		if err != nil {
 			return nil, err
 		}
-		e.binary = built
+		info, err := os.Stat(built.Path)
+		if err != nil {
+			return nil, err
+		}
+		c.mu.Lock()
+		e.binary, e.size = built, info.Size()
+		c.mu.Unlock()
 	}
 	own := *e.binary
 	own.Variant = v // it may run with another environment than the variant that was built
@@ -76,7 +87,32 @@ func (c *Cache) entry(k key) *entry {
 	if c.entries[k] == nil {
 		c.entries[k] = new(entry)
 	}
+	c.uses++
+	c.entries[k].lastUsed = c.uses
 	return c.entries[k]
+}
+
+// trimLayouts deletes the later layouts that were used longest ago, once they take too much room.
+func (c *Cache) trimLayouts() {
+	// Those of the pair that is being timed, and of the next ones, must stay whatever their size.
+	const mostBytes, leastKept = 128 << 20, 6
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var keys []key
+	for k, e := range c.entries {
+		if k.Layout > firstSeed && e.size > 0 {
+			keys = append(keys, k)
+		}
+	}
+	slices.SortFunc(keys, func(a, b key) int { return c.entries[b].lastUsed - c.entries[a].lastUsed })
+	var total int64
+	for i, k := range keys {
+		total += c.entries[k].size
+		if total > mostBytes && i >= leastKept {
+			c.entries[k].binary.Remove()
+			delete(c.entries, k)
+		}
+	}
 }
 
 // Release deletes v's binaries, none of which may be in the making. They are built again if they are needed.

@@ -33,7 +33,7 @@ func (b *Binary) relink(ctx context.Context, layout int) *Binary {
 	if err != nil {
 		return nil
 	}
-	other := &Binary{Path: filepath.Join(dir, filepath.Base(b.Path)), Variant: b.Variant, Tree: b.Tree, Pkg: b.Pkg}
+	other := &Binary{Path: filepath.Join(dir, filepath.Base(b.Path)), Variant: b.Variant, Tree: b.Tree, Pkg: b.Pkg, HasTimer: b.HasTimer}
 	args := link.To(other.Path, layoutFlag(b.opts.Layout), layoutFlag(layout))
 	// The linker is brief, and spends a fifth of its time on collections that free little.
 	cmd := tool.Cmd(gotool.Call{Args: args[1:], Env: append([]string{"GOGC=400"}, link.Env...)})

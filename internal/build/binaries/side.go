@@ -3,6 +3,7 @@ package binaries
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
@@ -25,7 +26,7 @@ type Side struct {
 func (c *Cache) Side(v variant.Variant) Side { return Side{Variant: v, Cache: c} }
 
 func layoutOptions(layout int) Options {
-	return Options{Layout: firstSeed + layout, Strip: true, KeepLink: layout == 0}
+	return Options{Layout: firstSeed + layout, Strip: true, KeepLink: layout == 0, Timer: true}
 }
 
 // Binary returns a target in the first layout.
@@ -42,6 +43,7 @@ func (s Side) InLayout(ctx context.Context, target Target, layout int) (*Binary,
 	if err == nil && layout > 0 {
 		first, opts := bin, layoutOptions(layout)
 		bin, err = s.Cache.get(s.Variant, target, opts, func() (*Binary, error) { return first.InLayout(ctx, opts.Layout) })
+		s.Cache.trimLayouts()
 	}
 	if err == nil && s.RunIn != nil {
 		bin.Tree, bin.Pkg = s.RunIn, s.RunIn.Package(target.Pkg)
@@ -49,17 +51,22 @@ func (s Side) InLayout(ctx context.Context, target Target, layout int) (*Binary,
 	return bin, err
 }
 
-// Has reports whether InLayout would return at once.
-func (s Side) Has(target Target, layout int) bool {
+// Layouts lists, in order, those in which InLayout would return a target at once.
+func (s Side) Layouts(target Target) []int {
 	if s.Prebuilt != nil {
-		return true
+		return []int{0}
 	}
-	e := s.Cache.entry(key{sourceOf(s.Variant), target, layoutOptions(layout)})
-	if !e.TryLock() {
-		return false // it is in the making
+	own := sourceOf(s.Variant)
+	var layouts []int
+	s.Cache.mu.Lock()
+	defer s.Cache.mu.Unlock()
+	for k, e := range s.Cache.entries {
+		if k.source == own && k.Target == target && k.Timer && e.size > 0 {
+			layouts = append(layouts, k.Layout-firstSeed)
+		}
 	}
-	defer e.Unlock()
-	return e.binary != nil
+	slices.Sort(layouts)
+	return layouts
 }
 
 // SharesBinaries reports whether the two sides differ at most in the environment that they run with.

@@ -81,7 +81,8 @@ func resolved(series *measure.Series, budget time.Duration) report.Check {
 	if series.Failure != nil {
 		return unmeasured(series.Failure)
 	}
-	in, pairs := series.Interval(report.UnitTime), report.Plural(series.Pairs(), "pair")
+	row := series.Comparison(report.UnitTime)
+	in, pairs := series.Interval(report.UnitTime), row.Method.Pairs(series.Pairs())
 	if !in.Bounded {
 		return report.Check{Name: "resolution", Status: statusUnknown, Value: fmt.Sprintf("cannot be measured: %v gave only %s", budget, pairs), Advice: "Raise -budget."}
 	}
@@ -91,6 +92,11 @@ func resolved(series *measure.Series, budget time.Duration) report.Check {
 		Value: fmt.Sprintf("a change of %s can be told from noise in %v (%s of one benchmark against itself)", report.Percent(smallest), budget, pairs),
 	}
 	advice := []string{"Link layout adds to this in real code."}
+	if row.Method == report.Duet {
+		advice = append(advice, "Programs, and benchmarks that wait or use several goroutines, are timed in turns, which resolve less.")
+	} else if row.WhyTurns != "" {
+		advice = append(advice, "Duets would resolve more, but "+row.WhyTurns+".")
+	}
 	if smallest > measure.DefaultThreshold {
 		// The width of the interval falls with the square root of the time.
 		needed := time.Duration(float64(budget) * math.Pow(smallest/measure.DefaultThreshold, 2))

@@ -75,7 +75,7 @@ func (f *File) HigherIsBetter(unit string) bool {
 // SortedUnits returns the keys of m in the order that go test prints them:
 // time, then other units, then memory.
 func SortedUnits[V any](m map[string]V) []string {
-	rank := map[string]int{report.UnitTime: -2, "B/s": -1, report.UnitBytes: 1, report.UnitAllocs: 2}
+	rank := map[string]int{report.UnitTime: -2, report.UnitRate: -1, report.UnitBytes: 1, report.UnitAllocs: 2}
 	return slices.SortedFunc(maps.Keys(m), func(a, b string) int {
 		return cmp.Or(rank[a]-rank[b], strings.Compare(a, b))
 	})

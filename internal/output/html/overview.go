@@ -96,11 +96,11 @@ func (p *page) Gains() []gain {
 	var gains []gain
 	for _, c := range p.Comparisons {
 		// B/s is the time again, upside down.
-		if !c.Moved() || c.Ratio == nil || c.Unit == "B/s" {
+		if !c.Moved() || c.Ratio == nil || c.Unit == report.UnitRate {
 			continue
 		}
-		larger := max(c.Old, c.New)
-		g := gain{c, c.Change(), report.UnitName(c.Unit), c.Old / larger, c.New / larger}
+		larger := max(c.Old, c.ShownNew())
+		g := gain{c, c.Change(), report.UnitName(c.Unit), c.Old / larger, c.ShownNew() / larger}
 		switch ratio := *c.Ratio; {
 		case c.Unit != report.UnitTime || ratio == 0:
 		case ratio <= 0.5:

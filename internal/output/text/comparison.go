@@ -30,6 +30,12 @@ func (p *printer) comparisons() {
 		}
 		p.table("lrrrll", rows)
 	}
+	for _, c := range p.r.Comparisons {
+		// Only where it may be why there is no answer.
+		if c.Unit == report.UnitTime && c.Verdict == report.Inconclusive && c.WhyTurns != "" {
+			p.line("  %s was timed in turns, which resolve less, because %s.", c.Name, c.WhyTurns)
+		}
+	}
 }
 
 // shifts explains the rows that moved.

@@ -34,6 +34,10 @@ type Cmd struct {
 	// Merge sends standard error to standard output, keeping their order.
 	Merge   bool
 	Timeout time.Duration // required
+	// Files become its descriptors 3 and up.
+	Files []*os.File
+	// Core, if set, is the one of Cores that it runs on.
+	Core *int
 }
 
 // A Result is how a child ended. A failing exit status is a result, not an error.
@@ -77,7 +81,7 @@ func Start(ctx context.Context, c Cmd) (*Process, error) {
 	}
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	cmd := exec.CommandContext(limited, c.Path, c.Args...)
-	cmd.Dir = c.Dir
+	cmd.Dir, cmd.ExtraFiles = c.Dir, c.Files
 	inherited := slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(c.Unset, name)
@@ -96,7 +100,11 @@ func Start(ctx context.Context, c Cmd) (*Process, error) {
 	cmd.Cancel = func() error { killGroup(cmd.Process); return nil }
 
 	started := time.Now()
-	if err := cmd.Start(); err != nil {
+	start := cmd.Start
+	if c.Core != nil {
+		start = func() error { return startPinned(cmd, *c.Core) }
+	}
+	if err := start(); err != nil {
 		cancel()
 		return nil, err
 	}

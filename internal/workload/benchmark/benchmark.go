@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,10 @@ type benchmark struct {
 	dirs *testdir.Dirs
 	// procs is the value of -cpu, or 0 to leave GOMAXPROCS to the environment.
 	procs int
-	habits
+	// mayPause is set until it is known whether it stops its timer in every operation.
+	mayPause bool
+	// writes is set if it writes into its folder, which both sides share.
+	writes bool
 	// listed selects it along with its siblings, as when it was listed.
 	listed selection
 
@@ -56,7 +60,7 @@ func (b *benchmark) Run(ctx context.Context, bin *binaries.Binary, run workload.
 		return b.run(ctx, bin, run, b.listed)
 	}
 	out, err := b.run(ctx, bin, run, b.alone())
-	if err == nil {
+	if err == nil && !b.ranAlone { // the two sides of a duet get here at once, but only to read
 		b.ranAlone = true
 	}
 	// A sub-benchmark that ran when it was listed may need what an earlier one leaves behind.
@@ -100,6 +104,9 @@ func (b *benchmark) run(ctx context.Context, bin *binaries.Binary, run workload.
 		}
 	}
 	cmd.Timeout = workload.Patience + 10*time.Duration(count)*(expected+b.info.Launch)
+	if run.PerOp > 0 {
+		cmd.Env = append(cmd.Env, fmt.Sprintf("PITSTOP_TIMER=%s %.0f", b.info.Name, max(run.PerOp*1e12, 1)))
+	}
 	res, peak, err := run.Exec(ctx, cmd)
 	out := workload.Outcome{Result: res}
 	if err != nil {
@@ -109,7 +116,9 @@ func (b *benchmark) run(ctx context.Context, bin *binaries.Binary, run workload.
 	for _, r := range file.Results {
 		// At GOMAXPROCS=1 a result has no suffix, and a name may end in -8 by itself.
 		if name, _ := benchfile.CutProcs(r.Name); r.Name == b.info.RowName || name == b.info.RowName {
-			out.Samples = append(out.Samples, workload.NewSample(r.N, r.Values, peak))
+			sample := workload.NewSample(r.N, r.Values, peak)
+			sample.Use = takeUse(r.Values)
+			out.Samples = append(out.Samples, sample)
 		}
 	}
 	passed := res.OK()
@@ -122,6 +131,20 @@ func (b *benchmark) run(ctx context.Context, bin *binaries.Binary, run workload.
 	}
 	out.Samples = nil
 	return out, failure(b.info.Name, res, file.Failures)
+}
+
+// takeUse removes from a result what the binary's timer added to it. It returns nil if that added nothing.
+func takeUse(values map[string]float64) *workload.Use {
+	const prefix, nanosecond = "pitstop-", 1e-9
+	use := &workload.Use{
+		Wall: values[prefix+"wall"] * nanosecond, CPU: values[prefix+"cpu"] * nanosecond,
+		Wait: values[prefix+"wait"] * nanosecond, Collector: values[prefix+"collector"], Elsewhere: values[prefix+"elsewhere"],
+	}
+	maps.DeleteFunc(values, func(unit string, _ float64) bool { return strings.HasPrefix(unit, prefix) })
+	if use.Wall <= 0 || use.CPU <= 0 {
+		return nil
+	}
+	return use
 }
 
 // command starts a test binary for benchmarks, with what go test would hand it from GOFLAGS.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,14 +18,14 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-const header = "package a\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\n"
+const header = "package a\n\nimport (\n\t\"os\"\n\t\"reflect\"\n\t\"sync/atomic\"\n\t\"testing\"\n)\n\n"
 
 // listAll builds a package's benchmarks, and returns them by name.
 func listAll(t *testing.T, source string) (map[string]workload.Workload, *binaries.Binary) {
 	t.Helper()
 	p := projecttest.Write(t, t.TempDir(), map[string]string{"a_test.go": source})
 	side := new(binaries.Cache).Side(variant.Of(p))
-	kind, err := NewKind(workload.Settings{Budget: time.Hour}, "")
+	kind, err := NewKind(workload.Settings{Budget: time.Hour, CPUs: []int{2}}, "")
 	check(t, err)
 	groups, err := kind.Groups(t.Context(), side, p.Named[0])
 	check(t, err)
@@ -95,6 +96,16 @@ func BenchmarkParallel(b *testing.B) {
 	})
 }
 
+func BenchmarkGrain(b *testing.B) {
+	var grain atomic.Uint64
+	b.RunParallel(func(pb *testing.PB) {
+		grain.Store(reflect.ValueOf(pb).Elem().FieldByName("grain").Uint())
+		for pb.Next() {
+		}
+	})
+	b.ReportMetric(float64(grain.Load()), "grain")
+}
+
 func BenchmarkWrites(b *testing.B) {
 	for b.Loop() {
 		os.WriteFile("go.mod", nil, 0o666)
@@ -111,9 +122,13 @@ func BenchmarkLong(b *testing.B) {
 
 func BenchmarkSkipped(b *testing.B) { b.Fatal("the user turned this off") }
 `)
-	want := []string{"Codec/decode", "Codec/encode", "Long", "Once", "Parallel", "Users/users", "Users/users/1", "Writes"}
+	want := []string{"Codec/decode", "Codec/encode", "Grain", "Long", "Once", "Parallel", "Users/users", "Users/users/1", "Writes"}
 	if got := slices.Sorted(maps.Keys(all)); !slices.Equal(got, want) {
 		t.Fatalf("it listed %q, want %q", got, want)
+	}
+	whyTurns := map[string]string{
+		"Long": "", "Once": "", "Parallel": "it works on several goroutines", "Codec/decode": "it runs with its siblings",
+		"Writes": "it writes files, which the other side would see", "Grain": "it has units of its own, which may come from the clock",
 	}
 	for name, w := range all {
 		calibration, err := w.Calibrate(t.Context(), [2]*binaries.Binary{bin, bin}, 0)
@@ -121,12 +136,15 @@ func BenchmarkSkipped(b *testing.B) { b.Fatal("the user turned this off") }
 		run := calibration.Runs[workload.New]
 		out, err := w.Run(t.Context(), bin, run)
 		check(t, err)
-		if (run.Count == 1) != (name == "Once") {
+		if name == "Once" && run.Count != 1 {
 			t.Errorf("%s runs %d times a process", name, run.Count)
 		}
-		// Only a run by time gives RunParallel the grain that it has under go test.
-		if byTime := name == "Parallel" || name == "Codec/decode"; (run.N == 0) != byTime {
-			t.Errorf("%s runs %d operations, or for %v", name, run.N, run.Time)
+		if want, known := whyTurns[name]; known && runtime.GOOS == "linux" && calibration.WhyTurns != want {
+			t.Errorf("%s is timed in turns because %q, want %q", name, calibration.WhyTurns, want)
+		}
+		// An empty operation has the largest grain under go test, and one of 1 after a run of one operation.
+		if grain := out.Samples[0].Values["grain"]; name == "Grain" && grain < 100 {
+			t.Errorf("RunParallel has a grain of %g", grain)
 		}
 		if name == "Users/users" && strings.Contains(out.Output(), "ran users/1.") {
 			t.Errorf("users/1 ran along with users:\n%s", out.Output())
@@ -137,16 +155,14 @@ func BenchmarkSkipped(b *testing.B) { b.Fatal("the user turned this off") }
 	}
 }
 
-func TestHabits(t *testing.T) {
-	for body, want := range map[string]habits{
-		`b.StopTimer(); setUp(); b.StartTimer(); for range b.N {}`:               {},
-		`for range 2 { b.Run("", func(b *testing.B) { b.StopTimer() }) }`:        {},
-		`for range b.N { b.StopTimer() }`:                                        {mayPause: true},
-		`walk(b.N, func() { b.StopTimer() })`:                                    {mayPause: true},
-		`for range b.N { reset(b) } }; func reset(b *testing.B) { b.StopTimer()`: {mayPause: true},
-		`b.RunParallel(body)`:                                                    {mayRunParallel: true},
-		`other.Drive(b)`:                                                         {mayRunParallel: true},
-		`}; func BenchmarkOther(b *testing.B) { b.RunParallel(body)`:             {},
+func TestWhichBenchmarksMayPause(t *testing.T) {
+	for body, want := range map[string]bool{
+		`b.StopTimer(); setUp(); b.StartTimer(); for range b.N {}`:               false,
+		`for range 2 { b.Run("", func(b *testing.B) { b.StopTimer() }) }`:        false,
+		`for range b.N { b.StopTimer() }`:                                        true,
+		`walk(b.N, func() { b.StopTimer() })`:                                    true,
+		`for range b.N { reset(b) } }; func reset(b *testing.B) { b.StopTimer()`: true,
+		`}; func BenchmarkOther(b *testing.B) { for b.Loop() { b.StopTimer() }`:  false,
 	} {
 		dir := t.TempDir()
 		v := variant.Of(&project.Project{Root: dir}).With(map[string][]byte{
@@ -154,7 +170,7 @@ func TestHabits(t *testing.T) {
 		})
 		functions, err := declared(v, &gotool.Package{Dir: dir, TestGoFiles: []string{"a_test.go"}})
 		check(t, err)
-		if got := functions[0].habits; got != want {
+		if got := functions[0].mayPause; got != want {
 			t.Errorf("%s: got %+v, want %+v", body, got, want)
 		}
 	}

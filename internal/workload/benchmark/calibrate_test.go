@@ -14,8 +14,8 @@ func TestPlanRuns(t *testing.T) {
 	}{
 		"close sides share N": {probe{perOp: 1e-6}, probe{perOp: 0.8e-6}, 25000, 25000, 2},
 		"distant sides":       {probe{perOp: 1e-5}, probe{perOp: 1e-6}, 2000, 20000, 2},
-		"slow set-up":         {probe{perOp: 1e-3, overhead: 800 * time.Millisecond}, probe{perOp: 1e-3}, 100, 100, 2},
-		"two collections":     {probe{perOp: 1e-4, liveHeap: 1e8, bytesPerOp: 1e5}, probe{perOp: 1e-4}, 2000, 2000, 2},
+		"slow set-up":         {probe{perOp: 1e-3, overhead: 800 * time.Millisecond}, probe{perOp: 1e-3}, 125, 125, 1},
+		"collections":         {probe{perOp: 1e-4, liveHeap: 1e8, bytesPerOp: 1e5}, probe{perOp: 1e-4}, 4000, 4000, 2},
 		"next to no garbage":  {probe{perOp: 1e-4, liveHeap: 1e8, bytesPerOp: 8}, probe{perOp: 1e-4}, 200, 200, 2},
 		"only once":           {probe{perOp: 1e-3}, probe{perOp: 1e-3, onlyOnce: true}, 125, 125, 1},
 		"slow operation":      {probe{perOp: 1}, probe{perOp: 0.9}, 1, 1, 1},

@@ -25,25 +25,14 @@ type function struct {
 	name string
 	file string // absolute
 	line int
-	habits
-}
-
-// habits are what a benchmark's source does not rule out.
-type habits struct {
-	// mayPause is set if it may stop its timer in every operation.
+	// mayPause is set if its source does not rule out that it stops its timer in every operation.
 	mayPause bool
-	// mayRunParallel is set if it may call RunParallel.
-	mayRunParallel bool
-}
-
-func (h habits) or(other habits) habits {
-	return habits{h.mayPause || other.mayPause, h.mayRunParallel || other.mayRunParallel}
 }
 
 // declared lists a package's benchmark functions without building it.
 func declared(v variant.Variant, pkg *gotool.Package) ([]function, error) {
 	var functions []function
-	var ofHelpers habits
+	helperMayPause := false
 	fset := token.NewFileSet()
 	for _, name := range slices.Concat(pkg.TestGoFiles, pkg.XTestGoFiles) {
 		path := filepath.Join(pkg.Dir, name)
@@ -57,14 +46,14 @@ func declared(v variant.Variant, pkg *gotool.Package) ([]function, error) {
 		}
 		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && isBenchmark(fn) {
-				functions = append(functions, function{fn.Name.Name, path, fset.Position(fn.Pos()).Line, habitsOf(fn)})
+				functions = append(functions, function{fn.Name.Name, path, fset.Position(fn.Pos()).Line, mayPause(fn)})
 			} else {
-				ofHelpers = ofHelpers.or(habitsOf(decl))
+				helperMayPause = helperMayPause || mayPause(decl)
 			}
 		}
 	}
 	for i, f := range functions {
-		functions[i].habits = f.or(ofHelpers)
+		functions[i].mayPause = f.mayPause || helperMayPause
 	}
 	return functions, nil
 }
@@ -78,29 +67,14 @@ func isBenchmarkName(name string) bool {
 	return ok && token.IsIdentifier(name) && !unicode.IsLower(first)
 }
 
-func habitsOf(decl ast.Decl) habits {
-	var h habits
-	bNames := map[string]bool{}
+func mayPause(decl ast.Decl) (found bool) {
 	ast.PreorderStack(decl, nil, func(n ast.Node, outer []ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Field:
-			for _, name := range n.Names {
-				bNames[name.Name] = bNames[name.Name] || types.ExprString(n.Type) == "*testing.B"
-			}
-		case *ast.CallExpr:
-			selector, ok := n.Fun.(*ast.SelectorExpr)
-			if !ok {
-				break
-			}
-			// Another package's function can do anything with the B that it is given.
-			handsOnB := slices.ContainsFunc(n.Args, func(arg ast.Expr) bool { return bNames[types.ExprString(arg)] })
-			h = h.or(habits{mayRunParallel: handsOnB || selector.Sel.Name == "RunParallel"})
-		case *ast.SelectorExpr:
-			h = h.or(habits{mayPause: n.Sel.Name == "StopTimer" && mayRepeat(outer)})
+		if selector, ok := n.(*ast.SelectorExpr); ok && selector.Sel.Name == "StopTimer" {
+			found = found || mayRepeat(outer)
 		}
 		return true
 	})
-	return h
+	return found
 }
 
 // mayRepeat reports whether code inside the given nodes, the outermost first, may run in every operation.
@@ -135,7 +109,7 @@ func listedBy(ctx context.Context, bin *binaries.Binary, patience time.Duration)
 	var functions []function
 	for name := range strings.FieldsSeq(string(res.Stdout)) {
 		if isBenchmarkName(name) {
-			functions = append(functions, function{name: name, habits: habits{mayPause: true, mayRunParallel: true}})
+			functions = append(functions, function{name: name, mayPause: true})
 		}
 	}
 	return functions, nil

@@ -61,6 +61,9 @@ func (l *lister) list(ctx context.Context) (workload.Listing, error) {
 	}
 	if after := tree.Read(l.dir, watchLimit); before != nil && after != nil {
 		if written := after.ChangedSince(before); len(written) > 0 {
+			for _, w := range l.Workloads {
+				w.(*benchmark).writes = true
+			}
 			l.warn("writes into the source tree under go test, and so into the folder that it runs in here: %s. Use b.TempDir.", report.Some(written))
 		}
 	}
@@ -224,7 +227,7 @@ func (l *lister) benchmarks(results []benchfile.Result, started []string, launch
 				Procs: cmp.Or(procs, r.Procs), SeveralProcs: len(l.settings.CPUs) > 1, Units: benchfile.SortedUnits(r.Values),
 				PerOp: seconds(r.Values[report.UnitTime]), Launch: launch, Loops: true,
 			}
-			found = append(found, &benchmark{info: info, dirs: &l.dirs, procs: procs, habits: l.function.habits, listed: l.selection()})
+			found = append(found, &benchmark{info: info, dirs: &l.dirs, procs: procs, mayPause: l.function.mayPause, listed: l.selection()})
 		}
 	}
 	return found

@@ -195,9 +195,10 @@ func (l *loop) release(c Change) {
 }
 
 // compare returns a referee whose series end with a verdict on the goal and on time.
+// One that is not rough confirms, and must not meet the layouts again in which a trial was lucky.
 func (l *loop) compare(old, new Change, workloads []workload.Workload, rough bool) *measure.Referee {
 	decide := slices.Compact([]string{l.Goal, report.UnitTime})
-	return l.Referee.Compare(old, new, workloads, measure.Options{Threshold: l.Threshold, Decide: decide, Rough: rough, Progress: l.Progress, Now: l.Budget.Now})
+	return l.Referee.Compare(old, new, workloads, measure.Options{Threshold: l.Threshold, Decide: decide, Rough: rough, FreshLayouts: !rough, Progress: l.Progress, Now: l.Budget.Now})
 }
 
 // findReached notes the workloads that run a fix's code, its own first.

@@ -1,0 +1,141 @@
+package measure
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/measure/stats"
+	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/workload"
+)
+
+// This file decides whether a series is taken in duets or in turns. A duet is far
+// less noisy, but is CPU time on one core, and the clock has the last word.
+
+const (
+	// signPairs is the number of duets from which their signs are read.
+	signPairs = 3
+	// mostAsleep is the share of its time that a side may sleep, and mostAsleepApart
+	// the most by which the two may differ. A virtual machine's host takes some from both.
+	mostAsleep, mostAsleepApart = 0.10, 0.01
+	// collectorWeight is how much of a difference in the collector's share a spare core may hide.
+	collectorWeight = 0.5
+	// fewChecks turns must agree with a verdict from duets. If they do not, up to mostChecks settle it.
+	fewChecks, mostChecks = 4, 12
+)
+
+// A DuetSampler can also time both sides at once.
+type DuetSampler interface {
+	// WhyTurns says, once Prepare has been called, why a duet would not show what the clock does; "" if nothing is known against one.
+	WhyTurns() string
+	Duet(ctx context.Context, layout int) ([2]workload.Sample, error)
+}
+
+// chooseMethod is called before the first pair.
+func (s *Series) chooseMethod() {
+	s.method = report.Turns
+	if sampler, ok := s.Sampler.(DuetSampler); ok && !s.Identical {
+		s.whyTurns = sampler.WhyTurns()
+		if s.whyTurns == "" {
+			s.method = report.Duet
+		}
+	}
+}
+
+// switchToTurns starts again. The samples that led to this would bias the new ones.
+func (s *Series) switchToTurns(why string) {
+	s.method, s.whyTurns = report.Turns, why
+	s.pairs, s.checks, s.uses = nil, nil, map[int]int{}
+	s.shortcut, s.decidedAt, s.done = false, 0, false
+}
+
+// tolerance is how far a duet's log ratio may be from the clock's.
+func tolerance(x float64) float64 { return max(0.02, math.Abs(x)/10) }
+
+// signAgainstDuets returns what the duets so far show that one core's CPU time cannot, or "".
+func (s *Series) signAgainstDuets() string {
+	if len(s.pairs) < signPairs {
+		return ""
+	}
+	// A sign counts only if most pairs have it, so that the first few decide on little and later ones on much.
+	mostHave := func(has func(old, new *workload.Use) bool) bool {
+		count := 0
+		for _, pair := range s.pairs {
+			if has(pair[workload.Old].Use, pair[workload.New].Use) {
+				count++
+			}
+		}
+		return 4*count > 3*len(s.pairs)
+	}
+	for _, sign := range []float64{1, -1} {
+		sleeps := mostHave(func(old, new *workload.Use) bool {
+			return sign*(new.Asleep()-old.Asleep()) > mostAsleepApart || new.Asleep() > mostAsleep
+		})
+		if sleeps {
+			return "it sleeps or waits"
+		}
+		allowed := tolerance(s.Interval(report.UnitTime).Median)
+		if mostHave(func(old, new *workload.Use) bool { return sign*(new.Collector-old.Collector)*collectorWeight > allowed }) {
+			return "the change moves the collector's share, which a spare core would hide"
+		}
+	}
+	return ""
+}
+
+// checksContradict reports whether three quarters of the turns lie on one side of the duets' interval.
+func (s *Series) checksContradict() bool {
+	in := s.Interval(report.UnitTime)
+	above, below := 0, 0
+	for _, pair := range s.checks {
+		x := stats.LogRatio(pair[workload.Old].Values[report.UnitTime], pair[workload.New].Values[report.UnitTime])
+		if x > in.High+tolerance(in.Median)/2 {
+			above++
+		}
+		if x < in.Low-tolerance(in.Median)/2 {
+			below++
+		}
+	}
+	return 4*max(above, below) >= 3*len(s.checks)
+}
+
+// needsCheck reports whether duets have reached a verdict on time that turns have not yet borne out.
+func (s *Series) needsCheck() bool {
+	if s.method != report.Duet {
+		return false
+	}
+	if len(s.checks) == 0 {
+		return true // the time that is reported is the clock's
+	}
+	if s.unchecked(report.UnitTime) == report.Inconclusive {
+		return false
+	}
+	return len(s.checks) < fewChecks || s.checksContradict()
+}
+
+// byTheClock returns the pairs as they are reported. A duet's CPU times are
+// scaled, all by one factor, to what the turns took by the clock.
+func (s *Series) byTheClock() [][2]workload.Sample {
+	if len(s.checks) == 0 {
+		return s.pairs
+	}
+	old, new := values(s.pairs, report.UnitTime)
+	cpu := [2]float64{stats.Median(old), stats.Median(new)}
+	var factors []float64
+	for _, pair := range s.checks {
+		for side, sample := range pair {
+			factors = append(factors, sample.Values[report.UnitTime]/cpu[side])
+		}
+	}
+	factor := stats.Median(factors)
+	scaled := slices.Clone(s.pairs)
+	for i := range scaled {
+		for side := range scaled[i] {
+			sample := &scaled[i][side]
+			sample.Values = maps.Clone(sample.Values)
+			setTime(*sample, sample.Values[report.UnitTime]*factor)
+		}
+	}
+	return scaled
+}
