@@ -131,7 +131,7 @@ func compare(ctx context.Context, r *measure.Runner) error {
 		if len(duets) == 12 {
 			continue
 		}
-		if pair, err := r.Duet(ctx, layout); err == nil {
+		if pair, err := r.Duet(ctx, layout, 4); err == nil {
 			duets = append(duets, stats.LogRatio(pair[workload.Old].Use.CPU, pair[workload.New].Use.CPU))
 			for side, sample := range pair {
 				collector[side] = append(collector[side], sample.Use.Collector)

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"strconv"
 	"sync"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/proc"
@@ -15,7 +17,8 @@ import (
 
 // Duet runs both sides at once on one core, so that whatever slows that core slows
 // both alike. Each side's time is the CPU time that it used while its timer ran.
-func (r *Runner) Duet(ctx context.Context, layout int) (pair [2]workload.Sample, err error) {
+// The samples are that many times as long as those in turns.
+func (r *Runner) Duet(ctx context.Context, layout, times int) (pair [2]workload.Sample, err error) {
 	// The cores that the duet leaves free link the layouts that come next.
 	defer r.Sides.linkAhead(ctx, r.Workload.Info().Target, r.ahead).Wait()
 	var from, to [2]*os.File
@@ -33,9 +36,10 @@ func (r *Runner) Duet(ctx context.Context, layout int) (pair [2]workload.Sample,
 	first := rand.IntN(2)
 	for _, side := range []int{first, 1 - first} {
 		run := r.run(side)
-		run.Env = append(workload.ProcsEnv(1), "PITSTOP_DUET=1")
+		run.N *= times
+		run.Env = append(workload.ProcsEnv(1), "PITSTOP_DUET="+strconv.Itoa(times))
 		run.TestArgs = []string{"-test.cpu=1"}
-		run.Timeout = r.Calibration.Runs[0].Timeout + r.Calibration.Runs[1].Timeout
+		run.Timeout = time.Duration(times) * (r.Calibration.Runs[0].Timeout + r.Calibration.Runs[1].Timeout)
 		run.Start = func(ctx context.Context, cmd proc.Cmd) (proc.Result, error) {
 			cmd.Core, cmd.Files = &core, []*os.File{from[side], to[side]}
 			return proc.Run(ctx, cmd)

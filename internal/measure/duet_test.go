@@ -31,7 +31,7 @@ func newDuetMachine(seed int, n noise, ratio float64) *duetMachine {
 
 func (m *duetMachine) WhyTurns() string { return m.why }
 
-func (m *duetMachine) Duet(_ context.Context, layout int) (pair [2]workload.Sample, err error) {
+func (m *duetMachine) Duet(_ context.Context, layout, _ int) (pair [2]workload.Sample, err error) {
 	if m.fails {
 		return pair, &workload.SideFailure{Side: workload.New, Err: errors.New("address already in use")}
 	}

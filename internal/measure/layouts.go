@@ -38,12 +38,17 @@ func (s *Series) firstLayout() int {
 	return 0
 }
 
+// keepsToFewLayouts is true in the opening, and on the shortcut.
+func (s *Series) keepsToFewLayouts() bool {
+	return s.shortcut || s.duetTimes == 0 && len(s.pairs) < opening
+}
+
 // nextLayout prefers a layout that needs no linking, and says whether it found one.
 func (s *Series) nextLayout() (layout int, linked bool) {
 	switch {
 	case s.OneLayout || s.Identical:
 		return 0, true
-	case s.shortcut || len(s.pairs) < opening:
+	case s.keepsToFewLayouts():
 		return s.firstLayout() + len(s.pairs)%fewLayouts, len(s.pairs) >= fewLayouts
 	}
 	if sampler, ok := s.Sampler.(LinkingSampler); ok {
@@ -78,7 +83,7 @@ func (s *Series) unusedLayouts(n int) []int {
 
 // layoutsAhead returns the layouts that are sure to be wanted after the one that was just chosen, unless a verdict comes first.
 func (s *Series) layoutsAhead() []int {
-	if s.OneLayout || s.shortcut || len(s.pairs) < opening {
+	if s.OneLayout || s.keepsToFewLayouts() {
 		return nil
 	}
 	// Each takes a core a side, and much memory.
@@ -88,7 +93,7 @@ func (s *Series) layoutsAhead() []int {
 // chooseLayouts takes the shortcut if the opening pairs all show a large change.
 // If that does not hold up, the series goes on from the opening with new layouts.
 func (s *Series) chooseLayouts() {
-	if s.OneLayout || s.Identical {
+	if s.OneLayout || s.Identical || s.duetTimes > 0 {
 		return
 	}
 	xs := s.logRatios(report.UnitTime)
@@ -106,16 +111,10 @@ func (s *Series) chooseLayouts() {
 	}
 }
 
-// independentRatios returns the log ratios that an interval may rest on, and its allowance for error.
-func (s *Series) independentRatios(unit string) (xs []float64, alpha float64) {
-	xs = s.logRatios(unit)
-	switch {
-	case s.shortcut || s.OneLayout:
-		return xs, s.alpha
-	case s.method != report.Duet:
-		return xs, s.alpha / 2 // pairs that share a layout are not quite independent, and half the allowance pays for that
-	case len(xs) < opening:
-		return xs, s.alpha
+// allowance is the chance of error that the series' intervals may have.
+func (s *Series) allowance() float64 {
+	if s.method == report.Duet || s.shortcut || s.OneLayout {
+		return s.alpha
 	}
-	return slices.Delete(xs, fewLayouts, opening), s.alpha // the opening used its layouts twice
+	return s.alpha / 2 // pairs that share a layout are not quite independent, and half the allowance pays for that
 }

@@ -22,6 +22,8 @@ const (
 	mostAsleep, mostAsleepApart = 0.10, 0.01
 	// collectorWeight is how much of a difference in the collector's share a spare core may hide.
 	collectorWeight = 0.5
+	// Past the opening, a side runs mostDuetTimes as long as in turns, but is not lengthened past longestDuet seconds.
+	mostDuetTimes, longestDuet = 4, 0.6
 	// fewChecks turns must agree with a verdict from duets. If they do not, up to mostChecks settle it.
 	fewChecks, mostChecks = 4, 12
 )
@@ -30,7 +32,7 @@ const (
 type DuetSampler interface {
 	// WhyTurns says, once Prepare has been called, why a duet would not show what the clock does; "" if nothing is known against one.
 	WhyTurns() string
-	Duet(ctx context.Context, layout int) ([2]workload.Sample, error)
+	Duet(ctx context.Context, layout, times int) ([2]workload.Sample, error)
 }
 
 // chooseMethod is called before the first pair.
@@ -48,7 +50,23 @@ func (s *Series) chooseMethod() {
 func (s *Series) switchToTurns(why string) {
 	s.method, s.whyTurns = report.Turns, why
 	s.pairs, s.checks, s.uses = nil, nil, map[int]int{}
-	s.shortcut, s.decidedAt, s.done = false, 0, false
+	s.duetTimes, s.shortcut, s.decidedAt, s.done = 0, false, 0, false
+}
+
+// lengthenDuets ends the opening, whose short duets show only a large change: each side gets
+// just a few of the scheduler's slices in them. It reports whether the series starts again.
+func (s *Series) lengthenDuets() (again bool) {
+	seconds := 0.0
+	for _, sample := range s.pairs[0] {
+		seconds = max(seconds, sample.Values[report.UnitTime]*float64(sample.N))
+	}
+	s.duetTimes = int(min(max(longestDuet/seconds, 1), mostDuetTimes))
+	if s.duetTimes == 1 {
+		s.pairs = s.pairs[:fewLayouts] // the others used the same layouts again
+		return false
+	}
+	s.pairs, s.uses = nil, map[int]int{}
+	return true
 }
 
 // tolerance is how far a duet's log ratio may be from the clock's.

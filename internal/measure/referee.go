@@ -179,7 +179,7 @@ func (r *Referee) takePair(ctx context.Context, s *Series) error {
 
 // takeDuet also takes the turns that a verdict from duets needs.
 func (r *Referee) takeDuet(ctx context.Context, s *Series, layout int) error {
-	pair, err := s.Sampler.(DuetSampler).Duet(ctx, layout)
+	pair, err := s.Sampler.(DuetSampler).Duet(ctx, layout, max(s.duetTimes, 1))
 	if err != nil {
 		// It may be that two of it cannot run at once. If the fault is its own, turns will show that.
 		s.switchToTurns("it fails when both sides run at once")
@@ -189,6 +189,11 @@ func (r *Referee) takeDuet(ctx context.Context, s *Series, layout int) error {
 	s.chooseLayouts()
 	if why := s.signAgainstDuets(); why != "" {
 		s.switchToTurns(why)
+	}
+	openingIsOver := s.duetTimes == 0 && len(s.pairs) >= opening && !s.shortcut
+	if openingIsOver && s.lengthenDuets() {
+		s.uses[layout]++
+		return r.takeDuet(ctx, s, layout)
 	}
 	for s.needsCheck() {
 		if len(s.checks) >= mostChecks {

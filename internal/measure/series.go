@@ -32,6 +32,8 @@ type Series struct {
 	// checks holds the pairs in turns that go with duets.
 	checks [][2]workload.Sample
 	uses   map[int]int // pairs, by layout
+	// duetTimes is how many times longer its duets are than turns; 0 until the opening, and any shortcut, is over.
+	duetTimes int
 	// shortcut is set while the change looks so large that few layouts will do.
 	shortcut  bool
 	decidedAt int // the number of pairs at which there first was a verdict
@@ -91,11 +93,11 @@ func (s *Series) logRatios(unit string) []float64 {
 
 // Interval bounds log(new / old) in a unit.
 func (s *Series) Interval(unit string) stats.Interval {
-	xs, alpha := s.independentRatios(unit)
+	xs := s.logRatios(unit)
 	if isCount(unit) && s.isSteady(unit) {
 		return stats.Interval{Median: xs[0], Low: xs[0], High: xs[0], Bounded: true}
 	}
-	return stats.MedianInterval(xs, alpha)
+	return stats.MedianInterval(xs, s.allowance())
 }
 
 func isCount(unit string) bool { return unit == report.UnitAllocs || unit == report.UnitBytes }
