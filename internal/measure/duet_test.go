@@ -21,6 +21,7 @@ type duetMachine struct {
 	why      string
 	fails    bool
 	duets    map[int]int // by layout
+	times    int         // of the latest duet
 }
 
 func newDuetMachine(seed int, n noise, ratio float64) *duetMachine {
@@ -31,12 +32,13 @@ func newDuetMachine(seed int, n noise, ratio float64) *duetMachine {
 
 func (m *duetMachine) WhyTurns() string { return m.why }
 
-func (m *duetMachine) Duet(_ context.Context, layout, _ int) (pair [2]workload.Sample, err error) {
+func (m *duetMachine) Duet(_ context.Context, layout, times int) (pair [2]workload.Sample, err error) {
 	if m.fails {
 		return pair, &workload.SideFailure{Side: workload.New, Err: errors.New("address already in use")}
 	}
 	m.now = m.now.Add(100 * time.Millisecond)
 	m.duets[layout]++
+	m.times = times
 	// One core does the collector's work too, so a duet's times are not the clock's.
 	shared := 1.3 * math.Exp(m.noise())
 	for side := range pair {
@@ -111,6 +113,15 @@ func TestTheClockHasTheLastWord(t *testing.T) {
 			if row.Verdict != c.want || row.Method != report.Turns || !strings.Contains(row.WhyTurns, c.why) {
 				t.Errorf("%s, seed %d: %s in %s, because %q", name, seed, row.Verdict, row.Method, row.WhyTurns)
 			}
+		}
+	}
+}
+
+func TestDuetsAreLongOnlyForASmallChange(t *testing.T) {
+	for ratio, want := range map[float64]int{1.05: mostDuetTimes, 2: 1} {
+		m := newDuetMachine(1, noises["gaussian"], ratio)
+		if row := m.judge(t, DefaultThreshold, time.Minute); row.Verdict != report.Worse || m.times != want {
+			t.Errorf("a ratio of %g is %s, after duets %d times as long as turns", ratio, row.Verdict, m.times)
 		}
 	}
 }

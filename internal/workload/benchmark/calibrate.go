@@ -22,6 +22,8 @@ const (
 	selfWarming = 250 * time.Millisecond
 	// smallHeap is the live heap up to which a short sample sees its share of collections.
 	smallHeap = 4 << 20
+	// hugeHeap is the live heap from which a machine may not have room for both sides at once.
+	hugeHeap = 256 << 20
 	// parallelGrain is the work that RunParallel hands a goroutine at a time.
 	parallelGrain = 100 * time.Microsecond
 	// runtimesOwn is the most of its CPU time that the runtime spends beside a lone goroutine.
@@ -77,6 +79,8 @@ func (b *benchmark) whyTurns(probes [2]probe) string {
 		return "it runs with its siblings"
 	case b.writes:
 		return "it writes files, which the other side would see"
+	case max(probes[0].liveHeap, probes[1].liveHeap) >= hugeHeap:
+		return "its heap is too large to have twice at once"
 	case slices.ContainsFunc(b.info.Units, func(unit string) bool { return !slices.Contains(usual, unit) }):
 		return "it has units of its own, which may come from the clock"
 	case probes[0].use == nil || probes[1].use == nil:

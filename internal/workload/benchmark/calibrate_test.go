@@ -25,3 +25,14 @@ func TestPlanRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeHeapIsNotHeldTwice(t *testing.T) {
+	small := probe{liveHeap: 32 << 20, use: &workload.Use{}}
+	huge := probe{liveHeap: 1 << 30, use: &workload.Use{}}
+	if why := new(benchmark).whyTurns([2]probe{small, small}); why != "" {
+		t.Errorf("a small heap is timed in turns because %s", why)
+	}
+	if why := new(benchmark).whyTurns([2]probe{small, huge}); why == "" {
+		t.Error("a huge heap is timed in a duet")
+	}
+}
