@@ -15,8 +15,9 @@ import (
 // less noisy, but is CPU time on one core, and the clock has the last word.
 
 const (
-	// signPairs is the number of duets from which their signs are read.
-	signPairs = 3
+	// Sleep is looked for from sleepPairs duets on. The collector's share varies far
+	// more, so it waits for collectorPairs, which are still too few for a verdict.
+	sleepPairs, collectorPairs = 3, 8
 	// mostAsleep is the share of its time that a side may sleep, and mostAsleepApart
 	// the most by which the two may differ. A virtual machine's host takes some from both.
 	mostAsleep, mostAsleepApart = 0.10, 0.01
@@ -74,7 +75,7 @@ func tolerance(x float64) float64 { return max(0.02, math.Abs(x)/10) }
 
 // signAgainstDuets returns what the duets so far show that one core's CPU time cannot, or "".
 func (s *Series) signAgainstDuets() string {
-	if len(s.pairs) < signPairs {
+	if len(s.pairs) < sleepPairs {
 		return ""
 	}
 	// A sign counts only if most pairs have it, so that the first few decide on little and later ones on much.
@@ -95,7 +96,8 @@ func (s *Series) signAgainstDuets() string {
 			return "it sleeps or waits"
 		}
 		allowed := tolerance(s.Interval(report.UnitTime).Median)
-		if mostHave(func(old, new *workload.Use) bool { return sign*(new.Collector-old.Collector)*collectorWeight > allowed }) {
+		collects := mostHave(func(old, new *workload.Use) bool { return sign*(new.Collector-old.Collector)*collectorWeight > allowed })
+		if collects && len(s.pairs) >= collectorPairs {
 			return "the change moves the collector's share, which a spare core would hide"
 		}
 	}
