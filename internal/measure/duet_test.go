@@ -18,6 +18,7 @@ type duetMachine struct {
 	// cpuRatio is new / old in a duet; the machine's ratio is the clock's.
 	cpuRatio float64
 	use      [2]workload.Use
+	bytes    [2]float64 // in an operation, which takes about a second
 	why      string
 	fails    bool
 	duets    map[int]int // by layout
@@ -28,6 +29,12 @@ func newDuetMachine(seed int, n noise, ratio float64) *duetMachine {
 	m := &duetMachine{machine: newMachine(seed, n, ratio), cpuRatio: ratio, duets: map[int]int{}}
 	m.use = [2]workload.Use{{Wall: 2, CPU: 1, Wait: 1}, {Wall: 2, CPU: 1, Wait: 1}}
 	return m
+}
+
+func (m *duetMachine) Describe() Description {
+	d := m.machine.Describe()
+	d.Procs = 2
+	return d
 }
 
 func (m *duetMachine) WhyTurns() string { return m.why }
@@ -43,7 +50,7 @@ func (m *duetMachine) Duet(_ context.Context, layout, times int) (pair [2]worklo
 	shared := 1.3 * math.Exp(m.noise())
 	for side := range pair {
 		seconds := shared * math.Exp(m.layouts[layout][side]+0.005*m.rng.NormFloat64()) * [2]float64{1, m.cpuRatio}[side]
-		pair[side] = workload.Sample{Values: map[string]float64{report.UnitTime: seconds}, Use: &m.use[side]}
+		pair[side] = workload.Sample{Values: map[string]float64{report.UnitTime: seconds, report.UnitBytes: m.bytes[side]}, Use: &m.use[side]}
 	}
 	return pair, nil
 }
@@ -101,6 +108,7 @@ func TestTheClockHasTheLastWord(t *testing.T) {
 		"a sleep":             {1.2, 1, func(m *duetMachine) { m.use[workload.New].Wall = 2.2 }, report.Worse, "sleeps"},
 		"less sleep":          {0.9, 1, func(m *duetMachine) { m.use[workload.Old].Wall = 2.1 }, report.Better, "sleeps"},
 		"a hidden collector":  {1, 0.9, func(m *duetMachine) { m.use[workload.Old].Collector = 0.2 }, report.Same, "collector"},
+		"less garbage":        {0.85, 0.7, func(m *duetMachine) { m.bytes = [2]float64{1.2e9, 0.5e9} }, report.Better, "how often"},
 		"a port in use":       {1.2, 1.2, func(m *duetMachine) { m.fails = true }, report.Worse, "fails when both"},
 		"a gain with no sign": {1.2, 0.8, func(*duetMachine) {}, report.Worse, "the clock"},
 		"a loss with no sign": {1.2, 1, func(*duetMachine) {}, report.Worse, "the clock"},

@@ -23,6 +23,8 @@ const (
 	mostAsleep, mostAsleepApart = 0.10, 0.01
 	// collectorWeight is how much of a difference in the collector's share a spare core may hide.
 	collectorWeight = 0.5
+	// Sides may differ by mostBytesApart in what an operation allocates, or by mostRateApart in bytes a second.
+	mostBytesApart, mostRateApart = 0.15, 100e6
 	// Past the opening, a side runs mostDuetTimes as long as in turns, but is not lengthened past longestDuet seconds.
 	mostDuetTimes, longestDuet = 4, 0.6
 	// fewChecks turns must agree with a verdict from duets. If they do not, up to mostChecks settle it.
@@ -78,6 +80,9 @@ func (s *Series) signAgainstDuets() string {
 	if len(s.pairs) < sleepPairs {
 		return ""
 	}
+	if s.Procs > 1 && s.movesAllocationRate() {
+		return "the change moves how often the collector runs, which costs otherwise on one core"
+	}
 	// A sign counts only if most pairs have it, so that the first few decide on little and later ones on much.
 	mostHave := func(has func(old, new *workload.Use) bool) bool {
 		count := 0
@@ -102,6 +107,17 @@ func (s *Series) signAgainstDuets() string {
 		}
 	}
 	return ""
+}
+
+// movesAllocationRate reports whether one side fills the heap much faster than the other.
+func (s *Series) movesAllocationRate() bool {
+	oldBytes, newBytes := values(s.pairs, report.UnitBytes)
+	oldTime, newTime := values(s.pairs, report.UnitTime)
+	old, new := stats.Median(oldBytes), stats.Median(newBytes)
+	if math.Abs(new-old) <= mostBytesApart*max(old, new) {
+		return false // then the rates differ only as the times do, noise included
+	}
+	return math.Abs(new/stats.Median(newTime)-old/stats.Median(oldTime)) > mostRateApart
 }
 
 // checksContradict reports whether three quarters of the turns lie on one side of the duets' interval.
