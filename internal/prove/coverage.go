@@ -24,7 +24,7 @@ import (
 // needed anyway; tests and the program are asked about the rest.
 func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 	if len(c.changedPackages()) == 0 {
-		return skipped("no package's code changed"), nil
+		return nothingToCheck("no package's code changed"), nil
 	}
 	result, err := c.search(ctx)
 	if err != nil {
@@ -33,7 +33,7 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 	changed := len(slices.DeleteFunc(slices.Clone(c.blocks.Blocks), func(b blocks.Block) bool { return !b.Changed }))
 	used := slices.Sorted(maps.Keys(c.blocks.Unused(nil)))
 	if changed == 0 && len(used) == 0 {
-		return skipped("no statement changed, nor anything that one in these packages uses"), nil
+		return nothingToCheck("no statement changed, nor anything that one in these packages uses"), nil
 	}
 	executed := maps.Clone(result.Executed)
 	probeErr := c.probe(ctx, executed)

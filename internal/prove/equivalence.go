@@ -13,7 +13,7 @@ import (
 // equivalence checks that the two sides agree on generated inputs.
 func (c *change) equivalence(ctx context.Context) (report.Gate, error) {
 	if len(c.changedPackages()) == 0 {
-		return skipped("no package's code changed"), nil
+		return nothingToCheck("no package's code changed"), nil
 	}
 	result, err := c.search(ctx)
 	if err != nil {
@@ -28,7 +28,7 @@ func (c *change) equivalence(ctx context.Context) (report.Gate, error) {
 		gate = skipped("%s; its callers changed with it, and no difference was found through them", result.Doubt.Summary)
 		gate.Witness = result.Doubt.Test
 	case result.Unchanged:
-		gate = skipped("no declaration changed")
+		gate = nothingToCheck("no declaration changed")
 	case result.Inputs == 0 && len(result.Skipped) == 0:
 		gate = skipped("no function that both sides have leads to the change")
 	case result.Inputs == 0:

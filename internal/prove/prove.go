@@ -34,7 +34,12 @@ const (
 	Race        = "race"
 	Coverage    = "coverage"
 	Equivalence = "equivalence"
+	Resources   = "resources"
+	FreshInputs = "fresh-inputs"
 )
+
+// Names lists every gate, in the order of a report.
+var Names = []string{Build, Tests, Race, Coverage, Equivalence, Resources, FreshInputs}
 
 // gates lists the gates in the order in which they run.
 var gates = []struct {
@@ -181,8 +186,22 @@ func failed(format string, args ...any) report.Gate {
 	return report.Gate{Status: report.Failed, Detail: fmt.Sprintf(format, args...)}
 }
 
+// partial is the result of a gate that found no fault in what it checked, and left something unchecked.
+// Say what would settle it, as in partial("Parse was not compared").SettledBy("Add a test that calls Parse.").
+func partial(format string, args ...any) report.Gate {
+	return report.Gate{Status: report.Partial, Detail: fmt.Sprintf(format, args...)}
+}
+
+// skipped is the result of a gate that had something to check, and could check none of it.
 func skipped(format string, args ...any) report.Gate {
 	return report.Gate{Status: report.Skipped, Detail: fmt.Sprintf(format, args...)}
+}
+
+// nothingToCheck is the result of a gate that the change gives no work, as when only a comment changed.
+func nothingToCheck(format string, args ...any) report.Gate {
+	gate := skipped(format, args...)
+	gate.NothingToCheck = true
+	return gate
 }
 
 // sentence joins the clauses that are not empty.

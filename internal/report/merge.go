@@ -10,8 +10,9 @@ import (
 )
 
 // Merge adds what a part of the work found. Packages below the commands return
-// such parts. The part's summary, if it has one, replaces the report's.
+// such parts. The part's verdict and summary, if it has them, replace the report's.
 func (r *Report) Merge(part *Report) {
+	r.Verdict = cmp.Or(part.Verdict, r.Verdict)
 	r.Summary = cmp.Or(part.Summary, r.Summary)
 	for _, warning := range part.Warnings {
 		r.Warn("%s", warning)
@@ -23,6 +24,7 @@ func (r *Report) Merge(part *Report) {
 	r.Findings = append(r.Findings, part.Findings...)
 	r.Trials = append(r.Trials, part.Trials...)
 	r.Gates = append(r.Gates, part.Gates...)
+	r.Uncompared = append(r.Uncompared, part.Uncompared...)
 	r.Comparisons = append(r.Comparisons, part.Comparisons...)
 	r.Decisions = append(r.Decisions, part.Decisions...)
 	r.Lines = append(r.Lines, part.Lines...)

@@ -16,6 +16,8 @@ const Schema = 1
 type Report struct {
 	Schema  int    `json:"schema"`
 	Command string `json:"command"`
+	// Verdict is the one word on the change that compare or tune judged.
+	Verdict Verdict `json:"verdict,omitempty"`
 	// Summary is the outcome in a sentence or two.
 	Summary  string   `json:"summary,omitempty"`
 	Error    string   `json:"error,omitempty"`
@@ -30,6 +32,7 @@ type Report struct {
 	Findings    []Finding    `json:"findings,omitempty"`
 	Trials      []Trial      `json:"trials,omitempty"`
 	Gates       []Gate       `json:"gates,omitempty"`
+	Uncompared  []Uncompared `json:"uncompared,omitempty"`
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	Patch       string       `json:"patch"`
 	Decisions   []Decision   `json:"decisions,omitempty"`
@@ -71,16 +74,17 @@ type Run struct {
 
 // Options records the choices that bear on how a verdict is to be read.
 type Options struct {
-	Goal      string  `json:"goal,omitempty"`
-	Rules     string  `json:"rules,omitempty"`
-	TestFlags string  `json:"testflags,omitempty"`
-	Risky     bool    `json:"risky,omitempty"`
-	Written   bool    `json:"written,omitempty"` // the patch is already in the source
-	Threshold float64 `json:"threshold,omitempty"`
-	FailOn    string  `json:"fail_on,omitempty"`
-	Shard     string  `json:"shard,omitempty"`
-	Old       string  `json:"old,omitempty"` // what the two sides of a comparison are
-	New       string  `json:"new,omitempty"`
+	Goal      string   `json:"goal,omitempty"`
+	Rules     string   `json:"rules,omitempty"`
+	TestFlags string   `json:"testflags,omitempty"`
+	Risky     bool     `json:"risky,omitempty"`
+	Written   bool     `json:"written,omitempty"` // the patch is already in the source
+	Threshold float64  `json:"threshold,omitempty"`
+	FailOn    string   `json:"fail_on,omitempty"`
+	Allow     []string `json:"allow,omitempty"` // the gates that -allow named
+	Shard     string   `json:"shard,omitempty"`
+	Old       string   `json:"old,omitempty"` // what the two sides of a comparison are
+	New       string   `json:"new,omitempty"`
 }
 
 // New returns an empty report of the named command.

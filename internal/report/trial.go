@@ -10,9 +10,13 @@ const (
 	NoGain    Outcome = "no-gain"
 	Slower    Outcome = "slower"
 	Undecided Outcome = "inconclusive"
-	Rejected  Outcome = "failed" // by a gate
+	Rejected  Outcome = "failed"   // by a gate
+	NotProven Outcome = "unproven" // a gate left something unchecked, and -allow does not name it
 	Untried   Outcome = "untried"
 )
+
+// Proposed is both the rule and the grade of a trial whose change came from an outside command.
+const Proposed = "proposed"
 
 // A Trial is one edit or setting that was put to the gates and the referee.
 type Trial struct {
@@ -33,26 +37,7 @@ type Trial struct {
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 }
 
-// A Status is the result of a gate.
-type Status string
-
-// The statuses.
-const (
-	Passed  Status = "passed"
-	Failed  Status = "failed"
-	Skipped Status = "skipped"
-)
-
-// A Gate is one check that a change keeps the behaviour.
-type Gate struct {
-	Gate   string `json:"gate"` // build, tests, race, coverage or equivalence
-	Status Status `json:"status"`
-	Detail string `json:"detail"`
-	// Witness is a test to paste that shows the difference.
-	Witness string `json:"witness,omitempty"`
-}
-
-// A Verdict is the referee's word on one row.
+// A Verdict is the referee's word on one row, or the word on a whole change.
 type Verdict string
 
 // The verdicts.
@@ -61,6 +46,9 @@ const (
 	Worse        Verdict = "worse"
 	Same         Verdict = "same"
 	Inconclusive Verdict = "inconclusive"
+	// Only a whole change gets these.
+	Refused  Verdict = "refused"  // a gate failed
+	Unproven Verdict = "unproven" // a gate left something unchecked
 )
 
 // A Method is how the pairs of a comparison were taken.

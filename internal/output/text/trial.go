@@ -110,7 +110,7 @@ func (p *printer) gates() {
 		return
 	}
 	p.section("Gates")
-	colours := map[report.Status]colour{report.Passed: green, report.Failed: red, report.Skipped: yellow}
+	colours := map[report.Status]colour{report.Passed: green, report.Failed: red, report.Partial: yellow, report.Skipped: yellow}
 	for _, g := range p.r.Gates {
 		p.labelled(sprintf("  %-11s  %s ", g.Gate, p.paint(colours[g.Status], fmt.Sprintf("%-7s", g.Status))), wrap(g.Detail, 80))
 	}
