@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/command/compare"
 	"github.com/pitstop/pitstop/internal/measure/verdict"
+	"github.com/pitstop/pitstop/internal/prove"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
@@ -24,7 +26,8 @@ output. One revision is compared with the working tree, and none means HEAD.
 -patch, -env and -flags make the new side from the working tree instead.
 
 The workload is the benchmarks that the change reaches, or with --, a main package
-and its arguments. Exit status 1 means that the verdict is against the change.
+and its arguments. Exit status 1 means that the verdict is against the change:
+refused, worse or unproven.
 
     pitstop compare
     pitstop compare -prove main ./parser
@@ -34,7 +37,8 @@ and its arguments. Exit status 1 means that the verdict is against the change.
 			&cli.StringFlag{Name: "patch", Usage: "make the new side by applying `FILE`", TakesFile: true},
 			&cli.StringSliceFlag{Name: "env", Usage: "give the new side `KEY=VALUE`; may be repeated"},
 			&cli.StringFlag{Name: "flags", Usage: "build the new side with `BUILDFLAGS`"},
-			&cli.BoolFlag{Name: "prove", Usage: "also run the gates: build, tests, race, coverage and equivalence"},
+			&cli.BoolFlag{Name: "prove", Usage: "also run the gates, which check that the behaviour is the same"},
+			allowFlag(),
 			&cli.BoolFlag{Name: "explain", Value: true, Usage: "profile both sides of a row that moved; -explain=false saves those seconds"},
 			&cli.StringFlag{Name: "fail-on", Value: report.UnitTime, Usage: "exit 1 if one of these comma-separated `UNITS` is worse, or none"},
 			&cli.StringFlag{Name: "shard", Usage: "measure only part `I/N` of the benchmarks; show merges the reports"},
@@ -63,6 +67,12 @@ func runCompare(ctx context.Context, c *call) error {
 	if opts.TestFlags, err = c.words("testflags"); err != nil {
 		return err
 	}
+	if opts.Allow, err = parseAllow(c.flags.String("allow")); err != nil {
+		return err
+	}
+	if len(opts.Allow) > 0 && !opts.Prove {
+		return problem.New("-allow is for the gates, and only -prove runs them").Advise("Add -prove, or leave out -allow.")
+	}
 	if opts.Threshold, err = parseThreshold(c.flags.String("threshold")); err != nil {
 		return err
 	}
@@ -81,6 +91,26 @@ func thresholdFlag() cli.Flag {
 
 func testFlagsFlag() cli.Flag {
 	return &cli.StringFlag{Name: "testflags", Usage: "pass `FLAGS` to the tests, such as -short"}
+}
+
+func allowFlag() cli.Flag {
+	return &cli.StringFlag{Name: "allow", Usage: "accept a partial or skipped result of these comma-separated `GATES`; never a failed one"}
+}
+
+// parseAllow reads a list of gates.
+func parseAllow(text string) ([]string, error) {
+	var gates []string
+	for name := range strings.SplitSeq(text, ",") {
+		name = strings.TrimSpace(name)
+		if name == "" || slices.Contains(gates, name) {
+			continue
+		}
+		if !slices.Contains(prove.Names, name) {
+			return nil, problem.New("-allow names %q, which is not a gate", name).Advise("The gates are %s.", strings.Join(prove.Names, ", "))
+		}
+		gates = append(gates, name)
+	}
+	return gates, nil
 }
 
 // parseThreshold reads 5% and 5 as percentages, and 0.05 as a share.

@@ -65,7 +65,7 @@ var executable = sync.OnceValue(func() []byte {
 })
 
 // messages are the fields of a report, at any depth, that may quote what a child printed.
-var messages = []string{"Summary", "Error", "Warnings", "Against", "Detail", "Details", "Reason", "Fault", "Note"}
+var messages = []string{"Summary", "Error", "Warnings", "Against", "Detail", "Details", "Reason", "Fault", "Note", "Settle"}
 
 // hideIn changes the strings below v, which is in the named field.
 func hideIn(v reflect.Value, field string, secrets redact.Secrets) {

@@ -35,7 +35,7 @@ It exits 0 whether or not it keeps anything.`,
 			&cli.StringFlag{Name: "rules", Usage: "try only these comma-separated `IDS`, or all but those after a -"},
 			&cli.BoolFlag{Name: "knobs", Usage: "also try GOGC, GOMEMLIMIT, GOMAXPROCS and a PGO build, as advice"},
 			&cli.StringFlag{Name: "max-memory", Usage: "recommend only settings whose peak memory is within `SIZE`, such as 512MiB"},
-			benchFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
+			allowFlag(), benchFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
 		}, programFlags()...),
 		stored: true,
 		run:    runTune,
@@ -49,6 +49,9 @@ func runTune(ctx context.Context, c *call) error {
 	}
 	var err error
 	if opts.TestFlags, err = c.words("testflags"); err != nil {
+		return err
+	}
+	if opts.Allow, err = parseAllow(c.flags.String("allow")); err != nil {
 		return err
 	}
 	if opts.Threshold, err = parseThreshold(c.flags.String("threshold")); err != nil {

@@ -50,8 +50,11 @@ var noDetector = regexp.MustCompile(`-race requires cgo|-race is not supported|(
 
 // race checks that the tests, the benchmarks and the program show no race that the old side lacks.
 func (c *change) race(ctx context.Context) (report.Gate, error) {
+	if len(c.reached) == 0 {
+		return nothingToCheck("the change reaches no package"), nil
+	}
 	if c.noRace != "" {
-		return skipped("the race detector does not work here: %s", c.noRace), nil
+		return c.withoutDetector(), nil
 	}
 	pkgs := c.tested()
 	if c.program != nil {
@@ -80,15 +83,20 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 	}
 	switch {
 	case c.noRace != "":
-		return skipped("the race detector does not work here: %s", c.noRace), nil
+		return c.withoutDetector(), nil
 	case notRun != nil:
 		return report.Gate{}, notRun
 	case !ran:
-		return skipped("no test or benchmark ran under the race detector"), nil
+		return skipped("no test or benchmark ran under the race detector").SettledBy("Add a test that runs the changed code, and that builds with -race."), nil
 	case len(old) > 0:
 		return passed("%s", sentence("no new race", "before the change too: "+old[0], listing("not run to the end", cut))), nil
 	}
 	return passed("%s", sentence("no race", listing("not run to the end", cut))), nil
+}
+
+func (c *change) withoutDetector() report.Gate {
+	return skipped("the race detector does not work here: %s", c.noRace).
+		SettledBy("Run pitstop where go test -race works. That takes CGO_ENABLED=1 and, except on macOS, a C compiler.")
 }
 
 // racePackage runs the new side, and then the old until it has shown the same races or had its chances.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -112,12 +113,15 @@ func (c *change) testsVerdict(sum tally) (report.Gate, error) {
 	switch {
 	case sum.passed > 0:
 		return passed("%s", counted(sum.passed, "test", "passes", "pass")), nil
+	case len(c.reached) == 0:
+		return nothingToCheck("the change reaches no package"), nil
 	case len(sum.lists[failedBefore]) > 0:
-		return skipped("no test passes"), nil
+		return skipped("no test passes").SettledBy("Mend the tests that fail without the change too."), nil
 	case sum.skipped > 0:
-		return skipped("no tests ran: %s", counted(sum.skipped, "test", "skips itself", "skip themselves")), nil
+		return skipped("no tests ran: %s", counted(sum.skipped, "test", "skips itself", "skip themselves")).
+			SettledBy("Give the tests what they need to run, or add one that needs nothing."), nil
 	}
-	return skipped("no tests ran"), nil
+	return skipped("no tests ran").SettledBy("Add a test of the changed code to %s.", report.Some(project.ImportPaths(c.reached))), nil
 }
 
 // optsOut reports whether a package that the change only reaches ends with status 0 before its

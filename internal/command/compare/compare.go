@@ -26,6 +26,7 @@ type Options struct {
 	Bench      string
 	Program    *program.Spec
 	Prove      bool
+	Allow      []string // gates
 	Explain    bool
 	TestFlags  []string
 	Threshold  float64
@@ -47,6 +48,7 @@ type comparison struct {
 // Run compares two sides, and fails the report if the new one is worse.
 func Run(ctx context.Context, j *job.Job, opts Options) (err error) {
 	j.Report.Options = &report.Options{Threshold: opts.Threshold, FailOn: strings.Join(opts.FailOn, ","), Shard: opts.Shard.String(), TestFlags: strings.Join(opts.TestFlags, " ")}
+	j.Report.Options.Allow = opts.Allow
 	c := &comparison{Job: j, Options: opts}
 	files, revisions, patterns := c.sortArgs()
 	if err := c.checkUsage(files, revisions, patterns); err != nil {
@@ -113,8 +115,12 @@ func (c *comparison) checkUsage(files, revisions, patterns []string) error {
 	return nil
 }
 
-// conclude applies -fail-on to the rows, and sums them up.
+// conclude gives the verdict on the gates and the rows, and sums them up.
 func conclude(r *report.Report) error {
+	// All that is held against the change so far is workloads that fail with it.
+	if len(r.Against) > 0 {
+		r.Verdict = report.Refused
+	}
 	outcome, err := verdict.Of(r)
 	r.Merge(outcome)
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/finding/benchcheck"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/catalog"
@@ -106,6 +107,7 @@ func (c *comparison) findGroups(ctx context.Context, kind workload.Kind, pkgs []
 		return nil, c.brokenSide(workload.OnSide(workload.New, err))
 	}
 	if c.change.Identical() {
+		c.Report.Verdict = report.Same
 		c.Report.Summary = "Both sides are identical, so the change reaches no benchmark. Nothing was measured."
 	}
 	return nil, nil

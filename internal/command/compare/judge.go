@@ -59,7 +59,7 @@ func (c *comparison) measure(ctx context.Context, referee *measure.Referee) erro
 		return err
 	}
 	if c.Prove && c.Shard.Index <= 1 {
-		if passed, err := c.prove(ctx); err != nil || !passed {
+		if goOn, err := c.prove(ctx); err != nil || !goOn {
 			return err
 		}
 	}
@@ -73,19 +73,17 @@ func (c *comparison) measure(ctx context.Context, referee *measure.Referee) erro
 	return referee.Run(ctx, c.budget.Left(), nil)
 }
 
-func (c *comparison) prove(ctx context.Context) (passed bool, err error) {
+func (c *comparison) prove(ctx context.Context) (goOn bool, err error) {
 	c.Progress.Step("checking the behaviour")
 	old, next := c.change.sides[workload.Old], c.change.sides[workload.New]
 	prover := prove.New(c.Progress, old.Variant, prove.Options{TestFlags: c.TestFlags, Workloads: c.workloads, Binaries: c.Binaries})
-	c.Report.Gates, err = prover.Run(ctx, next.Variant, c.change.Files)
-	for _, g := range c.Report.Gates {
-		if g.Status == report.Failed {
-			first, _, _ := strings.Cut(g.Detail, "\n")
-			c.Report.Fail("The %s gate failed: %s", g.Gate, first)
-			return false, err
-		}
-	}
-	return true, err
+	gates, err := prover.Run(ctx, next.Variant, c.change.Files)
+	c.Report.SetGates(gates, c.Allow)
+	return !c.isRefused(), err
+}
+
+func (c *comparison) isRefused() bool {
+	return slices.ContainsFunc(c.Report.Gates, func(g report.Gate) bool { return g.Status == report.Failed })
 }
 
 // workloads returns those that run on both sides.
@@ -116,12 +114,11 @@ func (c *comparison) account(referee *measure.Referee) error {
 			}
 		}
 	}
-	refused := slices.ContainsFunc(c.Report.Gates, func(g report.Gate) bool { return g.Status == report.Failed })
-	if needed := referee.BudgetToSettle(); needed > 0 && !refused {
+	if needed := referee.BudgetToSettle(); needed > 0 && !c.isRefused() {
 		c.Report.Warn("The budget of %s ran out; about -budget %s would settle what is inconclusive.", budget.Format(c.Budget), budget.Format(max(needed, 2*c.Budget)))
 	}
 	switch {
-	case measured || len(c.Report.Against) > 0:
+	case measured || len(c.Report.Against) > 0 || c.isRefused():
 		return nil
 	case len(c.Report.Comparisons) == 0:
 		return nil // the change reaches no workload

@@ -57,7 +57,7 @@ func (s *session) publish(result *loop.Result, stopped error) {
 		r.Files[patch.FileName] = set.Encode()
 	}
 	if kept := result.Kept.Trials; len(kept) > 0 {
-		r.Gates = kept[0].Gates
+		r.SetGates(kept[0].Gates, s.Allow)
 		if stopped != nil {
 			r.Warn("Each kept fix won its trial and passed the gates, but the patch as a whole was not measured again.")
 		}

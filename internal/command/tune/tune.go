@@ -14,6 +14,7 @@ import (
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/command/tune/loop"
 	"github.com/pitstop/pitstop/internal/measure"
+	"github.com/pitstop/pitstop/internal/measure/verdict"
 	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/propose"
 	"github.com/pitstop/pitstop/internal/propose/knobs"
@@ -37,6 +38,7 @@ type Options struct {
 	TestFlags []string
 	Threshold float64
 	Risky     bool
+	Allow     []string // gates
 	Write     bool
 	Knobs     bool
 	MaxMemory int64 // bytes; 0 for the default
@@ -67,6 +69,7 @@ type session struct {
 // Run fills in the job's report. On an error or an interrupt, it holds what was proven by then.
 func Run(ctx context.Context, j *job.Job, opts Options) error {
 	j.Report.Options = &report.Options{Goal: opts.Goal, Rules: opts.Rules, TestFlags: strings.Join(opts.TestFlags, " "), Risky: opts.Risky, Threshold: opts.Threshold}
+	j.Report.Options.Allow = opts.Allow
 	s, err := open(ctx, j, opts)
 	if err != nil {
 		return err
@@ -79,6 +82,9 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		s.publishConfirmation(ctx, result)
 	}
 	s.publish(result, err)
+	if err == nil {
+		j.Report.Verdict = verdict.Word(j.Report)
+	}
 	if err != nil || !opts.Write || j.Report.Patch == "" {
 		return err
 	}

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/report"
@@ -61,7 +62,7 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	}
 	for i := 1; i <= count; i++ {
 		if shard := (Shard{i, count}); !seen[shard] {
-			merged.Fail("Shard %v is missing, so its benchmarks were not judged.", shard)
+			notJudged(merged, "Shard %v is missing, so its benchmarks were not judged.", shard)
 		}
 	}
 	outcome, err := Of(merged)
@@ -69,7 +70,15 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	return merged, err
 }
 
-func sameOptions(a, b report.Options) bool { return a.Threshold == b.Threshold && a.FailOn == b.FailOn }
+// notJudged holds it against the change that some of its benchmarks have no verdict.
+func notJudged(merged *report.Report, format string, args ...any) {
+	merged.Fail(format, args...)
+	merged.Verdict = first(merged.Verdict, report.Unproven)
+}
+
+func sameOptions(a, b report.Options) bool {
+	return a.Threshold == b.Threshold && a.FailOn == b.FailOn && slices.Equal(a.Allow, b.Allow)
+}
 
 func sameSides(r, first *report.Report) bool {
 	// A shard that failed may not have come as far as naming its sides.
@@ -81,11 +90,17 @@ func sameSides(r, first *report.Report) bool {
 
 func add(merged, r *report.Report, shard Shard) {
 	if cause, _, _ := strings.Cut(r.Error, "\n"); cause != "" {
-		merged.Fail("Shard %v could not run: %s.", shard, cause)
+		notJudged(merged, "Shard %v could not run: %s.", shard, cause)
 	}
 	if r.Run != nil && r.Run.Interrupted {
-		merged.Fail("Shard %v was interrupted.", shard)
+		notJudged(merged, "Shard %v was interrupted.", shard)
+	}
+	word := merged.Verdict
+	// Only the shard knows that a benchmark failed. The rest is worked out again from the rows and gates.
+	if r.Verdict == report.Refused {
+		word = report.Refused
 	}
 	merged.Merge(r)
+	merged.Verdict = word
 	merged.Summary = "" // a shard's summary is not the whole's
 }

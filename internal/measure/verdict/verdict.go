@@ -10,9 +10,12 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
-// Of applies -fail-on to a comparison's rows, and sums them up. It returns a part to merge into r, even with an error.
+// Of applies -allow to a comparison's gates and -fail-on to its rows, and sums them up.
+// It returns a part to merge into r, even with an error.
 func Of(r *report.Report) (*report.Report, error) {
 	out := report.New(r.Command)
+	out.Verdict = Word(r)
+	holdGatesAgainst(out, r.Gates, r.Options.Allow)
 	failOn := strings.Split(r.Options.FailOn, ",")
 	unmeasured := slices.Clone(failOn)
 	for _, table := range report.Tables(r.Comparisons) {
@@ -30,18 +33,18 @@ func Of(r *report.Report) (*report.Report, error) {
 		switch {
 		case r.Summary != "":
 		case len(r.Against) > 0 || r.Options.Shard != "":
-			out.Summary = "Nothing was measured: no benchmark that the change reaches runs here."
+			out.Summary = gatesSentence(r) + "Nothing was measured: no benchmark that the change reaches runs here."
 		default:
-			out.Summary = "The change reaches no benchmark. Nothing was measured."
+			out.Summary = gatesSentence(r) + "The change reaches no benchmark. Nothing was measured."
 		}
 		return out, nil
 	}
-	out.Summary = summary(r)
+	out.Summary = gatesSentence(r) + summary(r)
 	switch {
 	case len(unmeasured) == 0:
 	case r.Options.FailOn == "" || r.Options.FailOn == report.UnitTime: // the user named no unit
 	case r.Options.Shard != "": // another shard may have it
-	case len(unmeasured) < len(failOn) || len(r.Against) > 0:
+	case len(unmeasured) < len(failOn) || len(r.Against)+len(out.Against) > 0:
 		out.Warn("-fail-on names %s, and nothing was measured in that unit.", strings.Join(unmeasured, ","))
 	default:
 		return out, problem.New("-fail-on names %s, and nothing was measured in that unit", r.Options.FailOn).
@@ -79,8 +82,16 @@ func summary(r *report.Report) string {
 	if len(timed) == 0 {
 		sentence = "No time was measured."
 	}
-	if i := slices.IndexFunc(r.Gates, func(g report.Gate) bool { return g.Status == report.Failed }); i >= 0 {
-		return fmt.Sprintf("The change fails the %s gate. %s", r.Gates[i].Gate, sentence)
-	}
 	return sentence
+}
+
+// gatesSentence says, with a space after it, which gate stands in the way. It is empty if none does.
+func gatesSentence(r *report.Report) string {
+	switch g := report.Obstacle(r.Gates, r.Options.Allow); {
+	case g == nil:
+		return ""
+	case g.Status == report.Failed:
+		return fmt.Sprintf("The change fails the %s gate. ", g.Gate)
+	}
+	return "The change is not proven to keep the behaviour. "
 }

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,5 +44,50 @@ func TestAMistypedUnitIsNotPassedOver(t *testing.T) {
 	r.Options.FailOn = "alocs/op"
 	if _, err := Of(r); err == nil {
 		t.Error("a run that could fail on nothing passed")
+	}
+}
+
+func TestTheFirstWordThatHolds(t *testing.T) {
+	gate := func(status report.Status) report.Gate { return report.Gate{Gate: "race", Status: status} }
+	idle := report.Gate{Gate: "race", Status: report.Skipped, NothingToCheck: true}
+	for _, tc := range []struct {
+		gate  report.Gate
+		allow string
+		row   report.Verdict
+		want  report.Verdict
+	}{
+		{gate(report.Failed), "race", report.Worse, report.Refused},
+		{gate(report.Partial), "", report.Worse, report.Worse},
+		{gate(report.Partial), "tests", report.Better, report.Unproven},
+		{gate(report.Skipped), "", report.Same, report.Unproven},
+		{gate(report.Partial), "race", report.Better, report.Better},
+		{gate(report.Skipped), "race", report.Same, report.Same},
+		{idle, "", report.Better, report.Better},
+		{gate(report.Passed), "", report.Inconclusive, report.Inconclusive},
+	} {
+		r := shard("", tc.row)
+		r.Comparisons = append(r.Comparisons,
+			report.Comparison{Unit: report.UnitTime, Verdict: report.Same}, report.Comparison{Unit: report.UnitAllocs, Verdict: report.Worse})
+		r.Options.Allow = strings.Fields(tc.allow)
+		r.SetGates([]report.Gate{tc.gate}, r.Options.Allow)
+		out, err := Of(r)
+		against := slices.Index(precedence, tc.want) < 3
+		if err != nil || out.Verdict != tc.want || against != (len(out.Against) > 0) {
+			t.Errorf("%+v: got %s, against it %q, error %v", tc, out.Verdict, out.Against, err)
+		}
+	}
+}
+
+func TestTheWordOnShards(t *testing.T) {
+	broken := shard("1/2", report.Better)
+	broken.Verdict = report.Refused
+	for want, shards := range map[report.Verdict][]*report.Report{
+		report.Better:   {shard("1/2", report.Better), shard("2/2", report.Same)},
+		report.Unproven: {shard("1/2", report.Better)},
+		report.Refused:  {broken, shard("2/2", report.Better)},
+	} {
+		if merged, err := Merge(shards); err != nil || merged.Verdict != want {
+			t.Errorf("got %s and %v, want %s", merged.Verdict, err, want)
+		}
 	}
 }

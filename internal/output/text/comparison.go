@@ -17,12 +17,11 @@ func (p *printer) comparisons() {
 		p.line("old: %s", o.Old)
 		p.line("new: %s", o.New)
 	}
-	colours := map[report.Verdict]colour{report.Better: green, report.Worse: red, report.Same: dim, report.Inconclusive: yellow}
 	for _, table := range report.Tables(p.r.Comparisons) {
 		p.section("")
 		rows := [][]any{p.heading(table.Title, "old", "new", "change", "interval", "verdict")}
 		for i, c := range table.Rows {
-			verdict := p.paint(colours[c.Verdict], string(c.Verdict))
+			verdict := p.paint(verdictColours[c.Verdict], string(c.Verdict))
 			if c.Note != "" {
 				verdict = sprintf("%s: %s", verdict, c.Note)
 			}

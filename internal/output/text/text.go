@@ -25,6 +25,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 		p.shown(r.Shown)
 		return p.flush(w)
 	}
+	p.verdict()
 	p.rules()
 	p.checks()
 	p.listings()
@@ -57,6 +58,7 @@ func (p *printer) closing() {
 	for _, reason := range p.r.Against {
 		p.labelled(p.paint(red, "against:"), reason)
 	}
+	p.settle()
 	p.section("")
 	written := p.r.Options != nil && p.r.Options.Written
 	if p.r.Patch != "" && p.r.Command == "tune" && !written {

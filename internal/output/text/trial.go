@@ -104,21 +104,3 @@ func (p *printer) settings(trials []report.Trial) {
 	}
 	p.table("lrrrrl", rows)
 }
-
-func (p *printer) gates() {
-	if len(p.r.Gates) == 0 {
-		return
-	}
-	p.section("Gates")
-	colours := map[report.Status]colour{report.Passed: green, report.Failed: red, report.Partial: yellow, report.Skipped: yellow}
-	for _, g := range p.r.Gates {
-		p.labelled(sprintf("  %-11s  %s ", g.Gate, p.paint(colours[g.Status], fmt.Sprintf("%-7s", g.Status))), wrap(g.Detail, 80))
-	}
-	for _, g := range p.r.Gates {
-		if g.Witness != "" {
-			p.section("A test that shows the difference")
-			p.section("")
-			p.line("%s", strings.TrimRight(g.Witness, "\n"))
-		}
-	}
-}
