@@ -2,6 +2,8 @@ package prove
 
 import (
 	"context"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
@@ -25,6 +27,8 @@ type baseline struct {
 	runs   []*testrun.Result // whole passes over the tests
 	// confirmed is set once its failures are known to be those of plain go test.
 	confirmed bool
+	// outside holds what its tests look for outside the module, by path from its folder. The copy lacks those in tooLarge.
+	outside, tooLarge []string
 
 	races    map[string]bool
 	raceRuns int
@@ -61,12 +65,37 @@ func (c *change) runOld(ctx context.Context, pkg *gotool.Package, n int) (err er
 	})
 	defer notice.Stop()
 	for len(base.runs) < n {
-		result, err := c.testRun(c.old, base.binary).Do(ctx)
-		if err != nil {
+		if err := c.addOldRun(ctx, pkg, base); err != nil {
 			return err
 		}
-		base.runs = append(base.runs, result)
 	}
+	return nil
+}
+
+// addOldRun makes one more pass. If a test skips or fails for want of a file that only
+// the user's tree has, the copy gets that file instead, and the pass does not count.
+func (c *change) addOldRun(ctx context.Context, pkg *gotool.Package, base *baseline) (err error) {
+	const mostOutside = 100 // in case each pass asks for others
+	run := c.testRun(c.old, base.binary)
+	if run.AccessLog, err = c.old.Project.Go.Scratch.Write("testlog", nil); err != nil {
+		return err
+	}
+	defer os.Remove(run.AccessLog)
+	result, err := run.Do(ctx)
+	if err != nil {
+		return err
+	}
+	notPassed := result.Names(func(test testrun.Test) bool { return test.Outcome != testrun.Passed })
+	if len(base.runs) == 0 && len(notPassed) > 0 && len(base.outside) < mostOutside {
+		log, _ := os.ReadFile(run.AccessLog) // a binary that crashed has written none
+		missed := slices.DeleteFunc(c.old.copy.Missed(pkg, string(log)), func(path string) bool { return slices.Contains(base.outside, path) })
+		tooLarge := c.old.copy.Supply(ctx, pkg, missed)
+		base.outside, base.tooLarge = append(base.outside, missed...), append(base.tooLarge, tooLarge...)
+		if len(missed) > len(tooLarge) {
+			return nil
+		}
+	}
+	base.runs = append(base.runs, result)
 	return nil
 }
 

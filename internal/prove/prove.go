@@ -76,6 +76,8 @@ type Prover struct {
 	checker *equiv.Checker
 	latest  *side // the new side of the latest Run
 
+	// ownTests is set while the new side has the change's own tests, which may leave out old ones.
+	ownTests bool
 	// ruleCode is code that the coverage gate does not wait for.
 	ruleCode []string
 

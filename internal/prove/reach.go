@@ -20,6 +20,11 @@ func (p *Prover) forTests(ctx context.Context, v variant.Variant, changed []stri
 	if err != nil {
 		return v, err
 	}
+	if v.AddsOrDeletes() {
+		if v, err = v.Relisted(ctx); err != nil {
+			return v, err
+		}
+	}
 	v.Project, err = v.Project.Owning(ctx, changed)
 	return v, err
 }
@@ -74,9 +79,13 @@ func (c *change) reach() []*gotool.Package {
 	programChanged := slices.ContainsFunc(proj.Own, func(pkg *gotool.Package) bool {
 		return pkg.Name == "main" && proj.Reaches(pkg, changed)
 	})
+	// No other package imports a test file.
+	onlyTests := !global && !slices.ContainsFunc(c.files, func(file string) bool { return !strings.HasSuffix(file, "_test.go") })
 	var reached []*gotool.Package
 	for _, pkg := range proj.Own {
 		switch {
+		case onlyTests && !changed[pkg.ImportPath]:
+			continue
 		case proj.Reaches(pkg, changed):
 		case global && slices.Contains(proj.Named, pkg):
 		case programChanged && c.testsStartPrograms(pkg): // they may build and run it, with no import

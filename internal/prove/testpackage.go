@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,6 +38,8 @@ func (c *change) testPackage(ctx context.Context, pkg *gotool.Package) (tally, e
 	if err != nil {
 		return tally{}, err
 	}
+	c.new.copy.Supply(ctx, pkg, t.base.outside)
+	t.list(tooLarge, t.base.tooLarge...)
 	t.binary, err = c.new.copy.BuildTests(ctx, c.new.Variant, pkg, stripped)
 	if broken, ok := errors.AsType[*binaries.BuildError](err); ok && t.base.broken {
 		t.list(failedBefore, "the build of the tests")
@@ -122,7 +123,7 @@ func (t *packageTest) findRegressions(ctx context.Context) error {
 	}
 	// A failure explains why the tests after it did not run.
 	if len(failures) == 0 && len(lost) > 0 {
-		return t.sortLost(ctx, lost)
+		t.sortLost(lost)
 	}
 	t.blame(failures)
 	return nil
@@ -148,51 +149,20 @@ func (t *packageTest) newlyFlaky(ctx context.Context, r testrun.Regression) (boo
 	return fails(t.new, t.binary)
 }
 
-// sortLost blames the change for the tests that no longer run, unless it is
-// an edit of the tests themselves, or a setting, that has taken them away.
-func (t *packageTest) sortLost(ctx context.Context, lost []testrun.Regression) error {
-	blamed := lost
-	switch {
-	case len(t.files) == 0 || t.testDataEdited(t.pkg):
-		blamed = nil
-	case t.testsEdited(t.pkg):
-		var err error
-		if blamed, err = t.lostWithOldTests(ctx, lost); err != nil {
-			return err
+// sortLost blames the change for the tests that no longer run, unless a setting has
+// taken them away, or they are not there: those went with the code that they tested.
+func (t *packageTest) sortLost(lost []testrun.Regression) {
+	declared := t.declaredTests(t.pkg)
+	for _, r := range lost {
+		switch {
+		case t.ownTests || !slices.Contains(declared, testrun.TopLevel(r.Name)):
+			t.list(dropped, r.Name)
+		case len(t.files) == 0:
+			t.list(turnedOff, r.Name)
+		default:
+			t.blame([]testrun.Regression{r})
 		}
 	}
-	t.blame(blamed)
-	for _, r := range lost {
-		t.list(dropped, r.Name)
-	}
-	return nil
-}
-
-// lostWithOldTests returns those of the lost tests that the new code loses with the old test files too.
-func (t *packageTest) lostWithOldTests(ctx context.Context, lost []testrun.Regression) ([]testrun.Regression, error) {
-	files := map[string][]byte{}
-	for name := range t.new.testFiles(t.pkg.ImportPath) {
-		files[filepath.Join(t.pkg.Dir, name)] = nil
-	}
-	for name, src := range t.old.testFiles(t.pkg.ImportPath) {
-		files[filepath.Join(t.pkg.Dir, name)] = src
-	}
-	bin, err := t.new.copy.BuildTests(ctx, t.new.With(files), t.pkg, stripped)
-	if isBuildError(err) {
-		return nil, nil // they went with the code that they tested
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer bin.Remove()
-	result, err := t.testRun(t.new, bin).Do(ctx)
-	if err != nil {
-		return nil, err
-	}
-	again := testrun.Comparison{Old: t.base.runs, New: []*testrun.Result{result}}.Regressions()
-	return slices.DeleteFunc(again, func(r testrun.Regression) bool {
-		return !r.Lost || !slices.ContainsFunc(lost, func(l testrun.Regression) bool { return l.Name == r.Name })
-	}), nil
 }
 
 func (t *packageTest) blame(regressions []testrun.Regression) {

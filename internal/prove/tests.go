@@ -9,6 +9,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
+	"github.com/pitstop/pitstop/internal/build/sides"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -22,6 +23,12 @@ const (
 	optedOut     = "not run, since TestMain exits first, as it did before"
 	flooding     = "flooding the output"
 	leaky        = "leaving processes behind, which were stopped"
+)
+
+// The labels under which it lists what it could not check.
+const (
+	turnedOff = "not run with the new settings"
+	tooLarge  = "looked for by tests that skip or fail, and too large for pitstop's copy of your tree"
 )
 
 // A tally is what the tests of one package, or of several, showed.
@@ -71,7 +78,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 	if err != nil || gate.Status == report.Failed {
 		return gate, err
 	}
-	if c.program != nil {
+	if c.program != nil && !c.ownTests {
 		program, err := c.sameProgram(ctx)
 		if err != nil || program.Status == report.Failed {
 			return program, err
@@ -82,7 +89,21 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 		gate.Detail = sentence(gate.Detail, listing(label, sum.lists[label]))
 	}
 	gate.Detail = sentence(gate.Detail, listing("the tests write into the tree, and ran in a copy", c.new.copy.Written()))
-	return gate, nil
+	gate = leftOver(gate, "Make those tests run with the new settings too.", listing(turnedOff, sum.lists[turnedOff]))
+	gate = leftOver(gate, "Name the folder in a string in the tests, as in \"../../fixtures\", and it is copied whatever its size.", listing(tooLarge, sum.lists[tooLarge]))
+	return leftOver(gate, "Have the code do the same whether or not it is under test, and leave alone what only tests use.", c.codeDoubts()...), nil
+}
+
+// codeDoubts says how the new code may be tested otherwise than the old, although the tests are the same.
+func (c *change) codeDoubts() []string {
+	if c.ownTests {
+		return nil // they were looked for with the old tests
+	}
+	var clauses []string
+	for _, doubt := range sides.CodeDoubts(c.old.Variant, c.new.Variant, c.files) {
+		clauses = append(clauses, doubt.Text)
+	}
+	return clauses
 }
 
 func (c *change) testsVerdict(sum tally) (report.Gate, error) {

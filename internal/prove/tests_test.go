@@ -30,20 +30,13 @@ func TestWhatGoTestWouldNotice(t *testing.T) {
 	f.expect(f.prover("-vet=off -tags integration"), "tagged/tagged.go", "1", "2", testsGate, report.Failed, "TestOne fails")
 }
 
-func TestAnEditOfTheTestsMayTurnOneOff(t *testing.T) {
+func TestASettingThatTurnsOffATestLeavesItUnchecked(t *testing.T) {
 	f := open(t, "tests")
-	p := f.prover("-vet=off -run=Fast|Seeded")
-	f.expect(p, "plain/plain_test.go", "!Fast()", "Fast()", testsGate, report.Skipped, "no longer run: TestFast")
-
-	// Another edit of the tests does not excuse what the code does.
-	files := map[string][]byte{}
-	for file, edit := range map[string][2]string{"plain/plain.go": {"true", "false"}, "plain/plain_test.go": {"not one", "not 1"}} {
-		src, err := os.ReadFile(f.old.Project.Abs(file))
-		must(t, err)
-		files[f.old.Project.Abs(file)] = []byte(strings.Replace(string(src), edit[0], edit[1], 1))
-	}
-	gates, err := p.Run(t.Context(), f.old.With(files), []string{"plain/plain.go", "plain/plain_test.go"}, Tests)
-	if err != nil || !strings.Contains(gates[0].Detail, "TestFast now skips") {
+	next := f.old
+	next.RunEnv = []string{"OUTSIDE=nowhere"}
+	t.Setenv("OUTSIDE", "fussy.go")
+	gates, err := f.prover("-vet=off -run=Fast|Optional -skip=TestOne").Run(t.Context(), next, nil, Tests)
+	if err != nil || gates[0].Status != report.Partial || !strings.Contains(gates[0].Detail, "new settings: TestOptional") {
 		t.Errorf("got %+v, %v", gates, err)
 	}
 }
@@ -67,7 +60,8 @@ func TestPitstopsOwnWaysHideNoFailure(t *testing.T) {
 	f.refuses(f.prover("-vet=off -run=Quiet"), "fussy/fussy.go", "1", "0 + 1", testsGate, "fail under -v", "TestQuiet")
 	t.Setenv("OUTSIDE", "../../outside")
 	must(t, os.WriteFile(f.old.Project.Abs("../outside"), nil, 0o666))
-	f.refuses(f.prover("-vet=off -run=Outside"), "fussy/fussy.go", "1", "0 + 1", testsGate, "TestOutside fails on a path in pitstop's copy")
+	f.expect(f.prover("-vet=off -run=Outside"), "fussy/fussy.go", "1", "0 + 1", testsGate, report.Passed, "1 test passes")
+	f.expect(f.prover("-vet=off -run=Optional"), "fussy/fussy.go", "1", "2", testsGate, report.Failed, "TestOptional fails")
 }
 
 func TestGeneratedCodeThatDoesNotBuildGivesNoVerdict(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
@@ -18,8 +17,6 @@ type Side struct {
 	Cache *Cache
 	// Prebuilt, if set, is the only binary that there is.
 	Prebuilt *Binary
-	// RunIn, if set, is another tree whose folders and test data the binaries run with.
-	RunIn *project.Project
 }
 
 // Side returns the side whose binaries are built from v.
@@ -44,9 +41,6 @@ func (s Side) InLayout(ctx context.Context, target Target, layout int) (*Binary,
 		first, opts := bin, layoutOptions(layout)
 		bin, err = s.Cache.get(s.Variant, target, opts, func() (*Binary, error) { return first.InLayout(ctx, opts.Layout) })
 		s.Cache.trimLayouts()
-	}
-	if err == nil && s.RunIn != nil {
-		bin.Tree, bin.Pkg = s.RunIn, s.RunIn.Package(target.Pkg)
 	}
 	return bin, err
 }

@@ -111,6 +111,15 @@ func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	return "", unknown.Advise("Packages start with ./ here.").Try("git log --oneline --all -10")
 }
 
+// CommitTime returns when a commit was made.
+func (r *Repo) CommitTime(ctx context.Context, commit string) (time.Time, error) {
+	stamp, err := r.output(ctx, "show", "--no-patch", "--no-show-signature", "--format=%cI", commit)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.Parse(time.RFC3339, stamp)
+}
+
 // MergeBase returns the last commit that two revisions share.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	res, err := r.run(ctx, "merge-base", "--end-of-options", a, b)

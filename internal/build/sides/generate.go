@@ -153,7 +153,7 @@ func (r *revision) shareUnmade(ignored []string) error {
 }
 
 // checkShared fails if an ignored file that r took from the working tree may not be what its commit would have.
-func (m *maker) checkShared(r, new *revision) error {
+func (m *maker) checkShared(ctx context.Context, r, new *revision) error {
 	if len(r.shared) == 0 {
 		return nil
 	}
@@ -164,10 +164,26 @@ func (m *maker) checkShared(r, new *revision) error {
 		reason = "nothing else that is built differs between the sides"
 	} else {
 		m.warn("Both sides are built from the working tree's %s, which git ignores.", report.Some(r.shared))
-		return nil
+		return m.noteUnseen(ctx, r, new)
 	}
 	return problem.New("the build needs %s, which git ignores: only the working tree's version is known, and %s", report.Some(r.shared), reason).Showing(r.failure).
 		Advise("Nothing was measured. Commit what is generated, or have a //go:generate line make it, in its package or one above. %s", useBinaries)
+}
+
+// noteUnseen lists the shared files that were written after r's commit, since an edit to those is part of the change.
+func (m *maker) noteUnseen(ctx context.Context, r, new *revision) error {
+	if new.commit != "" {
+		return nil // the working tree's files are part of neither side
+	}
+	committed, err := r.repo.CommitTime(ctx, r.commit)
+	for _, name := range r.shared {
+		// A commit's time is in whole seconds. Vendored files are made from go.mod, which is the same.
+		written := modified(filepath.Join(r.origin, name)).Truncate(time.Second)
+		if !written.Before(committed) && !inVendor(name) {
+			m.Unseen = append(m.Unseen, name)
+		}
+	}
+	return err
 }
 
 // mayBeSourceOf reports whether a changed file may have gone into the making of one that r shares.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
@@ -43,7 +42,7 @@ func (m *maker) findReach() {
 			m.reached[pkg.ImportPath] = true
 		}
 	}
-	m.warnOfFiles()
+	m.warnOfModules()
 }
 
 // profile returns the file that a -pgo flag names, if it names one.
@@ -223,26 +222,20 @@ func isProse(name string) bool {
 	return slices.Contains([]string{".md", ".rst", ".patch", ".diff"}, path.Ext(name))
 }
 
-// warnOfFiles points out changed tests, and changed modules that are not measured.
-func (m *maker) warnOfFiles() {
+// warnOfModules points out changed modules that are not measured.
+func (m *maker) warnOfModules() {
 	old, new := m.inputs[Old].Project, m.inputs[New].Project
-	var tests, modules []string
+	var modules []string
 	for _, name := range m.Files {
-		switch {
-		case inTestdata(name):
-			tests = append(tests, name)
-		case !isGo(name) || m.sameFile(old.Abs(name), new.Abs(name), true):
-		case !m.isInput(name):
-			module := moduleAbove(new.Abs(name))
-			if module != "" && module != new.Root {
-				modules = append(modules, new.Rel(module))
-			}
-		case strings.HasSuffix(name, "_test.go"):
-			tests = append(tests, name)
+		if !isGo(name) || m.isInput(name) {
+			continue
 		}
-	}
-	if len(tests) > 0 {
-		m.warn("Tests, benchmarks or their data changed too, so the sides may not do the same work: %s.", report.Some(tests))
+		if m.sameFile(old.Abs(name), new.Abs(name), true) {
+			continue
+		}
+		if module := moduleAbove(new.Abs(name)); module != "" && module != new.Root {
+			modules = append(modules, new.Rel(module))
+		}
 	}
 	slices.Sort(modules)
 	for _, module := range slices.Compact(modules) {

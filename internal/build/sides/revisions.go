@@ -82,7 +82,7 @@ func (m *maker) fromRevisions(ctx context.Context) error {
 	m.Files = slices.DeleteFunc(m.Files, func(name string) bool { return revisions[New].isIncidental(m.fromRoot(revisions[New], name)) })
 	m.findReach()
 	for side, r := range revisions {
-		if err := cmp.Or(m.checkGaps(r, revisions[1-side], revisions[New]), m.checkShared(r, revisions[New])); err != nil {
+		if err := cmp.Or(m.checkGaps(r, revisions[1-side], revisions[New]), m.checkShared(ctx, r, revisions[New])); err != nil {
 			return fmt.Errorf("in %s, %w", m.Names[side], err)
 		}
 	}

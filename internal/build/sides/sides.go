@@ -44,10 +44,17 @@ type Request struct {
 
 // A Pair is two sides and what differs between them.
 type Pair struct {
+	// Variants holds the old side, and the new code with the old side's tests, benchmarks and test data.
 	Variants [2]variant.Variant
 	Names    [2]string
-	// Files lists what differs, relative to the projects' roots.
+	// Files lists what differs between those, relative to the projects' roots.
 	Files []string
+	// Tests is nil unless the change edits tests, benchmarks or their data.
+	Tests *EditedTests
+	// Doubts says where the two sides could not be given the same tests.
+	Doubts []Doubt
+	// Unseen lists the ignored files that both sides are built from, and that may have been edited since the old side.
+	Unseen []string
 	// Everywhere is set where something differs that every package feels, such as a build flag.
 	Everywhere bool
 	Warnings   []string
@@ -72,17 +79,25 @@ type maker struct {
 	Request
 	*Pair
 	inputs [2]*inputs
+	// helpers holds, once isHelper has been called, each side's packages that only serve tests.
+	helpers [][]string
 }
 
 func newMaker(req Request) *maker {
 	return &maker{Request: req, Pair: &Pair{reached: map[string]bool{}}}
 }
 
-func (m *maker) make(ctx context.Context) error {
+func (m *maker) make(ctx context.Context) (err error) {
 	if m.Patch != "" || len(m.Env)+len(m.Flags) > 0 {
-		return m.fromWorkingTree(ctx)
+		err = m.fromWorkingTree(ctx)
+	} else {
+		err = m.fromRevisions(ctx)
 	}
-	return m.fromRevisions(ctx)
+	// A program that is only timed is built without tests, and reads the user's own files.
+	if err != nil || !m.OnlyBenchmarks && !m.RunsTests {
+		return err
+	}
+	return m.restoreTests(ctx)
 }
 
 func (m *maker) warn(format string, args ...any) {

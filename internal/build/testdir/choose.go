@@ -18,40 +18,40 @@ import (
 var upwards = regexp.MustCompile(`((?:\.\.(?:/|/?",\s*"))+)(\.?[\w-][\w.-]*)`)
 
 // choose decides what is copied: the user's modules, their repository, and what their source names outside.
-func (f *folder) choose(ctx context.Context) {
-	root := f.project.Root
-	f.files.Add(root)
-	if work := f.project.Go.GOWORK; filepath.IsAbs(work) {
-		f.files.Add(work)
+func (c *Copy) choose(ctx context.Context) {
+	root := c.project.Root
+	c.files.Add(root)
+	if work := c.project.Go.GOWORK; filepath.IsAbs(work) {
+		c.files.Add(work)
 	}
-	f.scanFile(filepath.Join(root, "go.mod")) // its replace lines, for tests that run go
-	for _, pkg := range f.project.Own {
+	c.scanFile(filepath.Join(root, "go.mod")) // its replace lines, for tests that run go
+	for _, pkg := range c.project.Own {
 		if pkg.Module != nil && pkg.Module.Dir != "" {
-			f.files.Add(pkg.Module.Dir)
+			c.files.Add(pkg.Module.Dir)
 		}
 		for _, name := range slices.Concat(pkg.GoFiles, pkg.TestGoFiles, pkg.XTestGoFiles) {
-			f.scanFile(filepath.Join(pkg.Dir, name))
+			c.scanFile(filepath.Join(pkg.Dir, name))
 		}
 	}
 	for dir := root; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			f.addRepository(ctx, dir)
+			c.addRepository(ctx, dir)
 			break
 		}
 	}
 }
 
-func (f *folder) scanFile(path string) {
-	source, _ := os.ReadFile(path)
+func (c *Copy) scanFile(path string) {
+	source, _ := c.variant.ReadFile(path)
 	if bytes.Contains(source, []byte("runtime.Caller(0)")) {
-		f.locators = append(f.locators, path)
+		c.locators = append(c.locators, path)
 	}
 	for _, match := range upwards.FindAllStringSubmatch(string(source), -1) {
 		up := strings.Repeat("../", strings.Count(match[1], ".."))
-		for _, from := range []string{filepath.Dir(path), f.project.Root} {
+		for _, from := range []string{filepath.Dir(path), c.project.Root} {
 			// At the top of the disk, as in ../../../etc/passwd, it is a test's bad input and not its data.
 			if dir := filepath.Join(from, up); filepath.Dir(dir) != dir {
-				f.files.Add(filepath.Join(dir, match[2]))
+				c.files.Add(filepath.Join(dir, match[2]))
 			}
 		}
 	}

@@ -2,6 +2,11 @@ package testdir
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
@@ -12,7 +17,27 @@ import (
 // Dirs holds a copy of each project whose tests or benchmarks are workloads. The zero value is ready.
 type Dirs struct {
 	mu     sync.Mutex
-	copies map[*project.Project]*Copy
+	copies map[treeKey]*Copy
+}
+
+// A treeKey tells apart the variants whose binaries would find other files.
+type treeKey struct {
+	project *project.Project
+	data    string // the data files that the variant replaces, each with the address of its content
+}
+
+// dataOf returns v with no other edits than those of files that a test may read, and its key.
+func dataOf(v variant.Variant) (variant.Variant, treeKey) {
+	files := map[string][]byte{}
+	var key strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(v.Files)) {
+		isSource := filepath.Ext(path) == ".go" && !strings.Contains("/"+v.Project.Rel(path), "/testdata/")
+		if !isSource {
+			files[path] = v.Files[path]
+			fmt.Fprintf(&key, "%q %p ", path, files[path])
+		}
+	}
+	return variant.Of(v.Project).With(files), treeKey{v.Project, key.String()}
 }
 
 // For returns the folder for a test binary to run in. With reset, what earlier
@@ -23,9 +48,10 @@ func (d *Dirs) For(ctx context.Context, bin *binaries.Binary, reset bool) (strin
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	c, known := d.copies[bin.Tree]
+	v, key := dataOf(bin.Variant)
+	c, known := d.copies[key]
 	if !known {
-		c = New(variant.Of(bin.Tree), nil)
+		c = New(v, nil)
 	}
 	if reset || !known {
 		leave, err := c.Enter(ctx, bin.Pkg)
@@ -35,8 +61,8 @@ func (d *Dirs) For(ctx context.Context, bin *binaries.Binary, reset bool) (strin
 		leave()
 	}
 	if d.copies == nil {
-		d.copies = map[*project.Project]*Copy{}
+		d.copies = map[treeKey]*Copy{}
 	}
-	d.copies[bin.Tree] = c
+	d.copies[key] = c
 	return c.Dir(bin.Pkg), nil
 }

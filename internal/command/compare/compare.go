@@ -41,6 +41,8 @@ type comparison struct {
 	change  *change
 	budget  *budget.Budget
 	runners []*measure.Runner
+	// carriedBack holds those of the runners whose workload the change adds.
+	carriedBack []*measure.Runner
 	// unpaired holds the rows of workloads that give results on one side only.
 	unpaired []report.Comparison
 }

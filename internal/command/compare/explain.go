@@ -32,7 +32,7 @@ func (c *comparison) toExplain(referee *measure.Referee) []workload.Workload {
 	weights := map[workload.Workload]float64{}
 	for i, s := range referee.Series {
 		r := c.runners[i]
-		carriedBack := r.Sides[workload.Old].RunIn != nil
+		carriedBack := slices.Contains(c.carriedBack, r)
 		weights[r.Workload] = weight(s)
 		if weights[r.Workload] > 0 && !carriedBack {
 			moved = append(moved, r.Workload)

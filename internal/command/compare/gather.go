@@ -22,6 +22,9 @@ import (
 type group struct {
 	on  [2]*workload.Group
 	pkg *gotool.Package // the new side's
+	// sides are those that have it. added is set if it takes the change's own tests.
+	sides measure.Sides
+	added bool
 }
 
 func (g *group) any() *workload.Group { return cmp.Or(g.on[workload.New], g.on[workload.Old]) }
@@ -71,27 +74,14 @@ func (c *comparison) gather(ctx context.Context) error {
 func (c *comparison) findGroups(ctx context.Context, kind workload.Kind, pkgs []*gotool.Package) ([]*group, error) {
 	var groups []*group
 	for _, pkg := range pkgs {
-		byName := map[string]*group{}
-		for _, i := range []int{workload.New, workload.Old} {
-			side, own := c.change.sides[i], pkg
-			if side.Prebuilt == nil {
-				own = side.Project.Package(pkg.ImportPath)
-			}
-			if own == nil {
-				continue
-			}
-			found, err := kind.Groups(ctx, side, own)
-			if err != nil {
-				return nil, c.brokenSide(workload.OnSide(i, err))
-			}
-			for _, g := range found {
-				if byName[g.Name] == nil {
-					byName[g.Name] = &group{pkg: pkg}
-					groups = append(groups, byName[g.Name])
-				}
-				byName[g.Name].on[i] = &g
-			}
+		found, err := c.groupsOf(ctx, kind, pkg, c.change.sides)
+		if err != nil {
+			return nil, err
 		}
+		if found, err = c.withAddedGroups(ctx, kind, pkg, found); err != nil {
+			return nil, err
+		}
+		groups = append(groups, found...)
 	}
 	next := c.change.sides[workload.New]
 	if next.Prebuilt != nil && !slices.ContainsFunc(groups, (*group).onBothSides) {
@@ -113,6 +103,50 @@ func (c *comparison) findGroups(ctx context.Context, kind workload.Kind, pkgs []
 	return nil, nil
 }
 
+// groupsOf returns a package's groups on either of two sides.
+func (c *comparison) groupsOf(ctx context.Context, kind workload.Kind, pkg *gotool.Package, sides measure.Sides) ([]*group, error) {
+	var groups []*group
+	byName := map[string]*group{}
+	for _, i := range []int{workload.New, workload.Old} {
+		side, own := sides[i], pkg
+		if side.Prebuilt == nil {
+			own = side.Project.Package(pkg.ImportPath)
+		}
+		if own == nil {
+			continue
+		}
+		found, err := kind.Groups(ctx, side, own)
+		if err != nil {
+			return nil, c.brokenSide(workload.OnSide(i, err))
+		}
+		for _, g := range found {
+			if byName[g.Name] == nil {
+				byName[g.Name] = &group{pkg: pkg, sides: sides}
+				groups = append(groups, byName[g.Name])
+			}
+			byName[g.Name].on[i] = &g
+		}
+	}
+	return groups, nil
+}
+
+// withAddedGroups returns a package's groups with those that the change adds.
+func (c *comparison) withAddedGroups(ctx context.Context, kind workload.Kind, pkg *gotool.Package, groups []*group) ([]*group, error) {
+	for _, sides := range c.change.fallbacks {
+		found, err := c.groupsOf(ctx, kind, pkg, sides)
+		if err != nil {
+			return nil, err
+		}
+		for _, g := range found {
+			if !slices.ContainsFunc(groups, func(known *group) bool { return known.any().Name == g.any().Name }) {
+				g.added = true
+				groups = append(groups, g)
+			}
+		}
+	}
+	return groups, nil
+}
+
 // buildFirst compiles all that is to be measured, and links the first of it. The budget does not count that.
 func (c *comparison) buildFirst(ctx context.Context, groups []*group) error {
 	shared := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.onBothSides() })
@@ -130,7 +164,7 @@ func (c *comparison) buildFirst(ctx context.Context, groups []*group) error {
 			_ = binaries.Compiles(ctx, side.Variant, append([]string{"-test"}, pkgs...)...) // an error comes again when that package is linked
 		}
 	}
-	_, err := c.change.sides.Link(ctx, shared[0].any().Target, 0)
+	_, err := shared[0].sides.Link(ctx, shared[0].any().Target, 0)
 	return c.brokenSide(err)
 }
 
@@ -152,6 +186,10 @@ func (c *comparison) checkWorkloads(ctx context.Context) error {
 	side := c.change.sides[workload.New]
 	if side.Prebuilt != nil {
 		return nil
+	}
+	// These sides have the old benchmarks as well as the new.
+	if len(c.carriedBack) > 0 {
+		side = c.carriedBack[0].Sides[workload.New]
 	}
 	faults, err := benchcheck.Check(ctx, c.workloads(), benchcheck.Options{
 		Variant: side.Variant, Builder: side, Progress: c.Progress, Limit: min(c.Budget/5, c.budget.LeftToFinish()/2), HarmlessLimit: c.Budget / 50,

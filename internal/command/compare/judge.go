@@ -29,6 +29,7 @@ func (c *comparison) judge(ctx context.Context) error {
 	})
 	err := c.measure(ctx, referee)
 	c.Report.Comparisons = append(referee.Comparisons(), c.unpaired...)
+	c.withholdDoubtfulGains()
 	maps.Copy(c.Report.Files, referee.SampleFiles())
 	if err != nil {
 		return err
@@ -75,9 +76,7 @@ func (c *comparison) measure(ctx context.Context, referee *measure.Referee) erro
 
 func (c *comparison) prove(ctx context.Context) (goOn bool, err error) {
 	c.Progress.Step("checking the behaviour")
-	old, next := c.change.sides[workload.Old], c.change.sides[workload.New]
-	prover := prove.New(c.Progress, old.Variant, prove.Options{TestFlags: c.TestFlags, Workloads: c.workloads, Binaries: c.Binaries})
-	gates, err := prover.Run(ctx, next.Variant, c.change.Files)
+	gates, err := prove.Pair(ctx, c.Progress, c.change.Pair, prove.Options{TestFlags: c.TestFlags, Workloads: c.workloads, Binaries: c.Binaries})
 	c.Report.SetGates(gates, c.Allow)
 	return !c.isRefused(), err
 }

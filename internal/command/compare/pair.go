@@ -58,7 +58,7 @@ func list(ctx context.Context, side binaries.Side, g *workload.Group) (listing, 
 
 // pair adds a runner for each of a group's workloads that both sides have, and reports the rest.
 func (c *comparison) pair(ctx context.Context, g *group) error {
-	sides := c.change.sides
+	sides := g.sides
 	if g.onBothSides() {
 		c.Progress.Tick("building %s", g.pkg.ImportPath)
 		if _, err := sides.Link(ctx, g.any().Target, 0); err != nil {
@@ -75,15 +75,15 @@ func (c *comparison) pair(ctx context.Context, g *group) error {
 	}
 	old, next := lists[workload.Old], lists[workload.New]
 	c.reportFailures(old, next)
-	var added []workload.Workload
 	for _, w := range next.Workloads {
 		switch {
 		case old.has(w):
-			c.runners = append(c.runners, &measure.Runner{Workload: w, Sides: sides, Identical: !c.change.Reaches(g.pkg)})
+			c.addRunner(g, w)
 		case old.fails(w.Info().Name):
 			c.addUnpaired(w, workload.New, "it failed on the old side")
 		case !old.Cut:
-			added = append(added, w)
+			c.addUnpaired(w, workload.New, "only on the new side")
+			c.Report.Warn("%s is on the new side only: it does not build or run against the old code.", w.Info().Name)
 		}
 	}
 	for _, w := range old.Workloads {
@@ -94,7 +94,16 @@ func (c *comparison) pair(ctx context.Context, g *group) error {
 			c.Report.Warn("%s is on the old side only.", w.Info().Name)
 		}
 	}
-	return c.carryBack(ctx, g, added)
+	return nil
+}
+
+func (c *comparison) addRunner(g *group, w workload.Workload) {
+	r := &measure.Runner{Workload: w, Sides: g.sides, Identical: !c.change.Reaches(g.pkg)}
+	c.runners = append(c.runners, r)
+	if g.added {
+		c.carriedBack = append(c.carriedBack, r)
+		c.Report.Warn("%s is new, and was carried back to the old side.", w.Info().Name)
+	}
 }
 
 func (c *comparison) reportFailures(old, next listing) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/sides"
+	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/measure"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
@@ -15,6 +16,9 @@ import (
 type change struct {
 	*sides.Pair
 	sides measure.Sides
+	// fallbacks are tried in order for a workload that those sides lack: both with the
+	// tests that the change adds, and then the new side with all of its own.
+	fallbacks []measure.Sides
 	// named is set where the user chose the packages.
 	named bool
 }
@@ -40,7 +44,17 @@ func (c *comparison) openChange(ctx context.Context, revisions, patterns []strin
 		return nil, err
 	}
 	c.Report.Warnings = append(c.Report.Warnings, pair.Warnings...)
-	old, new := pair.Variants[sides.Old], pair.Variants[sides.New]
-	c.Project = new.Project
-	return &change{Pair: pair, sides: measure.Sides{c.Binaries.Side(old), c.Binaries.Side(new)}, named: len(patterns) > 0}, nil
+	c.Project = pair.Variants[sides.New].Project
+	built := func(both [2]variant.Variant) measure.Sides {
+		return measure.Sides{c.Binaries.Side(both[sides.Old]), c.Binaries.Side(both[sides.New])}
+	}
+	ch := &change{Pair: pair, sides: built(pair.Variants), named: len(patterns) > 0}
+	if pair.Tests == nil {
+		return ch, nil
+	}
+	if pair.Tests.Added != nil {
+		ch.fallbacks = append(ch.fallbacks, built(*pair.Tests.Added))
+	}
+	ch.fallbacks = append(ch.fallbacks, built([2]variant.Variant{pair.Variants[sides.Old], pair.Tests.Own}))
+	return ch, nil
 }

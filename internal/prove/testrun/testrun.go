@@ -31,6 +31,8 @@ type Run struct {
 	Patience time.Duration
 	// StopAtHang gives up on the other tests after a hang, which is slow to find.
 	StopAtHang bool
+	// AccessLog, if set, is a file in which the binary lists the paths that it opens, as it does for go test's cache.
+	AccessLog string
 }
 
 // Repeating returns a run of only the named test, count times.
@@ -134,6 +136,10 @@ func (r Run) command(verbosity string) proc.Cmd {
 		r.Binary, verbosity, "-test.paniconexit0", "-test.timeout=" + timeout.String(),
 		"-test.run=" + r.Flags.Run, "-test.skip=" + strings.Join(skip, "|"),
 	}, r.Flags.Test)
+	if r.AccessLog != "" {
+		// It goes before the user's flags, which may end with arguments.
+		words = slices.Insert(words, len(r.Flags.Exec)+1, "-test.testlogfile="+r.AccessLog)
+	}
 	// The binary's own timeout leaves out init and TestMain. For those, go test adds a minute.
 	return proc.Cmd{Path: words[0], Args: words[1:], Dir: r.Dir, Env: r.Env, Merge: true, Timeout: timeout + time.Minute}
 }

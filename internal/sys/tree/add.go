@@ -10,7 +10,7 @@ import (
 
 // Add has the copy hold an absolute path, all below it, and all that its links
 // lead to. If nothing is at the path, the copy holds the folders on the way to
-// it. Call it before the first Reset.
+// it. They are there after the next Reset.
 func (p *Private) Add(path string) { p.add(filepath.Clean(path), true) }
 
 // add notes path, and if deep what lies below it.

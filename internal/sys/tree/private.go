@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -61,8 +60,10 @@ func (p *Private) Reset(replaced map[string][]byte) error {
 
 func (p *Private) reset(replaced map[string][]byte) error {
 	stale := p.read().ChangedSince(p.clean)
-	if p.clean == nil {
-		stale = slices.AppendSeq(stale, maps.Keys(p.wanted))
+	for name := range p.wanted {
+		if _, copied := p.clean[name]; !copied && name != "" {
+			stale = append(stale, name)
+		}
 	}
 	for path := range p.replaced {
 		stale = append(stale, nameOf(path))
