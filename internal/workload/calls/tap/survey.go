@@ -1,0 +1,121 @@
+package tap
+
+import (
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// mostOfTest is how many of one test's calls of one callee are looked at.
+	mostOfTest = 5000
+	// Up to these many calls of a callee are all in the sample: from one test, and from all.
+	allOfTest, allOfCallee = 48, 400
+	// allOfClass is the same for calls that look alike.
+	allOfClass = 4
+)
+
+type testAndCallee struct{ test, callee string }
+
+// A survey keeps a sample of the calls. Most are only counted, since a look at a large receiver is dear.
+type survey struct {
+	sync.Mutex
+	Surveyed
+	ofTest  map[testAndCallee]int
+	ofClass map[Class]int
+	// sampled counts the sample, and largest holds the largest visible size in it, by callee.
+	sampled, largest map[string]int
+}
+
+func startSurvey() (finish func()) {
+	s := &survey{
+		Surveyed: Surveyed{Made: map[string]int{}},
+		ofTest:   map[testAndCallee]int{}, ofClass: map[Class]int{}, sampled: map[string]int{}, largest: map[string]int{},
+	}
+	Handler = s.handle
+	return func() {
+		s.Lock()
+		defer s.Unlock()
+		for _, seen := range s.Sample {
+			seen.OfClass = s.ofClass[seen.Class]
+		}
+		logEvent(Event{Surveyed: &s.Surveyed})
+	}
+}
+
+func (s *survey) handle(c *Call) func([]reflect.Value) {
+	seen, number := s.sample(c)
+	if seen == nil {
+		return nil
+	}
+	size, aside := Whole(c.Args).Size, isAside()
+	mark(TraceBegin, number)
+	start := time.Now()
+	return func(results []reflect.Value) {
+		took := time.Since(start)
+		mark(TraceEnd, number)
+		outcome := outcomeOf(c.Args, results)
+		s.Lock()
+		defer s.Unlock()
+		seen.Size, seen.Aside, seen.Took, seen.Outcome, seen.Returned = size, aside, took, outcome, results != nil
+	}
+}
+
+// sample counts a call, and returns nil unless it joins the sample.
+func (s *survey) sample(c *Call) (seen *Seen, number int) {
+	s.Lock()
+	defer s.Unlock()
+	key := testAndCallee{c.Test, c.Callee}
+	s.Made[c.Callee]++
+	s.ofTest[key]++
+	if s.ofTest[key] > mostOfTest {
+		return nil, 0
+	}
+	visible := Visible(c.Args)
+	class := Class{c.Test, c.Callee, visible.Sum}
+	nth := s.ofClass[class]
+	s.ofClass[class]++
+
+	isEarly := nth < allOfClass && s.ofTest[key] <= allOfTest && s.sampled[c.Callee] < allOfCallee
+	isLarger := visible.Size > s.largest[c.Callee]+s.largest[c.Callee]/16
+	// Later calls find more in a receiver that earlier ones have filled.
+	isMilestone := s.ofTest[key] > allOfClass && isPowerOfTwo(s.ofTest[key]) && s.sampled[c.Callee] < 2*allOfCallee
+	if !isEarly && !isLarger && !isMilestone {
+		return nil, 0
+	}
+	s.sampled[c.Callee]++
+	s.largest[c.Callee] = max(s.largest[c.Callee], visible.Size)
+	seen = &Seen{Class: class, Nth: nth}
+	s.Sample = append(s.Sample, seen)
+	return seen, len(s.Sample) - 1
+}
+
+func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
+
+// isAside reports whether this goroutine was started by a test, and not by package testing.
+func isAside() bool {
+	var callers [128]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
+	for {
+		frame, more := frames.Next()
+		if strings.HasPrefix(frame.Function, "testing.") {
+			return false
+		}
+		if !more {
+			return true
+		}
+	}
+}
+
+func outcomeOf(args, results []reflect.Value) Outcome {
+	outcome := Outcome{Sum: Visible(slices.Concat(results, args)).Sum | 1}
+	for _, result := range results {
+		if result.Type() == errorType && !result.IsNil() {
+			outcome.Failed = true
+		}
+	}
+	return outcome
+}

@@ -1,0 +1,170 @@
+package tap
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/metrics"
+	"runtime/trace"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+// tryAll repeats each pick. If one hangs or crashes, the log ends with its index.
+func (p *picked) tryAll() {
+	// A test's logger may still print.
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stdout, os.Stderr = null, null
+	}
+	for i, c := range p.all {
+		logEvent(Event{Trying: &i})
+		t := &Trial{Index: i, Took: c.took, Outcome: c.outcome}
+		if err := c.check(); err != nil {
+			t.Problem = err.Error()
+		} else {
+			c.tryWatched(t)
+		}
+		logEvent(Event{Tried: t})
+	}
+}
+
+// tryWatched ends the process if the repeats never return, or eat memory.
+func (c *captured) tryWatched(t *Trial) {
+	const mostGrowth = 1 << 30
+	deadline, heap := time.Now().Add(2*time.Second+50*c.took+time.Duration(c.snapshot.Bytes)*time.Microsecond), heapInUse()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		returned := false
+		defer func() {
+			mark(TraceEnd, t.Index)
+			value := recover()
+			if !returned {
+				t.Problem = fmt.Sprintf("it stops when it is repeated after its test: %.100v", value)
+			}
+		}()
+		mark(TraceBegin, t.Index)
+		c.try(t)
+		returned = true
+	}()
+	tick := time.NewTicker(20 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case now := <-tick.C:
+			if now.After(deadline) || heapInUse() > heap+mostGrowth {
+				trace.Stop()
+				os.Exit(GaveUp)
+			}
+		}
+	}
+}
+
+// GaveUp is the exit status of a process that a repeated call would have hung, or left without memory.
+const GaveUp = 73
+
+func heapInUse() int64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+func (c *captured) try(t *Trial) {
+	frame := c.snapshot.fresh()
+	before := c.whole(frame)
+	start := time.Now()
+	t.First = c.once(frame)
+	first := time.Since(start)
+	t.ChangesArgs = c.whole(frame) != before
+
+	// A slow call has shown its time, and each repeat costs the user's.
+	t.PerCall = first.Seconds()
+	if first < 50*time.Millisecond {
+		r := c.round(frame, t.ChangesArgs, 0)
+		t.PerCall, t.PerCopy = slices.Min(r.perCall), r.perCopy
+		// What happens once, such as the filling of a cache, is no growth.
+		if r.slows() || r.keepsMemory() || r.keepsGoroutines() {
+			again := c.round(frame, t.ChangesArgs, 2*r.repeats/chunks)
+			t.Slows = r.slows() && slices.Min(again.perCall) > 2*t.PerCall && again.rises()
+			t.KeepsMemory = r.keepsMemory() && again.keepsMemory()
+			t.KeepsGoroutines = r.keepsGoroutines() && again.keepsGoroutines()
+		}
+	}
+	frame = c.snapshot.fresh()
+	t.ChangesShared = c.whole(frame) != before
+	t.Last = c.once(frame)
+}
+
+// chunks is how many times a round reads the clock.
+const chunks = 8
+
+// A round is some repeats of a call.
+type round struct {
+	repeats int
+	// perCall has the seconds of a call in each chunk.
+	perCall []float64
+	perCopy float64
+	// memory and goroutines are what the process holds afterwards, beyond what it did.
+	memory, goroutines int64
+}
+
+// round repeats a call n times in each chunk; if n is 0, often enough to be timed.
+func (c *captured) round(frame unsafe.Pointer, fresh bool, n int) round {
+	const chunkTime, mostCopied = 200 * time.Microsecond, 1 << 20
+	r := round{perCall: make([]float64, 0, chunks+1), perCopy: 1}
+	chunk := func(n int) (took time.Duration) {
+		frames := make([]unsafe.Pointer, n)
+		start := time.Now()
+		for i := range frames {
+			frames[i] = frame
+			if fresh {
+				frames[i] = c.snapshot.fresh()
+			}
+		}
+		r.perCopy = min(r.perCopy, time.Since(start).Seconds()/float64(n))
+		start = time.Now()
+		for _, frame := range frames {
+			c.call.invoke(frame)
+		}
+		return time.Since(start)
+	}
+	if n == 0 {
+		// The first chunk counts, so that growth is seen from the start.
+		r.perCall = append(r.perCall, min(chunk(1), chunk(1), chunk(1)).Seconds())
+		n = 1 + int(chunkTime.Seconds()/max(r.perCall[0], 50e-9))
+		if fresh {
+			n = min(n, 1+mostCopied/(1+c.snapshot.Bytes))
+		}
+	}
+	heap, goroutines := liveHeap(), runtime.NumGoroutine()
+	for range chunks {
+		r.perCall = append(r.perCall, max(chunk(n).Seconds()/float64(n), 1e-10))
+	}
+	r.repeats = chunks * n
+	r.memory, r.goroutines = liveHeap()-heap, int64(runtime.NumGoroutine()-goroutines)
+	return r
+}
+
+// liveHeap collects twice, which also empties pools.
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC()
+	return heapInUse()
+}
+
+// A disturbance only adds to a time, so these go by the least of several.
+
+func (r round) slows() bool {
+	return slices.Min(r.perCall[len(r.perCall)-3:]) > 2*slices.Min(r.perCall[:3])
+}
+
+func (r round) rises() bool {
+	return slices.Min(r.perCall[len(r.perCall)-3:]) > 1.3*slices.Min(r.perCall[:3])
+}
+
+func (r round) keepsMemory() bool { return r.memory > max(8<<10, 4*int64(r.repeats)) }
+
+func (r round) keepsGoroutines() bool { return r.goroutines > int64(r.repeats)/2 }
