@@ -18,7 +18,7 @@ var layers = []string{
 }
 
 // kinds are the packages that only package catalog may choose among.
-var kinds = []string{"workload/benchmark", "workload/tests"}
+var kinds = []string{"workload/benchmark", "workload/calls", "workload/tests"}
 
 func TestImportsPointDown(t *testing.T) {
 	const internal = "/pitstop/internal/"

@@ -23,7 +23,7 @@ input, a missing loop and set-up inside the timer. Exits 1 if one is invalid.
     pitstop bench -new Parse                  print a benchmark to start from`,
 		flags: []cli.Flag{
 			benchFlag(), cpuFlag(), tagsFlag(), budgetFlag(5 * time.Minute),
-			&cli.StringFlag{Name: "new", Usage: "print a sound benchmark of `FUNC`, and run nothing"},
+			&cli.StringFlag{Name: "new", Usage: "print a sound benchmark of `FUNC`, with inputs that the tests give it"},
 		},
 		stored: true,
 		run: func(ctx context.Context, c *call) error {

@@ -123,6 +123,10 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 	if c.CPUs, err = parseCPUs(c.flags.String("cpu")); err != nil {
 		return err
 	}
+	c.Calls = c.flags.Bool("calls")
+	if c.TestFlags, err = c.words("testflags"); err != nil {
+		return err
+	}
 	if out := c.flags.String("o"); out != "" {
 		if err := store.CheckFolder(c.Path(out), c.inputs()); err != nil {
 			return err

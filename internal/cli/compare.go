@@ -42,7 +42,7 @@ refused, worse or unproven.
 			&cli.BoolFlag{Name: "explain", Value: true, Usage: "profile both sides of a row that moved; -explain=false saves those seconds"},
 			&cli.StringFlag{Name: "fail-on", Value: report.UnitTime, Usage: "exit 1 if one of these comma-separated `UNITS` is worse, or none"},
 			&cli.StringFlag{Name: "shard", Usage: "measure only part `I/N` of the benchmarks; show merges the reports"},
-			benchFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
+			benchFlag(), callsFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
 		}, programFlags()...),
 		stored: true,
 		run:    runCompare,

@@ -17,7 +17,7 @@ func diagnoseCommand() *command {
 		summary: "say where time and memory go, and why",
 		help: `Charges the cost to your own lines, and names its cause where that is known.
 
-    pitstop diagnose ./parser               its benchmarks, or else its tests
+    pitstop diagnose ./parser               its benchmarks, or else the calls that its tests make
     pitstop diagnose . -- -n 100 in.txt     a program, unmodified
     pitstop diagnose cpu.pprof heap.pprof   saved profiles, traces, logs or dumps; - is standard input
     pitstop diagnose http://localhost:6060  a live net/http/pprof endpoint
@@ -26,7 +26,7 @@ func diagnoseCommand() *command {
 
 It exits 0 whether or not it finds anything.`,
 		flags: slices.Concat([]cli.Flag{
-			benchFlag(), budgetFlag(time.Minute), tagsFlag(), cpuFlag(), markdownFlag(),
+			benchFlag(), callsFlag(), budgetFlag(time.Minute), tagsFlag(), cpuFlag(), markdownFlag(),
 			&cli.BoolFlag{Name: "race", Usage: "also run under the race detector, and report each race with both stacks"},
 		}, programFlags(), serviceFlags()),
 		stored: true,

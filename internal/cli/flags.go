@@ -35,6 +35,10 @@ func benchFlag() cli.Flag {
 	return &cli.StringFlag{Name: "bench", Value: ".", HideDefault: true, Usage: "use only the benchmarks that match `REGEXP`, as in go test"}
 }
 
+func callsFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "calls", Usage: "measure the calls that the tests make, even where there are benchmarks; -bench then chooses functions"}
+}
+
 func budgetFlag(standard time.Duration) cli.Flag {
 	return &cli.DurationFlag{Name: "budget", Value: standard, Usage: "stop after `DURATION`, not counting the first build",
 		Action: func(_ context.Context, _ *cli.Command, d time.Duration) error {

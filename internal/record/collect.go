@@ -102,7 +102,20 @@ func (s *session) load(name string) (*pprof.Profile, error) {
 	p.Sample = slices.DeleteFunc(p.Sample, func(sample *pprof.Sample) bool {
 		return slices.Min(sample.Value[:2]) <= 0 || slices.ContainsFunc(sample.Location, isOverhead)
 	})
+	if s.harness != "" {
+		s.hideHarness(p)
+	}
 	return p, nil
+}
+
+// hideHarness takes the frames of pitstop's own functions out of the stacks.
+func (s *session) hideHarness(p *pprof.Profile) {
+	for _, loc := range p.Location {
+		loc.Line = slices.DeleteFunc(loc.Line, func(line pprof.Line) bool { return strings.HasPrefix(line.Function.Name, s.harness) })
+	}
+	for _, sample := range p.Sample {
+		sample.Location = slices.DeleteFunc(sample.Location, func(loc *pprof.Location) bool { return len(loc.Line) == 0 })
+	}
 }
 
 func parseFile(path string) (*pprof.Profile, error) {

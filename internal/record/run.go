@@ -43,6 +43,7 @@ type session struct {
 	dir      string
 	mode     Mode
 	hasAgent bool
+	harness  string // as in workload.Info
 }
 
 func (s *session) path(name string) string { return filepath.Join(s.dir, name) }
@@ -69,7 +70,7 @@ func (r *Recorder) Record(ctx context.Context, w workload.Workload, mode Mode, l
 	if err != nil {
 		return nil, err
 	}
-	s := &session{mode: mode, hasAgent: r.chosen[info.Target].hasAgent}
+	s := &session{mode: mode, hasAgent: r.chosen[info.Target].hasAgent, harness: info.Harness}
 	if s.dir, err = r.variant.Project.Go.Scratch.Mkdir("profiles"); err != nil {
 		return nil, err
 	}
@@ -78,9 +79,8 @@ func (r *Recorder) Record(ctx context.Context, w workload.Workload, mode Mode, l
 		run.Name = fmt.Sprintf("%s-%d", info.Name, info.Procs)
 	}
 	how := workload.Run{Time: length, TestArgs: s.testArgs(), Profiled: true}
-	timedName := info.Name // the agent keeps only what happens while this one's timer runs
+	timedName := info.TimerName // the agent keeps only what happens while this one's timer runs
 	if !info.Loops {
-		timedName = ""
 		how.Start = func(ctx context.Context, cmd proc.Cmd) (res proc.Result, err error) {
 			res, run.Stopped, err = s.watch(ctx, cmd, limit)
 			return res, err
@@ -125,6 +125,15 @@ func (run *Run) OpTime() time.Duration {
 		return time.Duration(run.PerOp[report.UnitTime] * float64(time.Second))
 	}
 	return run.Result.Wall
+}
+
+// Workloads returns the workload of each run.
+func Workloads(runs []*Run) []workload.Workload {
+	workloads := make([]workload.Workload, len(runs))
+	for i, run := range runs {
+		workloads[i] = run.Workload
+	}
+	return workloads
 }
 
 // Recordings returns the profiles of each run.

@@ -33,6 +33,7 @@ func (r *Report) Merge(part *Report) {
 	r.Benchmarks = append(r.Benchmarks, part.Benchmarks...)
 	r.Scaling = append(r.Scaling, part.Scaling...)
 	r.Checks = append(r.Checks, part.Checks...)
+	r.Calls = cmp.Or(part.Calls, r.Calls)
 
 	renamed := map[string]string{}
 	for _, name := range part.AttachmentNames() {

@@ -37,6 +37,7 @@ type Report struct {
 	Patch       string       `json:"patch"`
 	Decisions   []Decision   `json:"decisions,omitempty"`
 	Evidence    []Evidence   `json:"evidence,omitempty"`
+	Calls       *Calls       `json:"calls,omitempty"`
 
 	Lines      []LineCost  `json:"lines,omitempty"`
 	Listings   []Listing   `json:"listings,omitempty"`

@@ -82,6 +82,15 @@ func FailureOf(name string, res proc.Result) *Failure {
 	return f
 }
 
+// Unbuilt returns the failure of an optional group whose target does not build, and nil for any other error.
+func (g *Group) Unbuilt(err error) *Failure {
+	broken, ok := errors.AsType[*binaries.BuildError](err)
+	if !ok || !g.Optional {
+		return nil
+	}
+	return &Failure{Name: g.Name, How: "does not build", Why: broken.First(), Output: broken.Output, Skipped: true}
+}
+
 // A SideFailure is a workload that failed, or did not build, on one side.
 type SideFailure struct {
 	Side int

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/report"
 )
 
 // slowListing is the time from which a group lets the others go first.
@@ -24,6 +25,7 @@ type Queue struct {
 	// Failures and Warnings are those of the groups that were listed so far.
 	Failures []*Failure
 	Warnings []string
+	LeftOut  []report.LeftOutCalls
 
 	groups []*queued // in the order in which they were given
 	turns  []*queued // those that have something left, the next first
@@ -88,6 +90,9 @@ func (q *Queue) BuildFirst(ctx context.Context, b Builder) error {
 		return nil
 	}
 	_, err := b.Binary(ctx, q.turns[0].Target)
+	if len(q.turns) > 1 && q.turns[0].Unbuilt(err) != nil {
+		return nil // its turn says so
+	}
 	return err
 }
 
@@ -117,6 +122,10 @@ func (q *Queue) list(ctx context.Context, b Builder, g *queued) (took time.Durat
 		return 0, nil
 	}
 	bin, err := b.Binary(ctx, g.Target)
+	if failure := g.Unbuilt(err); failure != nil {
+		q.Failures, g.listed = append(q.Failures, failure), true
+		return 0, nil
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -126,11 +135,15 @@ func (q *Queue) list(ctx context.Context, b Builder, g *queued) (took time.Durat
 	}
 	q.Failures = append(q.Failures, listing.Failures...)
 	q.Warnings = append(q.Warnings, listing.Warnings...)
+	q.LeftOut = append(q.LeftOut, listing.LeftOut...)
 	g.listed, g.found = true, listing.Workloads
 	// The last goes first: it is often the largest input.
 	backwards := slices.Clone(g.found)
 	slices.Reverse(backwards)
 	g.waiting = scattered(backwards)
+	if listing.Ranked {
+		g.waiting = slices.Clone(g.found)
+	}
 	if len(g.found) > 0 {
 		took = g.found[0].Info().Launch
 	}

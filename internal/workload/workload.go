@@ -42,7 +42,9 @@ type Info struct {
 	Name string
 	// RowName is what a comparison calls it: Draw/pixel.
 	RowName string
-	Procs   int
+	// TimerName is what package testing calls one that loops.
+	TimerName string
+	Procs     int
 	// SeveralProcs is set where -cpu runs it at other values of GOMAXPROCS too.
 	SeveralProcs bool
 	Units        []string
@@ -57,8 +59,10 @@ type Info struct {
 	HasOutput bool
 	// InPlace is set if a run changes the user's files, so it is repeated only where it must be.
 	InPlace bool
-	// StandIn is set if it only stands in for a real workload, so its waiting says nothing.
-	StandIn bool
+	// Calls is set if it has no source of its own, and repeats these calls of the tests.
+	Calls *report.MeasuredCalls
+	// Harness is the beginning of the names of pitstop's own functions that drive it, if it has any.
+	Harness string
 }
 
 // A Run is what is special about one process. The zero value is an ordinary run.
@@ -172,7 +176,9 @@ var ErrNone = errors.New("no workloads")
 type Group struct {
 	Target binaries.Target
 	Name   string
-	List   func(context.Context, *binaries.Binary) (Listing, error)
+	// Optional is set if nobody asked for it, so that a run goes on without it if its target does not build.
+	Optional bool
+	List     func(context.Context, *binaries.Binary) (Listing, error)
 }
 
 // A Listing is what a group gives in one binary.
@@ -182,6 +188,10 @@ type Listing struct {
 	Warnings  []string
 	// Cut is set if time ran out, so that there may be more.
 	Cut bool
+	// Ranked is set if Workloads has the most important first.
+	Ranked bool
+	// LeftOut holds the calls that are in no workload.
+	LeftOut []report.LeftOutCalls
 }
 
 // GroupOf returns the group of workloads that need no run to be known.
@@ -198,6 +208,9 @@ type Settings struct {
 	CPUs     []int  // -cpu; empty to leave GOMAXPROCS to the environment
 	Budget   time.Duration
 	Progress *progress.Meter
+	// OnlyCalls is -calls. TestFlags are the words of -testflags, for the tests whose calls are recorded.
+	OnlyCalls bool
+	TestFlags []string
 }
 
 // Procs returns each GOMAXPROCS to run at; 0 leaves it to the environment.

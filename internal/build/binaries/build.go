@@ -19,6 +19,14 @@ import (
 type Target struct {
 	Pkg   string // the import path
 	Tests bool
+	// Rewriter, if set, makes another binary of the same tests. It must be comparable.
+	Rewriter Rewriter
+}
+
+// A Rewriter adds to a package's source before it is built.
+type Rewriter interface {
+	// Build calls build with a variant that it makes from v; again with less, if that does not compile.
+	Build(ctx context.Context, v variant.Variant, pkg *gotool.Package, build func(variant.Variant) (*Binary, error)) (*Binary, error)
 }
 
 // Tests is the test binary of a package that has test files.
@@ -62,6 +70,18 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 	if pkg == nil {
 		return nil, &BuildError{Pkg: target.Pkg, Output: "there is no such package in " + v.Project.Module}
 	}
+	if target.Rewriter == nil {
+		return build(ctx, v, target, opts)
+	}
+	b, err := target.Rewriter.Build(ctx, v, pkg, func(rewritten variant.Variant) (*Binary, error) { return build(ctx, rewritten, target, opts) })
+	if err == nil {
+		b.Variant = v
+	}
+	return b, err
+}
+
+func build(ctx context.Context, v variant.Variant, target Target, opts Options) (*Binary, error) {
+	pkg := v.Project.Package(target.Pkg)
 	name, verb, args := path.Base(target.Pkg), "build", []string{"-buildvcs=false"}
 	if target.Tests {
 		name, verb, args = name+".test", "test", []string{"-c", "-vet=off"}
@@ -104,7 +124,7 @@ func Build(ctx context.Context, v variant.Variant, target Target, opts Options) 
 	// The compiler's message is lost among the commands, and the fault may be the timer's.
 	if opts.KeepLink || opts.Timer {
 		opts.KeepLink, opts.Timer = false, false
-		return Build(ctx, v, target, opts)
+		return build(ctx, v, target, opts)
 	}
 	return nil, BuildFailure(pkg.ImportPath, v.Readable(res.Output()))
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
+	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
 )
@@ -46,17 +47,42 @@ func (d *Dirs) For(ctx context.Context, bin *binaries.Binary, reset bool) (strin
 	if bin.Tree == nil {
 		return bin.Pkg.Dir, nil // a binary that was given runs where the user said
 	}
+	c, err := d.copyOf(ctx, bin.Variant, bin.Pkg, reset)
+	if err != nil {
+		return "", err
+	}
+	return c.Dir(bin.Pkg), nil
+}
+
+// Located is Copy.Located for the copy that a binary of v will run in.
+func (d *Dirs) Located(ctx context.Context, v variant.Variant, pkg *gotool.Package) (variant.Variant, error) {
+	c, err := d.copyOf(ctx, v, pkg, false)
+	if err != nil {
+		return v, err
+	}
+	return c.Located(ctx, v, pkg), nil
+}
+
+// Unlocate undoes Located in the messages of a *binaries.BuildError. It returns err.
+func (d *Dirs) Unlocate(v variant.Variant, err error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	v, key := dataOf(bin.Variant)
+	_, key := dataOf(v)
+	return d.copies[key].unlocate(err)
+}
+
+func (d *Dirs) copyOf(ctx context.Context, v variant.Variant, pkg *gotool.Package, reset bool) (*Copy, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	v, key := dataOf(v)
 	c, known := d.copies[key]
 	if !known {
 		c = New(v, nil)
 	}
 	if reset || !known {
-		leave, err := c.Enter(ctx, bin.Pkg)
+		leave, err := c.Enter(ctx, pkg)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		leave()
 	}
@@ -64,5 +90,5 @@ func (d *Dirs) For(ctx context.Context, bin *binaries.Binary, reset bool) (strin
 		d.copies = map[treeKey]*Copy{}
 	}
 	d.copies[key] = c
-	return c.Dir(bin.Pkg), nil
+	return c, nil
 }

@@ -104,10 +104,14 @@ func (c *Copy) Written() []string {
 // BuildTests builds a package's tests to run in the copy. v is the copy's variant, or one made from it.
 func (c *Copy) BuildTests(ctx context.Context, v variant.Variant, pkg *gotool.Package, opts binaries.Options) (*binaries.Binary, error) {
 	bin, err := binaries.Build(ctx, c.Located(ctx, v, pkg), binaries.Tests(pkg), opts)
+	return bin, c.unlocate(err)
+}
+
+func (c *Copy) unlocate(err error) error {
 	if broken, ok := errors.AsType[*binaries.BuildError](err); ok {
 		broken.Output = strings.ReplaceAll(broken.Output, c.files.Path(c.project.Root)+string(filepath.Separator), "")
 	}
-	return bin, err
+	return err
 }
 
 // Located returns v for building a package's tests. With a line directive in

@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"go/ast"
@@ -20,10 +21,11 @@ import (
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
+	"github.com/pitstop/pitstop/internal/workload"
 )
 
 // New puts a test file with a benchmark of the named function into the report.
-// It never runs the function: made-up arguments could do harm.
+// Only the tests run the function: made-up arguments could do harm.
 func New(ctx context.Context, j *job.Job, name string, patterns []string) error {
 	p, err := j.Open(ctx, patterns)
 	if err != nil {
@@ -47,13 +49,19 @@ func New(ctx context.Context, j *job.Job, name string, patterns []string) error 
 		goVersion = "go" + pkg.Module.GoVersion
 	}
 	g := &generator{pkg: pkg.Types, imports: map[string]string{"testing": "testing"}, hasLoop: pkg.Module == nil || version.Compare(goVersion, "go1.24") >= 0}
-	source, err := g.file(pkg.TypesInfo.Defs[decl.Name].(*types.Func))
+	fn := pkg.TypesInfo.Defs[decl.Name].(*types.Func)
+	calls := recordedCalls(ctx, j, v, target.Pkg, fn)
+	source, err := g.file(fn, calls)
+	err = cmp.Or(ctx.Err(), err)
 	if err != nil {
 		return err
 	}
 	j.Report.Benchmarks = []report.Benchmark{{Pkg: target.Pkg.ImportPath, Name: g.name, Valid: true, Source: source}}
 	file := strings.TrimSuffix(strings.TrimSuffix(p.Rel(target.File), ".go"), "_test") + "_bench_test.go"
 	j.Report.Summary = fmt.Sprintf("Save this as %s, and give it inputs like your real ones.", file)
+	if len(calls) > 0 {
+		j.Report.Summary = fmt.Sprintf("Save this as %s. Its inputs are the tests'; add ones like your real ones.", file)
+	}
 	j.Progress.Note("%s", j.Report.Summary)
 	return nil
 }
@@ -84,24 +92,23 @@ type generator struct {
 	resets  []string          // statements that restore an input that a call uses up
 }
 
-func (g *generator) file(fn *types.Func) (string, error) {
+// file has a sub-benchmark for each recorded call, if there are several. With none, it makes up the arguments.
+func (g *generator) file(fn *types.Func, calls []workload.WrittenCall) (string, error) {
 	g.name = g.freeName(fn)
-	callee, sig, err := g.callee(fn)
+	instance, err := lookup.InstanceOf(fn)
 	if err != nil {
 		return "", err
 	}
-	var args []string
-	for i := range sig.Params().Len() {
-		param := sig.Params().At(i)
-		args = append(args, g.input(param.Name(), param.Type()))
-	}
-	call := callee + "(" + strings.Join(args, ", ") + ")"
-	if sig.Variadic() {
-		call = strings.TrimSuffix(call, ")") + "...)"
-	}
-	loop := "for b.Loop() {"
-	if !g.hasLoop {
-		loop, call = "b.ResetTimer()\nfor i := 0; i < b.N; i++ {", g.sinks(sig)+call
+	body := ""
+	switch len(calls) {
+	case 0:
+		body = g.body(fn, instance, nil)
+	case 1:
+		body = g.body(fn, instance, calls[0].Args)
+	default:
+		for _, call := range calls {
+			body += fmt.Sprintf("b.Run(%q, func(b *testing.B) {\n%s})\n", subName(call), g.body(fn, instance, call.Args))
+		}
 	}
 
 	var out strings.Builder
@@ -118,7 +125,7 @@ func (g *generator) file(fn *types.Func) (string, error) {
 		out.WriteString("// These are package variables so that the compiler can neither fold nor drop the call.\n// Replace the inputs with ones like your real ones.\n")
 		fmt.Fprintf(&out, "var (\n%s\n)\n\n", strings.Join(g.vars, "\n"))
 	}
-	fmt.Fprintf(&out, "func Benchmark%s(b *testing.B) {\nb.ReportAllocs()\n%s\n%s\n}\n}\n", g.name, loop, strings.Join(append(g.resets, call), "\n"))
+	fmt.Fprintf(&out, "func Benchmark%s(b *testing.B) {\n%s}\n", g.name, body)
 	source, err := format.Source([]byte(out.String()))
 	return string(source), err
 }
@@ -141,20 +148,39 @@ func capital(name string) string {
 	return strings.ToUpper(string(runes[:1])) + string(runes[1:])
 }
 
-// callee returns how to name fn in a call, and its signature once any type parameters are chosen.
-func (g *generator) callee(fn *types.Func) (string, *types.Signature, error) {
-	instance, err := lookup.InstanceOf(fn)
-	if err != nil {
-		return "", nil, err
+// body returns the statements that time one call. recorded has its receiver and arguments, or is nil.
+func (g *generator) body(fn *types.Func, instance *lookup.Instance, recorded []workload.WrittenArg) string {
+	g.resets = nil
+	input := func(role string, t types.Type) string {
+		if len(recorded) == 0 {
+			return g.input(role, t)
+		}
+		arg := recorded[0]
+		recorded = recorded[1:]
+		return g.recordedInput(role, t, arg)
 	}
-	name, recv := instance.Name(nil), instance.Receiver // its type arguments are built in, and need no import
-	if recv == nil {
-		return name, instance.Signature, nil
+	callee, sig := instance.Name(nil), instance.Signature // its type arguments are built in, and need no import
+	if recv := instance.Receiver; recv != nil {
+		if _, isPointer := fn.Signature().Recv().Type().(*types.Pointer); isPointer {
+			recv = types.NewPointer(recv)
+		}
+		callee = input("receiver", recv) + "." + callee
+	} else if recorded != nil {
+		callee = fn.Name() // the arguments give any type arguments
 	}
-	if _, isPointer := fn.Signature().Recv().Type().(*types.Pointer); isPointer {
-		recv = types.NewPointer(recv)
+	var args []string
+	for param := range sig.Params().Variables() {
+		args = append(args, input(param.Name(), param.Type()))
 	}
-	return g.input("receiver", recv) + "." + name, instance.Signature, nil
+	call := callee + "(" + strings.Join(args, ", ") + ")"
+	if sig.Variadic() {
+		call = strings.TrimSuffix(call, ")") + "...)"
+	}
+	loop := "for b.Loop() {"
+	if !g.hasLoop {
+		loop, call = "b.ResetTimer()\nfor i := 0; i < b.N; i++ {", g.sinks(sig)+call
+	}
+	return fmt.Sprintf("b.ReportAllocs()\n%s\n%s\n}\n", loop, strings.Join(append(g.resets, call), "\n"))
 }
 
 // sinks declares a variable for each result, and returns the left side of the assignment to them.

@@ -36,7 +36,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 		return err
 	}
 	side := j.Binaries.Side(variant.Of(p))
-	cat, err := catalog.Open(ctx, side.Variant, catalog.Request{Settings: j.Settings(), Bench: opts.Bench})
+	cat, err := catalog.Open(ctx, side.Variant, catalog.Request{Settings: j.Settings(), Bench: opts.Bench, Calls: catalog.NoCalls})
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,7 @@ type comparison struct {
 	carriedBack []*measure.Runner
 	// unpaired holds the rows of workloads that give results on one side only.
 	unpaired []report.Comparison
+	leftOut  []report.LeftOutCalls
 }
 
 // Run compares two sides, and fails the report if the new one is worse.

@@ -60,7 +60,12 @@ func (c *comparison) gather(ctx context.Context) error {
 		return err
 	}
 	foundNothing := len(c.runners)+len(c.unpaired)+len(c.Report.Against) == 0
+	c.Report.Calls = workload.CallsOf(c.workloads(), c.leftOut)
+	hasBenchmarks := slices.ContainsFunc(groups, func(g *group) bool { return !g.any().Optional })
 	if len(groups) > 0 && c.Shard.Count == 0 && foundNothing {
+		if !hasBenchmarks || c.Calls {
+			return c.noneFound(ctx, kind, wanted)
+		}
 		return problem.New("no %s that matches -bench %s gives a result", kind.Noun(), problem.Quote(c.Bench)).Showing(strings.Join(c.Report.Warnings, "\n")).
 			Advise("Nothing was measured. See what runs.").Try("go test -run '^$' -bench . ./...")
 	}
@@ -91,16 +96,21 @@ func (c *comparison) findGroups(ctx context.Context, kind workload.Kind, pkgs []
 	if len(groups) > 0 {
 		return groups, nil
 	}
-	err := kind.None(ctx, next.Variant, pkgs, nil)
-	wasAskedFor := c.change.named || c.change.Everywhere
+	return nil, c.noneFound(ctx, kind, pkgs)
+}
+
+// noneFound returns the error for packages with no workload, unless the change just reaches none.
+func (c *comparison) noneFound(ctx context.Context, kind workload.Kind, pkgs []*gotool.Package) error {
+	err := kind.None(ctx, c.change.sides[workload.New].Variant, pkgs, nil)
+	wasAskedFor := c.change.named || c.change.Everywhere || c.Calls
 	if wasAskedFor || !errors.Is(err, workload.ErrNone) {
-		return nil, c.brokenSide(workload.OnSide(workload.New, err))
+		return c.brokenSide(workload.OnSide(workload.New, err))
 	}
 	if c.change.Identical() {
 		c.Report.Verdict = report.Same
 		c.Report.Summary = "Both sides are identical, so the change reaches no benchmark. Nothing was measured."
 	}
-	return nil, nil
+	return nil
 }
 
 // groupsOf returns a package's groups on either of two sides.
@@ -165,7 +175,16 @@ func (c *comparison) buildFirst(ctx context.Context, groups []*group) error {
 		}
 	}
 	_, err := shared[0].sides.Link(ctx, shared[0].any().Target, 0)
+	if shared[0].isSpared(err) {
+		return nil // its turn says so
+	}
 	return c.brokenSide(err)
+}
+
+// isSpared reports whether an error only says that an optional group did not build before the change either.
+func (g *group) isSpared(err error) bool {
+	failure, ok := errors.AsType[*workload.SideFailure](err)
+	return ok && failure.Side == workload.Old && g.any().Unbuilt(err) != nil
 }
 
 // brokenSide words a side that does not build. Other errors pass through.

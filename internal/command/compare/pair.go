@@ -61,7 +61,12 @@ func (c *comparison) pair(ctx context.Context, g *group) error {
 	sides := g.sides
 	if g.onBothSides() {
 		c.Progress.Tick("building %s", g.pkg.ImportPath)
-		if _, err := sides.Link(ctx, g.any().Target, 0); err != nil {
+		_, err := sides.Link(ctx, g.any().Target, 0)
+		if g.isSpared(err) {
+			c.Report.Warn("On the old side, %v.", g.any().Unbuilt(err))
+			return nil
+		}
+		if err != nil {
 			return c.brokenSide(err)
 		}
 	}
@@ -72,6 +77,7 @@ func (c *comparison) pair(ctx context.Context, g *group) error {
 			return c.brokenSide(workload.OnSide(i, err))
 		}
 		c.Warn(lists[i].Warnings...)
+		c.leftOut = append(c.leftOut, lists[i].LeftOut...)
 	}
 	old, next := lists[workload.Old], lists[workload.New]
 	c.reportFailures(old, next)

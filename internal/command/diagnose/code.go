@@ -13,6 +13,7 @@ import (
 	"github.com/pitstop/pitstop/internal/rules"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/catalog"
 )
 
@@ -30,7 +31,7 @@ func (d *diagnosis) code(ctx context.Context, patterns []string) error {
 		return err
 	}
 	d.variant = variant.Of(p)
-	workloads, err := catalog.Open(ctx, d.variant, catalog.Request{Settings: d.Settings(), Bench: d.opts.Bench, Program: d.opts.Program, OrTests: true})
+	workloads, err := catalog.Open(ctx, d.variant, catalog.Request{Settings: d.Settings(), Bench: d.opts.Bench, Program: d.opts.Program})
 	if err != nil {
 		return err
 	}
@@ -72,6 +73,7 @@ func (d *diagnosis) profile(ctx context.Context, workloads *catalog.Catalog) err
 		return cmp.Or(err, workloads.NoneLeft(ctx))
 	}
 	d.Warn(workloads.AllWarnings()...)
+	d.Report.Calls = workload.CallsOf(record.Workloads(runs), workloads.LeftOut)
 	if names := workloads.Waiting(); len(names) > 0 && err == nil {
 		d.Warn(catalog.NotReached(workloads, names))
 		d.Progress.Detail("not reached: %s", strings.Join(names, " "))
@@ -82,9 +84,7 @@ func (d *diagnosis) profile(ctx context.Context, workloads *catalog.Catalog) err
 			break
 		}
 		d.warnOfEnd(run)
-		if !run.Workload.Info().StandIn {
-			err = d.recordWaits(ctx, run, waitModes(run, result.IsConcurrent(&run.Recording)))
-		}
+		err = d.recordWaits(ctx, run, waitModes(run, result.IsConcurrent(&run.Recording)))
 	}
 	return err
 }

@@ -1,5 +1,5 @@
 // Package diagnose is the diagnose command: it gathers evidence from
-// benchmarks, tests, a program, saved files or a live service, and reports what it shows.
+// benchmarks, tests' calls, a program, saved files or a live service, and reports what it shows.
 package diagnose
 
 import (

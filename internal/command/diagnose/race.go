@@ -24,8 +24,10 @@ const raceEnv = "GORACE=halt_on_error=0 atexit_sleep_ms=0"
 
 // findRaces runs the workloads briefly under the race detector, with the tests that bear on them.
 func (d *diagnosis) findRaces(ctx context.Context, workloads *catalog.Catalog) error {
+	// Repeating the tests' calls shows nothing that the tests do not.
+	others := slices.DeleteFunc(workloads.Listed(), func(w workload.Workload) bool { return w.Info().Calls != nil })
 	// Benchmarks do not run after a test has failed, so each kind has a process.
-	for _, set := range slices.Concat(workload.ByTarget(workloads.Tests), workload.ByTarget(workloads.Listed())) {
+	for _, set := range slices.Concat(workload.ByTarget(workloads.Tests), workload.ByTarget(others)) {
 		target := set[0].Info().Target
 		d.Progress.Step("looking for races in %s", target.Pkg)
 		bin, err := d.Binaries.Get(ctx, d.variant, target, binaries.Options{Race: true})

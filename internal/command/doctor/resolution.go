@@ -63,7 +63,7 @@ func buildBenchmark(ctx context.Context, j *job.Job) (measure.Sampler, error) {
 		return nil, err
 	}
 	side := j.Binaries.Side(variant.Of(p))
-	workloads, err := catalog.Open(ctx, side.Variant, catalog.Request{})
+	workloads, err := catalog.Open(ctx, side.Variant, catalog.Request{Calls: catalog.NoCalls})
 	if err != nil {
 		return nil, err
 	}

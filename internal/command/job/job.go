@@ -30,6 +30,9 @@ type Job struct {
 	Tags   string        // -tags
 	CPUs   []int         // -cpu; empty for the machine's default
 	Budget time.Duration // -budget
+	Calls  bool          // -calls
+	// TestFlags are the words of -testflags.
+	TestFlags []string
 
 	// Project is set by Open. The run is stored in it, with the source that the report names.
 	Project *project.Project
@@ -72,7 +75,10 @@ func (j *Job) BuildFlags() []string {
 
 // Settings returns what the command line says about workloads of any kind.
 func (j *Job) Settings() workload.Settings {
-	return workload.Settings{Command: j.Report.Command, Dir: j.Dir, CPUs: j.CPUs, Budget: j.Budget, Progress: j.Progress}
+	return workload.Settings{
+		Command: j.Report.Command, Dir: j.Dir, CPUs: j.CPUs, Budget: j.Budget, Progress: j.Progress,
+		OnlyCalls: j.Calls, TestFlags: j.TestFlags,
+	}
 }
 
 // StartBudget starts -budget, once the first build is done. A check or an operation

@@ -23,6 +23,7 @@ func (s *session) publish(result *loop.Result, stopped error) {
 	s.Warn(result.Warnings...)
 	if len(s.profiles) > 0 {
 		s.Warn(s.workloads.AllWarnings()...)
+		r.Calls = workload.CallsOf(s.workloads.Listed(), s.workloads.LeftOut)
 	}
 	if unseen := s.workloads.Waiting(); len(unseen) > 0 && stopped == nil {
 		s.Warn(catalog.NotReached(s.workloads, unseen))

@@ -91,10 +91,10 @@ type checker struct {
 	result *Result
 }
 
-// Check looks for faults in those of the workloads that loop.
+// Check looks for faults in those of the workloads that loop, and were written by the user.
 func Check(ctx context.Context, workloads []workload.Workload, opts Options) (*Result, error) {
 	c := &checker{Options: opts, result: &Result{invalid: map[benchID]report.Finding{}}}
-	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w workload.Workload) bool { return !w.Info().Loops })
+	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w workload.Workload) bool { return !w.Info().Loops || w.Info().Calls != nil })
 	if len(workloads) == 0 {
 		return c.result, nil
 	}

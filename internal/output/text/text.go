@@ -38,6 +38,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	p.comparisons()
 	p.shifts()
 	p.gates()
+	p.calls()
 	p.closing()
 	return p.flush(w)
 }

@@ -31,6 +31,8 @@ type benchmark struct {
 	writes bool
 	// listed selects it along with its siblings, as when it was listed.
 	listed selection
+	// args and env are for one that was added to its binary.
+	args, env []string
 
 	ranAlone, needsSiblings bool
 	// stretch is its wall time over its timed work, if it stops the timer in its loop; otherwise 0.
@@ -45,7 +47,7 @@ func (b *benchmark) Info() workload.Info { return b.info }
 // alone selects the benchmark and no other. Its pattern also matches longer
 // names, as that of users does users/1, so whatever has a further level is skipped.
 func (b *benchmark) alone() selection {
-	pattern := testflags.Pattern(b.info.Name)
+	pattern := testflags.Pattern(b.info.TimerName)
 	return selection{bench: []string{pattern}, skip: []string{pattern + "/"}}
 }
 
@@ -64,7 +66,7 @@ func (b *benchmark) Run(ctx context.Context, bin *binaries.Binary, run workload.
 		b.ranAlone = true
 	}
 	// A sub-benchmark that ran when it was listed may need what an earlier one leaves behind.
-	isSub := strings.Contains(b.info.Name, "/")
+	isSub := strings.Contains(b.info.TimerName, "/")
 	mayNeedSiblings := isSub && !b.ranAlone
 	if workload.AsFailure(err) == nil || !mayNeedSiblings {
 		return out, err
@@ -95,17 +97,17 @@ func (b *benchmark) run(ctx context.Context, bin *binaries.Binary, run workload.
 		// A cold operation can be far slower than the rest, so it says little about many.
 		benchtime, expected = fmt.Sprint(run.N, "x"), min(time.Duration(run.N)*b.info.PerOp, time.Second+b.info.PerOp)
 	}
-	cmd := command(bin, selected, b.procs, slices.Concat([]string{"-test.benchtime=" + benchtime, fmt.Sprint("-test.count=", count)}, run.TestArgs))
-	cmd.Dir, cmd.Merge = run.Dir, !run.SplitOutput
+	cmd := command(bin, selected, b.procs, slices.Concat([]string{"-test.benchtime=" + benchtime, fmt.Sprint("-test.count=", count)}, b.args, run.TestArgs))
+	cmd.Dir, cmd.Merge, cmd.Env = run.Dir, !run.SplitOutput, append(cmd.Env, b.env...)
 	if cmd.Dir == "" {
 		var err error
-		if cmd.Dir, err = b.dirs.For(ctx, bin, false); err != nil {
+		if cmd.Dir, err = b.dirs.For(ctx, bin, b.testsWrite()); err != nil {
 			return workload.Outcome{}, err
 		}
 	}
 	cmd.Timeout = workload.Patience + 10*time.Duration(count)*(expected+b.info.Launch)
 	if run.PerOp > 0 {
-		cmd.Env = append(cmd.Env, fmt.Sprintf("PITSTOP_TIMER=%s %.0f", b.info.Name, max(run.PerOp*1e12, 1)))
+		cmd.Env = append(cmd.Env, fmt.Sprintf("PITSTOP_TIMER=%s %.0f", b.info.TimerName, max(run.PerOp*1e12, 1)))
 	}
 	res, peak, err := run.Exec(ctx, cmd)
 	out := workload.Outcome{Result: res}
@@ -113,9 +115,10 @@ func (b *benchmark) run(ctx context.Context, bin *binaries.Binary, run workload.
 		return out, err
 	}
 	file := readResults(res)
+	wanted := strings.TrimPrefix(b.info.TimerName, "Benchmark")
 	for _, r := range file.Results {
 		// At GOMAXPROCS=1 a result has no suffix, and a name may end in -8 by itself.
-		if name, _ := benchfile.CutProcs(r.Name); r.Name == b.info.RowName || name == b.info.RowName {
+		if name, _ := benchfile.CutProcs(r.Name); r.Name == wanted || name == wanted {
 			sample := workload.NewSample(r.N, r.Values, peak)
 			sample.Use = takeUse(r.Values)
 			out.Samples = append(out.Samples, sample)

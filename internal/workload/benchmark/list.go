@@ -223,7 +223,7 @@ func (l *lister) benchmarks(results []benchfile.Result, started []string, launch
 		}
 		for _, procs := range l.settings.Procs() {
 			info := workload.Info{
-				Target: binaries.Tests(l.bin.Pkg), Name: "Benchmark" + r.Name, RowName: r.Name,
+				Target: binaries.Tests(l.bin.Pkg), Name: "Benchmark" + r.Name, RowName: r.Name, TimerName: "Benchmark" + r.Name,
 				Procs: cmp.Or(procs, r.Procs), SeveralProcs: len(l.settings.CPUs) > 1, Units: benchfile.SortedUnits(r.Values),
 				PerOp: seconds(r.Values[report.UnitTime]), Launch: launch, Loops: true,
 			}

@@ -3,17 +3,15 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/project"
-	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
-	"github.com/pitstop/pitstop/internal/workload/benchmark"
 	"github.com/pitstop/pitstop/internal/workload/program"
 	"github.com/pitstop/pitstop/internal/workload/tests"
 )
@@ -25,23 +23,26 @@ type Request struct {
 	Bench string
 	// Program is set where the command line ends with --.
 	Program *program.Spec
-	// OrTests lets the tests stand in where there are no benchmarks.
-	OrTests bool
+	// Calls says where the calls that tests make are workloads, unless OnlyCalls is set.
+	Calls Calls
 }
 
 // KindOf returns the kind of workload that a request is for.
 func KindOf(ctx context.Context, p *project.Project, req Request) (workload.Kind, error) {
+	if req.Program != nil && req.OnlyCalls {
+		return nil, problem.New("-calls measures the calls that tests make, and a program was named too").Advise("Give one or the other.")
+	}
 	if req.Program != nil {
 		return program.Open(ctx, p, req.Settings, *req.Program)
 	}
-	return benchmark.NewKind(req.Settings, req.Bench)
+	return kindInTests(req)
 }
 
 // A Catalog is the workloads of a variant's named packages.
 type Catalog struct {
 	workload.Kind
 	*workload.Queue
-	// Tests are the packages' tests, where they bear on the workloads and are not those themselves.
+	// Tests are the packages' tests, where they bear on the workloads.
 	Tests   []workload.Workload
 	variant variant.Variant
 }
@@ -52,21 +53,10 @@ func Open(ctx context.Context, v variant.Variant, req Request) (*Catalog, error)
 	if err != nil {
 		return nil, err
 	}
-	c, err := open(ctx, v, kind)
-	standIn := tests.Kind{Settings: req.Settings, Dirs: new(testdir.Dirs)}
-	packageTests := standIn.All(v.Project.Named)
-	switch {
-	case err == nil && req.Program == nil:
-		c.Tests = packageTests
-	case req.OrTests && errors.Is(err, workload.ErrNone) && len(packageTests) > 0:
-		c, err = open(ctx, v, standIn)
-		c.Warnings = []string{tests.Warning}
-	}
-	return c, err
-}
-
-func open(ctx context.Context, v variant.Variant, kind workload.Kind) (*Catalog, error) {
 	c := &Catalog{Kind: kind, variant: v}
+	if req.Program == nil {
+		c.Tests = tests.All(req.Settings, v.Project.Named)
+	}
 	var groups []workload.Group
 	for _, pkg := range v.Project.Named {
 		own, err := kind.Groups(ctx, binaries.Side{Variant: v}, pkg)

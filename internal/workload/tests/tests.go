@@ -1,4 +1,4 @@
-// Package tests is the workload that is one run of all of a package's tests.
+// Package tests is the workload that is one run of all of a package's tests, as a search for races needs.
 package tests
 
 import (
@@ -6,58 +6,26 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/testflags"
-	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// Warning is for a run in which the tests stand in for benchmarks.
-const Warning = "There are no benchmarks, so the tests were profiled instead; they may not use the code as your users do. Start a benchmark with: pitstop bench -new FUNC"
-
-// Kind finds the tests of packages.
-type Kind struct {
-	workload.Settings
-	Dirs *testdir.Dirs
-}
-
-// Noun implements workload.Kind.
-func (Kind) Noun() string { return "package" }
-
 // All returns the tests of each package that has any, at the last value of -cpu.
-func (k Kind) All(pkgs []*gotool.Package) []workload.Workload {
-	procs := k.Procs()
+func All(settings workload.Settings, pkgs []*gotool.Package) []workload.Workload {
+	procs, dirs := settings.Procs(), new(testdir.Dirs)
 	var all []workload.Workload
 	for _, pkg := range pkgs {
 		if pkg.HasTests() {
-			all = append(all, &tests{dirs: k.Dirs, target: binaries.Tests(pkg), procs: procs[len(procs)-1], timeout: max(k.Budget, workload.Patience)})
+			all = append(all, &tests{dirs: dirs, target: binaries.Tests(pkg), procs: procs[len(procs)-1], timeout: max(settings.Budget, workload.Patience)})
 		}
 	}
 	return all
-}
-
-// Groups implements workload.Kind.
-func (k Kind) Groups(_ context.Context, _ binaries.Side, pkg *gotool.Package) ([]workload.Group, error) {
-	if !pkg.HasTests() {
-		return nil, nil
-	}
-	return []workload.Group{workload.GroupOf(k.All([]*gotool.Package{pkg})...)}, nil
-}
-
-// None implements workload.Kind.
-func (Kind) None(_ context.Context, v variant.Variant, _ []*gotool.Package, failures []*workload.Failure) error {
-	if len(failures) == 0 {
-		return workload.ErrNone
-	}
-	return problem.New("the %v", failures[0]).Showing(failures[0].Output).
-		Advise("Mend them first.").Try("go test %s", strings.Join(v.Project.Patterns, " "))
 }
 
 type tests struct {
@@ -71,7 +39,7 @@ func (t *tests) Info() workload.Info {
 	name := "tests of " + t.target.Pkg
 	return workload.Info{
 		Target: t.target, Name: name, RowName: name, Procs: cmp.Or(t.procs, runtime.GOMAXPROCS(0)),
-		Units: workload.WholeRunUnits, StandIn: true,
+		Units: workload.WholeRunUnits,
 	}
 }
 

@@ -95,14 +95,6 @@ func (f *file) render() []byte {
 	if !f.isOld {
 		return out
 	}
-	return withPrefix("//go:build "+genericsVersion+"\n\n", out)
-}
-
-// withPrefix puts lines before a file, and has its own lines keep their numbers.
-func withPrefix(prefix string, source []byte) []byte {
-	source = bytes.TrimPrefix(source, []byte("\ufeff"))
-	if bytes.HasPrefix(source, []byte("//line ")) {
-		return slices.Concat([]byte(prefix), source)
-	}
-	return slices.Concat([]byte(prefix+"//line :1:1\n"), source)
+	// The directive has the file's own lines keep their numbers.
+	return append([]byte("//go:build "+genericsVersion+"\n\n//line :1:1\n"), bytes.TrimPrefix(out, []byte("\ufeff"))...)
 }

@@ -51,7 +51,7 @@ func (p *picked) handle(call *Call) func([]reflect.Value) {
 		if results == nil {
 			return
 		}
-		outcome := outcomeOf(call.Args, results)
+		outcome := call.outcome(results)
 		p.Lock()
 		defer p.Unlock()
 		for _, c := range candidates {

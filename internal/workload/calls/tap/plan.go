@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime/trace"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -29,6 +30,10 @@ type Plan struct {
 	Picks []Pick
 	// Log is the file for its Events, and Trace that for an execution trace. Mode Time has neither.
 	Log, Trace string
+	// A survey ends early when no test has begun or ended for Patience, or after Limit.
+	Patience, Limit time.Duration
+	// Write names a callee whose arguments a survey writes as Go.
+	Write string
 	// PerOp is about how long one pass over the picks takes.
 	PerOp time.Duration
 }
@@ -57,6 +62,7 @@ const FewOfClass = 16
 
 // An Outcome is what can be seen of a call from outside: its results, and its arguments afterwards.
 type Outcome struct {
+	// Sum is 0 if it is not known.
 	Sum uint64
 	// Failed is set if it returned an error.
 	Failed bool
@@ -74,6 +80,8 @@ type Seen struct {
 	Returned bool
 	// Aside is set if it was not made on the test's own goroutine, so that its order is chance.
 	Aside bool
+	// Inputs is for the callee that the plan names.
+	Inputs []Input
 }
 
 // A Surveyed is what a survey found.
@@ -150,6 +158,8 @@ func follow(path string) error {
 	if err != nil {
 		return err
 	}
+	// Tests that make their inputs with math/rand then make the same each time.
+	os.Setenv("GODEBUG", strings.TrimSuffix("randautoseed=0,"+os.Getenv("GODEBUG"), ","))
 	if plan.Mode == Time {
 		picked := capture(plan.Picks)
 		AfterTests, Benchmark = Pause, (&row{picked: picked, perOp: plan.PerOp}).benchmark
@@ -162,19 +172,19 @@ func follow(path string) error {
 	if err != nil {
 		return err
 	}
-	onTestBegin = func(name string) { logEvent(Event{Began: name}) }
-	onTestEnd = func(name string, took time.Duration) { logEvent(Event{Ended: name, Took: took}) }
-	var finish func()
+	progress := func() {}
 	if plan.Mode == Survey {
-		finish = startSurvey()
+		progress = startSurvey(plan)
 	} else {
-		finish = capture(plan.Picks).tryAll
+		AfterTests = capture(plan.Picks).tryAll
 	}
-	AfterTests = func() {
-		Pause()
-		finish()
-		trace.Stop()
-		logEvent(Event{Done: true})
+	onTestBegin = func(name string) {
+		logEvent(Event{Began: name})
+		progress()
+	}
+	onTestEnd = func(name string, took time.Duration) {
+		logEvent(Event{Ended: name, Took: took})
+		progress()
 	}
 	return trace.Start(traceFile)
 }

@@ -1,8 +1,10 @@
 package tap
 
 import (
+	"os"
 	"reflect"
 	"runtime"
+	"runtime/trace"
 	"slices"
 	"strings"
 	"sync"
@@ -24,26 +26,45 @@ type testAndCallee struct{ test, callee string }
 type survey struct {
 	sync.Mutex
 	Surveyed
+	write   string
 	ofTest  map[testAndCallee]int
 	ofClass map[Class]int
 	// sampled counts the sample, and largest holds the largest visible size in it, by callee.
 	sampled, largest map[string]int
 }
 
-func startSurvey() (finish func()) {
+// startSurvey returns what is to be called whenever a test begins or ends.
+func startSurvey(plan Plan) (progress func()) {
 	s := &survey{
 		Surveyed: Surveyed{Made: map[string]int{}},
+		write:    plan.Write,
 		ofTest:   map[testAndCallee]int{}, ofClass: map[Class]int{}, sampled: map[string]int{}, largest: map[string]int{},
 	}
 	Handler = s.handle
-	return func() {
-		s.Lock()
-		defer s.Unlock()
-		for _, seen := range s.Sample {
-			seen.OfClass = s.ofClass[seen.Class]
-		}
-		logEvent(Event{Surveyed: &s.Surveyed})
+	finish := sync.OnceFunc(s.finish)
+	giveUp := func() {
+		finish()
+		os.Exit(GaveUp)
 	}
+	stalled, late := time.AfterFunc(plan.Limit, giveUp), time.AfterFunc(plan.Limit, giveUp)
+	AfterTests = func() {
+		stalled.Stop()
+		late.Stop()
+		finish()
+		logEvent(Event{Done: true})
+	}
+	return func() { stalled.Reset(plan.Patience) }
+}
+
+func (s *survey) finish() {
+	Pause()
+	trace.Stop()
+	s.Lock()
+	defer s.Unlock()
+	for _, seen := range s.Sample {
+		seen.OfClass = s.ofClass[seen.Class]
+	}
+	logEvent(Event{Surveyed: &s.Surveyed})
 }
 
 func (s *survey) handle(c *Call) func([]reflect.Value) {
@@ -52,15 +73,24 @@ func (s *survey) handle(c *Call) func([]reflect.Value) {
 		return nil
 	}
 	size, aside := Whole(c.Args).Size, isAside()
+	var inputs []Input
+	var before []Digest
+	for i := 0; i < len(c.Args) && c.Callee == s.write; i++ {
+		inputs, before = append(inputs, Input{Source: sourceOf(c.Args[i])}), append(before, Whole(c.Args[i:i+1]))
+	}
 	mark(TraceBegin, number)
 	start := time.Now()
 	return func(results []reflect.Value) {
 		took := time.Since(start)
 		mark(TraceEnd, number)
-		outcome := outcomeOf(c.Args, results)
+		outcome := c.outcome(results)
+		for i := range inputs {
+			inputs[i].Changed = Whole(c.Args[i:i+1]) != before[i]
+		}
 		s.Lock()
 		defer s.Unlock()
-		seen.Size, seen.Aside, seen.Took, seen.Outcome, seen.Returned = size, aside, took, outcome, results != nil
+		seen.Size, seen.Aside, seen.Inputs = size, aside, inputs
+		seen.Took, seen.Outcome, seen.Returned = took, outcome, results != nil
 	}
 }
 
@@ -108,6 +138,14 @@ func isAside() bool {
 			return true
 		}
 	}
+}
+
+// outcome is that of the test's own call.
+func (c *Call) outcome(results []reflect.Value) Outcome {
+	if c.instead {
+		return Outcome{}
+	}
+	return outcomeOf(c.Args, results)
 }
 
 func outcomeOf(args, results []reflect.Value) Outcome {

@@ -42,6 +42,8 @@ type Call struct {
 	frame, results reflect.Value
 	// invoke calls Func on a struct like frame, without reflection, and sets results.
 	invoke func(frame unsafe.Pointer)
+	// instead is set if another call runs in its place, so that Args stay as they are.
+	instead bool
 }
 
 // A mode sets these in an init function.
@@ -112,7 +114,9 @@ func Instead[Recv, A, B any](site Site, f func(Recv, A, B), recv Recv, a A, b B,
 		x := (*frame)(p)
 		f(x.Recv, x.A, x.B)
 	}
-	newCall(site, f, &frame{recv, a, b}, &struct{}{}, invoke).hand(other)
+	c := newCall(site, f, &frame{recv, a, b}, &struct{}{}, invoke)
+	c.instead = true
+	c.hand(other)
 }
 
 // fields never returns nil.

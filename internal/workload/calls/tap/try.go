@@ -13,6 +13,7 @@ import (
 
 // tryAll repeats each pick. If one hangs or crashes, the log ends with its index.
 func (p *picked) tryAll() {
+	Pause()
 	// A test's logger may still print.
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stdout, os.Stderr = null, null
@@ -27,6 +28,8 @@ func (p *picked) tryAll() {
 		}
 		logEvent(Event{Tried: t})
 	}
+	trace.Stop()
+	logEvent(Event{Done: true})
 }
 
 // tryWatched ends the process if the repeats never return, or eat memory.
@@ -63,7 +66,7 @@ func (c *captured) tryWatched(t *Trial) {
 	}
 }
 
-// GaveUp is the exit status of a process that a repeated call would have hung, or left without memory.
+// GaveUp is the exit status of a process that would have hung, or run out of memory.
 const GaveUp = 73
 
 func heapInUse() int64 {
