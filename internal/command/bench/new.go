@@ -149,7 +149,7 @@ func capital(name string) string {
 }
 
 // body returns the statements that time one call. recorded has its receiver and arguments, or is nil.
-func (g *generator) body(fn *types.Func, instance *lookup.Instance, recorded []workload.WrittenArg) string {
+func (g *generator) body(fn *types.Func, instance lookup.Instance, recorded []workload.WrittenArg) string {
 	g.resets = nil
 	input := func(role string, t types.Type) string {
 		if len(recorded) == 0 {
