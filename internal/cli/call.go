@@ -124,7 +124,7 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 		return err
 	}
 	c.Calls = c.flags.Bool("calls")
-	if c.TestFlags, err = c.words("testflags"); err != nil {
+	if c.CallsFlags, err = c.words("testflags"); err != nil {
 		return err
 	}
 	if out := c.flags.String("o"); out != "" {

@@ -31,8 +31,8 @@ type Job struct {
 	CPUs   []int         // -cpu; empty for the machine's default
 	Budget time.Duration // -budget
 	Calls  bool          // -calls
-	// TestFlags are the words of -testflags.
-	TestFlags []string
+	// CallsFlags are the words of -testflags, for the tests whose calls are recorded.
+	CallsFlags []string
 
 	// Project is set by Open. The run is stored in it, with the source that the report names.
 	Project *project.Project
@@ -77,7 +77,7 @@ func (j *Job) BuildFlags() []string {
 func (j *Job) Settings() workload.Settings {
 	return workload.Settings{
 		Command: j.Report.Command, Dir: j.Dir, CPUs: j.CPUs, Budget: j.Budget, Progress: j.Progress,
-		OnlyCalls: j.Calls, TestFlags: j.TestFlags,
+		OnlyCalls: j.Calls, TestFlags: j.CallsFlags,
 	}
 }
 
