@@ -121,14 +121,14 @@ func problemOf(t *tap.Trial, outside string) string {
 // doubtOf says why the time of a call's repeats is not that of the call; "" if it is.
 func doubtOf(t *tap.Trial) string {
 	switch {
-	case t.Slows:
-		return "it takes longer each time that it is repeated"
 	case t.ChangesShared:
 		return "it changes state that cannot be copied, such as a package-level variable or a channel"
 	case t.KeepsGoroutines:
 		return "it leaves a goroutine behind each time"
 	case t.KeepsMemory:
 		return "it keeps more memory each time that it is repeated"
+	case t.Slows:
+		return "it takes longer each time that it is repeated"
 	}
 	return ""
 }
