@@ -45,6 +45,14 @@ func (r *row) perOp() (timed, untimed float64) {
 	return timed, untimed
 }
 
+func (r *row) perCall() float64 {
+	timed, _ := r.perOp()
+	return timed / float64(len(r.calls))
+}
+
+// trivialCall is the seconds of a call that does next to nothing.
+const trivialCall = 40e-9
+
 // rowsOf returns the rows of the calls that passed their trial, the costliest first.
 func rowsOf(tried []*call) []*row {
 	var rows []*row
@@ -56,15 +64,11 @@ func rowsOf(tried []*call) []*row {
 			rows = append(rows, rowsOfCallee(usable)...)
 		}
 	}
-	perCall := func(r *row) float64 {
-		timed, _ := r.perOp()
-		return timed / float64(len(r.calls))
-	}
-	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(perCall(b), perCall(a)) })
+	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(b.perCall(), a.perCall()) })
 	return rows
 }
 
-// rowsOfCallee sets the largest input apart, so that a gain on the others cannot hide a loss on it, nor it theirs.
+// rowsOfCallee gives the largest input a row of its own, so that a gain on the others cannot hide a loss on it.
 func rowsOfCallee(calls []*call) []*row {
 	// heavy is how many times the usual call's time would drown the others in a row.
 	const heavy = 16
@@ -78,16 +82,24 @@ func rowsOfCallee(calls []*call) []*row {
 	largest := slices.MaxFunc(successes, func(a, b *call) int { return cmp.Or(cmp.Compare(a.Size, b.Size), byTime(a, b)) })
 	isHeavy := func(c *call) bool { return c.trial.PerCall > heavy*usual.trial.PerCall }
 
+	light := &row{calls: fromQuickTests(where(calls, func(c *call) bool { return !isHeavy(c) }))}
 	allAlike := !slices.ContainsFunc(successes, func(c *call) bool { return c.Size < largest.Size })
-	if allAlike && !isHeavy(largest) {
-		return []*row{{calls: fromQuickTests(calls), hasLargest: true}}
+	if allAlike && slices.Contains(light.calls, largest) && !isHeavy(slowest) {
+		light.hasLargest = true
+		return []*row{light}
 	}
 	rows := []*row{{which: "largest", calls: []*call{largest}, hasLargest: true}}
 	if isHeavy(slowest) && slowest.trial.PerCall > 2*largest.trial.PerCall {
 		rows = append(rows, &row{which: "slowest", calls: []*call{slowest}})
 	}
-	rest := where(calls, func(c *call) bool { return c != largest && !isHeavy(c) })
-	return append(rows, &row{calls: fromQuickTests(rest)})
+	// A row of empty inputs would let a nanosecond there outweigh any gain on real ones.
+	isTrivial := light.perCall() < trivialCall && slowest.trial.PerCall > 4*light.perCall()
+	timed, _ := light.perOp()
+	isMostlyLargest := slices.Contains(light.calls, largest) && largest.trial.PerCall > 0.7*timed
+	if isTrivial || isMostlyLargest {
+		return rows
+	}
+	return append(rows, light)
 }
 
 // makeWorkloads is given how often the tests call the callee.

@@ -39,7 +39,7 @@ func (r *row) prepare() error {
 			return fmt.Errorf("%s in %s: %v", c.Callee, c.Test, err)
 		}
 		if frame == nil {
-			r.copied += max(c.snapshot.Bytes, 64)
+			r.copied += c.snapshot.Bytes + 64*(1+len(c.snapshot.blocks))
 		}
 		r.frames = append(r.frames, frame)
 	}
@@ -88,9 +88,7 @@ func (r *row) benchmark(timer Timer, n int) {
 	// A batch should stay in the processor's cache, also once the calls have added to their arguments.
 	const batchBytes, batchTime = 512 << 10, 4 * time.Millisecond
 	ops := max(1, min(n, batchBytes/r.copied, int(batchTime/max(r.perOp, 1))))
-	batch := make([]unsafe.Pointer, ops*len(invokes))
-	refill := func() { r.fill(batch[:min(ops, n)*len(invokes)]) }
-	refill()
+	batch, restore := r.newBatch(ops)
 	timer.ResetTimer()
 	for {
 		for op := range min(ops, n) {
@@ -103,16 +101,27 @@ func (r *row) benchmark(timer Timer, n int) {
 		if n <= 0 {
 			return
 		}
-		untimed(timer, refill)
+		untimed(timer, restore)
 	}
 }
 
-func (r *row) fill(batch []unsafe.Pointer) {
-	for i := range batch {
-		call := i % len(r.all)
-		batch[i] = r.frames[call]
-		if batch[i] == nil {
-			batch[i] = r.all[call].snapshot.fresh()
+// newBatch returns the frames for some operations, and what makes them as good as new.
+func (r *row) newBatch(ops int) (frames []unsafe.Pointer, restore func()) {
+	copies := make([][]*argsCopy, len(r.all))
+	for range ops {
+		for i, frame := range r.frames {
+			if frame == nil {
+				c := r.all[i].snapshot.newCopy()
+				copies[i], frame = append(copies[i], c), c.frame
+			}
+			frames = append(frames, frame)
+		}
+	}
+	return frames, func() {
+		for i, ofCall := range copies {
+			for _, c := range ofCall {
+				r.all[i].snapshot.restore(c)
+			}
 		}
 	}
 }

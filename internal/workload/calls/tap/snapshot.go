@@ -167,12 +167,40 @@ func (s *Snapshot) argsAt(frame unsafe.Pointer) []reflect.Value {
 }
 
 // fresh returns the address of a new frame.
-func (s *Snapshot) fresh() unsafe.Pointer {
-	var few [16]unsafe.Pointer
-	blocks := few[:0]
-	for _, b := range s.blocks {
-		blocks = append(blocks, allocate(b.image))
+func (s *Snapshot) fresh() unsafe.Pointer { return s.newCopy().frame }
+
+// An argsCopy is one deep copy. It can be used again, so that copies make no garbage for the timed calls to collect.
+type argsCopy struct {
+	frame  unsafe.Pointer
+	blocks []unsafe.Pointer
+	views  []reflect.Value // of the blocks
+}
+
+func (s *Snapshot) newCopy() *argsCopy {
+	c := &argsCopy{blocks: make([]unsafe.Pointer, len(s.blocks)), views: make([]reflect.Value, len(s.blocks))}
+	for i, b := range s.blocks {
+		c.blocks[i] = allocate(b.image)
+		c.views[i] = b.view(c.blocks[i])
 	}
+	c.frame = s.root.in(c.blocks)
+	s.join(c.blocks)
+	return c
+}
+
+// restore undoes all that a call has done to a copy.
+func (s *Snapshot) restore(c *argsCopy) {
+	for i, view := range c.views {
+		if image := s.blocks[i].image; image.Kind() == reflect.Slice {
+			reflect.Copy(view, image)
+		} else {
+			view.Set(image)
+		}
+	}
+	s.join(c.blocks)
+}
+
+// join makes the blocks of a copy point to each other, and gives them new maps: one that was cleared would not have to grow.
+func (s *Snapshot) join(blocks []unsafe.Pointer) {
 	for _, l := range s.links {
 		*(*unsafe.Pointer)(l.at.in(blocks)) = l.to.in(blocks)
 	}
@@ -189,7 +217,6 @@ func (s *Snapshot) fresh() unsafe.Pointer {
 	for _, m := range s.maps {
 		m.fill(blocks)
 	}
-	return s.root.in(blocks)
 }
 
 func (m mapPlan) fill(blocks []unsafe.Pointer) {

@@ -44,18 +44,20 @@ func TestCopiesAreAsTheArgumentsWere(t *testing.T) {
 		ByName  map[string][]any
 	}
 	original := &args{io.MultiReader(strings.NewReader("ab"), strings.NewReader("c")), new(bytes.Buffer), []int{3, 1, 2}, map[string][]any{"k": {[]int{7}}}}
-	a, _, s := copies(t, original)
-	for _, used := range []*args{original, a} {
+	_, _, s := copies(t, original)
+	c := s.newCopy()
+	for _, used := range []*args{original, (*args)(c.frame)} {
 		io.Copy(used.W, used.R)
 		used.Numbers[0], used.ByName["k"][0].([]int)[0], used.ByName["more"] = 0, 0, nil
 	}
-	b := (*args)(s.fresh())
+	s.restore(c)
+	b := (*args)(c.frame)
 	text, _ := io.ReadAll(b.R)
 	if string(text) != "abc" || b.W.Len() != 0 || b.Numbers[0] != 3 {
-		t.Errorf("a later copy has %q to read, %q written, and %v", text, b.W, b.Numbers)
+		t.Errorf("a restored copy has %q to read, %q written, and %v", text, b.W, b.Numbers)
 	}
 	if want := (map[string][]any{"k": {[]int{7}}}); !reflect.DeepEqual(b.ByName, want) {
-		t.Errorf("a later copy has %v", b.ByName)
+		t.Errorf("a restored copy has %v", b.ByName)
 	}
 }
 

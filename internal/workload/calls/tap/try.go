@@ -118,14 +118,16 @@ type round struct {
 func (c *captured) round(frame unsafe.Pointer, fresh bool, n int) round {
 	const chunkTime, mostCopied = 200 * time.Microsecond, 1 << 20
 	r := round{perCall: make([]float64, 0, chunks+1), perCopy: 1}
+	var copies []*argsCopy
 	chunk := func(n int) (took time.Duration) {
-		frames := make([]unsafe.Pointer, n)
+		for fresh && len(copies) < n {
+			copies = append(copies, c.snapshot.newCopy())
+		}
+		frames := slices.Repeat([]unsafe.Pointer{frame}, n)
 		start := time.Now()
-		for i := range frames {
-			frames[i] = frame
-			if fresh {
-				frames[i] = c.snapshot.fresh()
-			}
+		for i, used := range copies {
+			c.snapshot.restore(used)
+			frames[i] = used.frame
 		}
 		r.perCopy = min(r.perCopy, time.Since(start).Seconds()/float64(n))
 		start = time.Now()
@@ -142,11 +144,12 @@ func (c *captured) round(frame unsafe.Pointer, fresh bool, n int) round {
 			n = min(n, 1+mostCopied/(1+c.snapshot.Bytes))
 		}
 	}
+	copies = nil
 	heap, goroutines := liveHeap(), runtime.NumGoroutine()
 	for range chunks {
 		r.perCall = append(r.perCall, max(chunk(n).Seconds()/float64(n), 1e-10))
 	}
-	r.repeats = chunks * n
+	r.repeats, copies = chunks*n, nil
 	r.memory, r.goroutines = liveHeap()-heap, int64(runtime.NumGoroutine()-goroutines)
 	return r
 }
