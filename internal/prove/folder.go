@@ -1,6 +1,8 @@
 package prove
 
 import (
+	"golang.org/x/tools/go/packages"
+
 	"github.com/pitstop/pitstop/internal/build/testdir"
 	"github.com/pitstop/pitstop/internal/build/variant"
 )
@@ -9,12 +11,15 @@ import (
 type side struct {
 	variant.Variant
 	copy *testdir.Copy
+	// loaded holds the packages that load was last asked for.
+	loaded      []*packages.Package
+	loadedPaths string
 }
 
 // newSide takes over the copy of an earlier side, which may be nil.
 func newSide(v variant.Variant, earlier *side) *side {
 	if earlier == nil {
-		return &side{v, testdir.New(v, nil)}
+		return &side{Variant: v, copy: testdir.New(v, nil)}
 	}
-	return &side{v, testdir.New(v, earlier.copy)}
+	return &side{Variant: v, copy: testdir.New(v, earlier.copy)}
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/equiv"
+	"github.com/pitstop/pitstop/internal/prove/safeguards"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/workload"
@@ -51,6 +52,7 @@ var gates = []struct {
 	{Race, (*change).race},
 	{Coverage, (*change).coverage},
 	{Equivalence, (*change).equivalence},
+	{Resources, (*change).resources},
 }
 
 // Options say what exercises the code.
@@ -106,6 +108,8 @@ type change struct {
 	files []string // relative to the root
 	// reached holds the user's packages that the change can affect, as the new side has them.
 	reached []*gotool.Package
+	// dropped holds the safeguards that the change drops, once they have been looked for.
+	dropped *[]safeguards.Finding
 	// workloads exercise the code. program is one whose output is behaviour, or nil.
 	workloads []workload.Workload
 	program   workload.Workload
@@ -158,6 +162,9 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 			return results, err
 		}
 		result.Gate = gate.name
+		if result, err = c.withSource(ctx, result); err != nil {
+			return results, err
+		}
 		results = append(results, result)
 		if result.Status == report.Failed {
 			break

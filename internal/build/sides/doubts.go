@@ -59,6 +59,30 @@ func packageDoubts(old, new variant.Variant, oldPkg, newPkg *gotool.Package) []D
 	return doubts
 }
 
+// Unbuilt lists those of the files whose code differs, and that build constraints leave out of their package.
+func Unbuilt(old, new variant.Variant, files []string) []string {
+	var unbuilt []string
+	for _, name := range files {
+		path := new.Project.Abs(name)
+		pkg := new.Project.PackageOf(path)
+		if pkg == nil || !isGo(name) {
+			continue
+		}
+		if strings.HasSuffix(name, "_test.go") || slices.Contains(pkg.AllGoFiles(), filepath.Base(path)) {
+			continue
+		}
+		before, _ := old.ReadFile(old.Project.Abs(name)) // it may be new
+		after, err := new.ReadFile(path)
+		if err == nil && !neverBuilt.Match(after) && !slices.Equal(tokens(before), tokens(after)) {
+			unbuilt = append(unbuilt, name)
+		}
+	}
+	return unbuilt
+}
+
+// neverBuilt matches the constraint of a generator, or of a list of tools.
+var neverBuilt = regexp.MustCompile(`(?m)^//go:build (ignore|tools|generate)\s*$`)
+
 // A sign is a line by which code can tell that it is being tested or timed.
 type sign struct {
 	file string
