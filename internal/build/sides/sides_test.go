@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/build/testsrc"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/sys/tree"
@@ -179,6 +180,47 @@ func outcome(m *maker) string {
 		}
 	}
 	return marked
+}
+
+func TestOnlyTheTestsFilesAreRestored(t *testing.T) {
+	const script = `mark internal/gen/gen.go gen; mark internal/core/core.go core; mark lib/lib.go lib
+put app/b_test.go 'package app' 'import (_ "m/internal/gen"; _ "m/internal/core"; _ "m/lib")' 'const in, conf = "../fixtures/in", "app.conf"'
+put app/b.go 'package app' 'import _ "m/internal/core"' 'const Conf = "app.conf"'; embed testdata/table
+files="fixtures/in app/app.conf app/testdata/table app/testdata/golden Makefile"
+for f in $files; do put $f OLD; done; commit
+for f in $files internal/*/*.go lib/lib.go; do edit $f; done; put app/c_test.go 'package app' 'func init() {}'; rm app/app_test.go`
+	m, err := makeIn(t, setUp(t, script), Request{RunsTests: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "app/app_test.go app/c_test.go app/testdata/golden fixtures/in internal/gen/gen.go"
+	if got := strings.Join(m.Tests.Files, " "); got != want || len(m.Doubts) > 0 || m.Tests.Added != nil {
+		t.Errorf("got %s, want %s; doubts %v, added %v", got, want, m.Doubts, m.Tests.Added)
+	}
+	if got := m.Variants[New].Project.Package("m/app").TestGoFiles; !slices.Equal(got, []string{"app_test.go", "b_test.go"}) {
+		t.Errorf("the new side's tests are %q", got)
+	}
+}
+
+func TestAnIgnoredFileThatMayHaveBeenEdited(t *testing.T) {
+	const script = `put .gitignore '*_gen.go'; mark app/a_gen.go app; put b/b.go 'package b' 'const B = "OLD"'; put app/a.go 'package app' 'import _ "m/b"'; commit; edit b/b.go; touch -t 203701010000 b/b.go; `
+	for more, want := range map[string]int{"edit app/a_gen.go": 1, "touch -t 200001010000 app/a_gen.go": 0} {
+		if m, err := makeIn(t, setUp(t, script+more), Request{}); err != nil || len(m.Unseen) != want {
+			t.Errorf("%s: got %q and %v", more, m.Unseen, err)
+		}
+	}
+}
+
+func TestSignsOfTesting(t *testing.T) {
+	for line, want := range map[string]bool{
+		`	"testing"`: true, `if flag.Lookup("test.v") != nil {`: true, `return strings.HasSuffix(name, ".test")`: true,
+		`_ = os.Args[0]`: true, `//go:build !race`: true,
+		`// testing.Testing() would be wrong`: false, `const url = "example.test"`: false, `//go:build linux`: false,
+	} {
+		if got := newSigns(nil, testsrc.Files{"a.go": []byte(line + "\r\n")}, "lib"); (len(got) > 0) != want {
+			t.Errorf("%s: got %v", line, got)
+		}
+	}
 }
 
 func TestPartialCloneFetchesOnce(t *testing.T) {
