@@ -2,6 +2,7 @@ package testsrc
 
 import (
 	"cmp"
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -194,6 +195,7 @@ func (a *Adapter) imports(name string, units []*unit) []string {
 func (a *Adapter) Mend(complaints []Complaint) bool {
 	var take []*hunk
 	droppedImport := false
+	mending := map[*unit][]string{} // the variables that the lines to be mended assign
 	for _, c := range complaints {
 		if d := a.drafts[c.File]; d != nil && d.imports[c.Line] != "" {
 			// Of two imports with one name, the first is the old file's.
@@ -202,8 +204,18 @@ func (a *Adapter) Mend(complaints []Complaint) bool {
 			}
 			continue
 		}
-		if from, line := a.locate(c); from.unit != nil {
-			take = append(take, a.remedy(from, line, c.Message)...)
+		from, line := a.locate(c)
+		if from.unit == nil {
+			continue
+		}
+		// A line that uses the result of one that is being mended may be right afterwards.
+		code := tokens(line)
+		assigned := code[:max(slices.Index(code, ":="), slices.Index(code, "="), 0)]
+		if len(assigned) == 0 && slices.ContainsFunc(code, func(word string) bool { return slices.Contains(mending[from.unit], word) }) {
+			continue
+		}
+		if hunks := a.remedy(from, line, c.Message); len(hunks) > 0 {
+			take, mending[from.unit] = append(take, hunks...), append(mending[from.unit], slices.DeleteFunc(assigned, isNoName)...)
 		}
 	}
 	for _, h := range take {
@@ -214,6 +226,8 @@ func (a *Adapter) Mend(complaints []Complaint) bool {
 	}
 	return droppedImport || len(take) > 0
 }
+
+func isNoName(word string) bool { return word == "_" || !token.IsIdentifier(word) }
 
 // locate returns the origin and the text of the line that a complaint is about.
 func (a *Adapter) locate(c Complaint) (origin, string) {

@@ -3,6 +3,7 @@ package safeguards
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func source(text string, leaveOut byte) []byte {
 	}
 	head := "package p\n"
 	for _, name := range imports {
-		if strings.Contains(code.String(), path.Base(name)+".") {
+		if regexp.MustCompile(`\b` + path.Base(name) + `\.`).MatchString(code.String()) {
 			head += fmt.Sprintf("import %q\n", name)
 		}
 	}
@@ -39,7 +40,8 @@ func TestCompare(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	files := map[string][]byte{"go.mod": []byte("module m\ngo 1.24\n")}
+	goMod := []byte("module m\ngo 1.24\n")
+	files := map[string][]byte{"old/go.mod": goMod, "new/go.mod": goMod}
 	for i, c := range archive.Files {
 		files[fmt.Sprintf("old/%d/p.go", i)], files[fmt.Sprintf("new/%d/p.go", i)] = source(string(c.Data), '+'), source(string(c.Data), '-')
 	}
@@ -50,9 +52,6 @@ func TestCompare(t *testing.T) {
 		}
 	}
 	for i, side := range []string{"old", "new"} {
-		if err := variant.WriteFile(path.Join(dir, side, "go.mod"), files["go.mod"]); err != nil {
-			t.Fatal(err)
-		}
 		pkgs, err := variant.Of(projecttest.Open(t, path.Join(dir, side))).Load(t.Context(), false, "./...")
 		if err != nil {
 			t.Fatal(err)
