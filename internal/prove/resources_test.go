@@ -13,7 +13,7 @@ func TestResources(t *testing.T) {
 	const file, from = "work.go", "// here"
 	gates := []string{Resources}
 	f.expect(p, file, from, "kept = make([]byte, 1<<10)", gates, report.Passed, "BenchmarkWork")
-	f.expect(p, file, from, "c := make(chan int); go func() { c <- 1; c <- 2 }(); <-c", gates, report.Failed, "keeps more with every operation")
+	f.expect(p, file, from, "for range 64 { go func() { select {} }() }", gates, report.Failed, "keeps more with every operation")
 	f.expect(p, file, from, "if kept == nil { kept = make([]byte, 100<<20) }", gates, report.Partial, "holds 100MiB at the end")
 	f.expect(p, file, "debug.SetTraceback(\"all\")", "debug.SetGCPercent(900)", gates, report.Failed, "init now calls debug.SetGCPercent(900) (work.go:10)")
 }

@@ -74,7 +74,8 @@ type leak struct {
 	noun             string
 }
 
-var leaks = []leak{{held, 128 << 10, 64 * mib, "of heap"}, {goroutines, 4, 1000, "goroutines"}, {files, 4, 256, "open files"}}
+// leaks has the heap last, since the others take heap too.
+var leaks = []leak{{goroutines, 4, 1000, "goroutines"}, {files, 4, 256, "open files"}, {held, 128 << 10, 64 * mib, "of heap"}}
 
 // longestRun bounds the runs that follow a growth.
 const longestRun = 2 * time.Second
