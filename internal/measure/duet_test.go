@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -81,6 +82,20 @@ func TestDuetsSeeThroughBurstsAndRaiseNoAlarm(t *testing.T) {
 	t.Logf("of %d runs: %d false alarms, %d called the same, %d found a 5%% change", runs, alarms, same, found)
 	if alarms > runs/100 || same < runs*7/10 || found < runs*8/10 {
 		t.Error("want at most 1% false alarms, 70% called the same and 80% found")
+	}
+}
+
+func TestNoisyTurnsDoNotOverruleTrueDuets(t *testing.T) {
+	const runs = 300
+	overruled := 0
+	for seed := range runs {
+		wild := func(rng *rand.Rand) func() float64 { return func() float64 { return 0.4 * rng.NormFloat64() } }
+		if newDuetMachine(seed, wild, 1.1).judge(t, DefaultThreshold, time.Minute).Method == report.Turns {
+			overruled++
+		}
+	}
+	if overruled > runs/50 {
+		t.Errorf("%d of %d series started again in turns", overruled, runs)
 	}
 }
 

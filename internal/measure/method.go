@@ -27,8 +27,9 @@ const (
 	mostBytesApart, mostRateApart = 0.15, 100e6
 	// Past the opening, a side runs mostDuetTimes as long as in turns, but is not lengthened past longestDuet seconds.
 	mostDuetTimes, longestDuet = 4, 0.6
-	// fewChecks turns must agree with a verdict from duets. If they do not, up to mostChecks settle it.
-	fewChecks, mostChecks = 4, 12
+	// fewChecks turns must agree with a verdict from duets. If they do not, someChecks
+	// settle it where they are nearly of one mind, and mostChecks in any case.
+	fewChecks, someChecks, mostChecks = 4, 12, 28
 )
 
 // A DuetSampler can also time both sides at once.
@@ -121,7 +122,19 @@ func (s *Series) movesAllocationRate() bool {
 }
 
 // checksContradict reports whether three quarters of the turns lie on one side of the duets' interval.
-func (s *Series) checksContradict() bool {
+func (s *Series) checksContradict() bool { return 4*s.checksAgainst() >= 3*len(s.checks) }
+
+// checksRefute reports whether turns that contradict the duets have done so beyond chance. On a busy
+// machine each turn falls to either side as a coin does, and 9 heads of 12 come one time in seven.
+func (s *Series) checksRefute() bool {
+	if len(s.checks) >= mostChecks {
+		return true
+	}
+	return len(s.checks) >= someChecks && s.checksAgainst() >= len(s.checks)-1
+}
+
+// checksAgainst counts the turns above the duets' interval, or those below it if they are more.
+func (s *Series) checksAgainst() int {
 	in := s.Interval(report.UnitTime)
 	above, below := 0, 0
 	for _, pair := range s.checks {
@@ -133,7 +146,7 @@ func (s *Series) checksContradict() bool {
 			below++
 		}
 	}
-	return 4*max(above, below) >= 3*len(s.checks)
+	return max(above, below)
 }
 
 // needsCheck reports whether duets have reached a verdict on time that turns have not yet borne out.

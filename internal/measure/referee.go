@@ -21,6 +21,8 @@ const (
 	DefaultThreshold = 0.03
 	// falseAlarms bounds the chance of any false verdict among a referee's rows.
 	falseAlarms = 0.01
+	// A row that needs a verdict has decidingWeight times the share of that which another has. Most others are counts, which need none.
+	decidingWeight = 6
 )
 
 // Options are a referee's terms.
@@ -58,14 +60,15 @@ func NewReferee(samplers []Sampler, options Options) *Referee {
 		options.Rand = rand.New(rand.NewPCG(rand.Uint64(), 0))
 	}
 	r := &Referee{options: options}
-	rows := 0
+	weight := 0
 	for _, sampler := range samplers {
 		s := &Series{Sampler: sampler, Description: sampler.Describe(), options: &r.options, uses: map[int]int{}}
 		r.Series = append(r.Series, s)
-		rows += max(s.Units, 1)
+		deciding := min(len(options.Decide), max(s.Units, 1))
+		weight += deciding*decidingWeight + max(s.Units-deciding, 0)
 	}
 	for _, s := range r.Series {
-		s.alpha = falseAlarms / float64(rows*max(options.Shares, 1))
+		s.alpha = falseAlarms * decidingWeight / float64(weight*max(options.Shares, 1))
 	}
 	return r
 }
@@ -196,7 +199,7 @@ func (r *Referee) takeDuet(ctx context.Context, s *Series, layout int) error {
 		return r.takeDuet(ctx, s, layout)
 	}
 	for s.needsCheck() {
-		if len(s.checks) >= mostChecks {
+		if s.checksRefute() {
 			s.switchToTurns("the clock did not bear out the duets")
 		} else if err := r.takeCheck(ctx, s, layout); err != nil {
 			return err

@@ -24,7 +24,8 @@ type Series struct {
 	Spent time.Duration
 
 	options *Options
-	alpha   float64
+	// alpha is the chance of error that a row which needs a verdict may have.
+	alpha float64
 	// method is how pairs are taken; "" before the first. whyTurns says what ruled duets out.
 	method   report.Method
 	whyTurns string
@@ -67,7 +68,8 @@ func (s *Series) decide() {
 		s.decidedAt = len(s.pairs)
 	}
 	// The first interval that decides is too wide to be useful.
-	s.done = tight || s.options.Rough || len(s.pairs) >= 2*s.decidedAt
+	isExactEnough := tight || s.options.Rough || len(s.pairs) >= 2*s.decidedAt
+	s.done = isExactEnough && (s.Identical || !s.lacksInterval())
 }
 
 // values returns a unit's samples on both sides, from the pairs that have it on both.
@@ -97,7 +99,24 @@ func (s *Series) Interval(unit string) stats.Interval {
 	if isCount(unit) && s.isSteady(unit) {
 		return stats.Interval{Median: xs[0], Low: xs[0], High: xs[0], Bounded: true}
 	}
+	judgedAs := unit
+	if unit == report.UnitRate {
+		judgedAs = report.UnitTime // it follows from the time, and has no share of its own
+	}
+	if !slices.Contains(s.options.Decide, judgedAs) {
+		return stats.MedianInterval(xs, s.allowance()/decidingWeight)
+	}
 	return stats.MedianInterval(xs, s.allowance())
+}
+
+// lacksInterval reports whether some unit seems to have moved, and needs a few more pairs to say so.
+func (s *Series) lacksInterval() bool {
+	for unit := range s.pairs[0][workload.Old].Values {
+		if in := s.Interval(unit); !in.Bounded && math.Abs(in.Median) > s.options.Threshold {
+			return len(s.pairs) < 2*s.decidedAt
+		}
+	}
+	return false
 }
 
 func isCount(unit string) bool { return unit == report.UnitAllocs || unit == report.UnitBytes }
