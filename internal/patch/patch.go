@@ -3,6 +3,7 @@
 package patch
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/parser"
@@ -17,7 +18,7 @@ import (
 	"github.com/pitstop/pitstop/internal/patch/edit"
 )
 
-// Files holds source by path.
+// Files holds source by path. A nil text stands for a file that is not there.
 type Files map[string][]byte
 
 // A Step is one trial's edit, with the text that it was made for. That text
@@ -27,6 +28,21 @@ type Step struct {
 	Round   int           `json:"round"`
 	Base    Files         `json:"base"`
 	Changes []edit.Change `json:"changes"`
+	// Files holds whole new texts, which are not formatted. Such a step has no Changes, and a round of its own.
+	Files Files `json:"files,omitempty"`
+}
+
+// EditsOf returns what the step does to the base of one file.
+func (s Step) EditsOf(path string) (edits []edit.Edit) {
+	if text, isWhole := s.Files[path]; isWhole {
+		for _, d := range udiff.Lines(string(s.Base[path]), string(text)) {
+			edits = append(edits, edit.Edit{File: path, Start: d.Start, End: d.End, Text: d.New})
+		}
+	}
+	for _, c := range s.Changes {
+		edits = append(edits, c.Edits...)
+	}
+	return slices.DeleteFunc(edits, func(e edit.Edit) bool { return e.File != path })
 }
 
 // ErrDepends matches the error for a step that edits lines which another step wrote or changed.
@@ -47,6 +63,15 @@ func Compose(original Files, steps []Step) (Files, error) {
 	}
 	var changes []edit.Change
 	for i, step := range steps {
+		for path, text := range step.Files {
+			now, err := read(path)
+			if err == nil {
+				edited[path], err = merge(step.Base[path], now, text)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("trial %s: %w", step.ID, err)
+			}
+		}
 		for _, c := range step.Changes {
 			moved, err := rebase(c, step.Base, read)
 			if err != nil {
@@ -67,8 +92,31 @@ func Compose(original Files, steps []Step) (Files, error) {
 		maps.Copy(edited, files)
 		changes = nil
 	}
+	// One step may have added a file that a later one deleted.
+	maps.DeleteFunc(edited, func(path string, text []byte) bool { return text == nil && original[path] == nil })
 	return edited, nil
 }
+
+// merge makes the change from base to text in now, which is base with other steps or without them.
+func merge(base, now, text []byte) ([]byte, error) {
+	if Same(base, now) {
+		return text, nil
+	}
+	if base == nil || now == nil || text == nil {
+		return nil, ErrDepends
+	}
+	ours, theirs := udiff.Lines(string(base), string(text)), udiff.Lines(string(base), string(now))
+	for _, a := range ours {
+		// Lines that only touch count too, as they do for git.
+		if slices.ContainsFunc(theirs, func(b udiff.Edit) bool { return a.Start <= b.End && b.Start <= a.End }) {
+			return nil, ErrDepends
+		}
+	}
+	return udiff.ApplyBytes(base, slices.Concat(ours, theirs))
+}
+
+// Same reports whether two texts are equal. An empty file differs from none.
+func Same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
 
 // rebase moves a change from the text that it was made for to the text that read gives.
 func rebase(c edit.Change, base Files, read func(string) ([]byte, error)) (edit.Change, error) {

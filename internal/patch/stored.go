@@ -3,14 +3,25 @@ package patch
 import (
 	"encoding/json"
 	"errors"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // FileName is the attachment of a run that holds its Set.
 const FileName = "fixes.json"
+
+// sourceExtensions end the names of the files that the go command compiles.
+var sourceExtensions = []string{".go", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".m"}
+
+// IsSource reports whether a patch may hold a file: one that is compiled, or says what a module requires.
+func IsSource(name string) bool {
+	if base := path.Base(name); base == "go.mod" || base == "go.sum" {
+		return true
+	}
+	return slices.Contains(sourceExtensions, path.Ext(name))
+}
 
 // A Set is what a run keeps in order to write its patch, or a part of it, later.
 type Set struct {
@@ -35,12 +46,12 @@ func Decode(data []byte) (*Set, error) {
 		return nil, err
 	}
 	for path := range s.Original {
-		if !strings.HasSuffix(path, ".go") || !isLocal(path) {
-			return nil, errors.New("it names " + path + ", which is not a Go file of the project")
+		if !IsSource(path) || !isLocal(path) {
+			return nil, errors.New("it names " + path + ", which is not a source file of the project")
 		}
 	}
 	for path := range s.Patched {
-		if s.Original[path] == nil {
+		if _, known := s.Original[path]; !known {
 			return nil, errors.New("it lacks the original of " + path)
 		}
 	}

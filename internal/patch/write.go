@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -16,7 +15,7 @@ const stagingSuffix = ".pitstop-new"
 
 func isLocal(path string) bool { return filepath.IsLocal(filepath.FromSlash(path)) }
 
-// A target is a file that is about to be replaced.
+// A target is a file that is about to be replaced, added or deleted.
 type target struct {
 	name     string
 	path     string // with symlinks resolved
@@ -24,7 +23,7 @@ type target struct {
 	old, new []byte
 }
 
-// Write replaces the files below root, all or none, and returns those that it
+// Write replaces, adds or deletes the files below root, all or none, and returns those that it
 // changed. It refuses if one is neither its original nor already its new text,
 // so a write that was killed halfway can be finished.
 func Write(root string, original, patched Files) ([]string, error) {
@@ -34,7 +33,7 @@ func Write(root string, original, patched Files) ([]string, error) {
 	}
 	var names []string
 	for _, t := range targets {
-		defer os.Remove(t.staging())
+		defer t.removeStaging()
 		if err := t.stage(t.new); err != nil {
 			return nil, unwritable(t.name, err)
 		}
@@ -45,7 +44,7 @@ func Write(root string, original, patched Files) ([]string, error) {
 		return nil, err
 	}
 	for i, t := range targets {
-		if err := os.Rename(t.staging(), t.path); err != nil {
+		if err := t.commit(t.new); err != nil {
 			return nil, errors.Join(unwritable(t.name, err), restore(targets[:i]))
 		}
 	}
@@ -56,34 +55,47 @@ func findTargets(root string, original, patched Files) ([]target, error) {
 	var targets []target
 	var changed []string
 	for _, name := range patched.Paths() {
-		path, err := filepath.EvalSymlinks(filepath.Join(root, filepath.FromSlash(name)))
-		var now []byte
-		if err == nil {
-			now, err = os.ReadFile(path)
-		}
+		t := target{name: name, path: filepath.Join(root, filepath.FromSlash(name)), mode: 0o644, new: patched[name]}
+		err := t.read()
 		switch {
-		case err == nil && bytes.Equal(now, patched[name]):
-			continue
 		case errors.Is(err, os.ErrPermission):
 			return nil, unwritable(name, err)
-		case err != nil || !bytes.Equal(now, original[name]):
+		case err == nil && Same(t.old, t.new):
+		case err != nil || !Same(t.old, original[name]):
 			changed = append(changed, name)
-			continue
+		case t.mode&0o200 == 0:
+			return nil, unwritable(name, errors.New("it is read-only"))
+		default:
+			targets = append(targets, t)
 		}
-		info, err := os.Stat(path)
-		if err == nil && info.Mode().Perm()&0o200 == 0 {
-			err = errors.New("it is read-only")
-		}
-		if err != nil {
-			return nil, unwritable(name, err)
-		}
-		targets = append(targets, target{name, path, info.Mode().Perm(), now, patched[name]})
 	}
 	if len(changed) > 0 {
 		return nil, problem.New("%s changed since the run read it", report.Some(changed)).
 			Advise("No file was written: the fixes were proven for the text as it was. Undo the edit, or tune the code as it is now.").Try("pitstop tune ./...")
 	}
 	return targets, nil
+}
+
+// read notes the file as it is now. It may be missing.
+func (t *target) read() error {
+	if _, err := os.Lstat(t.path); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	resolved, err := filepath.EvalSymlinks(t.path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(resolved)
+	if err != nil {
+		return err
+	}
+	// To delete a link is not to delete what it leads to.
+	if t.new != nil {
+		t.path = resolved
+	}
+	t.mode = info.Mode().Perm()
+	t.old, err = os.ReadFile(resolved)
+	return err
 }
 
 func unwritable(name string, err error) error {
@@ -95,7 +107,28 @@ func (t target) staging() string {
 	return filepath.Join(filepath.Dir(t.path), "."+filepath.Base(t.path)+stagingSuffix)
 }
 
+// removeStaging also removes the folder of a new package that was not written after all.
+func (t target) removeStaging() {
+	if os.Remove(t.staging()) == nil && t.old == nil {
+		os.Remove(filepath.Dir(t.path))
+	}
+}
+
+// commit puts the staged text in the file's place.
+func (t target) commit(text []byte) error {
+	if text == nil {
+		return os.Remove(t.path)
+	}
+	return os.Rename(t.staging(), t.path)
+}
+
 func (t target) stage(text []byte) error {
+	if text == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(t.path), 0o777); err != nil {
+		return err
+	}
 	os.Remove(t.staging())
 	f, err := os.OpenFile(t.staging(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, t.mode)
 	if err != nil {
@@ -110,7 +143,7 @@ func restore(written []target) error {
 	for _, t := range written {
 		err := t.stage(t.old)
 		if err == nil {
-			err = os.Rename(t.staging(), t.path)
+			err = t.commit(t.old)
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s could not be put back, and has its fixes: %w", t.name, err))

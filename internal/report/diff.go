@@ -18,12 +18,17 @@ type DiffLine struct {
 func DiffLines(unified string) []DiffLine {
 	var lines []DiffLine
 	var old, new hunkRange
+	var oldName string
 	for line := range strings.Lines(unified) {
 		line = strings.TrimRight(line, "\r\n")
 		// Within a hunk, source can look like a header.
 		inHunk := old.left > 0 || new.left > 0
 		switch {
-		case line == "" || !inHunk && strings.HasPrefix(line, "--- a/"):
+		case line == "":
+		case !inHunk && strings.HasPrefix(line, "--- "):
+			oldName = strings.TrimPrefix(line, "--- a/")
+		case !inHunk && line == "+++ /dev/null":
+			lines = append(lines, DiffLine{Op: "file", Text: oldName})
 		case !inHunk && strings.HasPrefix(line, "+++ b/"):
 			lines = append(lines, DiffLine{Op: "file", Text: strings.TrimPrefix(line, "+++ b/")})
 		case line[0] == '@':

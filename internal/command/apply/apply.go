@@ -163,8 +163,10 @@ func findRoot(ctx context.Context, j *job.Job, run *report.Report, set *patch.Se
 		return "", err
 	}
 	has := func(name string) bool { _, err := os.Stat(filepath.Join(dir, name)); return err == nil }
+	// A file that the patch adds is not there yet, but its folder usually is.
+	fits := func(name string) bool { return has(name) || set.Original[name] == nil && has(filepath.Dir(name)) }
 	for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
-		if (has("go.mod") || has("go.work")) && slices.ContainsFunc(set.Original.Paths(), has) {
+		if (has("go.mod") || has("go.work")) && slices.ContainsFunc(set.Original.Paths(), fits) {
 			return dir, nil
 		}
 	}
@@ -177,7 +179,11 @@ func checkBuilds(ctx context.Context, j *job.Job, root string, files patch.Files
 	var dirs []string
 	for _, name := range files.Paths() {
 		path := filepath.Join(root, name)
-		overlay[path], dirs = files[name], append(dirs, filepath.Dir(path))
+		overlay[path] = files[name]
+		// A package that the patch adds is built through those that import it.
+		if _, err := os.Stat(filepath.Dir(path)); err == nil && filepath.Ext(name) == ".go" {
+			dirs = append(dirs, filepath.Dir(path))
+		}
 	}
 	p, err := j.Open(ctx, slices.Compact(dirs))
 	if err != nil {

@@ -90,9 +90,16 @@ func Conflicts(a, b Change) bool {
 }
 
 // Diff returns a unified diff that git apply accepts, or "" if the texts are
-// equal. relPath has forward slashes.
+// equal. relPath has forward slashes. A nil text stands for a file that is not there.
 func Diff(relPath string, old, new []byte) string {
+	from, to := "a/"+relPath, "b/"+relPath
+	if old == nil {
+		from = "/dev/null"
+	}
+	if new == nil {
+		to = "/dev/null"
+	}
 	// The first line repeats the names in a form that git takes for a header of its own.
-	_, patch, _ := bytes.Cut(diff.Diff("a/"+relPath, old, "b/"+relPath, new), []byte("\n"))
+	_, patch, _ := bytes.Cut(diff.Diff(from, old, to, new), []byte("\n"))
 	return string(patch)
 }
