@@ -32,6 +32,12 @@ type Trial struct {
 	Check   string `json:"check,omitempty"`
 	Diff    string `json:"diff,omitempty"`
 	Setting string `json:"setting,omitempty"`
+	// Next is what to do about a trial that was not kept, in whole sentences.
+	Next string `json:"next,omitempty"`
+	// Output names the attachment that holds what a proposer printed.
+	Output string `json:"output,omitempty"`
+	// SetAside lists the files that a proposer changed, and that are no part of its proposal.
+	SetAside []string `json:"set_aside,omitempty"`
 
 	Gates       []Gate       `json:"gates,omitempty"`
 	Comparisons []Comparison `json:"comparisons,omitempty"`
