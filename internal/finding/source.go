@@ -61,8 +61,10 @@ func (s *source) table(p *profile.Profile, of *profile.Recording) *table {
 		}
 		someKnown = someKnown || at.role != foreign
 	}
-	if of.Saved {
+	if of.Saved && !of.Aligned {
 		s.markStale(t)
+	}
+	if of.Saved {
 		t.guessOwn(someKnown, of.Live)
 	}
 	return t

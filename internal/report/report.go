@@ -47,6 +47,8 @@ type Report struct {
 	Checks     []Check     `json:"checks,omitempty"`
 	Rules      []RuleDoc   `json:"rules,omitempty"`
 	Shown      *Shown      `json:"shown,omitempty"`
+	Production *Production `json:"production,omitempty"`
+	Skill      string      `json:"skill,omitempty"`
 
 	// Sources holds the text, as it was measured, of each file that the report
 	// names. Files holds attachments such as profiles, by their name in the

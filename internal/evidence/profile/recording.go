@@ -17,6 +17,8 @@ type Recording struct {
 	PerOp map[string]float64
 	// Saved is set where the profiles may come from other source than the project's.
 	Saved bool
+	// Aligned is set once the lines of a saved one have been moved to fit the project's source.
+	Aligned bool
 	// Live is set for a service's. One that shows none of the user's code is idle, not a profile of the standard library.
 	Live bool
 }
