@@ -37,8 +37,12 @@ func TestWalkthrough(t *testing.T) {
 	if !strings.Contains(script, "exec pitstop tune") {
 		t.Fatal("the page's commands were not found")
 	}
+	runScript(t, script)
+}
+
+func runScript(t *testing.T, script string) {
 	params := scriptParams(t)
-	params.Files = []string{filepath.Join(t.TempDir(), "walkthrough.txtar")}
+	params.Files = []string{filepath.Join(t.TempDir(), "page.txtar")}
 	if err := os.WriteFile(params.Files[0], []byte(script), 0o666); err != nil {
 		t.Fatal(err)
 	}

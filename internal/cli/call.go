@@ -16,6 +16,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/command/job"
+	"github.com/pitstop/pitstop/internal/output/brief"
 	"github.com/pitstop/pitstop/internal/output/html"
 	"github.com/pitstop/pitstop/internal/output/markdown"
 	"github.com/pitstop/pitstop/internal/output/store"
@@ -63,6 +64,7 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 		in.status = exitAgainst
 	}
 	c.hideSecrets()
+	failure := err
 	if err != nil {
 		err = errors.New(r.Error)
 	}
@@ -73,7 +75,9 @@ func (in *invocation) execute(ctx context.Context, cmd *command, flags *cli.Comm
 		c.store()
 	}
 	var printErr error
-	if flags.Bool("json") {
+	if flags.Bool("brief") {
+		printErr = brief.Write(in.stdout, r, in.briefRun(c, failure))
+	} else if flags.Bool("json") {
 		printErr = r.WriteJSON(in.stdout)
 	} else if err == nil || learnt {
 		printErr = c.render(in.stdout, r)

@@ -36,7 +36,7 @@ type command struct {
 func commands() []*command {
 	return []*command{
 		tuneCommand(), applyCommand(), diagnoseCommand(), compareCommand(), benchCommand(), explainCommand(),
-		vetCommand(), showCommand(), doctorCommand(), rulesCommand(), versionCommand(),
+		vetCommand(), showCommand(), doctorCommand(), rulesCommand(), skillCommand(), versionCommand(),
 	}
 }
 
@@ -67,7 +67,7 @@ func (in *invocation) root() *cli.Command {
 		Name:                      "pitstop",
 		Usage:                     "make Go programs faster, and prove it",
 		UsageText:                 "pitstop COMMAND [flags] [arguments]",
-		Description:               "Start in a Go module that has benchmarks:\n\n    pitstop tune ./...\n\nFlags take one dash or two, before or after the arguments.",
+		Description:               "Start in a Go module that has tests or benchmarks:\n\n    pitstop tune ./...\n\nFlags take one dash or two, before or after the arguments.",
 		Flags:                     globalFlags(),
 		Writer:                    in.stdout,
 		ErrWriter:                 in.stderr,
@@ -85,6 +85,9 @@ func (in *invocation) root() *cli.Command {
 		flags := c.flags
 		if c.stored {
 			flags = append(flags, &cli.StringFlag{Name: "o", Usage: "store the run in `DIR` instead of under .pitstop; it replaces only an earlier run", TakesFile: true})
+		}
+		if slices.Contains([]string{"tune", "diagnose", "compare", "show"}, c.name) {
+			flags = append(flags, briefFlag())
 		}
 		root.Commands = append(root.Commands, &cli.Command{
 			Name: c.name, Usage: c.summary, Description: c.help, Flags: flags,

@@ -15,19 +15,27 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/redact"
 )
 
-// hideSecrets takes the command line's values out of the report, which people attach to pull requests.
-func (c *call) hideSecrets() {
+// secrets returns the command line's values that are not known to be harmless.
+func (c *call) secrets() redact.Secrets {
 	flags, _ := c.words("flags") // with an error, nothing has run
 	testFlags, _ := c.words("testflags")
 	flags = append(flags, strings.Fields(os.Getenv("GOFLAGS"))...)
-	r := c.Report
-	secrets := slices.Concat(redact.InEnv(c.flags.StringSlice("env")), redact.InFlags(flags), redact.InFlags(testFlags), redact.InArguments(c.program, c.Dir))
+	// A proposer's line may set its own key, as in KEY=VALUE agent.
+	env := slices.DeleteFunc(strings.Fields(c.flags.String("proposer")), func(word string) bool { return !strings.Contains(word, "=") })
+	env = append(env, c.flags.StringSlice("env")...)
+	return slices.Concat(redact.InEnv(env), redact.InFlags(flags), redact.InFlags(testFlags), redact.InArguments(c.program, c.Dir))
+}
+
+// hideSecrets takes those out of the report, which people attach to pull requests.
+func (c *call) hideSecrets() {
+	r, secrets := c.Report, c.secrets()
 	if len(secrets) == 0 {
 		return
 	}
 	secrets = secrets.Without(c.ownSource())
 	hideIn(reflect.ValueOf(r), "", secrets)
 	if r.Options != nil {
+		testFlags, _ := c.words("testflags")
 		r.Options.TestFlags = strings.Join(redact.Flags(testFlags), " ")
 	}
 	for name, data := range r.Files {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/pitstop/pitstop/internal/command/tune"
+	"github.com/pitstop/pitstop/internal/finding/saved"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
@@ -16,7 +18,7 @@ import (
 func tuneCommand() *command {
 	return &command{
 		name:    "tune",
-		args:    "[packages] [-- args]",
+		args:    "[profiles] [packages] [-- args]",
 		summary: "make it faster: diagnose, try fixes, prove them, print the patch",
 		help: `Profiles the packages' benchmarks, or with --, a main package run with the
 arguments after it. It tries a fix for each hot cause, and keeps those that pass
@@ -25,6 +27,8 @@ the gates and are measured better. Your files change only with -w, or by apply.
     pitstop tune ./...
     pitstop tune -goal allocs/op -bench Parse ./parser
     pitstop tune -risky . -- big.txt
+    pitstop tune cpu.pprof ./...
+    pitstop tune -proposer ./agent.sh ./...
     pitstop tune -knobs -max-memory 512MiB
 
 It exits 0 whether or not it keeps anything.`,
@@ -32,7 +36,8 @@ It exits 0 whether or not it keeps anything.`,
 			&cli.BoolFlag{Name: "w", Usage: "write the kept fixes to your files"},
 			&cli.BoolFlag{Name: "risky", Usage: "let fixes of grade review into the patch"},
 			&cli.StringFlag{Name: "goal", Value: report.UnitTime, Usage: "improve `UNIT`: sec/op, B/op, allocs/op, or for a program cpu-sec/op or peak-B"},
-			&cli.StringFlag{Name: "rules", Usage: "try only these comma-separated `IDS`, or all but those after a -"},
+			&cli.StringFlag{Name: "rules", Usage: "try only these comma-separated `IDS`, or all but those after a -, or none"},
+			&cli.StringFlag{Name: "proposer", Usage: "after the rules, ask the shell command `CMD` for changes; the budget is then 30m unless you set it"},
 			&cli.BoolFlag{Name: "knobs", Usage: "also try GOGC, GOMEMLIMIT, GOMAXPROCS and a PGO build, as advice"},
 			&cli.StringFlag{Name: "max-memory", Usage: "recommend only settings whose peak memory is within `SIZE`, such as 512MiB"},
 			allowFlag(), benchFlag(), callsFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
@@ -44,10 +49,31 @@ It exits 0 whether or not it keeps anything.`,
 
 func runTune(ctx context.Context, c *call) error {
 	opts := tune.Options{
-		Patterns: c.args, Bench: c.flags.String("bench"), Goal: parseUnit(c.flags.String("goal")), Rules: c.flags.String("rules"),
+		Bench: c.flags.String("bench"), Goal: parseUnit(c.flags.String("goal")), Rules: c.flags.String("rules"),
 		Risky: c.flags.Bool("risky"), Write: c.flags.Bool("w"), Knobs: c.flags.Bool("knobs") || c.flags.IsSet("max-memory"),
 	}
-	var err error
+	// A Go file stands for its package.
+	isGo := func(arg string) bool { return strings.HasSuffix(arg, ".go") }
+	args, err := saved.Input{Dir: c.Dir}.SortArgs(slices.DeleteFunc(slices.Clone(c.args), isGo))
+	if err != nil {
+		return err
+	}
+	if len(args.URLs) > 0 {
+		return problem.New("tune cannot change a server that is already running").Advise("Name its main package, and give the URL to -load.").Try("pitstop help tune")
+	}
+	opts.Profiles = args.Files
+	for _, arg := range c.args {
+		if isGo(arg) || slices.Contains(args.Patterns, arg) {
+			opts.Patterns = append(opts.Patterns, arg)
+		}
+	}
+	if c.flags.IsSet("proposer") {
+		opts.Proposer = new(c.flags.String("proposer"))
+	}
+	// An agent takes minutes over one proposal.
+	if opts.Proposer != nil && !c.flags.IsSet("budget") {
+		c.Budget = 30 * time.Minute
+	}
 	if opts.TestFlags, err = c.words("testflags"); err != nil {
 		return err
 	}

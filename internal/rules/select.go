@@ -19,13 +19,17 @@ func ByID(id string) *rule.Rule {
 // A Selection is the value of -rules. The zero value allows every rule.
 type Selection struct{ only, except []string }
 
-// Select reads a list such as "fmt-formatting,slice-growth" or "-read-all".
+// none is the word that selects no rule.
+const none = "none"
+
+// Select reads a list such as "fmt-formatting,slice-growth", "-read-all" or "none".
 // Besides the rules' ids, it accepts those in extra.
 func Select(list string, extra ...string) (Selection, error) {
 	var s Selection
 	for word := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 		id, excluded := strings.CutPrefix(word, "-")
-		if ByID(id) == nil && !slices.Contains(extra, id) {
+		isKnown := ByID(id) != nil || slices.Contains(extra, id)
+		if !isKnown && word != none {
 			return s, problem.New("-rules names %q, and there is no such rule", id).Advise("See the list of ids.").Try("pitstop rules")
 		}
 		if excluded {

@@ -5,17 +5,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/finding"
+	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
 // announce reports what the first profiles of some workloads show, and prints the top of it at once.
 func (s *session) announce(round int) {
 	hotspots, findings := len(s.Report.Hotspots), len(s.Report.Findings)
-	if round == 1 {
+	switch {
+	case s.production != nil:
+		// The saved profiles have said what is hot. These are kept for the page's before and after.
+		s.Report.Merge(finding.Join(s.latest.Variant, record.Recordings(s.latest.Runs), nil, finding.Options{}).Profiles(""))
+		return
+	case round == 1:
 		s.Report.Merge(s.latest.Result.Report())
-	} else {
+	default:
 		s.addLater()
 	}
+	s.noteTop(hotspots, findings)
+	slices.SortStableFunc(s.Report.Hotspots, func(a, b report.Hotspot) int {
+		return cmp.Or(-strings.Compare(a.Unit, b.Unit), cmp.Compare(*b.Share, *a.Share)) // sec/op sorts first
+	})
+}
+
+// noteTop prints the first few of the report's hotspots and findings, from the given indexes on.
+func (s *session) noteTop(hotspots, findings int) {
 	const few = 5
 	for _, h := range s.Report.Hotspots[hotspots:min(len(s.Report.Hotspots), hotspots+few)] {
 		s.Progress.Note("hotspot  %s:%d %s: %s in %s", h.File, h.Line, h.Func, report.OfTotal(h.Cost), h.Workload)
@@ -23,9 +38,6 @@ func (s *session) announce(round int) {
 	for _, f := range s.Report.Findings[findings:min(len(s.Report.Findings), findings+2*few)] {
 		s.Progress.Note("finding  %s: %s [%s]", f.Position(), f.Message, f.Cause)
 	}
-	slices.SortStableFunc(s.Report.Hotspots, func(a, b report.Hotspot) int {
-		return cmp.Or(-strings.Compare(a.Unit, b.Unit), cmp.Compare(*b.Share, *a.Share)) // sec/op sorts first
-	})
 }
 
 // addLater adds the hotspots and findings that the report does not have yet.

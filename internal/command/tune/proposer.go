@@ -45,24 +45,16 @@ func (s *session) Propose(ctx context.Context, round int, base loop.Change, focu
 		return loop.Survey{}, err
 	}
 	if len(runs) == 0 {
-		return loop.Survey{MoreUnseen: !s.workloads.Empty()}, nil
+		return loop.Survey{MoreUnseen: !s.unseen.Empty()}, nil
 	}
-	s.Progress.Step("looking for causes")
-	s.latest = propose.Profile{Round: round, Variant: s.side(base).Variant, Runs: runs, Unit: s.profiledUnit(), Invalid: s.invalid}
-	opts := finding.Options{Rules: rules.All}
-	if s.latest.Unit != report.UnitTime {
-		opts.Goal = s.latest.Unit
-	}
-	s.latest.Result = finding.Run(ctx, s.latest.Variant, record.Recordings(runs), opts)
-	// With no rules, "nothing to change" would not be true.
-	if err := cmp.Or(ctx.Err(), s.latest.Result.RulesErr); err != nil {
+	if err := s.examine(ctx, round, base, runs); err != nil {
 		return loop.Survey{}, err
 	}
 	if isFresh {
 		s.announce(round)
 	}
 	// The workloads are checked only now, so that the first findings do not wait for that.
-	survey := loop.Survey{MoreUnseen: !s.workloads.Empty()}
+	survey := loop.Survey{MoreUnseen: !s.unseen.Empty()}
 	var profiled []workload.Workload
 	for _, run := range runs {
 		profiled = append(profiled, run.Workload)
@@ -88,11 +80,41 @@ func (s *session) Propose(ctx context.Context, round int, base loop.Change, focu
 	return survey, err
 }
 
+// examine looks for causes in profiles of base, and makes them the latest.
+func (s *session) examine(ctx context.Context, round int, base loop.Change, runs []*record.Run) error {
+	s.Progress.Step("looking for causes")
+	side, err := s.side(ctx, base)
+	if err != nil {
+		return err
+	}
+	s.latest = propose.Profile{Round: round, Variant: side.Variant, Runs: runs, Unit: s.profiledUnit(), Invalid: s.invalid}
+	if s.production != nil {
+		s.latest.Result = s.findHot(ctx, side.Variant, runs)
+	} else {
+		s.latest.Result = finding.Run(ctx, side.Variant, record.Recordings(runs), s.findingOptions())
+	}
+	// With no rules, "nothing to change" would not be true.
+	return cmp.Or(ctx.Err(), s.latest.Result.RulesErr)
+}
+
+// findingOptions look for every cause, since -rules chooses only among the fixes.
+func (s *session) findingOptions() finding.Options {
+	opts := finding.Options{Rules: rules.All}
+	if unit := s.profiledUnit(); unit != report.UnitTime {
+		opts.Goal = unit
+	}
+	return opts
+}
+
 // profile records the workloads in focus, or else as many unseen ones as a survey has time for.
 func (s *session) profile(ctx context.Context, round int, base loop.Change, focus []workload.Workload) ([]*record.Run, error) {
-	recorder := record.New(s.side(base), s.Progress)
+	side, err := s.side(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	recorder := record.New(side, s.Progress)
 	defer recorder.Close()
-	queue := s.workloads.Queue
+	queue := s.unseen
 	plan := record.Plan{Time: min(s.Budget/5, longestSurvey), Longest: longestProfile, Limit: max(s.Budget/2, 5*time.Second)}
 	if len(base.Trials) > 0 {
 		plan.Lister = s.original // so that a workload which a fix breaks is not just left out
@@ -134,6 +156,12 @@ func (s *session) leaveOutIfBroken(err error) error {
 	return nil
 }
 
+// validOf returns the workloads on whose word a fix may be kept.
+func (s *session) validOf(ctx context.Context, workloads []workload.Workload) ([]workload.Workload, error) {
+	err := s.checkWorkloads(ctx, workloads)
+	return slices.DeleteFunc(workloads, func(w workload.Workload) bool { return s.invalid[w] != "" }), err
+}
+
 // checkWorkloads notes which of the workloads are invalid, unless that is known.
 func (s *session) checkWorkloads(ctx context.Context, workloads []workload.Workload) error {
 	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w workload.Workload) bool {
@@ -162,7 +190,7 @@ func (s *session) checkGoal() error {
 		units = append(units, w.Info().Units...)
 	}
 	// A workload that is still unseen may have a unit of its own.
-	if slices.Contains(units, s.Goal) || !s.workloads.Empty() {
+	if slices.Contains(units, s.Goal) || !s.unseen.Empty() {
 		return nil
 	}
 	slices.Sort(units)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/command/tune/loop"
 	"github.com/pitstop/pitstop/internal/finding"
 	"github.com/pitstop/pitstop/internal/patch"
@@ -25,7 +26,7 @@ func (s *session) publish(result *loop.Result, stopped error) {
 		s.Warn(s.workloads.AllWarnings()...)
 		r.Calls = workload.CallsOf(s.workloads.Listed(), s.workloads.LeftOut)
 	}
-	if unseen := s.workloads.Waiting(); len(unseen) > 0 && stopped == nil {
+	if unseen := s.unseen.Waiting(); len(unseen) > 0 && stopped == nil {
 		s.Warn(catalog.NotReached(s.workloads, unseen))
 	}
 	set := &patch.Set{Original: patch.Files{}, Patched: result.Kept.Files}
@@ -36,9 +37,11 @@ func (s *session) publish(result *loop.Result, stopped error) {
 		}
 		f := s.knownFinding(t.Finding)
 		if t.Won() {
-			f = s.addFinding(t.Finding)
 			set.Steps = append(set.Steps, t.Step)
 			maps.Copy(set.Original, t.Originals)
+		}
+		if t.Won() && t.Rule != report.Proposed {
+			f = s.addFinding(t.Finding)
 		}
 		if f != nil {
 			f.Trials = append(f.Trials, t.ID)
@@ -78,7 +81,14 @@ func (s *session) publishConfirmation(ctx context.Context, result *loop.Result) 
 	}
 	s.Report.Comparisons = result.Confirmation.Comparisons()
 	maps.Copy(s.Report.Files, result.Confirmation.SampleFiles())
-	after := finding.Join(s.side(result.Kept).Variant, record.Recordings(s.profileAfter(ctx, result.Kept)), nil, finding.Options{}).Profiles("new")
+	if s.production != nil {
+		s.publishEstimate(result)
+	}
+	side, err := s.side(ctx, result.Kept)
+	if err != nil {
+		return // the patch stands without the profiles
+	}
+	after := finding.Join(side.Variant, record.Recordings(s.profileAfter(ctx, result.Kept, side)), nil, finding.Options{}).Profiles("new")
 	for i, before := range s.Report.Evidence {
 		if slices.ContainsFunc(after.Evidence, func(e report.Evidence) bool { return e.Source == before.Source }) {
 			s.Report.Evidence[i].Side = "old"
@@ -88,7 +98,7 @@ func (s *session) publishConfirmation(ctx context.Context, result *loop.Result) 
 }
 
 // profileAfter returns profiles of a few of the workloads that the patch was kept on.
-func (s *session) profileAfter(ctx context.Context, kept loop.Change) []*record.Run {
+func (s *session) profileAfter(ctx context.Context, kept loop.Change, side binaries.Side) []*record.Run {
 	const most = 3
 	var runs []*record.Run
 	var chosen, outdated []workload.Workload
@@ -106,7 +116,7 @@ func (s *session) profileAfter(ctx context.Context, kept loop.Change) []*record.
 	}
 	if left := s.budget.Left(); left > 0 {
 		// The patch stands without them, so an error only leaves them out.
-		more, _ := record.New(s.side(kept), s.Progress).ProfileAll(ctx, workload.QueueOf(outdated), record.Plan{Time: left, Longest: longestProfile / 2, Limit: left})
+		more, _ := record.New(side, s.Progress).ProfileAll(ctx, workload.QueueOf(outdated), record.Plan{Time: left, Longest: longestProfile / 2, Limit: left})
 		runs = append(runs, more...)
 	}
 	return runs
@@ -122,7 +132,7 @@ func summary(r *report.Report, goal string) string {
 			settings = append(settings, t.Setting)
 		}
 	}
-	tried := counts[report.NoGain] + counts[report.Slower] + counts[report.Undecided] + counts[report.Rejected]
+	tried := counts[report.NoGain] + counts[report.Slower] + counts[report.Undecided] + counts[report.Rejected] + counts[report.NotProven]
 	var sentences []string
 	switch {
 	case counts[report.Kept] > 0:
@@ -133,6 +143,8 @@ func summary(r *report.Report, goal string) string {
 		sentences = append(sentences, fmt.Sprintf("Nothing to change: %s tried, and none was proven both the same and better. The patch is empty.", report.Were(tried, "fix")))
 	case counts[report.Untried] > 0:
 		sentences = append(sentences, "No fix could be tried, so the patch is empty.")
+	case r.Files[briefName(1)] != nil:
+		sentences = append(sentences, "The proposer proposed nothing, so the patch is empty.")
 	case len(r.Findings) > 0 && r.Options != nil && r.Options.Rules != "":
 		sentences = append(sentences, "No rule that -rules chose has an edit for what was found, so the patch is empty.")
 	case len(r.Findings) > 0:
@@ -142,6 +154,9 @@ func summary(r *report.Report, goal string) string {
 	}
 	if n := counts[report.Withheld]; n > 0 {
 		sentences = append(sentences, report.Were(n, "fix")+" held back for review; -risky lets such fixes in.")
+	}
+	if n := counts[report.NotProven]; n > 0 {
+		sentences = append(sentences, report.Were(n, "fix")+" faster, but not proven the same.")
 	}
 	if len(settings) > 0 {
 		sentences = append(sentences, "Settings that help: "+strings.Join(settings, "; ")+".")

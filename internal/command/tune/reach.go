@@ -9,7 +9,9 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
@@ -17,56 +19,81 @@ import (
 	"github.com/pitstop/pitstop/internal/command/tune/loop"
 	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/patch/edit"
+	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/budget"
 	"github.com/pitstop/pitstop/internal/workload"
 )
 
-// A function is a declaration that holds code: a function, a method, or a variable with function literals.
-type function struct{ file, name string }
+// A spot is code whose running can be watched: a declaration that holds code, by its name, or one line.
+type spot struct {
+	file, name string
+	line       int
+}
+
+func lineSpot(at report.Place) spot { return spot{file: at.File, line: at.Line} }
+
+// is reports whether a function, as a profile names it, is the spot's declaration or stands in it.
+func (at spot) is(fn string) bool {
+	bare := strings.NewReplacer("(", "", ")", "", "*", "")
+	return strings.HasPrefix(bare.Replace(fn)+".", bare.Replace(at.name)+".")
+}
 
 // Reached implements loop.Referee. A workload that imports an edited function counts, unless it was seen not to run it.
 func (s *session) Reached(ctx context.Context, t *loop.Trial) ([]workload.Workload, error) {
+	if t.Rule == report.Proposed {
+		return s.importers(ctx, t.Step)
+	}
 	edited := slices.Collect(maps.Keys(editedFunctions(t.Step)))
-	if slices.ContainsFunc(edited, func(f function) bool { return s.missed[f] == nil }) {
-		if err := s.probe(ctx); err != nil {
+	if slices.ContainsFunc(edited, func(at spot) bool { return s.missed[at] == nil }) {
+		// One marked build serves all of the round's proposals.
+		spots := map[spot][]int{}
+		for _, p := range s.proposals {
+			maps.Copy(spots, editedFunctions(p.Step))
+		}
+		if err := s.probe(ctx, s.latest.Variant, spots); err != nil {
 			return nil, err
 		}
 	}
-	reached := slices.DeleteFunc(s.workloads.Listed(), func(w workload.Workload) bool {
-		return !slices.ContainsFunc(edited, func(f function) bool { return s.imports(w.Info().Target, f) && !s.missed[f][w] })
-	})
-	err := s.checkWorkloads(ctx, reached)
-	return slices.DeleteFunc(reached, func(w workload.Workload) bool { return s.invalid[w] != "" }), err
+	return s.validOf(ctx, slices.DeleteFunc(s.workloads.Listed(), func(w workload.Workload) bool {
+		return !slices.ContainsFunc(edited, func(at spot) bool { return s.mayRun(w, at) })
+	}))
 }
 
-func (s *session) imports(target binaries.Target, f function) bool {
+func (s *session) mayRun(w workload.Workload, at spot) bool {
+	return s.imports(w.Info().Target, at.file) && !s.missed[at][w]
+}
+
+// imports takes every target to depend on a file of no package, such as go.mod.
+func (s *session) imports(target binaries.Target, file string) bool {
 	p := s.Project
-	return p.Reaches(p.Package(target.Pkg), map[string]bool{p.PackageOf(p.Abs(f.file)).ImportPath: true})
+	pkg := p.PackageOf(p.Abs(file))
+	if pkg == nil || filepath.Base(file) == "go.mod" {
+		return true
+	}
+	return p.Reaches(p.Package(target.Pkg), map[string]bool{pkg.ImportPath: true})
 }
 
-// probe finds out which workloads miss the functions that the latest proposals
-// edit. A profile would overlook a brief call, so each function says when it first runs.
-func (s *session) probe(ctx context.Context) error {
-	bodies := map[function][]int{}
-	for _, p := range s.proposals {
-		maps.Copy(bodies, editedFunctions(p.Step))
-	}
-	maps.DeleteFunc(bodies, func(f function, _ []int) bool { return s.missed[f] != nil })
-	functions := slices.Collect(maps.Keys(bodies))
-	for _, f := range functions {
-		s.missed[f] = map[workload.Workload]bool{}
+// probe finds out which workloads miss some spots of v, each given with the offsets at which
+// it starts. A profile would overlook a brief call, so each spot says when it first runs.
+func (s *session) probe(ctx context.Context, v variant.Variant, starts map[spot][]int) error {
+	maps.DeleteFunc(starts, func(at spot, _ []int) bool { return s.missed[at] != nil })
+	spots := slices.Collect(maps.Keys(starts))
+	for _, at := range spots {
+		s.missed[at] = map[workload.Workload]bool{}
 	}
 	allowed := budget.Start(s.Budget/10, time.Now)
 	matters := func(target binaries.Target) bool {
-		return allowed.Left() > 0 && slices.ContainsFunc(functions, func(f function) bool { return s.imports(target, f) })
+		// With saved profiles, a workload that is overlooked would have its lines reported as not reached.
+		hasTime := allowed.Left() > 0 || s.production != nil
+		return hasTime && slices.ContainsFunc(spots, func(at spot) bool { return s.imports(target, at.file) })
 	}
 	if _, err := s.workloads.List(ctx, s.original, matters); s.leaveOutIfBroken(err) != nil {
 		return err
 	}
 	listed := s.workloads.Listed()
-	marked, err := s.withMarkers(functions, bodies)
-	if err != nil || len(listed) == 1 {
-		return nil // every workload that imports a function then counts as running it
+	marked, err := s.withMarkers(v, spots, starts)
+	if err != nil || len(listed) == 1 && s.production == nil {
+		return nil // every workload that imports a spot then counts as running it
 	}
 	defer s.Binaries.Release(marked)
 	for _, w := range listed {
@@ -74,8 +101,8 @@ func (s *session) probe(ctx context.Context) error {
 			continue
 		}
 		said, ok := s.stderrOf(ctx, marked, w)
-		for i, f := range functions {
-			s.missed[f][w] = ok && !bytes.Contains(said, []byte(marker(i)))
+		for i, at := range spots {
+			s.missed[at][w] = ok && !bytes.Contains(said, []byte(marker(i)))
 		}
 	}
 	return ctx.Err()
@@ -83,12 +110,11 @@ func (s *session) probe(ctx context.Context) error {
 
 func marker(i int) string { return fmt.Sprintf("<pitstop reached %d>", i) }
 
-// withMarkers returns the profiled code in which each function prints its marker when it first runs.
-func (s *session) withMarkers(functions []function, bodies map[function][]int) (variant.Variant, error) {
-	v := s.latest.Variant
+// withMarkers returns v with each spot printing its marker when it first runs.
+func (s *session) withMarkers(v variant.Variant, spots []spot, starts map[spot][]int) (variant.Variant, error) {
 	var markers edit.Change
-	for i, f := range functions {
-		path := s.Project.Abs(f.file)
+	for i, at := range spots {
+		path := s.Project.Abs(at.file)
 		text, err := v.ReadFile(path)
 		if err != nil {
 			return v, err
@@ -96,7 +122,7 @@ func (s *session) withMarkers(functions []function, bodies map[function][]int) (
 		insert := func(offset int, code string) {
 			markers.Edits = append(markers.Edits, edit.Edit{File: path, Start: offset, End: offset, Text: code})
 		}
-		for _, offset := range bodies[f] {
+		for _, offset := range starts[at] {
 			insert(offset, fmt.Sprintf("if !pitstopReached%d { pitstopReached%[1]d = true; println(%q) };", i, marker(i)))
 		}
 		insert(len(text), fmt.Sprintf("\nvar pitstopReached%d bool\n", i))
@@ -123,23 +149,21 @@ func (s *session) stderrOf(ctx context.Context, v variant.Variant, w workload.Wo
 }
 
 // editedFunctions returns the functions that a fix edits, each with the offsets at which its bodies start.
-func editedFunctions(step patch.Step) map[function][]int {
-	functions := map[function][]int{}
+func editedFunctions(step patch.Step) map[spot][]int {
+	functions := map[spot][]int{}
 	for name, src := range step.Base {
 		fset := token.NewFileSet()
-		file, err := parser.ParseFile(fset, "", src, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(fset, "", string(src), parser.SkipObjectResolution)
 		if err != nil {
 			continue
 		}
-		offset := fset.File(file.FileStart).Offset
+		offset, edits := fset.File(file.FileStart).Offset, step.EditsOf(name)
 		for _, decl := range file.Decls {
-			inside := func(e edit.Edit) bool {
-				return e.File == name && e.Start < offset(decl.End()) && e.End > offset(decl.Pos())
-			}
-			if !slices.ContainsFunc(step.Changes[0].Edits, inside) {
+			inside := func(e edit.Edit) bool { return e.Start < offset(decl.End()) && e.End > offset(decl.Pos()) }
+			if !slices.ContainsFunc(edits, inside) {
 				continue
 			}
-			f := function{name, declName(decl)}
+			f := spot{file: name, name: declName(decl)}
 			ast.Inspect(decl, func(n ast.Node) bool {
 				body, isBody := n.(*ast.BlockStmt)
 				if isBody {

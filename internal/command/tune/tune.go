@@ -5,6 +5,7 @@ package tune
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/pitstop/pitstop/internal/patch"
 	"github.com/pitstop/pitstop/internal/propose"
 	"github.com/pitstop/pitstop/internal/propose/knobs"
+	"github.com/pitstop/pitstop/internal/propose/outside"
 	"github.com/pitstop/pitstop/internal/prove"
 	"github.com/pitstop/pitstop/internal/record"
 	"github.com/pitstop/pitstop/internal/report"
@@ -31,6 +33,8 @@ import (
 // Options are tune's arguments and flags.
 type Options struct {
 	Patterns  []string
+	Profiles  []string // saved files that choose what is hot
+	Proposer  *string  // a line for the shell, if one was given
 	Bench     string
 	Program   *program.Spec
 	Goal      string // a unit
@@ -52,8 +56,10 @@ type session struct {
 	budget    *budget.Budget
 	original  binaries.Side // the user's code as it is
 	workloads *catalog.Catalog
-	watch     *watch
-	prover    *prove.Prover
+	// unseen hands out the workloads that are still to be profiled.
+	unseen *workload.Queue
+	watch  *watch
+	prover *prove.Prover
 
 	// invalid says, of each workload that was checked, why nothing may be kept on its word; "" for a sound one.
 	invalid map[workload.Workload]string
@@ -62,8 +68,14 @@ type session struct {
 	proposals []propose.Proposal
 	// profiles holds each workload's latest profile.
 	profiles map[workload.Workload]profileOf
-	// missed holds the workloads that were seen not to run a function.
-	missed map[function]map[workload.Workload]bool
+	// missed holds the workloads that were seen not to run some code.
+	missed map[spot]map[workload.Workload]bool
+	// relisted holds the variants that have an outside change, by their trials.
+	relisted map[string]variant.Variant
+
+	production *production      // nil without saved profiles
+	proposer   *outside.Command // nil without -proposer
+	calls      int              // of the proposer
 }
 
 // Run fills in the job's report. On an error or an interrupt, it holds what was proven by then.
@@ -74,10 +86,18 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 	if err != nil {
 		return err
 	}
-	result, err := loop.Run(ctx, loop.Config{
+	if s.unseen.Empty() {
+		s.publishNoneReaches()
+		return nil
+	}
+	config := loop.Config{
 		Budget: s.budget, Proposer: s, Gates: s, Referee: s, TrySettings: s.trySettings, Progress: j.Progress,
-		Goal: opts.Goal, Threshold: opts.Threshold, Risky: opts.Risky,
-	})
+		Goal: opts.Goal, Threshold: opts.Threshold, Risky: opts.Risky, Allow: opts.Allow,
+	}
+	if s.proposer != nil {
+		config.Outside = s
+	}
+	result, err := loop.Run(ctx, config)
 	if err = cmp.Or(err, s.watch.check()); err == nil {
 		s.publishConfirmation(ctx, result)
 	}
@@ -101,7 +121,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) error {
 func open(ctx context.Context, j *job.Job, opts Options) (*session, error) {
 	s := &session{
 		Job: j, Options: opts, invalid: map[workload.Workload]string{},
-		profiles: map[workload.Workload]profileOf{}, missed: map[function]map[workload.Workload]bool{},
+		profiles: map[workload.Workload]profileOf{}, missed: map[spot]map[workload.Workload]bool{}, relisted: map[string]variant.Variant{},
 	}
 	var err error
 	if s.selection, err = rules.Select(opts.Rules, knobs.IDs...); err != nil {
@@ -112,28 +132,47 @@ func open(ctx context.Context, j *job.Job, opts Options) (*session, error) {
 		return nil, err
 	}
 	s.original, s.watch = j.Binaries.Side(variant.Of(p)), watchSource(p)
-	if s.workloads, err = catalog.Open(ctx, s.original.Variant, catalog.Request{Settings: j.Settings(), Bench: opts.Bench, Program: opts.Program}); err != nil {
-		return nil, err
-	}
-	s.prover = prove.New(j.Progress, s.original.Variant, prove.Options{TestFlags: opts.TestFlags, Workloads: s.workloads.Listed, Binaries: j.Binaries})
-	// With a cold cache, each of the two compiles the standard library.
-	j.Progress.Step("building")
-	for _, builder := range []workload.Builder{s.original, record.New(s.original, nil)} {
-		if err := s.workloads.BuildFirst(ctx, builder); err != nil {
+	if opts.Proposer != nil {
+		if s.proposer, err = outside.Open(ctx, p, *opts.Proposer); err != nil {
 			return nil, err
 		}
 	}
+	if len(opts.Profiles) > 0 {
+		if err := s.readProduction(ctx, opts.Profiles); err != nil {
+			return nil, err
+		}
+	}
+	err = s.openWorkloads(ctx)
 	s.budget = j.StartBudget()
-	return s, nil
+	// With saved profiles and no workload at all, there is still something to say: which tests to write.
+	if s.production != nil && (err == nil || errors.Is(err, workload.ErrNone)) {
+		var chosen []workload.Workload
+		chosen, err = s.chooseWorkloads(ctx)
+		s.unseen = workload.QueueOf(chosen)
+	}
+	return s, err
 }
 
-// side returns the user's code with a change.
-func (s *session) side(c loop.Change) binaries.Side {
-	overlay := map[string][]byte{}
-	for name, text := range c.Files {
-		overlay[s.Project.Abs(name)] = text
+func (s *session) openWorkloads(ctx context.Context) error {
+	request := catalog.Request{Settings: s.Settings(), Bench: s.Bench, Program: s.Program}
+	// A line that is hot in production may be run by a test and by no benchmark.
+	if s.production != nil && s.Bench == "." {
+		request.Calls = catalog.CallsToo
 	}
-	return s.Binaries.Side(s.original.With(overlay))
+	workloads, err := catalog.Open(ctx, s.original.Variant, request)
+	if err != nil {
+		return err
+	}
+	s.workloads, s.unseen = workloads, workloads.Queue
+	s.prover = prove.New(s.Progress, s.original.Variant, prove.Options{TestFlags: s.TestFlags, Workloads: s.workloads.Listed, Binaries: s.Binaries})
+	// With a cold cache, each of the two compiles the standard library.
+	s.Progress.Step("building")
+	for _, builder := range []workload.Builder{s.original, record.New(s.original, nil)} {
+		if err := s.workloads.BuildFirst(ctx, builder); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Check implements loop.Gates.
@@ -141,26 +180,35 @@ func (s *session) Check(ctx context.Context, c loop.Change) ([]report.Gate, erro
 	for _, t := range c.Trials {
 		s.prover.AddRuleCode(t.RuleCode...)
 	}
-	gates, err := s.prover.Run(ctx, s.side(c).Variant, c.Files.Paths())
+	side, err := s.side(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	gates, err := s.prover.Run(ctx, side.Variant, c.Files.Paths())
 	return gates, cmp.Or(s.watch.check(), err)
 }
 
 // Builds implements loop.Gates.
 func (s *session) Builds(ctx context.Context, c loop.Change, w workload.Workload) bool {
-	return binaries.Compiles(ctx, s.side(c).Variant, "-deps", "-test", w.Info().Target.Pkg) == nil
+	return binaries.Compiles(ctx, s.overlaid(c), "-deps", "-test", w.Info().Target.Pkg) == nil
 }
 
 // Compare implements loop.Referee.
-func (s *session) Compare(old, new loop.Change, workloads []workload.Workload, opts measure.Options) *measure.Referee {
+func (s *session) Compare(ctx context.Context, old, new loop.Change, workloads []workload.Workload, opts measure.Options) (*measure.Referee, error) {
+	var sides measure.Sides
+	for i, c := range []loop.Change{old, new} {
+		side, err := s.side(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		sides[i] = side
+	}
 	var samplers []measure.Sampler
 	for _, w := range workloads {
-		samplers = append(samplers, &measure.Runner{Workload: w, Sides: measure.Sides{s.side(old), s.side(new)}})
+		samplers = append(samplers, &measure.Runner{Workload: w, Sides: sides})
 	}
-	return measure.NewReferee(samplers, opts)
+	return measure.NewReferee(samplers, opts), nil
 }
-
-// Release implements loop.Referee.
-func (s *session) Release(c loop.Change) { s.Binaries.Release(s.side(c).Variant) }
 
 // trySettings tries the knobs that the command line asks for, on the workloads of the first round.
 func (s *session) trySettings(ctx context.Context, limit time.Duration) ([]report.Trial, error) {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,8 +47,10 @@ func CheckFolder(folder string, inputs []string) error {
 func mayBeWritten(name string) bool {
 	name = strings.ToLower(name) // as some file systems do
 	fixed := []string{ReportFile, PageFile, patchFile, sourcesFile, patch.FileName, "old.txt", "new.txt", "default.pgo"}
-	return slices.Contains(fixed, name) || strings.HasSuffix(name, ".pprof")
+	return slices.Contains(fixed, name) || numbered.MatchString(name)
 }
+
+var numbered = regexp.MustCompile(`\.pprof$|^proposer-[0-9]+(\.log|-brief\.md)$`)
 
 // reads reports whether a command that is given input reads file.
 func reads(input, file string) bool {

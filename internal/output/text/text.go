@@ -39,6 +39,7 @@ func Write(w io.Writer, r *report.Report, style Style) error {
 	p.shifts()
 	p.gates()
 	p.calls()
+	p.production()
 	p.closing()
 	return p.flush(w)
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -75,9 +76,21 @@ func (p *printer) dropped(trials []report.Trial) {
 		return
 	}
 	p.section("Not kept")
+	advised := ""
 	for _, t := range trials {
-		p.line("  %s  %s:%d %s %s: %s", t.ID, t.File, t.Line, p.paint(dim, "["+t.Rule+"]"), p.paint(yellow, string(t.Outcome)),
+		place := ""
+		if t.File != "" {
+			place = fmt.Sprintf("%s:%d ", t.File, t.Line)
+		}
+		p.line("  %s  %s%s %s: %s", t.ID, place, p.paint(dim, "["+t.Rule+"]"), p.paint(yellow, string(t.Outcome)),
 			strings.ReplaceAll(t.Reason, "\n", "\n      "))
+		if t.Next != "" && t.Next != advised {
+			p.labelled("     ", wrap(t.Next, 90))
+			advised = t.Next
+		}
+		if t.Output != "" && p.style.Folder != "" {
+			p.line("      its output: %s", filepath.Join(p.style.Folder, t.Output))
+		}
 		if p.style.Verbose {
 			p.diff(t.Diff)
 		}

@@ -50,7 +50,9 @@ func (l *loop) confirmOnce(ctx context.Context) (referee *measure.Referee, dropp
 	}
 	all := union(own, others)
 	l.Progress.Step("confirming %s on fresh samples", Named(l.kept))
-	referee = l.compare(Change{}, whole, all, false)
+	if referee, err = l.compare(ctx, Change{}, whole, all, false); err != nil {
+		return nil, nil, err
+	}
 	if err := l.measurePatch(ctx, referee, len(own)); err != nil {
 		return nil, nil, err
 	}
@@ -104,6 +106,7 @@ func (l *loop) unconfirmed(all []workload.Workload, series map[workload.Workload
 		}
 		row := series[t.Workload].Comparison(l.Goal)
 		t.settle(report.Undecided, "%s in its trial, but fresh samples did not confirm it: %s %s", t.Reason, row.Change(), row.Spread())
+		t.Next = moreTime
 		dropped = append(dropped, t)
 	}
 	return dropped
@@ -120,8 +123,10 @@ func (l *loop) blame(ctx context.Context, w workload.Workload, whole Change) ([]
 		if err != nil {
 			continue // another fix builds on it
 		}
-		referee := l.compare(rest, whole, []workload.Workload{w}, true)
-		err = l.seekHarm(ctx, referee, l.harmLimit())
+		referee, err := l.compare(ctx, rest, whole, []workload.Workload{w}, true)
+		if err == nil {
+			err = l.seekHarm(ctx, referee, l.harmLimit())
+		}
 		l.release(rest)
 		if err != nil {
 			return nil, err

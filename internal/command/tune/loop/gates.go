@@ -19,30 +19,25 @@ func (l *loop) proveKept(ctx context.Context) error {
 	if l.proven == len(l.kept) {
 		return nil
 	}
-	notChecked := map[*Trial]error{}
+	checks := map[*Trial]check{}
 	passed, err := sift(l.kept[:l.proven], l.kept[l.proven:], func(trials []*Trial) (bool, error) {
-		gates, err := l.gate(ctx, trials)
-		if err == nil && allPassed(gates) {
+		c := l.check(ctx, trials)
+		if c.proves() {
 			for _, t := range trials {
-				t.Gates = gates
+				t.Gates = c.gates
 			}
 			return true, nil
 		}
-		// These stand if the last trial turns out to be the cause.
-		last := trials[len(trials)-1]
-		last.Gates, notChecked[last] = gates, err
+		// This stands if the last trial turns out to be the cause.
+		checks[trials[len(trials)-1]] = c
 		return false, ctx.Err()
 	})
 	if err != nil {
 		return err
 	}
 	for _, t := range without(l.kept, passed...) {
-		if notChecked[t] == nil {
-			t.fail(t.Gates...)
-		} else {
-			t.settle(report.Undecided, "%s, but the gates could not check it: %s", t.Reason, problem.FirstLine(notChecked[t]))
-			err = cmp.Or(err, notChecked[t])
-		}
+		checks[t].turnDown(t)
+		err = cmp.Or(err, checks[t].err)
 		l.Progress.Note("trial %s: %s", t.ID, problem.Excerpt(t.Reason, 1))
 	}
 	l.kept, l.proven = passed, len(passed)
@@ -88,30 +83,85 @@ func (l *loop) gate(ctx context.Context, trials []*Trial) ([]report.Gate, error)
 	return gates, err
 }
 
-func allPassed(gates []report.Gate) bool {
-	return !slices.ContainsFunc(gates, func(g report.Gate) bool { return g.Status == report.Failed })
+// A check is what the gates say of some trials together.
+type check struct {
+	gates []report.Gate
+	// obstacle is the gate that keeps them out of the patch, if one does.
+	obstacle *report.Gate
+	// err is set if the gates could not run.
+	err error
+}
+
+func (c check) proves() bool { return c.err == nil && c.obstacle == nil }
+
+// turnDown settles a trial that the check does not prove.
+func (c check) turnDown(t *Trial) {
+	t.Gates = c.gates
+	if c.err != nil {
+		t.settle(report.Undecided, "%s, but the gates could not check it: %s", t.Reason, problem.FirstLine(c.err))
+		return
+	}
+	t.stopAt(*c.obstacle)
+}
+
+// check runs the gates on the trials' edits together. A safe fix rests on its rule, so it
+// needs only that no gate fails and that all its blocks ran. Every other needs every gate.
+func (l *loop) check(ctx context.Context, trials []*Trial) check {
+	gates, err := l.gate(ctx, trials)
+	all := check{gates: report.Allow(gates, l.Allow), obstacle: report.Obstacle(gates, l.Allow), err: err}
+	if all.err != nil || all.obstacle == nil {
+		return all
+	}
+	allButCoverage := slices.DeleteFunc(slices.Clone(prove.Names), func(name string) bool { return name == prove.Coverage })
+	if obstacle := report.Obstacle(gates, append(allButCoverage, l.Allow...)); obstacle != nil {
+		return check{gates: all.gates, obstacle: obstacle}
+	}
+	// What was left unchecked may all be in the safe fixes.
+	others := l.withoutSafe(trials)
+	if len(others) == len(trials) {
+		return all
+	}
+	if len(others) > 0 {
+		own, err := l.gate(ctx, others)
+		if err != nil || report.Obstacle(own, l.Allow) != nil {
+			return all
+		}
+	}
+	return check{gates: all.gates}
+}
+
+// withoutSafe returns the trials that are not safe, and the safe ones whose lines those build on.
+func (l *loop) withoutSafe(trials []*Trial) []*Trial {
+	rest := trials
+	for _, t := range slices.Backward(trials) {
+		if !t.isSafe() {
+			continue
+		}
+		if _, err := l.change(without(rest, t)); err == nil {
+			rest = without(rest, t)
+		}
+	}
+	return rest
 }
 
 // withhold puts a winner that needs -risky through the gates, on top of the fixes that it was measured with.
 func (r *round) withhold(ctx context.Context, t *Trial) error {
-	t.Outcome = report.Undecided
 	trials := []*Trial{t}
 	if _, err := r.change(trials); err != nil {
 		trials = append(slices.Clone(r.base.Trials), t)
 	}
-	gates, err := r.gate(ctx, trials)
+	c := r.check(ctx, trials)
 	switch {
 	case ctx.Err() != nil:
-		t.Reason += ", but the run ended before the gates"
-	case err != nil:
-		t.Reason += ", but the gates could not check it: " + problem.FirstLine(err)
-		if r.proven > 0 {
-			return nil // they have run on other fixes, so only this one is lost
-		}
-	case allPassed(gates):
-		t.Outcome, t.Gates = report.Withheld, gates
-	default:
-		t.fail(gates...)
+		t.settle(report.Undecided, "%s, but the run ended before the gates", t.Reason)
+		return ctx.Err()
+	case c.proves():
+		t.Outcome, t.Gates = report.Withheld, c.gates
+		return nil
 	}
-	return err
+	c.turnDown(t)
+	if r.proven > 0 {
+		return nil // the gates have run on other fixes, so only this one is lost
+	}
+	return c.err
 }

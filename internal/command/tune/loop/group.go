@@ -27,6 +27,9 @@ func (r *round) tryInGroups(ctx context.Context, small []*Trial) error {
 		if err := r.try(ctx, group...); err != nil {
 			return err
 		}
+		if err := r.prune(ctx, group); err != nil {
+			return err
+		}
 		for _, t := range group {
 			if !t.Won() {
 				continue

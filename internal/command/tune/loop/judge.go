@@ -48,7 +48,8 @@ func (r *round) try(ctx context.Context, group ...*Trial) error {
 		return r.try(ctx, group[half:]...)
 	}
 	for _, t := range group {
-		t.Outcome, t.Reason, t.Gates, t.Comparisons = joint.Outcome, joint.Reason, joint.Gates, joint.Comparisons
+		t.Outcome, t.Reason, t.Next = joint.Outcome, joint.Reason, joint.Next
+		t.Gates, t.Comparisons = joint.Gates, joint.Comparisons
 		t.ratio, t.took = joint.ratio, took
 		if isGroup {
 			t.Reason = "together with " + Named(without(group, t)) + ", " + t.Reason
@@ -67,9 +68,12 @@ func (r *round) judge(ctx context.Context, group []*Trial) (*Trial, error) {
 		return joint, nil
 	}
 	defer r.release(change)
-	referee := r.compare(r.base, change, []workload.Workload{w}, true)
-	patience := r.patience(w)
-	err = referee.Run(ctx, r.trialLimit(), func(s *measure.Series) bool { return r.wantsPairs(s, patience, len(group) > 1) })
+	referee, err := r.compare(ctx, r.base, change, []workload.Workload{w}, true)
+	if err != nil {
+		return nil, err
+	}
+	patience, spare := r.patience(w), r.spareTime()
+	err = referee.Run(ctx, r.trialLimit(), func(s *measure.Series) bool { return r.wantsPairs(s, patience, spare) })
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +93,9 @@ func (r *round) judge(ctx context.Context, group []*Trial) (*Trial, error) {
 		joint.settle(report.NoGain, "%s gains less than %s in %s: %s %s", row.Name, report.Percent(r.Threshold), report.UnitName(row.Unit), row.Movement(), row.Spread())
 	case row.Verdict == report.Inconclusive:
 		joint.settle(report.Undecided, "%s", Describe(row))
+		joint.Next = moreTime
+	case len(group) == 1 && gain.median < group[0].leastGain():
+		joint.settle(report.NoGain, "%s, which is too little for %s more", Describe(row), report.Plural(group[0].addedLines(), "line"))
 	default:
 		joint.settle(report.Kept, "%s", Describe(row))
 		return joint, r.judgeOthers(ctx, joint, group, change)
@@ -110,7 +117,10 @@ func (r *round) judgeOthers(ctx context.Context, joint *Trial, group []*Trial, c
 	if r.Goal == report.UnitTime {
 		others = slices.DeleteFunc(others, func(w workload.Workload) bool { return w == own })
 	}
-	referee := r.compare(r.base, change, others, true)
+	referee, err := r.compare(ctx, r.base, change, others, true)
+	if err != nil {
+		return err
+	}
 	if err := r.seekHarm(ctx, referee, r.harmLimit()); err != nil {
 		return err
 	}
@@ -191,9 +201,9 @@ func Describe(row report.Comparison) string {
 	case row.NOld == 0:
 		return row.Name + " was not reached"
 	case row.Verdict == report.Inconclusive && row.Low == nil:
-		return fmt.Sprintf("%s moved by %s, but in only %s", row.Name, row.Change(), report.Plural(row.NOld, "pair"))
+		return fmt.Sprintf("%s measured %s, but %s of samples cannot tell that from noise", row.Name, row.Change(), report.Plural(row.NOld, "pair"))
 	case row.Verdict == report.Inconclusive:
-		return fmt.Sprintf("%s moved by %s in %s, which is within the noise: %s", row.Name, row.Change(), report.Plural(row.NOld, "pair"), row.Note)
+		return fmt.Sprintf("%s measured %s %s, which could be noise", row.Name, row.Change(), row.Spread())
 	case row.Unit == report.UnitTime:
 		return row.Name + " is " + row.Speed()
 	}

@@ -57,7 +57,7 @@ type Gates interface {
 // A Referee measures changes.
 type Referee interface {
 	// Compare returns a referee with a series for each workload, in order.
-	Compare(old, new Change, workloads []workload.Workload, opts measure.Options) *measure.Referee
+	Compare(ctx context.Context, old, new Change, workloads []workload.Workload, opts measure.Options) (*measure.Referee, error)
 	// Reached returns the valid workloads that may run code which a fix changes.
 	Reached(context.Context, *Trial) ([]workload.Workload, error)
 	// Release says that a change will not be measured again soon.
@@ -70,6 +70,8 @@ type Config struct {
 	Proposer Proposer
 	Gates    Gates
 	Referee  Referee
+	// Outside, if set, is asked for changes once the Proposer has no more.
+	Outside Outside
 	// TrySettings, if set, is called after the first survey, and may take the time that it is given.
 	TrySettings func(context.Context, time.Duration) ([]report.Trial, error)
 	Progress    *progress.Meter
@@ -77,6 +79,8 @@ type Config struct {
 	Goal      string // a unit
 	Threshold float64
 	Risky     bool
+	// Allow names the gates that may leave something unchecked.
+	Allow []string
 }
 
 // A Result is what the loop found.
@@ -109,6 +113,10 @@ type loop struct {
 	gateTime time.Duration
 	// trialTime is about how long a trial takes, of late.
 	trialTime time.Duration
+	// rounds counts those that were begun.
+	rounds int
+	// reserved is the time that the Proposer's fixes must leave to the Outside.
+	reserved time.Duration
 }
 
 // Run tries fixes, and confirms those that it keeps. On an error or an interrupt, the result holds what was proven by then.
@@ -116,6 +124,9 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	l := &loop{Config: config, originals: patch.Files{}, failing: map[workload.Workload]bool{}, gateTime: usualGateTime}
 	var confirmation *measure.Referee
 	err := l.improve(ctx)
+	if err == nil && l.Outside != nil {
+		err = l.askOutside(ctx)
+	}
 	if err == nil {
 		confirmation, err = l.confirm(ctx)
 	}
@@ -130,10 +141,14 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 
 // improve plays rounds until one finds nothing more to try, or the time for trials is spent.
 func (l *loop) improve(ctx context.Context) error {
+	if l.Outside != nil {
+		l.reserved = l.Budget.Total / 2
+		defer func() { l.reserved = 0 }()
+	}
 	var focus []workload.Workload
-	for number := 1; ; number++ {
+	for {
 		var err error
-		if focus, err = l.playRound(ctx, number, focus); err != nil {
+		if focus, err = l.playRound(ctx, focus); err != nil {
 			return err
 		}
 		hasMore := len(focus) > 0 || l.moreUnseen
@@ -150,19 +165,20 @@ func (l *loop) improve(ctx context.Context) error {
 }
 
 // playRound returns the workloads that are worth profiling again.
-func (l *loop) playRound(ctx context.Context, number int, focus []workload.Workload) ([]workload.Workload, error) {
+func (l *loop) playRound(ctx context.Context, focus []workload.Workload) ([]workload.Workload, error) {
 	base, err := l.change(l.kept)
 	if err != nil {
 		return nil, err
 	}
 	defer l.release(base)
-	survey, err := l.Proposer.Propose(ctx, number, base, focus)
+	l.rounds++
+	survey, err := l.Proposer.Propose(ctx, l.rounds, base, focus)
 	if err != nil {
 		return nil, err
 	}
 	r := l.newRound(base, survey)
-	if number == 1 && l.TrySettings != nil {
-		limit := l.Budget.Left()
+	if l.rounds == 1 && l.TrySettings != nil {
+		limit := l.Budget.Left() - l.reserved
 		if len(r.candidates) > 0 {
 			limit /= 2
 		}
@@ -196,9 +212,9 @@ func (l *loop) release(c Change) {
 
 // compare returns a referee whose series end with a verdict on the goal and on time.
 // One that is not rough confirms, and must not meet the layouts again in which a trial was lucky.
-func (l *loop) compare(old, new Change, workloads []workload.Workload, rough bool) *measure.Referee {
+func (l *loop) compare(ctx context.Context, old, new Change, workloads []workload.Workload, rough bool) (*measure.Referee, error) {
 	decide := slices.Compact([]string{l.Goal, report.UnitTime})
-	return l.Referee.Compare(old, new, workloads, measure.Options{Threshold: l.Threshold, Decide: decide, Rough: rough, FreshLayouts: !rough, Progress: l.Progress, Now: l.Budget.Now})
+	return l.Referee.Compare(ctx, old, new, workloads, measure.Options{Threshold: l.Threshold, Decide: decide, Rough: rough, FreshLayouts: !rough, Progress: l.Progress, Now: l.Budget.Now})
 }
 
 // findReached notes the workloads that run a fix's code, its own first.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/prove"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -46,6 +47,65 @@ func TestNoiseIsNoAnswer(t *testing.T) {
 	if len(w.checked) > 0 {
 		t.Errorf("the gates ran on %q", w.checked)
 	}
+}
+
+func TestSpareTimeGoesToADoubtfulTrial(t *testing.T) {
+	for ratio, outcome := range map[float64]string{0.95: "kept", 1: "no-gain"} {
+		answered := 0
+		for seed := range uint64(20) {
+			f := faster("a", 0, ratio)
+			f.expected = 0.2
+			w := newWorld(f)
+			w.random, w.noise = rand.New(rand.NewPCG(seed, 0)), 0.04
+			result, err := Run(t.Context(), w.Config)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if string(result.Trials[0].Outcome) == outcome {
+				answered++
+			}
+		}
+		if answered < 17 {
+			t.Errorf("a ratio of %g was %s in %d runs of 20", ratio, outcome, answered)
+		}
+	}
+}
+
+func TestWhatWasNotCheckedIsKeptOnlyIfSafe(t *testing.T) {
+	safe, review, unrun := faster("safe", 0, 0.7), faster("review", 1, 0.75), faster("unrun", 2, 0.8)
+	safe.partial, review.review, unrun.partial = prove.Equivalence, true, prove.Coverage
+	w := newWorld(safe, review, unrun)
+	w.Risky = true
+	// The doubt about the safe fix does not cost the other its place.
+	says(t, w.run(t, "safe=kept review=kept unrun=unproven")["unrun"], "but the coverage gate is partial: unrun was not compared")
+
+	review.partial = prove.Equivalence
+	w = newWorld(safe, review)
+	w.Risky = true
+	w.run(t, "safe=kept review=unproven")
+	newWorld(review).run(t, "review=unproven")
+
+	w = newWorld(review)
+	w.Risky, w.Allow = true, []string{prove.Equivalence}
+	if gates := w.run(t, "review=kept")["review"].Gates; !gates[1].Allowed {
+		t.Errorf("the trial does not record what was allowed: %+v", gates)
+	}
+}
+
+func TestAMemberThatAddsNothingLeavesTheGroup(t *testing.T) {
+	idle, thrifty := faster("idle", 1, 1), faster("thrifty", 3, 1)
+	idle.expected, thrifty.expected, thrifty.allocs = 0.04, 0.04, 0.5
+	w := newWorld(faster("a", 0, 0.95), idle, faster("b", 2, 0.95), thrifty)
+	w.noise = 0.003
+	says(t, w.run(t, "a=kept idle=no-gain b=kept thrifty=kept")["idle"], "it adds too little to trials 1, 3, 4")
+}
+
+func TestALongFixMustGainMore(t *testing.T) {
+	f := faster("a", 0, 0.95)
+	f.expected, f.addedLines = 0.2, 40
+	newWorld(f).run(t, "a=kept")
+	f.addedLines = 200
+	says(t, newWorld(f).run(t, "a=no-gain")["a"], "too little for 200 lines more")
 }
 
 func TestAFixForReviewNeedsRisky(t *testing.T) {
@@ -109,7 +169,7 @@ func TestSmallFixesAreTriedTogether(t *testing.T) {
 func TestSmallFixesWaitForTheProfileAfterAWin(t *testing.T) {
 	w := newWorld(faster("big", 0, 0.5), faster("a", 1, 0.95), faster("b", 2, 0.95))
 	w.run(t, "big=kept a=kept b=kept")
-	if want := []string{"big", "big+a+b", "big+a+b"}; !slices.Equal(w.measured, want) {
+	if want := []string{"big", "big+a+b"}; !slices.Equal(slices.Compact(w.measured), want) {
 		t.Errorf("it measured %q, want %q", w.measured, want)
 	}
 }

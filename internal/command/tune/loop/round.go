@@ -149,6 +149,7 @@ func (r *round) putOff(t *Trial) {
 		r.skip(t, "another fix changed the same lines")
 	case r.timeForTrials() <= 0:
 		r.skip(t, "the budget was spent")
+		t.Next = moreTime
 	case len(r.winners) > 0:
 		r.skip(t, "after the other fixes, it was gone or had too little to gain")
 	default:

@@ -20,6 +20,8 @@ const (
 	minPairs       = 10
 	// shortWait is what a row gets that is unlikely to matter.
 	shortWait = 3 * time.Second
+	// longestDoubt is the most spare time that one trial gets.
+	longestDoubt = 45 * time.Second
 	// usualGateTime stands in for the time of the gates until they have run.
 	usualGateTime = 10 * time.Second
 	// leastConfirmation is what the confirmation gets even if the gates have used up the budget.
@@ -30,12 +32,12 @@ const (
 func (l *loop) timeForTrials() time.Duration {
 	total := l.Budget.Total
 	if len(l.kept) == 0 {
-		return l.Budget.Left() - total/8
+		return l.Budget.Left() - max(total/8, l.reserved)
 	}
 	// Confirming takes about as long as the slowest trial did.
 	slowest := slices.MaxFunc(l.kept, func(a, b *Trial) int { return cmp.Compare(a.took, b.took) })
 	needed := l.gateTime*3/2 + slowest.took
-	return l.Budget.Left() - min(max(needed, total/4), total/2)
+	return l.Budget.Left() - min(max(needed, total/4, l.reserved), total/2)
 }
 
 // trialLimit is the most that one trial may take: half of what is left, since confirming it takes as long again.
@@ -60,18 +62,33 @@ func (l *loop) patience(w workload.Workload) time.Duration {
 	return usual
 }
 
+// spareTime is how long the next trial may stay in doubt because nothing else wants the time.
+func (r *round) spareTime() time.Duration {
+	if r.moreUnseen {
+		return 0
+	}
+	shares := 2 // this trial, and a group or another round
+	for _, t := range r.candidates {
+		if t.ID == "" && r.earnsOwnTrial(t) {
+			shares++
+		}
+	}
+	return min(r.timeForTrials()/time.Duration(shares), longestDoubt)
+}
+
+// callLimit is how long one call of the Outside may take. One that hangs must leave time for the next.
+func (l *loop) callLimit() time.Duration { return max(l.timeForTrials()/3, shortWait) }
+
 // wantsPairs reports whether a trial gets another pair of samples.
-func (l *loop) wantsPairs(s *measure.Series, patience time.Duration, isGroup bool) bool {
+func (l *loop) wantsPairs(s *measure.Series, patience, spare time.Duration) bool {
 	gain := gainIn(s, l.Goal)
-	// A group is its fixes' last chance, so time that nothing else wants goes to it.
-	hasSpareTime := isGroup && !l.moreUnseen && l.timeForTrials() > l.Budget.Total/3
 	switch {
 	case s.Verdict(l.Goal) != report.Inconclusive:
 		return false
 	case s.Pairs() < minPairs:
 		return true // it is too early to say which way it leans
-	case hasSpareTime && s.Pairs() < 4*minPairs && gain.most > 2*l.Threshold:
-		return true
+	case s.Spent < spare && gain.most >= l.Threshold:
+		return true // it can still end with an answer
 	case !s.Interval(l.Goal).Bounded:
 		// It cannot have a verdict yet. A plain loss gets one too, so that a group with it is split.
 		return gain.median > 0 || gain.median < -groupGain

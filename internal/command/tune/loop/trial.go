@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/patch/edit"
@@ -42,22 +43,62 @@ func (t *Trial) conflicts(other *Trial) bool {
 
 // isSame reports whether two rounds came up with the same fix.
 func (t *Trial) isSame(other *Trial) bool {
-	if t.Step.Round == other.Step.Round {
+	if t.Step.Round == other.Step.Round || t.isOutside() {
 		return false
 	}
 	sameLine := t.File == other.File && t.Line == other.Line
 	return sameLine && t.Rule == other.Rule && t.Summary == other.Summary
 }
 
-func (t *Trial) settle(outcome report.Outcome, format string, args ...any) {
-	t.Outcome, t.Reason = outcome, fmt.Sprintf(format, args...)
+func (t *Trial) isOutside() bool { return t.Rule == report.Proposed }
+
+func (t *Trial) isSafe() bool { return t.Grade == string(rule.Safe) }
+
+// addedLines is by how many lines the fix makes the code longer.
+func (t *Trial) addedLines() int {
+	added := 0
+	for _, line := range report.DiffLines(t.Diff) {
+		switch line.Op {
+		case "+":
+			added++
+		case "-":
+			added--
+		}
+	}
+	return added
 }
 
-// fail settles a trial by the gates, of which the last has failed.
-func (t *Trial) fail(gates ...report.Gate) {
-	last := gates[len(gates)-1]
-	t.Gates = gates
-	t.settle(report.Rejected, "the %s gate failed: %s", last.Gate, last.Detail)
+// leastGain is what a rule's fix must gain to be worth its reading: 1% for 20 lines.
+// What an outside change is worth is for its author to say.
+func (t *Trial) leastGain() float64 {
+	const forAnyFix, forALine = 0.005, 0.0005
+	if t.isOutside() {
+		return 0
+	}
+	return max(forAnyFix, forALine*float64(t.addedLines()))
+}
+
+// moreTime is the next step where time ran out before there was an answer.
+const moreTime = "Run tune again with a larger -budget, or choose fewer workloads with -bench or by package."
+
+func (t *Trial) settle(outcome report.Outcome, format string, args ...any) {
+	t.Outcome, t.Reason, t.Next = outcome, fmt.Sprintf(format, args...), ""
+}
+
+// stopAt settles a trial by the gate that stands in its way.
+func (t *Trial) stopAt(obstacle report.Gate) {
+	if obstacle.Status == report.Failed {
+		t.settle(report.Rejected, "the %s gate failed: %s", obstacle.Gate, obstacle.Detail)
+		return
+	}
+	t.settle(report.NotProven, "%s, but the %s gate is %s: %s", t.Reason, obstacle.Gate, obstacle.Status, obstacle.Detail)
+	t.Next = strings.TrimSpace(obstacle.Settle + " To keep it unchecked, give -allow " + obstacle.Gate + ".")
+}
+
+// fail settles a trial by a gate that failed before the others could run.
+func (t *Trial) fail(gate report.Gate) {
+	t.Gates = []report.Gate{gate}
+	t.stopAt(gate)
 }
 
 func failedGate(name, detail string) report.Gate {
@@ -77,7 +118,7 @@ func (l *loop) isInDoubt(t *Trial) bool {
 }
 
 // needsRisky reports whether a fix must stay out of the patch, however it fares.
-func (l *loop) needsRisky(t *Trial) bool { return t.Grade != string(rule.Safe) && !l.Risky }
+func (l *loop) needsRisky(t *Trial) bool { return t.Grade == string(rule.Review) && !l.Risky }
 
 // number puts a trial in the report. One that repeats an earlier trial takes its place.
 func (l *loop) number(t *Trial) {

@@ -31,12 +31,17 @@ type fix struct {
 	// line is the one that it edits. Fixes of one line conflict.
 	line   int
 	review bool
+	// outside is set if no rule proposes it. fault is then how its call breaks down.
+	outside bool
+	fault   string
 	// expected is the gain that the profile promises on the workload "main".
 	expected float64
 	// ratios is new / old of each workload's time, and ratiosLater the same once the patch is confirmed.
 	ratios, ratiosLater map[string]float64
 	allocs              float64 // new / old; 0 for no change
 	failsTests          bool
+	partial             string // the gate that leaves something of it unchecked
+	addedLines          int
 	cannotBeChecked     bool
 	doesNotBuild        bool
 	invalid             string
@@ -113,7 +118,7 @@ func (w *world) Propose(_ context.Context, round int, base Change, _ []workload.
 	for _, f := range w.fixes {
 		// A fix is not proposed once another has changed its line.
 		at := bytes.Index(text["p.go"], fmt.Appendf(nil, "v%d = 0", f.line))
-		if at < 0 {
+		if at < 0 || f.outside {
 			continue
 		}
 		p := propose.Proposal{
@@ -122,6 +127,7 @@ func (w *world) Propose(_ context.Context, round int, base Change, _ []workload.
 			Step:     patch.Step{Round: round, Base: text, Changes: []edit.Change{{Edits: []edit.Edit{{File: "p.go", Start: at + 5, End: at + 6, Text: f.name}}}}},
 			Workload: w.main, Gains: map[workload.Workload]float64{w.main: f.expected}, Invalid: f.invalid,
 		}
+		p.Diff = fmt.Sprintf("@@ -0,0 +1,%d @@\n%s", f.addedLines, strings.Repeat("+x\n", f.addedLines))
 		if f.review {
 			p.Grade, p.Check = string(rule.Review), "that nothing differs"
 		}
@@ -139,7 +145,13 @@ func (w *world) Check(_ context.Context, c Change) ([]report.Gate, error) {
 	if slices.ContainsFunc(w.fixesOf(c), func(f fix) bool { return f.cannotBeChecked }) {
 		return nil, errNoTestRan
 	}
-	return []report.Gate{{Gate: prove.Tests, Status: report.Passed}}, nil
+	gates := []report.Gate{{Gate: prove.Tests, Status: report.Passed}}
+	for _, f := range w.fixesOf(c) {
+		if f.partial != "" {
+			gates = append(gates, report.Gate{Gate: f.partial, Status: report.Partial, Detail: f.name + " was not compared", Settle: "Add a test."})
+		}
+	}
+	return gates, nil
 }
 
 func (w *world) Builds(context.Context, Change, workload.Workload) bool { return true }
@@ -150,7 +162,7 @@ func (w *world) Reached(context.Context, *Trial) ([]workload.Workload, error) {
 	return []workload.Workload{w.main, w.other}, nil
 }
 
-func (w *world) Compare(old, new Change, workloads []workload.Workload, opts measure.Options) *measure.Referee {
+func (w *world) Compare(_ context.Context, old, new Change, workloads []workload.Workload, opts measure.Options) (*measure.Referee, error) {
 	if slices.Contains(workloads, workload.Workload(w.main)) {
 		w.measured = append(w.measured, w.namesOf(new))
 	}
@@ -160,7 +172,7 @@ func (w *world) Compare(old, new Change, workloads []workload.Workload, opts mea
 		samplers = append(samplers, &fakeSampler{w, each.Info().Name, [2][]fix{w.fixesOf(old), w.fixesOf(new)}})
 	}
 	opts.Rand = w.random
-	return measure.NewReferee(samplers, opts)
+	return measure.NewReferee(samplers, opts), nil
 }
 
 type fakeSampler struct {
