@@ -154,7 +154,7 @@ func (c *call) perform(ctx context.Context, cmd *command) (err error) {
 // inputs returns every path that the command line may name for reading.
 func (c *call) inputs() []string {
 	var paths []string
-	for _, word := range slices.Concat(c.args, c.program, []string{c.flags.String("patch"), c.flags.String("stdin"), c.flags.String("body")}) {
+	for _, word := range slices.Concat(c.args, c.program, []string{c.flags.String("patch"), c.flags.String("stdin"), c.flags.String("body"), c.flags.String("requests")}) {
 		_, value, _ := strings.Cut(word, "=")
 		for _, name := range []string{word, value} {
 			if name != "" {

@@ -32,6 +32,7 @@ refused, worse or unproven.
     pitstop compare
     pitstop compare -prove main ./parser
     pitstop compare -env GOGC=400 . -- big.txt
+    pitstop compare ./cmd/server -load 'GET /items' -- -port {port}
     pitstop compare old.txt new.txt`,
 		flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "patch", Usage: "make the new side by applying `FILE`", TakesFile: true},
@@ -40,10 +41,10 @@ refused, worse or unproven.
 			&cli.BoolFlag{Name: "prove", Usage: "also run the gates, which check that the behaviour is the same"},
 			allowFlag(),
 			&cli.BoolFlag{Name: "explain", Value: true, Usage: "profile both sides of a row that moved; -explain=false saves those seconds"},
-			&cli.StringFlag{Name: "fail-on", Value: report.UnitTime, Usage: "exit 1 if one of these comma-separated `UNITS` is worse, or none"},
+			&cli.StringFlag{Name: "fail-on", Value: report.UnitTime, Usage: "exit 1 if one of these comma-separated `UNITS` is worse, or none; under a load, the default has cpu-sec/op too"},
 			&cli.StringFlag{Name: "shard", Usage: "measure only part `I/N` of the benchmarks; show merges the reports"},
 			benchFlag(), callsFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
-		}, programFlags()...),
+		}, slices.Concat(programFlags(), loadFlags())...),
 		stored: true,
 		run:    runCompare,
 	}
@@ -79,8 +80,14 @@ func runCompare(ctx context.Context, c *call) error {
 	if opts.Shard, err = verdict.ParseShard(c.flags.String("shard")); err != nil {
 		return err
 	}
-	if opts.Program, err = c.programSpec(); err != nil {
+	if opts.Program, opts.Service, err = c.programAndLoad(); err != nil {
 		return err
+	}
+	if opts.Service != nil {
+		opts.Goal = report.UnitCPU
+		if !c.flags.IsSet("fail-on") {
+			opts.FailOn = []string{report.UnitCPU, report.UnitTime}
+		}
 	}
 	return compare.Run(ctx, c.Job, opts)
 }

@@ -21,7 +21,7 @@ func diagnoseCommand() *command {
     pitstop diagnose . -- -n 100 in.txt     a program, unmodified
     pitstop diagnose cpu.pprof heap.pprof   saved profiles, traces, logs or dumps; - is standard input
     pitstop diagnose http://localhost:6060  a live net/http/pprof endpoint
-    pitstop diagnose ./cmd/server -load 'GET http://127.0.0.1:8080/' -- -port 8080
+    pitstop diagnose ./cmd/server -load 'GET /items' -- -port {port}
                                             a server, started unmodified and put under load
 
 It exits 0 whether or not it finds anything.`,

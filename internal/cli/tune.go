@@ -28,6 +28,7 @@ the gates and are measured better. Your files change only with -w, or by apply.
     pitstop tune -goal allocs/op -bench Parse ./parser
     pitstop tune -risky . -- big.txt
     pitstop tune cpu.pprof ./...
+    pitstop tune ./cmd/server -load 'GET /items' -- -port {port}
     pitstop tune -proposer ./agent.sh ./...
     pitstop tune -knobs -max-memory 512MiB
 
@@ -35,13 +36,13 @@ It exits 0 whether or not it keeps anything.`,
 		flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "w", Usage: "write the kept fixes to your files"},
 			&cli.BoolFlag{Name: "risky", Usage: "let fixes of grade review into the patch"},
-			&cli.StringFlag{Name: "goal", Value: report.UnitTime, Usage: "improve `UNIT`: sec/op, B/op, allocs/op, or for a program cpu-sec/op or peak-B"},
+			&cli.StringFlag{Name: "goal", Value: report.UnitTime, Usage: "improve `UNIT`: sec/op, B/op, allocs/op, or for a program cpu-sec/op or peak-B; under a load, the default is cpu-sec/op"},
 			&cli.StringFlag{Name: "rules", Usage: "try only these comma-separated `IDS`, or all but those after a -, or none"},
 			&cli.StringFlag{Name: "proposer", Usage: "after the rules, ask the shell command `CMD` for changes; the budget is then 30m unless you set it"},
 			&cli.BoolFlag{Name: "knobs", Usage: "also try GOGC, GOMEMLIMIT, GOMAXPROCS and a PGO build, as advice"},
 			&cli.StringFlag{Name: "max-memory", Usage: "recommend only settings whose peak memory is within `SIZE`, such as 512MiB"},
 			allowFlag(), benchFlag(), callsFlag(), thresholdFlag(), testFlagsFlag(), budgetFlag(5 * time.Minute), cpuFlag(), tagsFlag(), markdownFlag(),
-		}, programFlags()...),
+		}, slices.Concat(programFlags(), loadFlags())...),
 		stored: true,
 		run:    runTune,
 	}
@@ -86,8 +87,11 @@ func runTune(ctx context.Context, c *call) error {
 	if opts.MaxMemory, err = parseSize(c.flags.String("max-memory")); err != nil {
 		return err
 	}
-	if opts.Program, err = c.programSpec(); err != nil {
+	if opts.Program, opts.Service, err = c.programAndLoad(); err != nil {
 		return err
+	}
+	if opts.Service != nil && !c.flags.IsSet("goal") {
+		opts.Goal = report.UnitCPU
 	}
 	return tune.Run(ctx, c.Job, opts)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/sys/problem"
@@ -46,7 +47,7 @@ func Decode(data []byte) (*Set, error) {
 		return nil, err
 	}
 	for path := range s.Original {
-		if !IsSource(path) || !isLocal(path) {
+		if !IsSource(path) || filepath.IsAbs(path) {
 			return nil, errors.New("it names " + path + ", which is not a source file of the project")
 		}
 	}

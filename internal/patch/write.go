@@ -13,8 +13,6 @@ import (
 // stagingSuffix ends the name of a file's new text while it lies beside the file.
 const stagingSuffix = ".pitstop-new"
 
-func isLocal(path string) bool { return filepath.IsLocal(filepath.FromSlash(path)) }
-
 // A target is a file that is about to be replaced, added or deleted.
 type target struct {
 	name     string

@@ -5,7 +5,6 @@ package propose
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/build/variant"
@@ -55,22 +54,16 @@ type Profile struct {
 }
 
 // FromRules makes a proposal of each fix of each finding, the largest expected gain first.
-func FromRules(p Profile, selection rules.Selection) (proposals []Proposal, warnings []string, err error) {
+func FromRules(p Profile, selection rules.Selection) (proposals []Proposal, err error) {
 	for _, f := range p.Result.Findings {
 		if !selection.Allows(f.Cause) || f.Match == nil || len(f.Match.Fixes) == 0 {
-			continue
-		}
-		if !filepath.IsLocal(f.File) {
-			if !f.Small {
-				warnings = append(warnings, f.File+" is in another module of the workspace, so its fixes are not tried. Run tune in the workspace's root.")
-			}
 			continue
 		}
 		best, gains := p.expectedGains(f)
 		for _, fix := range f.Match.Fixes {
 			proposal, err := p.propose(f, fix)
 			if err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 			proposal.Workload, proposal.Gains, proposal.Invalid = best, gains, p.Invalid[best]
 			if best != nil && proposal.Diff != "" {
@@ -79,7 +72,7 @@ func FromRules(p Profile, selection rules.Selection) (proposals []Proposal, warn
 		}
 	}
 	slices.SortStableFunc(proposals, func(a, b Proposal) int { return cmp.Compare(b.Gains[b.Workload], a.Gains[a.Workload]) })
-	return proposals, warnings, nil
+	return proposals, nil
 }
 
 // expectedGains also chooses the workload in which a fix should show best; an invalid one only if there is no other.

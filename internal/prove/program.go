@@ -12,13 +12,7 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
-)
-
-// Where the two sides differ, the old program is run again to learn what it varies by itself.
-const (
-	fewestOldRuns = 3
-	mostOldRuns   = 40
-	oldRunsTime   = 3 * time.Second
+	"github.com/pitstop/pitstop/internal/workload/answers"
 )
 
 // A programBaseline is what is known of the program on the old side.
@@ -67,28 +61,50 @@ func (c *change) sameProgram(ctx context.Context) (report.Gate, error) {
 			Advise("It was stopped after %v. Give it a smaller input.", old.runs[0].Wall.Round(time.Second))
 	}
 	result, err := c.runNewProgram(ctx, c.new.Variant)
+	if failure := workload.AsFailure(err); failure != nil {
+		return failed("%v", failure), nil
+	}
 	if err != nil {
 		return report.Gate{}, err
 	}
 	if result.TimedOut {
 		return failed("the program did not end in time: it was stopped after %v", result.Wall.Round(time.Second)), nil
 	}
-	difference, varies := compareRuns(old.runs, result)
+	difference, varies := compareOutput(old.runs, result)
+	// The old side is run again, to learn what it varies by itself.
 	// At least one old run comes after the new one, so that a clock shows itself.
 	for difference != "" {
 		if err := c.runOldProgram(ctx); err != nil {
 			return report.Gate{}, err
 		}
-		difference, varies = compareRuns(old.runs, result)
-		enough := len(old.runs) >= mostOldRuns || len(old.runs) >= fewestOldRuns && old.spent >= oldRunsTime
-		if difference != "" && enough {
-			return failed("the program's %s", difference), nil
+		difference, varies = compareOutput(old.runs, result)
+		if difference != "" && workload.EnoughOldRuns(len(old.runs), old.spent) {
+			return failed("%s", difference), nil
 		}
 	}
-	return passed("%s", sentence("the program gives the same output", listing("it varies by itself in", varies))), nil
+	same := "the program gives the same output"
+	if result.Answers != nil {
+		same = "the server gives the same answers to " + report.Plural(len(result.Answers.Requests), "request") + ", in order and under load"
+	}
+	return passed("%s", sentence(same, listing("it varies by itself in", varies))), nil
 }
 
-// compareRuns returns how a run differs from what all the old runs agree on, and the parts in which they vary.
+// compareOutput returns how a run differs from what all the old runs agree on, and the parts in which they vary.
+func compareOutput(olds []workload.Outcome, run workload.Outcome) (difference string, varies []string) {
+	if run.Answers != nil {
+		var logs []*answers.Log
+		for _, old := range olds {
+			logs = append(logs, old.Answers)
+		}
+		return answers.Compare(logs, run.Answers)
+	}
+	if difference, varies = compareRuns(olds, run); difference != "" {
+		return "the program's " + difference, nil
+	}
+	return "", varies
+}
+
+// compareRuns is compareOutput for a program that runs to its end.
 func compareRuns(olds []workload.Outcome, run workload.Outcome) (difference string, varies []string) {
 	first := olds[0]
 	if slices.ContainsFunc(olds, func(old workload.Outcome) bool { return old.ExitCode != first.ExitCode }) {

@@ -242,6 +242,13 @@ func (c *change) raceProgram(ctx context.Context, v variant.Variant, pkg *gotool
 	// A race shows early, so a long run is not waited for.
 	result, err := programs[0].Run(ctx, bin, workload.Run{Timeout: 2 * firstPatience, Env: workload.ProcsEnv(raceProcs)})
 	run.ran, run.cut = true, run.cut || result.TimedOut
+	if failure := workload.AsFailure(err); failure != nil {
+		// A race may be why it failed, and is then in the detector's log.
+		if !result.TimedOut {
+			run.notRun = fmt.Errorf("under the race detector, %w", failure.Problem())
+		}
+		return nil
+	}
 	return err
 }
 

@@ -21,12 +21,9 @@ func (p *Prover) forTests(ctx context.Context, v variant.Variant, changed []stri
 		return v, err
 	}
 	if v.AddsOrDeletes() {
-		if v, err = v.Relisted(ctx); err != nil {
-			return v, err
-		}
+		return v.Relisted(ctx)
 	}
-	v.Project, err = v.Project.Owning(ctx, changed)
-	return v, err
+	return v, nil
 }
 
 // withTestFlags returns v with the tests' build flags, and its packages as they are
@@ -160,4 +157,18 @@ func (c *change) tested() []*gotool.Package {
 // reachedBefore returns the reached packages that the old side has too.
 func (c *change) reachedBefore() []*gotool.Package {
 	return slices.DeleteFunc(slices.Clone(c.reached), func(pkg *gotool.Package) bool { return c.old.Project.Package(pkg.ImportPath) == nil })
+}
+
+// unbuildableImporters returns the packages of replaced modules whose tests the change reaches, and cannot be built here.
+func (c *change) unbuildableImporters() (paths []string) {
+	changed := c.changedPackages()
+	for path := range changed {
+		changed[path] = true
+	}
+	for _, pkg := range c.new.Project.Unbuildable {
+		if pkg.HasTests() && c.new.Project.Reaches(pkg, changed) {
+			paths = append(paths, pkg.ImportPath)
+		}
+	}
+	return paths
 }

@@ -91,6 +91,7 @@ func (c *change) tests(ctx context.Context) (report.Gate, error) {
 	gate.Detail = sentence(gate.Detail, listing("the tests write into the tree, and ran in a copy", c.new.copy.Written()))
 	gate = leftOver(gate, "Make those tests run with the new settings too.", listing(turnedOff, sum.lists[turnedOff]))
 	gate = leftOver(gate, "Name the folder in a string in the tests, as in \"../../fixtures\", and it is copied whatever its size.", listing(tooLarge, sum.lists[tooLarge]))
+	gate = leftOver(gate, "Run pitstop compare -prove in their own module.", listing("not tested, since this module does not require all that they import", c.unbuildableImporters()))
 	return leftOver(gate, "Have the code do the same whether or not it is under test, and leave alone what only tests use.", c.codeDoubts()...), nil
 }
 

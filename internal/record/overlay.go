@@ -27,6 +27,7 @@ var (
 var agent = []variant.Patch{
 	{File: "runtime/pprof/pitstop_recorder.go", New: recorderSource},
 	{File: "runtime/pprof/pitstop_timer.go", New: timerSource},
+	{File: "runtime/pprof/pitstop_server.go", New: serverSource},
 	{File: "runtime/pprof/pprof.go", Old: "const hz = 100", New: "hz := pitstopHz()"},
 	{File: "runtime/pprof/pprof.go", Old: "eof := readProfile()", New: "eof := pitstopReadProfile()"},
 	// The runtime's frames tell an append from a conversion on the same line.

@@ -80,7 +80,9 @@ func (r *Recorder) Record(ctx context.Context, w workload.Workload, mode Mode, l
 	}
 	how := workload.Run{Time: length, TestArgs: s.testArgs(), Profiled: true}
 	timedName := info.TimerName // the agent keeps only what happens while this one's timer runs
-	if !info.Loops {
+	if info.Serves {
+		timedName, how.Timer = timedLoad, s.timeLoad
+	} else if !info.Loops {
 		how.Start = func(ctx context.Context, cmd proc.Cmd) (res proc.Result, err error) {
 			res, run.Stopped, err = s.watch(ctx, cmd, limit)
 			return res, err
@@ -96,6 +98,9 @@ func (r *Recorder) Record(ctx context.Context, w workload.Workload, mode Mode, l
 	}
 	sample := out.Samples[0]
 	run.Result, run.PerOp = out.Result, sample.Values
+	if info.Serves {
+		return run, s.collectServer(run, sample)
+	}
 	if err := s.collect(run, int64(sample.N)); err != nil || info.Loops {
 		return run, err
 	}
@@ -121,7 +126,7 @@ func (run *Run) finishWholeProcess(mode Mode) error {
 
 // OpTime is how long one operation took by the clock.
 func (run *Run) OpTime() time.Duration {
-	if run.Workload.Info().Loops {
+	if info := run.Workload.Info(); info.Loops || info.Serves {
 		return time.Duration(run.PerOp[report.UnitTime] * float64(time.Second))
 	}
 	return run.Result.Wall

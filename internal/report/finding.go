@@ -14,6 +14,9 @@ const (
 	UnitRate       = "B/s"
 	UnitCPU        = "cpu-sec/op"
 	UnitPeakMemory = "peak-B"
+	// A server's latency, which half of the requests and 99 in 100 stay within.
+	UnitP50 = "p50-sec"
+	UnitP99 = "p99-sec"
 )
 
 // Units of what is not counted by the operation: a saved profile's totals, and what is still held at the end.

@@ -16,6 +16,7 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/proc"
 	"github.com/pitstop/pitstop/internal/sys/progress"
+	"github.com/pitstop/pitstop/internal/workload/answers"
 )
 
 // The sides of a comparison.
@@ -55,7 +56,10 @@ type Info struct {
 	// Loops is set if it does as many operations as a Run asks for, and times them
 	// itself. Otherwise a whole process is one operation.
 	Loops bool
-	// HasOutput is set if what it prints and writes is behaviour, for the gates to compare.
+	// Serves is set if it answers as many requests as a Run asks for, each of them an
+	// operation. It is timed from outside, and it is a Failure if it ends by itself.
+	Serves bool
+	// HasOutput is set if what it prints, writes or answers is behaviour, for the gates to compare.
 	HasOutput bool
 	// InPlace is set if a run changes the user's files, so it is repeated only where it must be.
 	InPlace bool
@@ -67,7 +71,7 @@ type Info struct {
 
 // A Run is what is special about one process. The zero value is an ordinary run.
 type Run struct {
-	// These are for a workload that loops. It does N operations, or if N is 0 goes
+	// These are for a workload that loops or serves. It does N operations, or if N is 0 goes
 	// on for Time. It does so Count times; once if that is 0.
 	N     int
 	Time  time.Duration
@@ -87,6 +91,10 @@ type Run struct {
 	SplitOutput bool
 	// Status, if set, makes any other exit status a failure: a run that gives up early must not pass for a fast one.
 	Status *int
+	// Like, if set, does the same for a server: any status that these runs lack is a failure, and so are more errors.
+	Like []*answers.Log
+	// Timer, if set, is told when the load that a server is timed under starts and stops.
+	Timer func(ctx context.Context, running bool)
 	// Profiled forgives a failing exit status after PASS: a TestMain that looks for leaks finds the profiler's goroutine.
 	Profiled bool
 	// Meter, if set, adds the process's peak memory to each sample.
@@ -115,6 +123,8 @@ type Outcome struct {
 	// standard output, which Stdout may not. Written has a digest for each path that it changed.
 	StdoutDigest string
 	Written      map[string]string
+	// Answers is the output of one that serves.
+	Answers *answers.Log
 }
 
 // A Sample is what some operations cost, for each of them and by unit.
@@ -122,6 +132,8 @@ type Sample struct {
 	N      int
 	Values map[string]float64
 	Use    *Use // nil if it is not known
+	// Load is what came of the requests, where those are the operations.
+	Load *report.Evidence
 }
 
 // Use is what the kernel says that an operation took, in seconds.
@@ -157,6 +169,13 @@ type Calibration struct {
 	// OutputDiffers is set if the sides printed different things.
 	OutputDiffers bool
 	Warnings      []string
+}
+
+// EnoughOldRuns reports whether a difference in output stands, after so many runs of the old
+// side in so much time. Until then, it may be something that the old side varies by itself.
+func EnoughOldRuns(runs int, spent time.Duration) bool {
+	const fewest, most, longest = 3, 40, 3 * time.Second
+	return runs >= most || runs >= fewest && spent >= longest
 }
 
 // A Kind finds the workloads of one kind.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/tree"
@@ -20,7 +22,7 @@ import (
 type Project struct {
 	Go *gotool.Tool
 	// Root is what reported paths are relative to: the module's root, the
-	// workspace's where there is no one module, or GOROOT/src.
+	// workspace's where there is no one module, or GOROOT/src. Those of another module begin with "../".
 	Root string
 	// Module is the module's path; "std" for the standard library.
 	Module string
@@ -29,9 +31,12 @@ type Project struct {
 	Patterns []string
 	// Named holds the packages that the patterns match.
 	Named []*gotool.Package
-	// Own holds the user's packages: all of the module and its workspace, or
-	// in the standard library the named ones.
+	// Own holds the user's packages: all of the module, of its workspace and of the
+	// modules that a replace line takes from a folder, or in the standard library the named ones.
 	Own []*gotool.Package
+	// Unbuildable holds the packages of those replaced modules that are left out of Own: nothing
+	// here imports them, and they or their tests need a module that this one does not provide.
+	Unbuildable []*gotool.Package
 	// Native holds the packages with C or assembly that the user may edit.
 	Native []*gotool.Package
 	// Overlay is the user's own -overlay.
@@ -67,10 +72,17 @@ func Open(ctx context.Context, tool *gotool.Tool, flags, patterns []string) (*Pr
 		return nil, problem.New("the go command puts package %s in no module", first.ImportPath).Advise("pitstop works on modules only.")
 	default:
 		p.Root, p.Module = first.Module.Dir, first.Module.Path
+		if p.isReplaced(first) && hasGoMod(tool) {
+			goMod, _ := os.ReadFile(tool.GOMOD) // the go command has just read it
+			p.Root, p.Module = filepath.Dir(tool.GOMOD), modfile.ModulePath(goMod)
+		}
 		if hasWorkspace(tool) && slices.ContainsFunc(p.Named, func(pkg *gotool.Package) bool { return !tree.Within(p.Root, pkg.Dir) }) {
 			p.Root = filepath.Dir(tool.GOWORK)
 		}
 		if err := p.listOwn(ctx); err != nil {
+			return nil, err
+		}
+		if err := p.listReplaced(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -114,7 +126,7 @@ func (p *Project) listNamed(ctx context.Context, files []string) error {
 		case pkg.Error != nil && pkg.Name == "":
 			return problem.New("cannot load package %s", pkg.ImportPath).Showing(pkg.Error.Err).
 				Advise("Name packages as you would for go test, such as ./... or ./parser.")
-		case pkg.Module != nil && !pkg.Module.Main && !pkg.Standard:
+		case pkg.Module != nil && !pkg.Module.Main && !p.isReplaced(pkg):
 			return problem.New("package %s belongs to a dependency, not to this module", pkg.ImportPath).
 				Advise("Clone %s and run pitstop inside it.", pkg.Module.Path)
 		case pkg.Standard != pkgs[0].Standard:
@@ -149,43 +161,6 @@ func (p *Project) listOwn(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// Owning returns p with more packages as its own: those that it imports from
-// a replaced module that has one of these Go files. The names are relative to Root.
-func (p *Project) Owning(ctx context.Context, files []string) (*Project, error) {
-	var foreign, imports []string
-	for _, file := range files {
-		if path := p.Abs(file); filepath.Ext(path) == ".go" && p.PackageOf(path) == nil {
-			foreign = append(foreign, path)
-		}
-	}
-	if len(foreign) == 0 {
-		return p, nil
-	}
-	for _, pkg := range p.Own {
-		imports = append(imports, withTestImports(pkg)...)
-	}
-	slices.Sort(imports)
-	pkgs, err := p.Go.List(ctx, slices.Concat(p.Flags, []string{"-deps"}, slices.Compact(imports))...)
-	if err != nil {
-		return nil, err
-	}
-	wider := &Project{
-		Go: p.Go, Root: p.Root, Module: p.Module, Flags: p.Flags, Patterns: p.Patterns,
-		Named: p.Named, Own: slices.Clone(p.Own), Native: p.Native, Overlay: p.Overlay,
-	}
-	for _, pkg := range pkgs {
-		if pkg.Module == nil || pkg.Module.Main {
-			continue
-		}
-		// A vendored module has no folder, and no tests.
-		holds := func(path string) bool { return tree.Within(pkg.Module.Dir, path) }
-		if pkg.Module.Dir != "" && slices.ContainsFunc(foreign, holds) {
-			wider.Own = append(wider.Own, pkg)
-		}
-	}
-	return wider, nil
 }
 
 func (p *Project) mainModuleDirs(ctx context.Context) ([]string, error) {

@@ -10,7 +10,7 @@ import (
 func (p *Project) With(pkgs []*gotool.Package) *Project {
 	other := &Project{
 		Go: p.Go, Root: p.Root, Module: p.Module, Flags: p.Flags, Patterns: p.Patterns,
-		Named: slices.Clone(p.Named), Own: slices.Clone(p.Own), Native: p.Native, Overlay: p.Overlay,
+		Named: slices.Clone(p.Named), Own: slices.Clone(p.Own), Unbuildable: p.Unbuildable, Native: p.Native, Overlay: p.Overlay,
 	}
 	for _, pkg := range pkgs {
 		replaced := p.Package(pkg.ImportPath)

@@ -46,6 +46,9 @@ func Run(ctx context.Context, j *job.Job, name string, only []string) error {
 	if err != nil {
 		return err
 	}
+	if err := checkOutside(ctx, j, root, set.Original.Outside()); err != nil {
+		return err
+	}
 	files := set.Patched
 	if len(only) > 0 {
 		if files, err = set.Only(only); err != nil {
@@ -54,7 +57,7 @@ func Run(ctx context.Context, j *job.Job, name string, only []string) error {
 	}
 	j.Report.Patch = run.Patch
 	if !maps.EqualFunc(files, set.Patched, bytes.Equal) {
-		j.Report.Patch = patch.Diff(set.Original, files)
+		j.Report.Patch, _ = patch.DiffAt(root, set.Original, files)
 		if err := checkBuilds(ctx, j, root, files); err != nil {
 			j.Report.Patch = ""
 			return err
@@ -171,6 +174,19 @@ func findRoot(ctx context.Context, j *job.Job, run *report.Report, set *patch.Se
 		}
 	}
 	return "", problem.New("no module here has the run's files: %s", report.Some(set.Original.Paths())).Advise("Run apply in the module that was tuned, or point to it with -C.")
+}
+
+// checkOutside lets a run write outside the module only where a replace line or the workspace leads.
+func checkOutside(ctx context.Context, j *job.Job, root string, names []string) error {
+	for _, name := range names {
+		path := filepath.Join(root, name)
+		p, err := j.Open(ctx, []string{filepath.Dir(path)})
+		if err != nil || p.Module == "std" {
+			return cmp.Or(ctx.Err(), error(problem.New("the run edits %s, which is not in this module, its workspace or a module that it replaces with a folder", name).
+				Advise("No file was written. Run apply in the module that was tuned, with the go.mod that it had.")))
+		}
+	}
+	return nil
 }
 
 // checkBuilds compiles the packages of the files, because a fix may use a name that another declares.

@@ -16,6 +16,7 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/program"
+	"github.com/pitstop/pitstop/internal/workload/service"
 )
 
 // Options are compare's arguments and flags.
@@ -25,6 +26,8 @@ type Options struct {
 	Env, Flags []string
 	Bench      string
 	Program    *program.Spec
+	Service    *service.Options
+	Goal       string // the unit that sums the change up; "" for time
 	Prove      bool
 	Allow      []string // gates
 	Explain    bool
@@ -52,6 +55,7 @@ type comparison struct {
 func Run(ctx context.Context, j *job.Job, opts Options) (err error) {
 	j.Report.Options = &report.Options{Threshold: opts.Threshold, FailOn: strings.Join(opts.FailOn, ","), Shard: opts.Shard.String(), TestFlags: strings.Join(opts.TestFlags, " ")}
 	j.Report.Options.Allow = opts.Allow
+	j.Report.Options.Goal = opts.Goal
 	c := &comparison{Job: j, Options: opts}
 	files, revisions, patterns := c.sortArgs()
 	if err := c.checkUsage(files, revisions, patterns); err != nil {

@@ -45,7 +45,7 @@ func (c *comparison) toExplain(referee *measure.Referee) []workload.Workload {
 // weight is how much a series calls for an explanation; 0 if nothing moved.
 func weight(s *measure.Series) float64 {
 	var total float64
-	for unit, importance := range map[string]float64{report.UnitTime: 10, report.UnitAllocs: 1, report.UnitBytes: 1} {
+	for unit, importance := range map[string]float64{report.UnitTime: 10, report.UnitCPU: 10, report.UnitAllocs: 1, report.UnitBytes: 1} {
 		size := 1 + min(math.Abs(s.Interval(unit).Median), 3)
 		switch s.Verdict(unit) {
 		case report.Worse:

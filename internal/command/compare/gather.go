@@ -34,7 +34,7 @@ func (g *group) onBothSides() bool { return g.on[workload.Old] != nil && g.on[wo
 // gather builds both sides, starts the budget, and finds the workloads that run on both.
 func (c *comparison) gather(ctx context.Context) error {
 	next := c.change.sides[workload.New]
-	kind, err := catalog.KindOf(ctx, next.Project, catalog.Request{Settings: c.Settings(), Bench: c.Bench, Program: c.Program})
+	kind, err := catalog.KindOf(ctx, next.Project, catalog.Request{Settings: c.Settings(), Bench: c.Bench, Program: c.Program, Service: c.Service})
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,7 @@ func (c *comparison) judge(ctx context.Context) error {
 	err := c.measure(ctx, referee)
 	c.Report.Comparisons = append(referee.Comparisons(), c.unpaired...)
 	c.withholdDoubtfulGains()
+	c.Report.Evidence = append(c.Report.Evidence, referee.Loads()...)
 	maps.Copy(c.Report.Files, referee.SampleFiles())
 	if err != nil {
 		return err
@@ -101,6 +102,10 @@ func (c *comparison) account(referee *measure.Referee) error {
 		measured = measured || s.Pairs() > 0
 		switch f := s.Failure; {
 		case f == nil:
+		case c.runners[i].Workload.Info().Serves:
+			if err := c.accountForServer(f); err != nil {
+				return err
+			}
 		case f.Side == workload.New:
 			c.Report.Fail("On the new side only, %v.", f)
 		default:

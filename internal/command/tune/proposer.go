@@ -67,8 +67,7 @@ func (s *session) Propose(ctx context.Context, round int, base loop.Change, focu
 			survey.OpTimes = append(survey.OpTimes, loop.OpTime{Workload: run.Workload, Time: run.OpTime()})
 		}
 	}
-	proposals, warnings, err := propose.FromRules(s.latest, s.selection)
-	s.Warn(warnings...)
+	proposals, err := propose.FromRules(s.latest, s.selection)
 	for i := range proposals {
 		f := &proposals[i].Finding
 		proposals[i].Reported = s.knownFinding(*f) != nil

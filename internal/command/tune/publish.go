@@ -47,7 +47,10 @@ func (s *session) publish(result *loop.Result, stopped error) {
 			f.Trials = append(f.Trials, t.ID)
 		}
 	}
-	set.Diff = patch.Diff(set.Original, set.Patched)
+	var start string
+	if set.Diff, start = patch.DiffAt(s.Project.Root, set.Original, set.Patched); start != "." {
+		r.Warn("The patch edits another of your modules, so its paths start at %s. pitstop apply works from here.", start)
+	}
 	r.Patch = set.Diff
 	for name, text := range result.Originals {
 		if _, named := r.Sources[name]; named || set.Original[name] != nil {
@@ -80,6 +83,7 @@ func (s *session) publishConfirmation(ctx context.Context, result *loop.Result) 
 		return
 	}
 	s.Report.Comparisons = result.Confirmation.Comparisons()
+	s.Report.Evidence = append(s.Report.Evidence, result.Confirmation.Loads()...)
 	maps.Copy(s.Report.Files, result.Confirmation.SampleFiles())
 	if s.production != nil {
 		s.publishEstimate(result)

@@ -28,6 +28,7 @@ import (
 	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/catalog"
 	"github.com/pitstop/pitstop/internal/workload/program"
+	"github.com/pitstop/pitstop/internal/workload/service"
 )
 
 // Options are tune's arguments and flags.
@@ -37,6 +38,7 @@ type Options struct {
 	Proposer  *string  // a line for the shell, if one was given
 	Bench     string
 	Program   *program.Spec
+	Service   *service.Options
 	Goal      string // a unit
 	Rules     string // as -rules takes it
 	TestFlags []string
@@ -154,7 +156,7 @@ func open(ctx context.Context, j *job.Job, opts Options) (*session, error) {
 }
 
 func (s *session) openWorkloads(ctx context.Context) error {
-	request := catalog.Request{Settings: s.Settings(), Bench: s.Bench, Program: s.Program}
+	request := catalog.Request{Settings: s.Settings(), Bench: s.Bench, Program: s.Program, Service: s.Service}
 	// A line that is hot in production may be run by a test and by no benchmark.
 	if s.production != nil && s.Bench == "." {
 		request.Calls = catalog.CallsToo

@@ -2,6 +2,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,12 +54,12 @@ func Of(r *report.Report) (*report.Report, error) {
 	return out, nil
 }
 
-// summary counts the verdicts on time. It claims no overall gain: benchmarks do not weigh the same.
+// summary counts the verdicts on time, or for a server on CPU time. It claims no overall gain: benchmarks do not weigh the same.
 func summary(r *report.Report) string {
 	counts := map[report.Verdict]int{}
 	var timed []report.Comparison
 	for _, c := range r.Comparisons {
-		if c.Unit == report.UnitTime {
+		if c.Unit == cmp.Or(r.Options.Goal, report.UnitTime) {
 			counts[c.Verdict]++
 			timed = append(timed, c)
 		}
@@ -69,6 +70,9 @@ func summary(r *report.Report) string {
 		c := timed[0]
 		word := map[report.Verdict]string{report.Better: c.Speed(), report.Worse: c.Speed(), report.Same: same, report.Inconclusive: "inconclusive"}
 		sentence = fmt.Sprintf("%s is %s.", c.Name, word[c.Verdict])
+		if c.Unit != report.UnitTime {
+			sentence = fmt.Sprintf("%s is %s in %s.", c.Name, word[c.Verdict], report.UnitName(c.Unit))
+		}
 	} else {
 		var parts []string
 		words := []string{"slower", "faster", "inconclusive", same}

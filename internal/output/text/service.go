@@ -27,7 +27,11 @@ func (p *printer) loads() {
 		for _, l := range load.Latency {
 			latencies = append(latencies, l.Name()+" "+seconds(l.Seconds))
 		}
-		p.section("Load: " + e.Source)
+		title := "Load"
+		if e.Side != "" {
+			title += " on the " + e.Side + " side"
+		}
+		p.section(title + ": " + e.Source)
 		rows := [][]any{
 			{p.paint(dim, "requests"), fmt.Sprintf("%s, %s a second, %s", report.Count(load.Requests), report.Quantity(load.Throughput, ""), report.Plural(load.Errors, "error"))},
 			{p.paint(dim, "outcomes"), strings.Join(outcomes, ", ")},

@@ -31,8 +31,8 @@ func leftOut(words, shown []string) (secrets Secrets) {
 
 var (
 	flagName = regexp.MustCompile(`^--?[a-z][a-z-]*(=|$)`)
-	// Such as 127.0.0.1:8080, :8080 and 500ms.
-	addressOrDuration = regexp.MustCompile(`^((http://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])?(:\d{1,5})?|[\d.]+(ms|s|m|h))$`)
+	// Such as 127.0.0.1:8080, :8080, {port} and 500ms.
+	addressOrDuration = regexp.MustCompile(`^((http://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])?(:\d{1,5}|:?\{port\})?|[\d.]+(ms|s|m|h))$`)
 	fileName          = regexp.MustCompile(`^[\w ./\\-]+\.[a-z]{1,5}$`)
 )
 

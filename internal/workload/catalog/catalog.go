@@ -13,6 +13,7 @@ import (
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/program"
+	"github.com/pitstop/pitstop/internal/workload/service"
 	"github.com/pitstop/pitstop/internal/workload/tests"
 )
 
@@ -23,6 +24,8 @@ type Request struct {
 	Bench string
 	// Program is set where the command line ends with --.
 	Program *program.Spec
+	// Service is set where that program is a server, to be put under load.
+	Service *service.Options
 	// Calls says where the calls that tests make are workloads, unless OnlyCalls is set.
 	Calls Calls
 }
@@ -31,6 +34,9 @@ type Request struct {
 func KindOf(ctx context.Context, p *project.Project, req Request) (workload.Kind, error) {
 	if req.Program != nil && req.OnlyCalls {
 		return nil, problem.New("-calls measures the calls that tests make, and a program was named too").Advise("Give one or the other.")
+	}
+	if req.Service != nil {
+		return service.Open(ctx, p, req.Settings, *req.Service)
 	}
 	if req.Program != nil {
 		return program.Open(ctx, p, req.Settings, *req.Program)

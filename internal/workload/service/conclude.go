@@ -99,7 +99,7 @@ func (w *watch) conclude(ctx context.Context) error {
 		return w.nothingCollected(ctx)
 	}
 	for _, t := range w.load.tallies {
-		w.Evidence = append(w.Evidence, report.Evidence{Kind: "load", Source: t.String(), LoadFacts: &t.facts})
+		w.Evidence = append(w.Evidence, report.Evidence{Kind: "load", Source: t.name, LoadFacts: &t.facts})
 	}
 	w.Evidence = append(w.Evidence, report.Evidence{Kind: "service", Source: w.name, ServiceFacts: facts})
 	if dump != nil {
@@ -197,10 +197,10 @@ func (w *watch) judgeLoad() {
 		errors += t.facts.Errors
 		if t.facts.Errors > 0 {
 			w.warn("%s of the %s requests %s failed (%s), so the profiles include the cost of failing.",
-				report.Count(t.facts.Errors), report.Count(t.facts.Requests), t, t.commonestError)
+				report.Count(t.facts.Errors), report.Count(t.facts.Requests), t.name, t.commonestError)
 		}
 		if t.redirect != nil {
-			w.warn("%s was redirected to %s. The load follows no redirect, and counts each as an error: load that URL, or give credentials with -header.", t, w.displayTarget(t.redirect))
+			w.warn("%s was redirected to %s. The load follows no redirect, and counts each as an error: load that URL, or give credentials with -header.", t.name, w.displayTarget(t.redirect))
 		}
 	}
 	// Failures lower the throughput too, whatever the number of clients.
@@ -208,8 +208,7 @@ func (w *watch) judgeLoad() {
 		return
 	}
 	const enough = 20 // requests, to judge a rate by
-	if asked := w.opts.Rate; asked*w.load.timed.Seconds() >= enough && throughput < 0.8*asked {
-		w.warn("The load reached %s requests a second of the %g asked for, with %s. Latency leaves out the time that a request waited for a client; raise -clients.",
-			report.Quantity(throughput, ""), asked, report.Plural(w.opts.Clients, "client"))
+	if w.opts.Rate*w.load.timed.Seconds() >= enough && w.fallsShort(throughput) {
+		w.warn("%s", w.shortfall(throughput))
 	}
 }

@@ -40,7 +40,11 @@ func displayPath(u *url.URL) string {
 
 // display writes a URL with no user, password or query value.
 func display(u *url.URL) string {
-	shown := u.Scheme + "://" + u.Host + displayPath(u)
+	host := u.Host
+	if u.Port() == anyPort {
+		host = strings.TrimSuffix(host, anyPort) + portMark
+	}
+	shown := u.Scheme + "://" + host + displayPath(u)
 	if u.RawQuery == "" {
 		return shown
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,11 +18,14 @@ import (
 
 // Options are the command line's choices, as typed.
 type Options struct {
+	// Duration is how long a watch lasts.
 	Duration time.Duration
-	// Budget bounds a server's start and the watch together; 0 for no bound.
+	// Budget bounds a server's start, and with a watch the two together. It is 0 where -budget was not given.
 	Budget time.Duration
 	// Loads are each "METHOD PATH-or-URL".
 	Loads []string
+	// RequestsFile holds more requests. The bodies that it names are looked for in Dir first.
+	RequestsFile, Dir string
 	// Clients and Rate are totals over all the loads. With 0, each load has 8 clients, and the rate has no limit.
 	Clients  int
 	Rate     float64
@@ -33,6 +37,9 @@ type Options struct {
 	// Program says how to run a server that is to be started. It is nil where the command line has no --.
 	Program *program.Spec
 }
+
+// HasLoad reports whether there are requests to send.
+func (o Options) HasLoad() bool { return len(o.Loads) > 0 || o.RequestsFile != "" }
 
 const (
 	clientsPerLoad = 8
@@ -47,61 +54,85 @@ type Plan struct {
 	opts     Options
 	url      *url.URL // of the service, or of its profiles
 	requests []request
-	header   http.Header
+	sources  []source
+	// port is what {port} stands for; 0 until a server is started.
+	port   int
+	header http.Header
 	// secrets holds all that is sent but paths and methods. A service may repeat any of it.
 	secrets []byte
 	// transport uses no proxy.
 	transport *http.Transport
 
-	// These are set by Record.
+	// These are set by Record or Open.
 	settings workload.Settings
 	scratch  *scratch.Dir
 }
 
-// NewPlan checks the options. serviceURL is empty for a server that is yet to be started.
+// NewPlan checks the options of a watch. serviceURL is empty for a server that is yet to be started.
 func NewPlan(serviceURL string, o Options) (*Plan, error) {
-	if err := o.check(serviceURL); err != nil {
+	switch {
+	case serviceURL != "" && o.Program != nil:
+		return nil, problem.New("a URL names a service that is running, and -- asks for one to be started").
+			Advise("Leave out one of the two.").Try("pitstop diagnose . -load 'GET http://127.0.0.1:8080/PATH' -- ARGS")
+	case serviceURL == "" && !o.HasLoad():
+		return nil, problem.New("a flag such as -duration or -header is for a service, and there is no URL and no -load").
+			Advise("For benchmarks and programs, -budget bounds the time.").Try("pitstop diagnose http://localhost:6060 -duration 30s")
+	case o.Duration < time.Second || o.Duration > maxDuration:
+		return nil, problem.New("-duration is %v, and must be from 1s to 1h", o.Duration).Advise("Give a duration such as 30s.")
+	}
+	return newPlan(serviceURL, o)
+}
+
+func newPlan(serviceURL string, o Options) (*Plan, error) {
+	if err := o.check(); err != nil {
 		return nil, err
 	}
 	config, err := o.tlsConfig()
 	if err != nil {
 		return nil, err
 	}
-	o.Clients = cmp.Or(o.Clients, clientsPerLoad*len(o.Loads))
 	p := &Plan{opts: o, header: http.Header{}, transport: &http.Transport{TLSClientConfig: config, ForceAttemptHTTP2: true}}
 	if serviceURL != "" {
 		if p.url, err = p.parseURL(serviceURL, "the service's URL"); err != nil {
 			return nil, err
 		}
 	}
-	for i, header := range o.Headers {
-		if err := p.addHeader(i+1, header); err != nil {
-			return nil, err
-		}
+	if err := p.addLoad(); err != nil {
+		return nil, err
 	}
-	for i, load := range o.Loads {
-		if err := p.addRequest(i+1, load); err != nil {
-			return nil, err
-		}
-	}
-	if o.BodyFile != "" {
-		return p, p.addBody(o.BodyFile)
-	}
-	return p, nil
+	p.opts.Clients = cmp.Or(o.Clients, clientsPerLoad*len(p.sources))
+	return p, p.checkPorts()
 }
 
-func (o Options) check(serviceURL string) error {
+// addLoad reads the headers, the requests and their body.
+func (p *Plan) addLoad() error {
+	for i, header := range p.opts.Headers {
+		if !p.addHeader(p.header, header) {
+			return problem.New("-header number %d is not a name, a colon and a value on one line", i+1).Advise("Write it as -header 'Authorization: Bearer TOKEN'.")
+		}
+	}
+	for i, load := range p.opts.Loads {
+		r, err := p.parseRequest(fmt.Sprint("-load number ", i+1), load)
+		if err != nil {
+			return err
+		}
+		p.requests, p.sources = append(p.requests, r), append(p.sources, source{r.name, i, i + 1})
+	}
+	if p.opts.RequestsFile != "" {
+		if err := p.addRequestsFile(p.opts.RequestsFile); err != nil {
+			return err
+		}
+	}
+	if p.opts.BodyFile != "" {
+		return p.addBody(p.opts.BodyFile)
+	}
+	return nil
+}
+
+func (o Options) check() error {
 	shapesLoad := o.Clients != 0 || o.Rate != 0 || o.BodyFile != ""
 	switch {
-	case serviceURL != "" && o.Program != nil:
-		return problem.New("a URL names a service that is running, and -- asks for one to be started").
-			Advise("Leave out one of the two.").Try("pitstop diagnose . -load 'GET http://127.0.0.1:8080/PATH' -- ARGS")
-	case serviceURL == "" && len(o.Loads) == 0:
-		return problem.New("a flag such as -duration or -header is for a service, and there is no URL and no -load").
-			Advise("For benchmarks and programs, -budget bounds the time.").Try("pitstop diagnose http://localhost:6060 -duration 30s")
-	case o.Duration < time.Second || o.Duration > maxDuration:
-		return problem.New("-duration is %v, and must be from 1s to 1h", o.Duration).Advise("Give a duration such as 30s.")
-	case shapesLoad && len(o.Loads) == 0:
+	case shapesLoad && !o.HasLoad():
 		return problem.New("-clients, -rate and -body shape a load, and there is no -load").Advise("Add one, such as -load 'GET /'.")
 	case o.Clients < 0 || o.Clients > maxClients:
 		return problem.New("-clients is %d, and must be from 1 to %d", o.Clients, maxClients).Advise("Give the number of requests to keep in flight.")

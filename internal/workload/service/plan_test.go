@@ -36,6 +36,8 @@ func TestBadOptions(t *testing.T) {
 		{service, Options{CertFile: "plan.go"}, "cannot use the client certificate"},
 		{service, Options{CAFile: "plan.go"}, "holds no certificate"},
 		{"", Options{Loads: load}, "no port to send it to"},
+		{"", Options{Loads: []string{"127.0.0.1:{port}/"}}, "nothing tells the server which port"},
+		{service, Options{Loads: []string{"http://127.0.0.1:{port}/"}}, "a running one was named"},
 		{"ftp://ann:hunter2@host", Options{}, "only HTTP"},
 		{"http://ann:hunter2%@host", Options{}, "not a valid URL"},
 		{"http://ann:/hunter2@host", Options{}, "not a valid URL"},
@@ -85,7 +87,7 @@ func TestCredentialsOfAnySpellingAreHidden(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		shown := fmt.Sprint(p.requests[0], " ", p.Harmless(password+" "+key+" "+url.QueryEscape(key)+" "+bearer))
+		shown := fmt.Sprint(p.requests[0].name, " ", p.Harmless(password+" "+key+" "+url.QueryEscape(key)+" "+bearer))
 		if sent, _ := p.requests[0].url.User.Password(); strings.Contains(shown, "K") || sent != password {
 			t.Fatalf("seed %d: shows %q, and sends the password %q for %q", seed, shown, sent, password)
 		}
@@ -104,7 +106,7 @@ func TestOnlyPlainWordsOfALoadAreShown(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := p.requests[0].String(); got != "GET http://127.0.0.1:1"+want {
+		if got := p.requests[0].name; got != "GET http://127.0.0.1:1"+want {
 			t.Errorf("%s is shown as %s", load, got)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	"net"
 	"net/http"
@@ -17,36 +18,54 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 const maxBody = 256 << 20
 
-// A request is one -load, or a request for a profile.
+// A request is one -load, one entry of -requests, or a request for a profile.
 type request struct {
+	name     string // as reports show it
 	method   string
 	url      *url.URL
+	header   http.Header // its own, which wins over -header
 	body     []byte
 	bodyType string
 }
 
-func (r request) String() string { return r.method + " " + display(r.url) }
+// A source is one -load, or the file of -requests. Its requests are the plan's from first to before end.
+type source struct {
+	name       string
+	first, end int
+}
+
+// loadName is what reports call the whole load.
+func (p *Plan) loadName() string {
+	var names []string
+	for _, s := range p.sources {
+		names = append(names, s.name)
+	}
+	return report.Some(names)
+}
 
 func (r request) takesBody() bool { return r.method != http.MethodGet && r.method != http.MethodHead }
 
 func (p *Plan) newRequest(ctx context.Context, r request) *http.Request {
-	req := &http.Request{Method: r.method, URL: r.url, Host: p.header.Get("Host"), Header: http.Header{"User-Agent": {"pitstop"}}}
+	req := &http.Request{Method: r.method, URL: r.url, Header: http.Header{"User-Agent": {"pitstop"}}}
 	if len(r.body) > 0 {
 		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(r.body)), int64(len(r.body))
+	}
+	if r.bodyType != "" && len(r.body) > 0 {
 		req.Header.Set("Content-Type", r.bodyType)
 	}
 	if user := r.url.User; user != nil {
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
 	}
-	for name, values := range p.header {
-		req.Header[name] = values
-	}
+	maps.Copy(req.Header, p.header)
+	maps.Copy(req.Header, r.header)
+	req.Host = req.Header.Get("Host")
 	return req.WithContext(ctx)
 }
 
@@ -55,7 +74,9 @@ func (p *Plan) newRequest(ctx context.Context, r request) *http.Request {
 var schemeless = regexp.MustCompile(`^([^/]*@)?([\w.-]*|\[[0-9a-fA-F:]+\]):\d{1,5}([/?].*)?$|^[^/\\:]*:[^\\]*@|\?.*=`)
 
 // IsURL reports whether an argument names a service: by a URL, or as host:port.
-func IsURL(arg string) bool { return strings.Contains(arg, "://") || schemeless.MatchString(arg) }
+func IsURL(arg string) bool {
+	return strings.Contains(arg, "://") || schemeless.MatchString(parsable(arg))
+}
 
 // parseURL never repeats the text in an error, since it cannot tell which part of a broken URL is a password.
 func (p *Plan) parseURL(text, what string) (*url.URL, error) {
@@ -63,7 +84,7 @@ func (p *Plan) parseURL(text, what string) (*url.URL, error) {
 		text = "http://" + text
 	}
 	invalid := problem.New("%s is not a valid URL", what).Advise("Write it as http://host:port. In a password, write special characters as %%XX.")
-	u, err := url.Parse(text)
+	u, err := url.Parse(parsable(text))
 	switch {
 	case err != nil || u.Host == "":
 		return nil, invalid
@@ -104,51 +125,53 @@ var (
 	headerLine = regexp.MustCompile(`^([^:]*):([^\x00-\x08\x0a-\x1f\x7f]*)$`)
 )
 
-func (p *Plan) addHeader(n int, text string) error {
+// addHeader reports whether the text is a header.
+func (p *Plan) addHeader(to http.Header, text string) bool {
 	m := headerLine.FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil || !token.MatchString(strings.TrimSpace(m[1])) {
-		return problem.New("-header number %d is not a name, a colon and a value on one line", n).Advise("Write it as -header 'Authorization: Bearer TOKEN'.")
+		return false
 	}
 	value := strings.TrimSpace(m[2])
-	p.header.Add(strings.TrimSpace(m[1]), value)
+	to.Add(strings.TrimSpace(m[1]), value)
 	// The service may repeat a Basic credential as it has decoded it.
 	decoded, _ := base64.StdEncoding.DecodeString(value[strings.LastIndexByte(value, ' ')+1:])
 	p.secrets = fmt.Appendln(p.secrets, value, string(decoded))
-	return nil
+	return true
 }
 
-func (p *Plan) addRequest(n int, text string) error {
+// parseRequest reads a method, which may be left out, and a path or URL. Errors call it what.
+func (p *Plan) parseRequest(what, text string) (request, error) {
 	words := strings.Fields(text)
 	if len(words) == 1 {
 		words = []string{http.MethodGet, words[0]}
 	}
-	invalid := problem.New("-load number %d is not a method and a path or URL", n).Advise("Write it as -load 'GET /items?page=2', with %%20 for a space.")
+	invalid := problem.New("%s is not a method and a path or URL", what).Advise("Write it as 'GET /items?page=2', with %%20 for a space.")
 	if len(words) != 2 || !token.MatchString(words[0]) {
-		return invalid
+		return request{}, invalid
 	}
-	target := words[1]
+	method, target := strings.ToUpper(words[0]), words[1]
+	// A path is joined as text, so that one such as //other.example cannot name another host.
 	switch isPath := strings.HasPrefix(target, "/"); {
-	case isPath && p.url == nil:
-		return problem.New("-load number %d has only a path, so there is no port to send it to", n).
-			Advise("Give the whole URL that the server will listen at, or name a running service.").
-			Try("pitstop diagnose . -load 'GET http://127.0.0.1:8080/PATH' -- ARGS")
-	case isPath:
-		// Joined as text, so that a path such as //other.example cannot name another host.
+	case isPath && p.url != nil:
 		target = (&url.URL{Scheme: p.url.Scheme, User: p.url.User, Host: p.url.Host}).String() + target
+	case isPath && p.opts.tellsPort():
+		target = "http://127.0.0.1:" + portMark + target
+	case isPath:
+		return request{}, problem.New("%s has only a path, so there is no port to send it to", what).
+			Advise("Give the whole URL that the server will listen at, or write {port} in its arguments, as in -- -addr 127.0.0.1:{port}.")
 	case !IsURL(target):
-		return invalid
+		return request{}, invalid
 	}
-	u, err := p.parseURL(target, "the URL of a -load")
+	u, err := p.parseURL(target, "the URL of "+what)
 	if err != nil {
-		return err
+		return request{}, err
 	}
-	p.requests = append(p.requests, request{method: strings.ToUpper(words[0]), url: u})
-	return nil
+	return request{name: method + " " + display(u), method: method, url: u}, nil
 }
 
 func (p *Plan) addBody(file string) error {
 	if !slices.ContainsFunc(p.requests, request.takesBody) {
-		return problem.New("-body is not sent with GET or HEAD, and no -load has another method").Advise("Write the load as 'POST /path'.")
+		return problem.New("-body is not sent with GET or HEAD, and no request has another method").Advise("Write the load as 'POST /path'.")
 	}
 	f, err := os.Open(file)
 	var body []byte
@@ -164,7 +187,7 @@ func (p *Plan) addBody(file string) error {
 		return problem.New("-body is larger than 256 MiB").Advise("Give a smaller file.")
 	}
 	for i := range p.requests {
-		if r := &p.requests[i]; r.takesBody() {
+		if r := &p.requests[i]; r.takesBody() && len(r.body) == 0 {
 			r.body, r.bodyType = body, cmp.Or(mime.TypeByExtension(filepath.Ext(file)), "application/octet-stream")
 		}
 	}

@@ -3,172 +3,212 @@ package service
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	_ "embed"
-	"net"
-	"net/url"
+	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
-	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/workload"
 	"github.com/pitstop/pitstop/internal/workload/program"
 )
 
 const (
-	// longestStart is how long a server may take to listen, unless -budget is shorter.
-	longestStart = 30 * time.Second
-	// longestStop is how long it may take to end after an interrupt.
+	// usualStart is how long a server may take to listen, where no -budget was given.
+	usualStart = 30 * time.Second
+	// slowStart is the wait after which pitstop says what it is waiting for.
+	slowStart = 3 * time.Second
+	// longestStop is how long a server may take to end after an interrupt.
 	longestStop = 3 * time.Second
 )
 
-//go:embed agent.go.txt
-var agentSource []byte
-
-// withAgent makes a main package serve its profiles, whether or not it imports net/http/pprof.
-func withAgent(v variant.Variant, mainDir string) variant.Variant {
-	// Go 1.24 cannot add a package to the standard library through an overlay, and few servers use this one.
-	const host = "net/http/cgi"
-	return v.With(map[string][]byte{
-		filepath.Join(v.Project.Go.GOROOT, "src", host, "pitstop_server.go"): agentSource,
-		filepath.Join(mainDir, "pitstop_server.go"):                          []byte("package main\n\nimport _ \"" + host + "\"\n"),
-	})
+// A launch says how to start a server.
+type launch struct {
+	program *program.Program
+	bin     *binaries.Binary
+	procs   int // GOMAXPROCS; 0 for the environment's
+	env     []string
+	// life is how long it may run once it listens, and grace how long after an interrupt.
+	life, grace time.Duration
 }
 
-// A server is a running program that has the agent.
+// A server is a running program. Its plan has the port that it was given.
 type server struct {
-	*proc.Process
-	name string
-	// urlFile is where the agent writes the URL of the profiles, and a newline.
-	urlFile string
+	*Plan
+	process *proc.Process
+	name    string
+	grace   time.Duration
+	started time.Time
+	// startup is how long it took to listen.
+	startup time.Duration
+	// closeInput is called once it has ended.
+	closeInput func()
 }
 
-// serve builds and starts a server, watches it under the load, and stops it.
-func (p *Plan) serve(ctx context.Context, v variant.Variant) (*Observation, error) {
-	prog, err := program.Open(ctx, v.Project, p.settings, *cmp.Or(p.opts.Program, new(program.Spec)))
-	if err != nil {
-		return nil, err
+// startLimit is how long a server may take to get ready.
+func (p *Plan) startLimit() time.Duration {
+	if p.opts.Budget == 0 {
+		return usualStart
 	}
-	p.settings.Progress.Step("building %s for profiling", prog.Main.ImportPath)
-	bin, err := binaries.Build(ctx, withAgent(v, prog.Main.Dir), binaries.Program(prog.Main), binaries.Options{Strip: true})
-	if err != nil {
-		return nil, err
-	}
-	procs := p.settings.Procs()
-	cmd, done, err := prog.Cmd(bin, procs[len(procs)-1])
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	// Short generations keep the memory that reading a trace takes small.
-	cmd.Env = append(cmd.Env, strings.TrimSuffix("GODEBUG=traceadvanceperiod=100000000,"+v.Getenv("GODEBUG"), ","))
-	s, err := p.start(ctx, prog.Name(), cmd)
-	if err != nil {
-		return nil, err
-	}
-	defer s.stop()
-	began := time.Now()
-	if err := p.awaitListening(ctx, s); err != nil {
-		return nil, err
-	}
-	seen, err := p.watch(ctx, s.name, time.Since(began))
-	died := s.hasEnded()
-	p.settings.Progress.Step("stopping %s", s.name)
-	res := s.stop()
-	switch {
-	case err != nil && died:
-		return nil, problem.New("%s ended with exit status %d before anything was collected", s.name, res.ExitCode).Showing(p.Harmless(res.Output())).Advise("Mend that first.")
-	case err != nil:
-		return nil, err
-	case died:
-		seen.warn("%s ended under the load, with exit status %d. Its last words: %q.", s.name, res.ExitCode, p.Harmless(lastWords(res.Output())))
-	}
-	seen.Pkg = prog.Main.ImportPath
-	return seen, nil
+	return min(max(usualStart, p.opts.Budget/5), p.opts.Budget)
 }
 
-func (p *Plan) start(ctx context.Context, name string, cmd proc.Cmd) (*server, error) {
-	for _, address := range p.addresses() {
-		if isListening(address) {
-			return nil, problem.New("something already listens at %s, so the load would not reach the server that pitstop starts", address).
-				Advise("Stop it or choose another port; or, to diagnose it as it runs, name its URL.").Try("pitstop diagnose http://%s -load 'GET /PATH'", address)
+// start returns a server that listens wherever the load goes. The caller must stop it.
+// The error is a *workload.Failure where the server is at fault.
+func (p *Plan) start(ctx context.Context, l launch) (*server, error) {
+	// Any process may take a free port before the server gets to it.
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		s, err := p.spawn(ctx, l)
+		if err != nil {
+			return nil, err
+		}
+		if err = s.awaitListening(ctx); err == nil {
+			return s, nil
+		}
+		lostPort := strings.Contains(s.stop().Output(), fmt.Sprintf(":%d: bind: ", s.port))
+		if !lostPort || attempt == attempts {
+			return nil, err
 		}
 	}
-	folder, err := p.scratch.Mkdir("server")
+}
+
+func (p *Plan) spawn(ctx context.Context, l launch) (*server, error) {
+	bound, err := p.withFreePort()
 	if err != nil {
 		return nil, err
 	}
-	s := &server{name: name, urlFile: filepath.Join(folder, "url")}
-	cmd.Env = append(cmd.Env, "PITSTOP_SERVE="+rand.Text()+","+s.urlFile)
-	const slack = 2 * time.Minute // for slow answers
-	cmd.Merge, cmd.Timeout = true, longestStart+p.opts.Duration+slack
+	if i := slices.IndexFunc(bound.addresses(), isListening); i >= 0 {
+		return nil, portTaken(bound.addresses()[i])
+	}
+	cmd, closeInput, err := l.program.Cmd(l.bin, l.procs)
+	if err != nil {
+		return nil, err
+	}
+	marked := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !hasPortMark(entry) })
+	cmd.Args, cmd.Env = slices.Clone(cmd.Args), slices.Concat(marked, cmd.Env, l.env)
+	for _, words := range [][]string{cmd.Args, cmd.Env} {
+		for i, word := range words {
+			words[i] = bound.fillPort(word)
+		}
+	}
+	cmd.Merge, cmd.Timeout = true, p.startLimit()+l.life+2*l.grace
+	s := &server{Plan: bound, name: l.program.Name(), grace: l.grace, started: time.Now(), closeInput: closeInput}
 	// After Ctrl-C too, it is stopped gently.
-	s.Process, err = proc.Start(context.WithoutCancel(ctx), cmd)
-	return s, err
+	if s.process, err = proc.Start(context.WithoutCancel(ctx), cmd); err != nil {
+		closeInput()
+		return nil, err
+	}
+	return s, nil
 }
 
-// awaitListening waits until the server listens wherever the load goes, and sets the plan's URL to that of its profiles.
-func (p *Plan) awaitListening(ctx context.Context, s *server) (err error) {
-	silent, limit := p.addresses(), min(longestStart, cmp.Or(p.opts.Budget, longestStart))
-	where := strings.Join(silent, ", ")
-	p.settings.Progress.Step("waiting for %s to listen at %s", s.name, where)
-	for deadline := time.Now().Add(limit); sleep(ctx, 20*time.Millisecond); {
+func portTaken(address string) error {
+	return problem.New("something already listens at %s, so the load would not reach the server that pitstop starts", address).
+		Advise("No request was sent to it. Stop it, or write {port} for the port, in the URL and after --, and pitstop takes a free one.")
+}
+
+func (s *server) awaitListening(ctx context.Context) error {
+	note := time.AfterFunc(slowStart, func() {
+		s.settings.Progress.Step("waiting up to %v for %s to listen at %s", s.startLimit(), s.name, strings.Join(s.addresses(), ", "))
+	})
+	defer note.Stop()
+	silent := s.addresses()
+	for pause := time.Millisecond; sleep(ctx, pause); pause = min(pause+time.Millisecond, 20*time.Millisecond) {
 		silent = slices.DeleteFunc(silent, isListening)
-		written, _ := os.ReadFile(s.urlFile)
-		var cause *problem.Error
-		switch profiles, isWhole := strings.CutSuffix(string(written), "\n"); {
-		case len(silent) == 0 && isWhole:
-			p.url, err = url.Parse(profiles)
-			return err
+		s.startup = time.Since(s.started)
+		switch {
 		case s.hasEnded():
-			cause = problem.New("%s ended with exit status %d before it listened at %s", s.name, s.stop().ExitCode, where)
-		case time.Now().Before(deadline):
-			continue
+			return s.endedEarly("before it listened at "+strings.Join(s.addresses(), ", "), checkArguments)
 		case len(silent) == 0:
-			return problem.New("%s listens, but could not open a loopback port for its profiles", s.name).Advise("Start it yourself with net/http/pprof, and name its URL.")
-		default:
-			cause = problem.New("%s did not listen at %s within %v", s.name, strings.Join(silent, ", "), limit)
+			return s.checkOwnsPorts()
+		case s.startup > s.startLimit():
+			return s.neverListened(silent)
 		}
-		return cause.Showing(p.Harmless(s.stop().Output())).Advise("Check that the arguments after -- make it listen on the port in -load.")
 	}
 	return ctx.Err()
 }
 
-// addresses lists each host:port that the load goes to.
-func (p *Plan) addresses() []string {
-	var addresses []string
-	for _, r := range p.requests {
-		addresses = append(addresses, address(r.url))
+// checkOwnsPorts refuses a port that another process took while the server was starting.
+func (s *server) checkOwnsPorts() error {
+	ports, known := s.process.Ports()
+	for _, address := range s.addresses() {
+		if !known || slices.Contains(ports, portOf(address)) {
+			continue
+		}
+		// A process that is ending has closed its files before it is seen to end.
+		if s.endsSoon() {
+			return s.endedEarly("before any request was sent", "")
+		}
+		return portTaken(address)
 	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses)
+	return nil
 }
 
-func isListening(address string) bool {
-	conn, err := net.DialTimeout("tcp", address, time.Second)
-	if err == nil {
-		conn.Close()
+const (
+	checkArguments = "Check that the arguments after -- make it listen at the port that the load goes to."
+	longerStart    = "If it needs longer to start, raise -budget: it gets a fifth of that."
+)
+
+func (s *server) neverListened(silent []string) error {
+	how := fmt.Sprintf("did not listen at %s within %v", strings.Join(silent, ", "), s.startLimit())
+	if ports, _ := s.process.Ports(); len(ports) > 0 {
+		how += ", only at port " + strings.Trim(strings.ReplaceAll(fmt.Sprint(ports), " ", ", "), "[]")
 	}
-	return err == nil
+	return s.failure(how, checkArguments+" "+longerStart)
+}
+
+// endedEarly describes a server that has ended by itself.
+func (s *server) endedEarly(when, advice string) error {
+	res := s.stop()
+	how := fmt.Sprintf("ended with exit status %d %s", res.ExitCode, when)
+	if res.ExitCode < 0 {
+		how = "was ended by a signal " + when
+	}
+	f := s.failure(how, advice)
+	f.Why = s.Harmless(lastWords(res.Output()))
+	return f
+}
+
+// failure stops the server, and describes it with what it printed last.
+func (s *server) failure(how, advice string) *workload.Failure {
+	output := strings.TrimSpace(s.stop().Output())
+	if crash := crashLine.FindStringIndex(output); crash != nil {
+		output = output[crash[0]:]
+	} else {
+		const lastLines = 10 // it may have logged every request
+		lines := strings.Split(output, "\n")
+		output = strings.Join(lines[max(len(lines)-lastLines, 0):], "\n")
+	}
+	const enough = 30 // lines of a stack
+	return &workload.Failure{Name: s.name, How: how, Output: s.Harmless(problem.Excerpt(output, enough)), Advice: advice}
 }
 
 // stop ends the server as Ctrl-C would, and returns how it ended. It may be called again.
 func (s *server) stop() proc.Result {
-	res, _ := s.Stop(longestStop)
+	res, _ := s.process.Stop(s.grace)
+	s.closeInput()
 	return res
 }
 
 func (s *server) hasEnded() bool {
 	select {
-	case <-s.Done():
+	case <-s.process.Done():
 		return true
 	default:
+		return false
+	}
+}
+
+// endsSoon gives a server that may be crashing the time to end.
+func (s *server) endsSoon() bool {
+	select {
+	case <-s.process.Done():
+		return true
+	case <-time.After(time.Second):
 		return false
 	}
 }

@@ -1,5 +1,5 @@
-// Package service watches a running service through net/http/pprof, or starts
-// one, and can put it under load meanwhile. It contacts only the hosts that it
+// Package service is the workload that is a server under load. It also watches a
+// service through net/http/pprof, whether that is running or is started. It contacts only the hosts that it
 // is given, and keeps their credentials out of all that it returns.
 package service
 
