@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -38,6 +39,8 @@ type Cmd struct {
 	Files []*os.File
 	// Core, if set, is the one of Cores that it runs on.
 	Core *int
+	// Adjust, if set, may change how the system starts it.
+	Adjust func(*syscall.SysProcAttr)
 }
 
 // A Result is how a child ended. A failing exit status is a result, not an error.
@@ -97,6 +100,9 @@ func Start(ctx context.Context, c Cmd) (*Process, error) {
 	}
 	cmd.WaitDelay = pipeGrace
 	cmd.SysProcAttr = ownGroup()
+	if c.Adjust != nil {
+		c.Adjust(cmd.SysProcAttr)
+	}
 	cmd.Cancel = func() error { killGroup(cmd.Process); return nil }
 
 	started := time.Now()
