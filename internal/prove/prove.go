@@ -21,9 +21,11 @@ import (
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
+	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/prove/equiv"
 	"github.com/pitstop/pitstop/internal/prove/safeguards"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/confine"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/workload"
 )
@@ -73,6 +75,8 @@ type Prover struct {
 	measured variant.Variant // the old side as it was given
 	// projects holds the packages as they are under the tests' build flags, by those without.
 	projects map[*project.Project]*project.Project
+	// canConfine says why generated calls cannot be confined here, or returns nil.
+	canConfine func(context.Context) error
 	// The first Run makes these.
 	old     *side
 	checker *equiv.Checker
@@ -94,7 +98,7 @@ func New(meter *progress.Meter, old variant.Variant, opts Options) *Prover {
 	opts.Binaries = cmp.Or(opts.Binaries, new(binaries.Cache))
 	return &Prover{
 		progress: meter, opts: opts, measured: old, flags: testflags.Parse(old.Project.Go.GOFLAGS, opts.TestFlags),
-		projects: map[*project.Project]*project.Project{}, baselines: map[string]*baseline{},
+		projects: map[*project.Project]*project.Project{}, baselines: map[string]*baseline{}, canConfine: confine.Check,
 	}
 }
 
@@ -113,9 +117,11 @@ type change struct {
 	// workloads exercise the code. program is one whose output is behaviour, or nil.
 	workloads []workload.Workload
 	program   workload.Workload
-	// blocks holds those of the changed packages, once they have been searched.
-	blocks   *blocks.Set
-	searched *equiv.Result
+	// oldBlocks and blocks hold each side's blocks in the changed packages, once blockSets has found them.
+	oldBlocks, blocks *blocks.Set
+	// searched is what the generated calls found, and comparisons what each way to compare did.
+	searched    *equiv.Result
+	comparisons []*compared.Result
 }
 
 // Run puts next through the named gates, or all of them, and stops at the first
@@ -127,7 +133,7 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 		if err != nil {
 			return nil, err
 		}
-		p.old, p.checker = newSide(old, nil), equiv.New(old, p.opts.Binaries)
+		p.old, p.checker = newSide(old, nil), equiv.New(old, p.opts.Binaries, p.canConfine)
 	}
 	next, err := p.forTests(ctx, next, changed)
 	if err != nil {

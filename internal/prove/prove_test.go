@@ -85,7 +85,7 @@ func TestCompareText(t *testing.T) {
 func TestAwkwardTree(t *testing.T) {
 	t.Setenv("GOFLAGS", "-tags=extra")
 	f := open(t, "awkward")
-	p := New(nil, f.old, Options{})
+	p := unconfined(f)
 	const file = "notes.go"
 	gate := f.expect(p, file, "line[:20]", "tidy.Line(line[:20])", []string{Tests, Coverage, Equivalence}, report.Failed, "the result of Title(")
 	if !strings.Contains(gate.Witness, "func TestWitness(") {
@@ -93,24 +93,31 @@ func TestAwkwardTree(t *testing.T) {
 	}
 	f.expect(p, file, "return len(data), nil", "return 0 + len(data), nil", []string{Tests}, report.Passed, "ran in a copy: litter.txt")
 	f.expect(p, file, "return len(data), nil", "return 0 + len(data), nil", []string{Coverage}, report.Passed, "1 changed block ran")
-	f.expect(p, file, "return -1, nil", "return -2, nil", []string{Coverage}, report.Failed, "nothing executed notes.go:24", "Size can reach os.ReadFile")
+	f.expect(p, file, "return -1, nil", "return -2, nil", []string{Coverage}, report.Partial, "nothing executed notes.go:24")
 	f.expect(p, file, "return 0, err", "return -1, err", []string{Coverage}, report.Passed, "only return an error: notes.go:21")
 	if _, err := os.Stat(f.old.Project.Abs("litter.txt")); err == nil {
 		t.Error("a test wrote into the tree")
 	}
 }
 
-func TestRegisteredCodeIsNotCalled(t *testing.T) {
-	f := open(t, "hidden")
+// unconfined returns a Prover as on a system that cannot confine a process.
+func unconfined(f fixture) *Prover {
 	p := New(nil, f.old, Options{})
-	f.expect(p, "hidden.go", `name+""`, "name", []string{Equivalence}, report.Skipped, "Visit can reach os.Chdir")
-	f.expect(p, "hidden.go", `""+name`, "name", []string{Equivalence}, report.Skipped, "Has can reach os.Stat")
+	p.canConfine = func(context.Context) error { return errors.New("this test forbids confinement") }
+	return p
+}
+
+func TestRegisteredCodeIsNotCalledUnconfined(t *testing.T) {
+	f := open(t, "hidden")
+	p := unconfined(f)
+	f.expect(p, "hidden.go", `name+""`, "name", []string{Equivalence}, report.Partial, "Visit can reach os.Chdir, and this test forbids")
+	f.expect(p, "hidden.go", `""+name`, "name", []string{Equivalence}, report.Partial, "Has can reach os.Stat")
 }
 
 func TestAChangedConstantMustBeUsed(t *testing.T) {
 	f := open(t, "hidden")
-	p := New(nil, f.old, Options{})
-	f.expect(p, "hidden.go", "slack = 16", "slack = 17", []string{Coverage}, report.Failed, "nothing executed a use of slack (hidden.go:31)")
+	p := unconfined(f)
+	f.expect(p, "hidden.go", "slack = 16", "slack = 17", []string{Coverage}, report.Partial, "nothing executed a use of slack (hidden.go:31)")
 	f.expect(p, "hidden.go", "width = 8", "width = 9", []string{Coverage}, report.Passed, "code that uses width ran")
 }
 
@@ -119,10 +126,10 @@ func TestOnlyARulesOwnBranchMayGoUnexecuted(t *testing.T) {
 	f := open(t, "awkward")
 	const from, guard = "return line[:20]", "if len(line) > 1<<40 {\nline = line[:1<<40]\n}\n"
 	p := New(nil, f.old, Options{})
-	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Failed, "nothing executed notes.go")
+	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Partial, "nothing executed notes.go")
 	p.AddRuleCode(strings.ReplaceAll(guard, "\n", "\n\t"))
 	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Passed, "a rule's own guards: notes.go")
-	f.expect(p, "notes.go", from, strings.ReplaceAll(guard, "40", "41")+from, []string{Coverage}, report.Failed)
+	f.expect(p, "notes.go", from, strings.ReplaceAll(guard, "40", "41")+from, []string{Coverage}, report.Partial)
 }
 
 // BenchmarkGates times all five gates on a small package. Each edit is new to the build cache.

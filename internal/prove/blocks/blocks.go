@@ -29,12 +29,13 @@ type Block struct {
 	Decl string
 	// Changed is set if the other side lacks some of its code, or has more there.
 	Changed bool
-	// OnlyFails is set if it does nothing but report an error.
+	// OnlyFails is set if it does nothing but pass an error on, or report one that the other side has too.
 	OnlyFails bool
 	// Uses names the changed constants, variables and types that it depends on.
 	Uses []string
 
 	probeAt  token.Pos
+	raises   ast.Stmt  // the statement with which it reports an error of its own, or nil
 	from, to token.Pos // what it spans, nested blocks included
 }
 
@@ -65,7 +66,7 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		uses := changedSpecs(others, files)
+		uses, known := changedSpecs(others, files), knownErrors(others)
 		before := map[string][][]line{} // init and _ may be declared many times
 		for _, f := range others {
 			for _, decl := range declarations(f.syntax) {
@@ -83,6 +84,7 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 				after := f.tokenLines(decl)
 				f.markChanges(found, counterpart(before[declName(decl)], after), after)
 				markUses(found, decl, uses)
+				f.markNewErrors(found, known)
 				set.Blocks = append(set.Blocks, found...)
 			}
 		}
@@ -136,6 +138,26 @@ func (s *Set) LiesIn(b Block, code []string) bool {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	text := squeeze(string(f.src[f.lines.Offset(b.from):f.lines.Offset(b.to)]))
 	return slices.ContainsFunc(code, func(piece string) bool { return strings.Contains(squeeze(piece), text) })
+}
+
+// Mentions returns the blocks of a declaration that have an identifier of the given name.
+func (s *Set) Mentions(decl, name string) []int {
+	var ids []int
+	for id, b := range s.Blocks {
+		if b.Decl != decl {
+			continue
+		}
+		siblings := slices.DeleteFunc(slices.Clone(s.Blocks), func(other Block) bool { return other.Decl != decl || other.File != b.File })
+		for node := range ast.Preorder(s.files[b.File].syntax) {
+			if ident, ok := node.(*ast.Ident); ok && ident.Name == name {
+				if h := holder(siblings, ident.Pos()); h != nil && h.probeAt == b.probeAt {
+					ids = append(ids, id)
+					break
+				}
+			}
+		}
+	}
+	return ids
 }
 
 // line ignores //line comments.

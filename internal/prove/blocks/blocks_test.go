@@ -57,6 +57,7 @@ func TestChangedBlocks(t *testing.T) {
 		{"a lost statement", "\t\t\tn++\n", "", "11 "},
 		{"a condition", "check(n)", "check(-n)", "4 "},
 		{"an error path", "return 0, err", "return -1, err", "5! "},
+		{"a new error", "\treturn n, nil", "\tif n > 9 {\n\t\treturn 0, ErrLarge\n\t}\n\treturn n, nil", "17 18 "},
 		{"a signature", "F(n int)", "F(n int8)", "3 "},
 		{"a new branch", "\treturn n, nil", "\tif n > 9 {\n\t\tn = 9\n\t}\n\treturn n, nil", "17 18 "},
 	} {

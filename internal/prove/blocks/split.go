@@ -45,6 +45,9 @@ func runs(list []ast.Stmt, probeAt, from, to token.Pos, guarded bool) []Block {
 			n++
 		}
 		block := Block{probeAt: probeAt, from: from, to: to, OnlyFails: guarded && leaves(list) || onlyFails(list[:n], guarded)}
+		if block.OnlyFails && !guarded && !exits(list[n-1]) {
+			block.raises = list[n-1]
+		}
 		if n == len(list) {
 			return append(found, block)
 		}

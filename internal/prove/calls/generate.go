@@ -31,11 +31,15 @@ type Generator struct {
 	// earlier holds the current case's values, which are worth meeting again: keys, duplicates, cache hits.
 	earlier map[*shape][]harness.Value
 	room    int
+	// needs holds what each target has been seen to use of the world.
+	needs map[*Target]*needs
+	// pathTexts holds, by a value's names, the texts that it had and that turned up in a file's path.
+	pathTexts map[string]map[string]bool
 }
 
 // NewGenerator returns a generator that draws from rng and pool.
 func NewGenerator(p *Plan, rng *rand.Rand, pool *seeds.Pool) *Generator {
-	return &Generator{Plan: p, Banned: map[*Routine]bool{}, rng: rng, pool: pool}
+	return &Generator{Plan: p, Banned: map[*Routine]bool{}, rng: rng, pool: pool, needs: map[*Target]*needs{}, pathTexts: map[string]map[string]bool{}}
 }
 
 func pick[T any](rng *rand.Rand, list []T) T { return list[rng.IntN(len(list))] }
@@ -45,7 +49,7 @@ func (g *Generator) oneIn(n int) bool { return g.rng.IntN(n) == 0 }
 // Case makes a new case.
 func (g *Generator) Case(t *Target) harness.Case {
 	g.earlier, g.room = map[*shape][]harness.Value{}, mostValues
-	c := harness.Case{ReceiverType: -1, Drain: t.drain, Lenient: t.Shielded}
+	c := harness.Case{ReceiverType: -1, Drain: t.drain, Lenient: t.Shielded, Seed: g.rng.Uint64()}
 	count := pick(g.rng, []int{1, 1, 1, 2, 2, 3})
 	if t.receiver != nil {
 		c.Receiver, c.ReceiverType = g.value(t.receiver, nil, 0), t.receiver.index
@@ -68,12 +72,13 @@ func (g *Generator) Case(t *Target) harness.Case {
 		c.Finish = g.appendCall(c.Finish, []*Routine{r}, 0)
 	}
 	g.setMemoryUse(t, &c)
+	g.setWorld(t, &c)
 	return c
 }
 
 // setMemoryUse chooses how the caller treats its memory. The callers of private code are known, and are tried themselves.
 func (g *Generator) setMemoryUse(t *Target, c *harness.Case) {
-	if !t.Private {
+	if !t.Private && !c.Large {
 		c.Spare, c.ClearArgs, c.ClearResults = g.oneIn(4), g.oneIn(6), g.oneIn(8)
 	}
 }
@@ -263,6 +268,8 @@ func (g *Generator) basic(s *shape, t *types.Basic, names []string) harness.Valu
 		v.Int = int64(g.rng.IntN(2))
 	case info&types.IsString != 0 && known.Kind() == constant.String:
 		v.Str = constant.StringVal(known)
+	case info&types.IsString != 0 && g.isPath(names) && !g.oneIn(5):
+		v.Str = pick(g.rng, fileNames)
 	case info&types.IsString != 0:
 		v.Str = g.pool.Text(names)
 	case info&types.IsFloat != 0:

@@ -27,6 +27,9 @@ func (p *Plan) slots(c *harness.Case) []slot {
 	calls := func(calls []harness.Call, depth int) {
 		for _, call := range calls {
 			args(call.Args, p.Routine(call).params, p.Routine(call).names, depth)
+			for i := range call.Files {
+				walk(slot{&call.Files[i].Data, fileData, nil, depth})
+			}
 		}
 	}
 	walk = func(at slot) {
@@ -118,6 +121,7 @@ func (g *Generator) Mutate(t *Target, c harness.Case) harness.Case {
 	if g.oneIn(3) {
 		g.setMemoryUse(t, &c)
 	}
+	g.mutateWorld(t, &c)
 	return c
 }
 
@@ -177,6 +181,17 @@ func (g *Generator) Learn(c harness.Case) {
 	}
 }
 
+// Texts returns the strings of a case that are too long to recur by chance, and are not the code's own keywords. It is never nil.
+func (g *Generator) Texts(c harness.Case) []string {
+	texts := []string{}
+	for _, at := range g.slots(&c) {
+		if at.isText() && len(at.Str) >= 4 && !g.pool.InCode(at.Str) {
+			texts = append(texts, at.Str)
+		}
+	}
+	return texts
+}
+
 // Stress makes the strings and numbers of a case the likeliest in later ones.
 func (g *Generator) Stress(c harness.Case) {
 	for _, at := range g.slots(&c) {
@@ -208,7 +223,7 @@ func cloneValues(values []harness.Value) []harness.Value {
 func cloneCalls(calls []harness.Call) []harness.Call {
 	calls = slices.Clone(calls)
 	for i := range calls {
-		calls[i].Args = cloneValues(calls[i].Args)
+		calls[i].Args, calls[i].Files = cloneValues(calls[i].Args), slices.Clone(calls[i].Files)
 	}
 	return calls
 }

@@ -22,8 +22,8 @@ const mostCallers = 12
 // A Plan says what to call in one package. Cases refer to its lists by index.
 type Plan struct {
 	Targets []*Target
-	// Skipped says why other code that leads to the change is not called.
-	Skipped []string
+	// Skipped says, by key in the code graph, why other code that leads to the change is not called.
+	Skipped map[string]string
 	Views   map[string]harness.View
 	// Stateful is set if the change can reach a package variable.
 	Stateful bool
@@ -34,6 +34,7 @@ type Plan struct {
 	recipes   []*boundRecipe
 	stubs     []*shape
 	sentinels []string
+	variables []string // those that other packages can see
 }
 
 // A Target is a function, or a receiver with its methods, or several functions that share state.
@@ -42,7 +43,7 @@ type Target struct {
 	Focus []*Routine
 	// Private is set if no other package can make these calls.
 	Private bool
-	// Shielded is set if it is private, and every way to it is through other targets.
+	// Shielded is set if it is private, and every way to it is through other targets, public or not.
 	Shielded bool
 	// CallersChanged is set if all that calls it changed too, so that its contract may have moved.
 	CallersChanged bool
@@ -61,6 +62,7 @@ type planner struct {
 	err       error // the first
 	old, next *codegraph.Graph
 	changed   map[string]bool
+	confined  bool
 	users     map[string][]string
 	distance  map[string]int
 	shapes    map[string]*shape
@@ -68,10 +70,10 @@ type planner struct {
 }
 
 // NewPlan finds the calls in the package host that can reach the changed declarations.
-// Both graphs must have that package.
-func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, changed map[string]bool) (*Plan, error) {
+// Both graphs must have that package. Unless the calls will be confined, code that may leave the process is left out.
+func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, changed map[string]bool, confined bool) (*Plan, error) {
 	p := &planner{
-		Plan: &Plan{host: old.Packages[host].Types}, ctx: ctx, old: old, next: next, changed: changed,
+		Plan: &Plan{host: old.Packages[host].Types, Skipped: map[string]string{}}, ctx: ctx, old: old, next: next, changed: changed, confined: confined,
 		users: old.Users(), shapes: map[string]*shape{}, made: map[string]*Routine{},
 	}
 	for key, users := range next.Users() {
@@ -88,8 +90,7 @@ func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, chang
 	p.judgePrivacy()
 	p.findViews()
 	p.findSentinels()
-	slices.Sort(p.Skipped)
-	p.Skipped = slices.Compact(p.Skipped)
+	p.findVariables()
 	return p.Plan, p.err
 }
 
@@ -158,7 +159,7 @@ func (p *planner) addFunction(fn *types.Func, done map[receiverKey]bool) {
 	}
 	instances := p.instances(fn.Type(), fn.Signature().TypeParams())
 	if len(instances) == 0 {
-		p.skip(fn.Name(), "has type parameters that nothing at hand fits")
+		p.skip(key, fn.Name()+" has type parameters that nothing at hand fits")
 	}
 	for _, typeArgs := range instances {
 		r := p.function(fn, typeArgs)
@@ -173,7 +174,7 @@ func (p *planner) addFunction(fn *types.Func, done map[receiverKey]bool) {
 	}
 }
 
-// add keeps a target if nothing that its inputs can hold leaves the process.
+// add keeps a target, unless something that its inputs can hold may leave a process that is not confined.
 func (p *planner) add(t *Target) {
 	keys, dynamic := map[string]bool{}, map[string]bool{}
 	t.eachPart(func(s *shape) {
@@ -184,23 +185,33 @@ func (p *planner) add(t *Target) {
 	}, func(r *Routine) {
 		keys[r.key], dynamic[r.dynamic] = true, true
 	})
-	for _, g := range []*codegraph.Graph{p.old, p.next} {
+	for _, g := range p.unconfined() {
 		hazard, err := g.Hazard(p.ctx, slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(dynamic))...)
 		p.err = cmp.Or(p.err, err)
 		if hazard != "" {
-			p.skip(t.Focus[0].Name, hazard)
+			for _, r := range t.Focus {
+				p.skip(r.key, r.Name+" "+hazard)
+			}
 			return
 		}
 	}
 	p.Targets = append(p.Targets, t)
 }
 
-func (p *planner) skip(name, why string) { p.Skipped = append(p.Skipped, name+" "+why) }
+// unconfined returns the sides whose source must show that a call is harmless.
+func (p *planner) unconfined() []*codegraph.Graph {
+	if p.confined {
+		return nil
+	}
+	return []*codegraph.Graph{p.old, p.next}
+}
+
+func (p *planner) skip(key, why string) { p.Skipped[key] = why }
 
 // skipRoutine passes over in silence a private one that the change removed or reshaped. Its callers answer for it.
 func (p *planner) skipRoutine(r *Routine) {
 	if !isPrivate(r.fn) || p.difference(r) == "" {
-		p.skip(r.Name, r.whyNot)
+		p.skip(r.key, r.Name+" "+r.whyNot)
 	}
 }
 
@@ -246,16 +257,17 @@ func (p *planner) variablesOfChange() []string {
 
 // judgePrivacy finds the private targets whose callers are all tried too.
 func (p *planner) judgePrivacy() {
-	public := map[string]bool{}
+	tried := map[string]bool{}
 	for _, t := range p.Targets {
 		for _, r := range t.Focus {
-			public[r.key] = public[r.key] || !t.Private
+			tried[r.key] = true
 		}
 	}
+	// A caller that is not tried will do, if it is private and its own callers are.
 	var shielded func(key string, seen map[string]bool) bool
 	shielded = func(key string, seen map[string]bool) bool {
 		d := cmp.Or(p.next.Decls[key], p.old.Decls[key])
-		if public[key] || seen[key] || d == nil {
+		if seen[key] || d == nil {
 			return true
 		}
 		seen[key] = true
@@ -263,7 +275,7 @@ func (p *planner) judgePrivacy() {
 		if isFunc && (!isPrivate(fn) || len(p.users[key]) == 0) {
 			return false
 		}
-		return !slices.ContainsFunc(p.users[key], func(user string) bool { return !shielded(user, seen) })
+		return !slices.ContainsFunc(p.users[key], func(user string) bool { return !tried[user] && !shielded(user, seen) })
 	}
 	for _, t := range p.Targets {
 		t.Shielded, t.CallersChanged = t.Private, t.Private
@@ -274,6 +286,9 @@ func (p *planner) judgePrivacy() {
 		}
 	}
 }
+
+// HasReceiver reports whether its calls are methods of one value.
+func (t *Target) HasReceiver() bool { return t.receiver != nil }
 
 func (t *Target) all() []*Routine { return slices.Concat(t.Focus, t.others, t.finish) }
 

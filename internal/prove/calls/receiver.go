@@ -33,7 +33,9 @@ func (p *planner) addReceivers(key receiverKey, done map[receiverKey]bool) {
 		if s := p.shape(instantiate(named, typeArgs)); s.usable() {
 			p.addMethods(s, key.private)
 		} else {
-			p.skip("the methods of "+key.name.Name(), "need a value that cannot be built on both sides")
+			for fn := range named.Methods() {
+				p.skip(codegraph.Key(fn), "no "+key.name.Name()+" can be built on both sides")
+			}
 		}
 	}
 }
@@ -130,7 +132,7 @@ func (p *planner) methodInstances(receiver types.Type, sel *types.Selection) []*
 		routines = append(routines, p.method(receiver, sel, typeArgs))
 	}
 	if len(routines) == 0 && p.leadsToChange([]string{codegraph.Key(sel.Obj())}) {
-		p.skip(sel.Obj().Name(), "has type parameters that nothing at hand fits")
+		p.skip(codegraph.Key(sel.Obj()), sel.Obj().Name()+" has type parameters that nothing at hand fits")
 	}
 	return routines
 }

@@ -24,6 +24,8 @@ type recipe struct {
 	parts   []string
 	imports string
 	helper  string // a declaration that it needs
+	// onDisk is set if it makes a file, which only a confined process may.
+	onDisk bool
 }
 
 // A boundRecipe is a recipe with its place in a plan, and the shapes of its parameters.
@@ -71,6 +73,31 @@ func (f *witnessFault) Write(p []byte) (int, error) {
 	return 0, errors.New("` + harness.Injected + `")
 }
 `
+
+	closerHelper = `// A witnessCloser remembers whether it was closed.
+type witnessCloser struct {
+	io.Reader
+	io.Writer
+	closed bool
+}
+
+func (c *witnessCloser) Close() error {
+	c.closed = true
+	return nil
+}
+`
+
+	fileHelper = `// witnessFile opens a new file that holds data.
+func witnessFile(data string) *os.File {
+	for name := "file"; ; name += "1" {
+		if _, err := os.Stat(name); err != nil {
+			os.WriteFile(name, []byte(data), 0666)
+			file, _ := os.OpenFile(name, os.O_RDWR, 0)
+			return file
+		}
+	}
+}
+`
 )
 
 var signatures = map[string]string{
@@ -110,13 +137,16 @@ var recipes = []*recipe{
 	reader("", "Read Close", "io.NopCloser($v)", "io"),
 	reader("", "Read Close", "io.NopCloser(iotest.OneByteReader($v))", "io testing/iotest"),
 	reader("", "Read Close", "io.NopCloser(iotest.DataErrReader($v))", "io testing/iotest"),
+	{methods: "Read Close", params: []string{"string "}, setup: []string{"$v := &witnessCloser{Reader: strings.NewReader($0)}"}, value: "struct{ io.ReadCloser }{$v}",
+		watch: harness.Watched, parts: []string{"$v.closed"}, imports: "io strings", helper: closerHelper},
 	{methods: "Read", params: []string{"string "}, setup: []string{"$v := &witnessFault{data: $0}"}, value: "struct{ io.Reader }{$v}",
 		watch: harness.Tripped, parts: []string{"$v.tripped"}, imports: "io errors", helper: faultyHelper},
 	simple("*bytes.Reader", "", "bytes.NewReader([]byte($0))", "bytes", "string "),
 
 	writer("", "Write WriteByte WriteString WriteRune", "", ""),
 	writer("", "Write", "struct{ io.Writer }{$v}", "io"),
-	writer("", "Write Close", "struct {\nio.Writer\nio.Closer\n}{$v, io.NopCloser(nil)}", "io"),
+	{methods: "Write Close", setup: []string{"$vBytes := new(bytes.Buffer); $v := &witnessCloser{Writer: $vBytes}"}, value: "struct{ io.WriteCloser }{$v}",
+		watch: harness.Watched, parts: []string{"$vBytes.String()", "$v.closed"}, imports: "bytes io", helper: closerHelper},
 	{methods: "Write", params: []string{"uint8 "}, setup: []string{"$v := &witnessFault{room: int($0)}"}, value: "struct{ io.Writer }{$v}",
 		watch: harness.Tripped, parts: []string{"$v.tripped"}, imports: "io errors", helper: faultyHelper},
 	{is: "*bytes.Buffer", params: []string{"string "}, setup: []string{"$v := bytes.NewBufferString($0)"}, watch: harness.Watched, parts: []string{"$v.String()"}, imports: "bytes"},
@@ -125,6 +155,10 @@ var recipes = []*recipe{
 	{is: "*bufio.Writer", setup: []string{"$vBytes := new(bytes.Buffer); $v := bufio.NewWriter($vBytes)"},
 		watch: harness.Watched, parts: []string{"func() string { $v.Flush(); return $vBytes.String() }()"}, imports: "bufio bytes"},
 	simple("*bufio.Reader", "", "bufio.NewReader(strings.NewReader($0))", "bufio strings", "string "),
+
+	{is: "*os.File", params: []string{"string "}, setup: []string{"$v := witnessFile($0)"}, imports: "os", helper: fileHelper, onDisk: true},
+	{is: "io/fs.FS", params: []string{"map[string]string "}, imports: "testing/fstest",
+		setup: []string{"$v := fstest.MapFS{}", "for name, data := range $0 {\n$v[name] = &fstest.MapFile{Data: []byte(data)}\n}"}},
 
 	// The type that the recorder would guess depends on the size of the first Write.
 	{is: "net/http.ResponseWriter", setup: []string{`$v := httptest.NewRecorder(); $v.Header()["Content-Type"] = nil // no guessing`},
@@ -139,6 +173,8 @@ var recipes = []*recipe{
 	simple("error", "", "errors.New($0)", "errors", "string "),
 	simple("error", "", "io.EOF", "io"),
 	simple("context.Context", "", "context.Background()", "context"),
+	simple("context.Context", "", "context.TODO()", "context"), // so that most are not cancelled
+	{is: "context.Context", setup: []string{"$v, $vCancel := context.WithCancel(context.Background()); $vCancel()"}, imports: "context"},
 	simple("time.Time", "", "time.Unix(int64($0), int64($1)).UTC()", "time", "int64 ", "uint32 "),
 	simple("time.Time", "", `time.Unix(1700000000+3600*int64($0), 0).In(time.FixedZone("", 900*int($1)))`, "time", "int16 ", "int8 "),
 	simple("encoding/binary.ByteOrder", "", "binary.BigEndian", "encoding/binary"),
@@ -171,7 +207,7 @@ func (r *recipe) fits(t types.Type) bool {
 func (p *planner) recipesFor(t types.Type) []*boundRecipe {
 	var found []*boundRecipe
 	for _, r := range recipes {
-		if !r.fits(t) {
+		if !r.fits(t) || r.onDisk && !p.confined {
 			continue
 		}
 		d := &boundRecipe{recipe: r, index: len(p.recipes)}

@@ -29,6 +29,9 @@ type Routine struct {
 	names           [][]string // what each parameter's seeds are filed under
 }
 
+// Key returns its key in the code graph. It is empty for a receiver that is itself called.
+func (r *Routine) Key() string { return r.key }
+
 func (p *planner) function(fn *types.Func, typeArgs []types.Type) *Routine {
 	sig := instantiate(fn.Type(), typeArgs).(*types.Signature)
 	return p.routine(&Routine{Name: fn.Name(), fn: fn, typeArgs: typeArgs, sig: sig})
@@ -129,7 +132,7 @@ func (p *planner) counterpart(obj types.Object) types.Object {
 }
 
 func (p *planner) hazard(obj types.Object, dynamic ...string) string {
-	for _, g := range []*codegraph.Graph{p.old, p.next} {
+	for _, g := range p.unconfined() {
 		hazard, err := g.HazardOf(p.ctx, obj, dynamic...)
 		p.err = cmp.Or(p.err, err)
 		if hazard != "" {

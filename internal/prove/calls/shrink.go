@@ -26,7 +26,7 @@ func Size(c harness.Case) int {
 }
 
 func size(v harness.Value) int {
-	n := 8 + bits.Len64(uint64(max(v.Int, -v.Int))) + 3*len(v.Str) - strings.Count(v.Str, "a")
+	n := 8 + bits.Len64(uint64(max(v.Int, -v.Int))) + 3*len(v.Str) - strings.Count(v.Str, "a") + growthSize(v.Grown)
 	if v.Form == harness.FromRecipe {
 		n += int(v.Int)
 	}
@@ -37,9 +37,25 @@ func size(v harness.Value) int {
 		n += size(f.Value)
 	}
 	for _, call := range v.Then {
-		n += size(harness.Value{Elems: call.Args})
+		n += size(harness.Value{Elems: call.Args}) + growthSize(call.History) + bits.Len64(uint64(call.Wait))
+		for _, file := range call.Files {
+			n += size(file.Data)
+		}
 	}
 	return n
+}
+
+func growthSize(g harness.Growth) int { return g.Length + bits.Len64(uint64(g.Step)) }
+
+// lesser returns growths that are smaller than g.
+func lesser(g harness.Growth) (found []harness.Growth) {
+	if g.Length == 0 {
+		return nil
+	}
+	for cut := g.Length / 2; cut > 0; cut /= 2 {
+		found = append(found, harness.Growth{Length: g.Length - cut, Step: g.Step})
+	}
+	return append(found, harness.Growth{}, harness.Growth{Length: g.Length}, harness.Growth{Length: g.Length, Step: 1})
 }
 
 // Smaller returns cases that are each one step smaller than c, the smallest first.
@@ -57,6 +73,15 @@ func (p *Plan) Smaller(c harness.Case) []harness.Case {
 	edit(func(c *harness.Case) { c.Drain = false })
 	for from, to := range spans(len(c.Calls)) {
 		edit(func(c *harness.Case) { c.Calls = slices.Delete(c.Calls, from, to) })
+	}
+	for i, call := range c.Calls {
+		edit(func(c *harness.Case) { c.Calls[i].Wait = 0 })
+		for j := range call.Files {
+			edit(func(c *harness.Case) { c.Calls[i].Files = slices.Delete(c.Calls[i].Files, j, j+1) })
+		}
+		for _, history := range lesser(call.History) {
+			edit(func(c *harness.Case) { c.Calls[i].History = history })
+		}
 	}
 	slots := p.slots(&c)
 	// Strings may matter only in that they are equal.
@@ -107,6 +132,9 @@ func (p *Plan) simpler(at slot) []harness.Value {
 		v := *at.Value
 		change(&v)
 		found = append(found, v)
+	}
+	for _, grown := range lesser(at.Grown) {
+		edit(func(v *harness.Value) { v.Grown = grown })
 	}
 	switch stride := at.stride(); {
 	case at.isText():

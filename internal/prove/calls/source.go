@@ -71,8 +71,9 @@ func (f *file) source(pkg, constraint string) string {
 
 // Sources returns the test files that hand the plan's lists to the harness, by
 // name. There are two, since the harness may itself import the package.
-func (p *Plan) Sources() map[string]string {
-	return map[string]string{"pitstop_inside_test.go": p.inside(), "pitstop_outside_test.go": p.outside()}
+// fixed says whether the binary will have the patches of package fixed.
+func (p *Plan) Sources(fixed bool) map[string]string {
+	return map[string]string{"pitstop_inside_test.go": p.inside(), "pitstop_outside_test.go": p.outside(fixed)}
 }
 
 func (p *Plan) inside() string {
@@ -85,6 +86,10 @@ func (p *Plan) inside() string {
 	for _, s := range p.types {
 		f.line("(*%s)(nil),", f.typ(s.typ))
 	}
+	f.line("}\n\nvar PitstopVariables = []interface{}{")
+	for _, name := range p.variables {
+		f.line("&%s,", name)
+	}
 	f.line("}\n\nfunc PitstopErrors() []error {\nreturn []error{")
 	for _, name := range p.sentinels {
 		f.line("%s,", name)
@@ -96,10 +101,16 @@ func (p *Plan) inside() string {
 	return f.source(p.host.Name(), "go1.24")
 }
 
-func (p *Plan) outside() string {
+func (p *Plan) outside(fixed bool) string {
 	f := newFile(types.NewPackage("", ""))
 	f.imports[p.host.Path()], f.imports[overlaid.Harness], f.imports["testing"], f.imports["io"] = "inside", "harness", "testing", "io"
-	f.line("func TestMain(*testing.M) {\nharness.Run(harness.Registry{")
+	f.line("func TestMain(*testing.M) {\nharness.Run(harness.Registry{\nVariables: inside.PitstopVariables,")
+	if fixed {
+		f.imports["time"] = "time"
+		f.line("World: harness.World{Uptime: time.PitstopUptime, Advance: time.PitstopAdvance, Own: time.PitstopOwn, Seed: time.PitstopSeed, Take: time.PitstopTake},")
+	} else {
+		f.line("World: harness.RealWorld(),")
+	}
 	f.line("Package: %q, Name: %q, Funcs: inside.PitstopFuncs, Types: inside.PitstopTypes,", p.host.Path(), p.host.Name())
 	f.line("Errors: append(inside.PitstopErrors(), io.EOF, io.ErrUnexpectedEOF),\nErrorNames: [][2]string{")
 	for _, name := range p.sentinels {

@@ -22,6 +22,8 @@ type speller struct {
 	spare   bool
 	cleared []harness.Cleared
 	made    []madeValue
+	// offset is the expression that a Growth adds to the values that are being written, or empty.
+	offset string
 }
 
 // A madeValue is what a constructor or a recipe made.
@@ -175,6 +177,7 @@ func rooted(expr, root string) string {
 var placeholder = regexp.MustCompile(`\$\d`)
 
 func (w *speller) fromRecipe(v harness.Value, hint string) string {
+	defer w.unvaried()()
 	d, name := w.recipes[v.Int], w.variable(hint)
 	w.made = append(w.made, madeValue{name, d})
 	for i, statement := range d.setup {
@@ -203,11 +206,12 @@ func (w *speller) plain(v harness.Value, s *shape, hint string) string {
 	var items []string
 	switch t := s.typ.Underlying().(type) {
 	case *types.Basic:
-		return w.basic(v, s.typ, t)
+		return w.varied(v, s.typ, t)
 	case *types.Signature:
+		defer w.unvaried()()
 		return w.callback(v, s, t)
 	case *types.Map:
-		return w.mapOf(v, s, hint)
+		return w.growMap(w.mapOf(v, s, hint), v, s, hint)
 	case *types.Pointer:
 		target := w.value(v.Elems[0], s.elem, hint)
 		if _, isStruct := s.elem.typ.Underlying().(*types.Struct); !isStruct {
@@ -226,13 +230,24 @@ func (w *speller) plain(v harness.Value, s *shape, hint string) string {
 		}
 		return w.typ(s.typ) + "{" + strings.Join(items, ", ") + "}"
 	}
+	return w.growSlice(w.sequence(v, s, hint), v, s, hint)
+}
+
+// sequence writes a slice, an array or a channel.
+func (w *speller) sequence(v harness.Value, s *shape, hint string) string {
+	var items []string
 	for _, elem := range v.Elems {
 		items = append(items, w.value(elem, s.elem, ""))
 	}
-	if s.isBytes() && len(v.Elems) == 0 && !w.spare {
-		return w.typ(s.typ) + "(" + w.quote(v.Str) + ")"
-	} else if s.isBytes() {
-		items = []string{w.quote(v.Str) + "..."}
+	if s.isBytes() {
+		text := `""`
+		if v.Str != "" {
+			text = w.text(v)
+		}
+		if !w.spare {
+			return w.typ(s.typ) + "(" + text + ")"
+		}
+		items = []string{text + "..."}
 	}
 	switch s.typ.Underlying().(type) {
 	case *types.Chan:

@@ -134,6 +134,31 @@ func (p *planner) findSentinels() {
 	}
 }
 
+// findVariables lists the host's exported variables that are changed, or that the targets mention.
+func (p *planner) findVariables() {
+	if p.host.Name() == "main" {
+		return // no other package can see them
+	}
+	before, after := p.Reach(p.old), p.Reach(p.next)
+	for _, name := range p.host.Scope().Names() {
+		obj := p.host.Scope().Lookup(name)
+		other := p.counterpart(obj)
+		if !obj.Exported() || !codegraph.IsVar(obj) || !codegraph.IsVar(other) {
+			continue
+		}
+		// Those that are errors are seen where they are returned.
+		if identity(obj.Type()) != identity(other.Type()) || isErrorVariable(obj) {
+			continue
+		}
+		key := codegraph.Key(obj)
+		_, usedBefore := before[key]
+		_, usedAfter := after[key]
+		if usedBefore || usedAfter || p.changed[key] {
+			p.variables = append(p.variables, name)
+		}
+	}
+}
+
 func isErrorVariable(obj types.Object) bool {
 	return obj != nil && codegraph.IsVar(obj) && obj.Type().String() == "error"
 }

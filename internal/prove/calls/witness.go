@@ -21,8 +21,10 @@ type Witness struct {
 	// Leaf holds on the old side and not on the new; the other way round if Absent is set.
 	Leaf   harness.Leaf
 	Absent bool
-	// Together has the cases run at the same time, with nothing checked.
-	Together bool
+	// Together has the cases run at the same time, with nothing checked. Shared gives them one receiver.
+	Together, Shared bool
+	// Uses is what either side used of the world.
+	Uses harness.Use
 }
 
 // Spell returns a test file that passes on the old side and fails on the new,
@@ -31,7 +33,12 @@ func (p *Plan) Spell(witness Witness) (test, about string) {
 	w := &speller{Plan: p, file: newFile(p.host), taken: map[string]bool{"t": true}, helpers: map[string]bool{}}
 	for i, c := range witness.Cases {
 		w.spare, w.cleared, w.made = c.Spare, witness.Old[i].Cleared, nil
+		if witness.Uses.Has(harness.Files) {
+			w.enterFolder(i == 0)
+		}
 		switch {
+		case witness.Shared:
+			w.share(c)
 		case witness.Together:
 			w.line("for i := 0; i < 8; i++ {\nt.Run(\"\", func(t *testing.T) {\nt.Parallel()\nfor j := 0; j < 100; j++ {")
 			w.play(c, Witness{Key: harness.Key{Kind: harness.Ended}})
@@ -53,11 +60,16 @@ func (p *Plan) Spell(witness Witness) (test, about string) {
 		w.line("// Run this with -race.")
 	}
 	w.imports["testing"] = "testing"
-	w.line("func TestWitness(t *testing.T) {\n%s}\n\n%s", body, strings.Join(slices.Sorted(maps.Keys(w.helpers)), "\n"))
 	constraint := ""
-	if strings.Contains(body, "clear(") || strings.Contains(body, "cmp.Compare(") {
+	switch {
+	case witness.Uses.Has(harness.Clock) && !witness.Together:
+		constraint, body = "go1.25", w.withFixedClock(body)
+	case witness.Uses.Has(harness.Files):
+		constraint = "go1.24"
+	case strings.Contains(body, "clear(") || strings.Contains(body, "cmp.Compare("):
 		constraint = "go1.21"
 	}
+	w.line("func TestWitness(t *testing.T) {\n%s}\n\n%s", body, strings.Join(slices.Sorted(maps.Keys(w.helpers)), "\n"))
 	test = w.source(p.host.Name(), constraint)
 	if formatted, err := format.Source([]byte(test)); err == nil {
 		test = string(formatted)
@@ -65,20 +77,37 @@ func (p *Plan) Spell(witness Witness) (test, about string) {
 	return test, about
 }
 
+// share writes a case whose calls are made from several goroutines.
+func (w *speller) share(c harness.Case) {
+	receiver := w.receiver(c)
+	w.line("var group %s\nfor i := 0; i < 8; i++ {\ngroup.Add(1)\ngo func() {\ndefer group.Done()\nfor j := 0; j < 100; j++ {", w.using("sync.WaitGroup", "sync"))
+	for n, call := range c.Calls {
+		w.step(n, call, strings.TrimPrefix(receiver, "*"), Witness{Key: harness.Key{Kind: harness.Ended}})
+	}
+	w.line("}\n}()\n}\ngroup.Wait()")
+}
+
+// receiver declares a case's receiver, if it has one, and returns its name.
+func (w *speller) receiver(c harness.Case) string {
+	if c.ReceiverType < 0 {
+		return ""
+	}
+	s := w.Plan.types[c.ReceiverType]
+	receiver := w.hoist(w.value(c.Receiver, s, "receiver"), s, "receiver")
+	if len(c.Calls)+len(c.Finish) == 0 {
+		w.line("_ = %s", strings.TrimPrefix(receiver, "*"))
+	}
+	return receiver
+}
+
 // play writes one case as far as the witness needs it, and its check.
 func (w *speller) play(c harness.Case, witness Witness) (about string) {
 	key := witness.Key
-	var receiver, root string
-	if c.ReceiverType >= 0 {
-		s := w.Plan.types[c.ReceiverType]
-		receiver = w.hoist(w.value(c.Receiver, s, "receiver"), s, "receiver")
-		if len(c.Calls)+len(c.Finish) == 0 {
-			w.line("_ = %s", strings.TrimPrefix(receiver, "*"))
-		}
-	}
+	var root string
 	if key.Kind == harness.Printed {
-		w.line("%s", w.using(captureOutput, "os"))
+		w.line("%s", w.using(strings.ReplaceAll(captureOutput, "STREAM", streams[key.Index]), "os"))
 	}
+	receiver := w.receiver(c)
 	for n, call := range slices.Concat(c.Calls, c.Finish) {
 		step := w.step(n, call, strings.TrimPrefix(receiver, "*"), witness)
 		if step.about != "" {
@@ -103,8 +132,14 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 	case harness.Callback:
 		root, about = "calls", "the log of callbacks ("+harness.Root+")"
 	case harness.Printed:
-		w.line("printed, _ := %s(os.Stdout.Name())", w.using("os.ReadFile", "os"))
-		root, about = "string(printed)", "what is printed"
+		w.line("printed, _ := %s(output.Name())", w.using("os.ReadFile", "os"))
+		root, about = "string(printed)", []string{"what is printed", "what is printed on standard error"}[key.Index]
+	case harness.Written:
+		w.helpers[w.using(filesHelper, "os", "path/filepath")] = true
+		root, about = "files", harness.Root
+		w.line("files := witnessFiles()")
+	case harness.Variable:
+		root, about = w.variables[key.Index], harness.Root
 	case harness.Drained:
 		if key.Call < 0 {
 			root, about = "&"+receiver, "what is read from it"
@@ -137,8 +172,12 @@ func bare(expr string) string {
 	return expr
 }
 
-const captureOutput = `defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
-os.Stdout, _ = os.Create(t.TempDir() + "/stdout")`
+var streams = []string{"Stdout", "Stderr"}
+
+// captureOutput changes the file behind the pointer, of which a logger may have a copy.
+const captureOutput = `output, _ := os.Create(t.TempDir() + "/output")
+defer func(saved os.File) { *os.STREAM = saved }(*os.STREAM)
+*os.STREAM = *output`
 
 // A played is what one call gave the check to look at.
 type played struct {
@@ -148,6 +187,12 @@ type played struct {
 
 func (w *speller) step(n int, call harness.Call, receiver string, witness Witness) (p played) {
 	r, key := w.Routine(call), witness.Key
+	w.prepare(call)
+	panics := key == harness.Key{Kind: harness.Panic, Call: n}
+	if panics && call.History.Length > 0 {
+		w.expectPanic(witness)
+	}
+	w.history(call, receiver)
 	args := w.arguments(r, call.Args)
 	results := slices.Repeat([]string{"_"}, r.sig.Results().Len())
 	argument := func(i int) string {
@@ -164,6 +209,9 @@ func (w *speller) step(n int, call harness.Call, receiver string, witness Witnes
 	if len(shown) > 100 || strings.Contains(shown, "\n") {
 		shown = r.Name
 	}
+	if call.History.Length > 0 {
+		shown += fmt.Sprintf(", after %d calls like it,", call.History.Length)
+	}
 	if kind := key.Kind; key.Call == n && kind != harness.Setup && kind <= harness.Drained {
 		p.last, p.about = kind < harness.Kept, shown
 		which := "the result"
@@ -175,7 +223,9 @@ func (w *speller) step(n int, call harness.Call, receiver string, witness Witnes
 		}
 		switch kind {
 		case harness.Panic:
-			w.expectPanic(witness)
+			if call.History.Length == 0 {
+				w.expectPanic(witness)
+			}
 		case harness.Result:
 			p.root, p.about = result(key.Index), which+" of "+shown
 		case harness.Kept:

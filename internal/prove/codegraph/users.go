@@ -39,6 +39,20 @@ func Distances(users map[string][]string, keys map[string]bool) map[string]int {
 	return maps.Collect(analysis.Walk(slices.Collect(maps.Keys(keys)), func(key string) []string { return users[key] }))
 }
 
+// Live returns the new side's declarations that what both sides have can lead to. The rest, such as
+// a new function that nothing calls yet, has no behaviour to keep.
+func Live(old, next *Graph) map[string]int {
+	var roots []string
+	for key, d := range next.Decls {
+		if old.Decls[key] != nil || key == d.Pkg.PkgPath+".init" || key == d.Pkg.PkgPath+"._" {
+			roots = append(roots, key)
+		}
+	}
+	// Libraries look for these methods without being asked to.
+	sought := slices.Concat(observed, discovered, slices.Concat(slices.Collect(maps.Values(upgrades))...))
+	return next.Reach(roots, sought...)
+}
+
 // NewSignatures returns the import paths of the packages in which something exported is gone or has another type.
 func NewSignatures(old, next *Graph) map[string]bool {
 	paths := map[string]bool{}

@@ -13,10 +13,12 @@ type aspect struct {
 	kind    harness.Kind
 	index   int
 	wiped   bool // the caller cleared its memory
+	// unordered is set if the order within it was left out.
+	unordered bool
 }
 
 func (s *search) aspect(c harness.Case, key harness.Key) aspect {
-	a := aspect{kind: key.Kind, index: key.Index}
+	a := aspect{kind: key.Kind, index: key.Index, unordered: c.Unordered}
 	if all := slices.Concat(c.Calls, c.Finish); key.Kind > harness.Setup && key.Kind <= harness.Drained && key.Call >= 0 {
 		a.routine = s.plan.Routine(all[key.Call])
 	}
@@ -38,10 +40,31 @@ func (t *target) inDomain(old harness.Outcome) bool {
 	})
 }
 
+// comparable reports whether two outcomes of a case say anything of the change.
+func (t *target) comparable(c harness.Case, old, next harness.Outcome) bool {
+	// The confinement has its own errors, and swallows what was to be sent.
+	if (old.Uses | next.Uses).Has(harness.Outside) {
+		return false
+	}
+	if t.sharesMemory && c.Clears() {
+		return false
+	}
+	return t.inDomain(old) && !t.cutShort(old, next)
+}
+
 // cutShort reports whether a limit ended the new side in a way that says nothing of its behaviour.
-func (t *target) cutShort(next harness.Outcome) bool {
-	status, _ := ending(next)
-	return status == harness.ExitMemory || t.slower && status >= harness.ExitSteps
+func (t *target) cutShort(old, next harness.Outcome) bool {
+	// A case that took less than this on the old side has no call for the new side's whole allowance.
+	const modest = 16 << 20
+	switch status, _ := ending(next); status {
+	case harness.ExitOther:
+		return true
+	case harness.ExitMemory:
+		return old.Allocated > modest
+	case harness.ExitSteps, harness.ExitTime:
+		return t.slower
+	}
+	return false
 }
 
 // rejectsInput reports whether a panic on the old side says only that the input was not one to pass.
@@ -63,13 +86,13 @@ func (s *search) noteVolatile(t *target, c harness.Case, old harness.Outcome) {
 
 // difference returns the first observation in which the new side departs from the old.
 func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome) (harness.Key, bool) {
-	if !t.inDomain(old) || t.sharesMemory && c.Clears() {
+	if !t.comparable(c, old, next) {
 		return harness.Key{}, false
 	}
 	before, oldEnded := ending(old)
 	if after, ended := ending(next); ended || oldEnded {
 		key := harness.Key{Kind: harness.Ended}
-		return key, (ended != oldEnded || before != after) && !t.cutShort(next)
+		return key, ended != oldEnded || before != after
 	}
 	tripped := harness.Key{Kind: harness.Tripped}
 	if find(old, tripped) != nil || find(next, tripped) != nil {
@@ -96,7 +119,7 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 	}
 	for _, n := range next.Seen {
 		// These are noted only when they happen.
-		occasional := n.Kind == harness.Setup || n.Kind == harness.Callback || n.Kind == harness.Printed
+		occasional := slices.Contains([]harness.Kind{harness.Setup, harness.Callback, harness.Printed, harness.Written}, n.Kind)
 		if occasional && find(old, n.Key) == nil && !t.ignored[s.aspect(c, n.Key)] {
 			return n.Key, true
 		}
@@ -114,7 +137,7 @@ func (t *target) counts(old harness.Outcome, o harness.Observation, n *harness.O
 	case harness.Unread:
 		// Only a call that succeeded and stopped short has promised where.
 		return o.Number > 0 && find(old, harness.Key{Kind: harness.Failure, Call: o.Call}).Number == harness.NoError
-	case harness.Receiver, harness.Argument:
+	case harness.Receiver, harness.Argument, harness.Variable:
 		return n != nil
 	}
 	return true

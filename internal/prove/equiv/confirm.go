@@ -19,7 +19,7 @@ const (
 	// The new side gets this long, and this many steps, before it is said to hang.
 	lastPatience, lastSteps = 10 * time.Second, 500_000_000
 	// mostSurprises is how often the old side may be caught varying in one aspect before that is ignored.
-	mostSurprises = 4
+	mostSurprises = 6
 )
 
 // A finding is cases in a row, of which the last differs.
@@ -28,6 +28,10 @@ type finding struct {
 	cases    []harness.Case
 	key      harness.Key
 	together bool
+	// uses is what the cases used of the world, on either side.
+	uses harness.Use
+	// lost is set if the values are random, and is the part of them that is not.
+	lost *part
 }
 
 func (f *finding) last() harness.Case { return f.cases[len(f.cases)-1] }
@@ -40,7 +44,7 @@ func (s *search) differs(t *target, cases []harness.Case) (*finding, error) {
 	}
 	n := len(cases) - 1
 	if key, differs := s.difference(t, cases[n], old.outcomes[n], next.outcomes[n]); differs {
-		return &finding{target: t, cases: cases, key: key}, nil
+		return &finding{target: t, cases: cases, key: key, uses: old.uses() | next.uses()}, nil
 	}
 	return nil, nil
 }
@@ -69,8 +73,11 @@ func (s *search) investigate(t *target, cases []harness.Case, key harness.Key) (
 		}
 	}
 	small, err := s.shrink(found)
-	if err != nil || small == found && found.key.Kind != harness.Ended {
-		return small, err
+	if err != nil || s.restsOnTimers(small) {
+		return nil, err
+	}
+	if small == found && found.key.Kind != harness.Ended {
+		return small, nil
 	}
 	// Where a small input only happens to agree with itself, the large one is in doubt too.
 	if real, err := s.confirm(small); !real || err != nil {
@@ -81,7 +88,7 @@ func (s *search) investigate(t *target, cases []harness.Case, key harness.Key) (
 
 // confirm reports whether the change is to blame, and if not, notes what to ignore from now on.
 func (s *search) confirm(f *finding) (bool, error) {
-	t, batch := f.target, harness.Batch{Cases: f.cases, Shake: true}
+	batch := harness.Batch{Cases: f.cases, Shake: true}
 	if f.key.Kind == harness.Ended {
 		return s.confirmEnding(f)
 	}
@@ -93,6 +100,7 @@ func (s *search) confirm(f *finding) (bool, error) {
 				return err
 			}
 			seen[i%2][sum(p.outcomes[len(p.outcomes)-1], f.key)] = true
+			f.uses |= p.uses()
 		}
 		return nil
 	}
@@ -113,15 +121,32 @@ func (s *search) confirm(f *finding) (bool, error) {
 		byChance = varies && (len(seen[1]) > 1 || maps.Equal(seen[0], seen[1]))
 	}
 	if len(seen[0]) > 1 || byChance {
-		a := s.aspect(f.last(), f.key)
-		t.surprises[a]++
-		t.ignored[a], t.unsteady = t.surprises[a] >= mostSurprises, true
+		s.noteSurprise(f)
 		return false, nil
 	}
 	if maps.Equal(seen[0], seen[1]) {
 		return false, nil
 	}
-	return s.oldKeepsCopies(f)
+	if real, err := s.oldKeepsCopies(f); !real || err != nil {
+		return false, err
+	}
+	return s.survivesChance(f)
+}
+
+// noteSurprise notes that the old side disagreed with itself. What does so again and again is no longer looked at.
+func (s *search) noteSurprise(f *finding) {
+	t, a := f.target, s.aspect(f.last(), f.key)
+	t.unsteady = true
+	t.surprises[a]++
+	if t.surprises[a] < mostSurprises {
+		return
+	}
+	t.ignored[a] = true
+	if a.unordered {
+		s.doubt(f, "disagrees with itself")
+	} else {
+		t.orderIgnored = true
+	}
 }
 
 // variesInOneProcess repeats the last case on the old side. That is a cheap way to meet a rare order of a map.

@@ -6,19 +6,13 @@ import (
 	"strconv"
 
 	"github.com/pitstop/pitstop/internal/prove/calls"
+	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
-// A Difference is something that a caller sees on one side only.
-type Difference struct {
-	Summary string
-	// Test is a file for the package that passes on the old side and fails on the new.
-	Test string
-}
-
 // describe runs a finding again, this time to see the values themselves.
-func (s *search) describe(f *finding) (*Difference, error) {
+func (s *search) describe(f *finding) (*compared.Difference, error) {
 	var old, next *pass
 	n := len(f.cases) - 1
 	// The new side may differ only now and then.
@@ -31,21 +25,18 @@ func (s *search) describe(f *finding) (*Difference, error) {
 			break
 		}
 	}
-	name := f.target.Focus[0].Name
-	for _, call := range f.last().Calls {
-		if r := s.plan.Routine(call); slices.Contains(f.target.Focus, r) {
-			name = r.Name
-		}
-	}
+	name := s.focus(f).Name
 	if len(next.outcomes) <= n {
-		return &Difference{Summary: name + " differs on a generated input, but not each time"}, nil
+		return &compared.Difference{Summary: name + " differs on a generated input, but not each time"}, nil
 	}
-	w := calls.Witness{Cases: f.cases, Old: old.outcomes, Key: f.key, Together: f.together}
+	w := calls.Witness{Cases: f.cases, Old: old.outcomes, Key: f.key, Together: f.together, Uses: old.uses() | next.uses()}
 	before, after := find(old.outcomes[n], f.key), find(next.outcomes[n], f.key)
 	var change string
 	switch {
 	case f.together || slices.Contains([]harness.Kind{harness.Ended, harness.Setup, harness.Overrun}, f.key.Kind):
 		// The witness has no value to check.
+	case f.lost != nil && f.key.Kind != harness.Panic:
+		w.Leaf, change = f.lost.leaf, f.lost.change
 	case f.key.Kind == harness.Panic:
 		w.Absent = before.Number == harness.NoPanic
 		if before.Number == harness.Deliberate {
@@ -55,7 +46,7 @@ func (s *search) describe(f *finding) (*Difference, error) {
 		w.Leaf, w.Absent, change = firstChange(leaves(before, f.key), leaves(after, f.key))
 	}
 	test, about := s.plan.Spell(w)
-	d := &Difference{Summary: about + " " + change, Test: test}
+	d := &compared.Difference{Summary: about + " " + change, Test: test}
 	switch {
 	case f.together:
 		d.Summary = "calls of " + name + " at the same time now disturb each other"
@@ -67,6 +58,8 @@ func (s *search) describe(f *finding) (*Difference, error) {
 		d.Summary = fmt.Sprintf("%s now writes beyond the end of argument %d", about, f.key.Index+1)
 	case f.key.Kind == harness.Panic:
 		d.Summary = fmt.Sprintf("%s %s, where before it %s", about, howReturned(after, "panics", "returns"), howReturned(before, "panicked", "returned"))
+	case f.last().Unordered:
+		d.Summary = name + " gives other results, even apart from their order"
 	case f.key.Kind > harness.Drained || f.key.Kind == harness.Unread || f.key.Call < 0:
 		d.Summary = "after " + name + ", " + d.Summary
 	}
@@ -80,6 +73,8 @@ func howEnded(ended *harness.Observation, p *pass, suffix string) string {
 		return "return" + suffix
 	case ended.Number == harness.ExitSteps || ended.Number == harness.ExitTime:
 		return "does not return"
+	case ended.Number == harness.ExitMemory:
+		return fmt.Sprintf("takes more than %d MiB of memory", newMemory>>20)
 	}
 	return "end" + suffix + " the process with " + p.exitReason
 }
@@ -94,7 +89,7 @@ func howReturned(panicked *harness.Observation, panics, returns string) string {
 // leaves also stands in for what the harness notes as a number, or leaves out when it is empty.
 func leaves(o *harness.Observation, key harness.Key) []harness.Leaf {
 	switch {
-	case o == nil && key.Kind == harness.Callback:
+	case o == nil && (key.Kind == harness.Callback || key.Kind == harness.Written):
 		return []harness.Leaf{{Expr: "len(" + harness.Root + ")", Text: "0"}}
 	case o == nil && key.Kind == harness.Printed:
 		return []harness.Leaf{{Expr: harness.Root, IsString: true}}

@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,8 +16,9 @@ import (
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/calls"
-	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/confine"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
@@ -28,7 +30,9 @@ var wants = regexp.MustCompile(`(?m)^// want (\w+): (.*)$`)
 type sample struct {
 	sides  [2]variant.Variant
 	search *search
-	wants  [][]string
+	// unconfined says why the samples that use files cannot be called here, or is nil.
+	unconfined error
+	wants      [][]string
 }
 
 func must(t *testing.T, err error) {
@@ -59,25 +63,35 @@ func open(t *testing.T, name string) sample {
 	must(t, err)
 	change.NewBlocks, err = blocks.Find(change.New, old, []string{host})
 	must(t, err)
-	checker := New(old, new(binaries.Cache))
-	before, after, _, err := checker.read(t.Context(), change)
+	checker := New(old, new(binaries.Cache), confine.Check)
+	result, _, err := checker.begin(t.Context(), change)
 	must(t, err)
-	plan, err := calls.NewPlan(t.Context(), before, after, host, codegraph.Changed(before, after, change.Packages))
+	plan, err := calls.NewPlan(t.Context(), result.Graphs[0], result.Graphs[1], host, result.Changed, result.Unconfined == nil)
 	must(t, err)
-	s, err := checker.newSearch(t.Context(), change, host, plan, [2]*codegraph.Graph{before, after})
+	s, err := checker.newSearch(t.Context(), change, host, plan, result)
 	must(t, err)
-	return sample{[2]variant.Variant{old, change.New}, s, wants.FindAllStringSubmatch(string(diff), -1)}
+	return sample{[2]variant.Variant{old, change.New}, s, result.Unconfined, wants.FindAllStringSubmatch(string(diff), -1)}
 }
 
 // check searches the targets that have name in theirs, with about so many cases.
 func (sample sample) check(t *testing.T, name string, cases int) *Result {
 	about := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(name)) }
 	s := *sample.search
-	s.cases, s.spent, s.wanted = enoughCases-cases, -time.Hour, nil // only the count decides
+	if sample.unconfined != nil && slices.ContainsFunc(slices.Collect(maps.Values(s.plan.Skipped)), about) {
+		t.Skip(sample.unconfined)
+	}
+	// Only the count decides.
+	s.cases, s.spent, s.spentLarge, s.wanted = enoughCases-cases, -time.Hour, -time.Hour, [2][]int{}
+	changed := maps.Clone(s.changedKeys)
+	maps.DeleteFunc(changed, func(key string, _ bool) bool { return !about(strings.TrimPrefix(key, host)) })
+	s.thresholds, s.novelThresholds = thresholds(s.graphs, changed)
+	if len(s.thresholds) == 0 {
+		s.largeCases = enoughLargeCases
+	}
 	s.targets = slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool {
 		return slices.ContainsFunc(t.Focus, func(r *calls.Routine) bool { return !about(r.Name) })
 	})
-	result := &Result{Skipped: slices.DeleteFunc(slices.Clone(s.plan.Skipped), func(why string) bool { return !about(why) })}
+	result := &Result{Result: compared.Result{Old: map[int]bool{}, New: map[int]bool{}, Why: map[string]string{}}}
 	must(t, s.conclude(result))
 	return result
 }
@@ -107,15 +121,15 @@ func TestWrongChangesHaveWitnesses(t *testing.T) {
 	}
 	var outputs [2]string
 	for i, side := range sample.sides {
-		// On the new side one hangs, one panics, and one needs the race detector.
-		res, err := side.With(files).Go(t.Context(), "test", "-vet=off", "-ldflags=-s -w", "-v", "-skip="+[]string{"^$", "Spin|Count|Shared"}[i], host)
+		// On the new side one hangs, one panics, one takes all memory, and one needs the race detector.
+		res, err := side.With(files).Go(t.Context(), "test", "-vet=off", "-ldflags=-s -w", "-v", "-skip="+[]string{"^$", "Spin|Count|Shared|Runaway"}[i], host)
 		must(t, err)
 		outputs[i] = res.Output()
 	}
 	for _, name := range witnessed {
 		if !strings.Contains(outputs[0], "--- PASS: Test"+name+" ") {
 			t.Fatalf("the witness of %s does not pass on the old side:\n%s", name, outputs[0])
-		} else if !strings.Contains("Spin Count Shared Unique", name) && !strings.Contains(outputs[1], "--- FAIL: Test"+name+" ") {
+		} else if !strings.Contains("Spin Count Shared Runaway Unique", name) && !strings.Contains(outputs[1], "--- FAIL: Test"+name+" ") {
 			t.Errorf("the witness of %s does not fail on the new side", name)
 		}
 	}
@@ -125,18 +139,20 @@ func TestRightChangesPass(t *testing.T) {
 	t.Parallel()
 	sample := open(t, "right.diff")
 	for _, want := range sample.wants {
-		result := sample.check(t, want[1], 600)
-		got := fmt.Sprint(result.Skipped)
-		switch {
-		case result.Difference != nil:
-			got = "difference: " + result.Difference.Summary + "\n" + result.Difference.Test
-		case result.Doubt != nil:
-			got = "doubt: " + result.Doubt.Summary
-		case result.Inputs > 0 && len(result.Skipped) == 0:
-			got = "same"
-		}
-		if !regexp.MustCompile(want[2]).MatchString(got) {
-			t.Errorf("%s: got %s, want %s", want[1], got, want[2])
-		}
+		t.Run(want[1], func(t *testing.T) {
+			result := sample.check(t, want[1], 600)
+			got := fmt.Sprint(result.Why)
+			switch {
+			case result.Difference != nil:
+				got = "difference: " + result.Difference.Summary + "\n" + result.Difference.Test
+			case len(result.Doubts) > 0:
+				got = "doubt: " + result.Doubts[0].Summary
+			case result.inputs > 0:
+				got = "same"
+			}
+			if !regexp.MustCompile(want[2]).MatchString(got) {
+				t.Errorf("got %s, want %s", got, want[2])
+			}
+		})
 	}
 }

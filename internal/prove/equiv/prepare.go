@@ -22,6 +22,7 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/calls"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 	"github.com/pitstop/pitstop/internal/prove/overlaid"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/fixed"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
 )
 
@@ -31,6 +32,7 @@ const (
 	// What one case may take on the old side, and how many times as many steps on the new.
 	oldSteps    = 1_000_000
 	oldMemory   = 256 << 20
+	newMemory   = 4 * oldMemory
 	oldPatience = 500 * time.Millisecond
 	leeway      = 20
 )
@@ -91,54 +93,67 @@ func hasCode(v variant.Variant, importPath string) bool {
 	return pkg != nil && len(pkg.GoFiles)+len(pkg.CgoFiles) > 0
 }
 
-func (c *Checker) newSearch(ctx context.Context, change Change, host string, plan *calls.Plan, graphs [2]*codegraph.Graph) (*search, error) {
+func (c *Checker) newSearch(ctx context.Context, change Change, host string, plan *calls.Plan, result *Result) (*search, error) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	s := &search{
-		ctx: ctx, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, graphs, change.New, host)),
-		executed: map[int]bool{}, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
+		ctx: ctx, host: host, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, result.Graphs, change.New, host)),
+		changedKeys: result.Changed, graphs: result.Graphs, blocks: [2]*blocks.Set{change.OldBlocks, change.NewBlocks},
+		startup: [2]map[int]bool{{}, {}}, reached: [2]map[int]bool{{}, {}}, executed: result.Executed,
+		hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
 	}
-	s.changed = [2][]bool{change.OldBlocks.Aims(), change.NewBlocks.Aims()}
-	reachable := plan.Reach(graphs[1])
-	for id, block := range change.NewBlocks.Blocks {
-		if _, ok := reachable[block.Decl]; ok && s.changed[1][id] && !block.OnlyFails {
-			s.wanted = append(s.wanted, id)
+	s.thresholds, s.novelThresholds = thresholds(s.graphs, s.changedKeys)
+	for side, set := range s.blocks {
+		s.changed[side] = set.Aims()
+		reachable := plan.Reach(s.graphs[side])
+		for id, block := range set.Blocks {
+			if _, ok := reachable[block.Decl]; ok && s.changed[side][id] && !block.OnlyFails {
+				s.wanted[side] = append(s.wanted[side], id)
+			}
 		}
 	}
 	for _, t := range plan.Targets {
-		s.targets = append(s.targets, &target{Target: t, features: map[uint64]bool{}, ignored: map[aspect]bool{}, surprises: map[aspect]int{}, batch: 4 * smallestBatch})
+		s.targets = append(s.targets, newTarget(t))
 	}
 	var err error
 	s.old, s.next, err = c.build(ctx, change, host, plan)
+	// Both sides take turns in one folder, since its path may get into their results.
+	room := &room{dir: c.old.Project.Go.Scratch.Path("calls"), confined: result.Unconfined == nil}
+	s.old.room, s.next.room = room, room
 	return s, err
 }
 
 // build links the harness into the host package on both sides, in place of its tests.
 func (c *Checker) build(ctx context.Context, change Change, host string, plan *calls.Plan) (old, next *side, err error) {
 	old = &side{blocks: len(change.OldBlocks.Blocks), steps: oldSteps, memory: oldMemory, patience: oldPatience, mayNotStart: true}
-	next = &side{blocks: len(change.NewBlocks.Blocks), steps: leeway * oldSteps, memory: 4 * oldMemory, patience: 4 * oldPatience}
+	next = &side{blocks: len(change.NewBlocks.Blocks), steps: leeway * oldSteps, memory: newMemory, patience: 4 * oldPatience}
+	prepared := func(v variant.Variant, set *blocks.Set) variant.Variant {
+		v, _ = fixed.With(withHarness(v, host, set.Instrument(func(int) bool { return true }), plan.Sources(true)))
+		return v
+	}
 	var group errgroup.Group
 	target, opts := binaries.Target{Pkg: host, Tests: true}, binaries.Options{Strip: true}
 	group.Go(func() (err error) {
-		old.binary, err = c.binaries.Get(ctx, withHarness(c.old, host, change.OldBlocks, plan), target, opts)
+		old.binary, err = c.binaries.Get(ctx, prepared(c.old, change.OldBlocks), target, opts)
 		return err
 	})
 	group.Go(func() (err error) {
-		next.binary, err = binaries.Build(ctx, withHarness(change.New, host, change.NewBlocks, plan), target, opts)
+		next.binary, err = binaries.Build(ctx, prepared(change.New, change.NewBlocks), target, opts)
 		return err
 	})
 	return old, next, group.Wait()
 }
 
-func withHarness(v variant.Variant, host string, set *blocks.Set, plan *calls.Plan) variant.Variant {
+// withHarness returns v with the probed files, and with the sources as the host's only tests.
+func withHarness(v variant.Variant, host string, probed map[string][]byte, sources map[string]string) variant.Variant {
 	pkg := v.Project.Package(host)
-	files := set.Instrument(func(int) bool { return true })
+	tests := map[string][]byte{}
 	for _, path := range testFiles(v, pkg) {
-		files[path] = nil
+		tests[path] = nil
 	}
-	for name, source := range plan.Sources() {
-		files[filepath.Join(pkg.Dir, name)] = []byte(source)
+	for name, source := range sources {
+		tests[filepath.Join(pkg.Dir, name)] = []byte(source)
 	}
-	return v.With(files).With(overlaid.Files(v.Project.Go.GOROOT))
+	return v.With(probed).With(tests).With(overlaid.Files(v.Project.Go.GOROOT))
 }
 
 // testFiles lists a package's test files, whatever their build tags.

@@ -7,7 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/calls"
+	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 )
 
@@ -30,21 +33,34 @@ const (
 // A search looks for a difference in one package.
 type search struct {
 	ctx       context.Context
+	host      string // the package's import path
 	plan      *calls.Plan
 	old, next *side
 	rng       *rand.Rand
 	generator *calls.Generator
 	targets   []*target
-	// changed says which blocks of the old side and of the new are changed; executed, which of the new have run.
-	changed  [2][]bool
-	executed map[int]bool
-	// wanted holds the changed blocks that the targets may reach, less those that only fail.
-	wanted []int
+	// changedKeys holds the changed declarations.
+	changedKeys map[string]bool
 
-	cases int
-	spent time.Duration
-	hangs map[*calls.Routine]int
-	works map[*calls.Routine]bool
+	// Each of these pairs has the old side first.
+	graphs [2]*codegraph.Graph
+	blocks [2]*blocks.Set
+	// changed says which blocks are changed, and wanted lists those of them that the targets may reach and that must run.
+	changed [2][]bool
+	wanted  [2][]int
+	// startup holds the blocks that the initialisers run, and reached those that ran in a case on which the sides agreed.
+	startup, reached [2]map[int]bool
+
+	// executed holds the new side's blocks that have run at all.
+	executed map[int]bool
+	// thresholds are the sizes to get past. The first novelThresholds are those that only one side has.
+	thresholds      []int
+	novelThresholds int
+
+	cases, largeCases int
+	spent, spentLarge time.Duration
+	hangs             map[*calls.Routine]int
+	works             map[*calls.Routine]bool
 }
 
 // A target is what has been learnt of one of the plan's.
@@ -59,13 +75,32 @@ type target struct {
 	slower bool
 	// sharesMemory is set if the old side is disturbed too when the caller clears its memory.
 	sharesMemory bool
-	unsteady     bool // the old side disagrees with itself in something
-	retired      bool
+	// unsteady is set if the old side disagrees with itself in something, and orderIgnored if that is too often to sift out.
+	unsteady, orderIgnored bool
+	// retired is set once it is no longer called, and differs if that is for a difference.
+	retired, differs bool
+
+	// large holds the large cases that did something new, and tooLarge the sizes that the old side cannot cope with, by what had them.
+	large    []harness.Case
+	tooLarge map[string]int
+	small    bool // nothing in its cases can be made large
 
 	batch, batches, exits int
-	spent                 time.Duration
-	// compared counts the cases that both sides carried out; onChange, those that executed changed blocks.
-	compared, onChange int
+	spent, spentLarge     time.Duration
+	// compared counts the cases on which the sides agreed; onChange, those of them that executed
+	// changed blocks; outside, those that ran into the confinement.
+	compared, onChange, outside int
+	// agreed holds each side's blocks that the compared cases ran.
+	agreed  [2]map[int]bool
+	variety map[int]*variety // by the new side's block
+	doubts  []compared.Doubt
+}
+
+func newTarget(t *calls.Target) *target {
+	return &target{
+		Target: t, batch: 4 * smallestBatch, features: map[uint64]bool{}, ignored: map[aspect]bool{}, surprises: map[aspect]int{},
+		tooLarge: map[string]int{}, agreed: [2]map[int]bool{{}, {}}, variety: map[int]*variety{},
+	}
 }
 
 // A parent is a case to mutate.
@@ -77,7 +112,7 @@ type parent struct {
 // explore goes on until it has a difference, or has searched enough.
 func (s *search) explore(inDoubt bool) (*finding, error) {
 	for start := time.Now(); time.Since(start) < longestSearch; {
-		live := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.retired })
+		live := s.live()
 		if len(live) == 0 {
 			break
 		}
@@ -97,8 +132,22 @@ func (s *search) explore(inDoubt bool) (*finding, error) {
 	return nil, nil
 }
 
+func (s *search) live() []*target {
+	return slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.retired })
+}
+
+// lacksBlocks reports whether a changed block, on either side, has yet to run in a case that was compared.
+func (s *search) lacksBlocks() bool {
+	for side, wanted := range s.wanted {
+		if slices.ContainsFunc(wanted, func(id int) bool { return !s.reached[side][id] && !s.startup[side][id] }) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *search) enough(inDoubt bool) bool {
-	if inDoubt || slices.ContainsFunc(s.wanted, func(id int) bool { return !s.executed[id] }) {
+	if inDoubt || s.lacksBlocks() {
 		return s.cases >= overtime*enoughCases || s.spent >= overtime*enoughTime
 	}
 	return s.cases >= enoughCases || s.spent >= enoughTime
@@ -118,6 +167,8 @@ func (s *search) generate(t *target) []harness.Case {
 		} else {
 			cases[i] = s.generator.Mutate(t.Target, s.choose(parents))
 		}
+		// What comes in the order of a map, or of goroutines, can still be compared without its order.
+		cases[i].Unordered = t.unsteady && s.rng.IntN(2) == 0
 	}
 	return cases
 }
@@ -170,91 +221,10 @@ func (s *search) round(t *target) (*finding, error) {
 	}
 	s.cases += len(old.outcomes)
 	t.batch = min(max(3*len(old.outcomes), smallestBatch), largestBatch)
-	for _, hit := range next.startup.Hits {
-		s.executed[int(hit>>3)] = true
-	}
-	for i, outcome := range old.outcomes {
-		s.noteVolatile(t, cases[i], outcome)
-	}
-	for i := range next.outcomes {
-		s.learn(t, cases[i], old.outcomes[i], next.outcomes[i])
-	}
 	if !old.clean {
 		s.noteExit(t, cases[len(old.outcomes)-1], old.outcomes[len(old.outcomes)-1])
 	}
-	// Each false alarm is soon ignored, but costs some runs.
-	const mostAlarms = 4
-	var sifted bool
-	for i, alarms := 0, 0; i < len(next.outcomes) && alarms < mostAlarms; i++ {
-		if t.unsteady && !sifted {
-			if err := s.dropUnsteady(cases, old, next); err != nil {
-				return nil, err
-			}
-			sifted = true
-		}
-		if key, differs := s.difference(t, cases[i], old.outcomes[i], next.outcomes[i]); differs {
-			alarms++
-			if found, err := s.investigate(t, cases[:i+1], key); found != nil || err != nil {
-				return found, err
-			}
-		}
-	}
-	return nil, nil
-}
-
-// dropUnsteady runs a batch again on the old side. Where that gives another
-// outcome, the new side's is made to agree, so that the rest can still be compared.
-func (s *search) dropUnsteady(cases []harness.Case, old, next *pass) error {
-	for range 2 {
-		again, err := s.run(s.old, harness.Batch{Cases: cases[:len(next.outcomes)]})
-		if err != nil {
-			return err
-		}
-		for i := range min(len(again.outcomes), len(next.outcomes)) {
-			if !slices.EqualFunc(again.outcomes[i].Seen, old.outcomes[i].Seen, func(a, b harness.Observation) bool { return a.Sum == b.Sum }) {
-				next.outcomes[i] = old.outcomes[i]
-			}
-		}
-	}
-	return nil
-}
-
-// learn keeps a case that executed a block, or ended in a way, that none did before.
-func (s *search) learn(t *target, c harness.Case, old, next harness.Outcome) {
-	var novel, onChange bool
-	note := func(feature uint64) {
-		novel, t.features[feature] = novel || !t.features[feature], true
-	}
-	fair := t.inDomain(old)
-	for side, outcome := range []harness.Outcome{old, next} {
-		for _, hit := range outcome.Hits {
-			note(uint64(side)<<32 | uint64(hit))
-			onChange = onChange || s.changed[side][hit>>3]
-		}
-	}
-	for _, hit := range next.Hits {
-		s.executed[int(hit>>3)] = s.executed[int(hit>>3)] || fair
-	}
-	for _, call := range c.Calls {
-		s.works[s.plan.Routine(call)] = true
-	}
-	if fair {
-		note(1 << 40)
-	}
-	if fair && !t.cutShort(next) {
-		t.compared++
-		if onChange {
-			t.onChange++
-		}
-	}
-	if _, ended := ending(old); novel && !ended && len(t.corpus) < largestCorpus {
-		s.generator.Learn(c)
-		p := parent{c, calls.Size(c) + old.Steps}
-		t.corpus = append(t.corpus, p)
-		if onChange && fair {
-			t.nearChange = append(t.nearChange, p)
-		}
-	}
+	return s.judge(t, cases, old, next)
 }
 
 // noteExit steers away from what ended the old side's process.

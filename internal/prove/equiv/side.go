@@ -1,13 +1,9 @@
 package equiv
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,12 +11,11 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 	"github.com/pitstop/pitstop/internal/sys/problem"
 	"github.com/pitstop/pitstop/internal/sys/proc"
-	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
 const (
-	// startPatience is how long a package's initialisers may take.
-	startPatience = time.Minute
+	// A large case may take so many times the steps and the time of another.
+	largeSteps, largePatience = 200, 4
 	// crashed is the exit status of a Go program that panics or meets a fatal error.
 	crashed = 2
 )
@@ -28,6 +23,7 @@ const (
 // A side is one variant's harness.
 type side struct {
 	binary *binaries.Binary
+	room   *room
 	blocks int
 	// mayNotStart is set for the old side until it has started once.
 	mayNotStart bool
@@ -52,44 +48,32 @@ type errNoStart struct{ reason string }
 
 func (e errNoStart) Error() string { return e.reason }
 
-// run carries out a batch in a fresh process and an empty folder.
-func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
-	dir, err := s.binary.Variant.Project.Go.Scratch.Mkdir("calls")
-	if err != nil {
-		return nil, err
+// uses returns what the cases used of the world, and whether the initialisers left timers running.
+func (p *pass) uses() harness.Use {
+	uses := p.startup.Uses & harness.Timer
+	for _, o := range p.outcomes {
+		uses |= o.Uses
 	}
-	defer scratch.RemoveAll(dir)
-	batch.Blocks, batch.Steps, batch.Memory, batch.Patience = s.blocks, max(batch.Steps, s.steps), s.memory, max(batch.Patience, s.patience)
+	return uses
+}
+
+// run carries out a batch in a fresh process.
+func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
+	steps, patience := s.steps, s.patience
+	if slices.ContainsFunc(batch.Cases, func(c harness.Case) bool { return c.Large }) {
+		steps, patience = largeSteps*steps, largePatience*patience
+	}
+	batch.Blocks, batch.Steps, batch.Memory, batch.Patience = s.blocks, max(batch.Steps, steps), s.memory, max(batch.Patience, patience)
 	if batch.Together {
 		batch.Steps *= len(batch.Cases)
 	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(batch); err != nil {
-		return nil, err
-	}
-	in, out := filepath.Join(dir, "batch"), filepath.Join(dir, "outcomes")
-	if err := os.WriteFile(in, encoded.Bytes(), 0o666); err != nil {
-		return nil, err
-	}
-	stdout, err := os.Create(filepath.Join(dir, "stdout"))
+	outcomes, res, err := s.room.run(ctx, s.binary, batch)
 	if err != nil {
 		return nil, err
 	}
-	defer stdout.Close()
-	res, err := proc.Run(ctx, proc.Cmd{
-		Path: s.binary.Path, Dir: dir, Stdout: stdout, Timeout: startPatience + batch.Time + batch.Patience,
-		Env: append(s.binary.Variant.Environ(), harness.BatchFile+"="+in, harness.OutcomeFile+"="+out, harness.StdoutFile+"="+stdout.Name(), "GOTRACEBACK=single"),
-	})
-	if err != nil {
-		return nil, err
-	}
-	p := &pass{outcomes: readOutcomes(out), cpu: res.CPU, exitReason: exitReason(res)}
+	p := &pass{outcomes: outcomes, cpu: res.CPU, exitReason: exitReason(res)}
 	if len(p.outcomes) == 0 {
-		if _, err := os.Stat(out); err != nil && s.mayNotStart {
-			return nil, errNoStart{p.exitReason}
-		}
-		return nil, problem.New("the program that calls %s ended before its first call: %s", s.binary.Pkg.ImportPath, p.exitReason).
-			Showing(string(res.Stderr)).Advise("Old and new code were not compared. The calls run in an empty folder: see whether the change makes an initialiser need a file.")
+		return s.notStarted(ctx, batch, res)
 	}
 	s.mayNotStart = false
 	p.startup, p.outcomes = p.outcomes[0], p.outcomes[1:]
@@ -99,7 +83,7 @@ func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
 	}
 	status := res.ExitCode
 	if res.TimedOut || status < 0 {
-		status = harness.ExitMemory // killed from outside, which says nothing of the code
+		status = harness.ExitOther
 	}
 	// A goroutine may crash after its case has returned.
 	p.outcomes = append(p.outcomes[:min(len(p.outcomes), max(0, len(batch.Cases)-1))],
@@ -107,20 +91,18 @@ func (s *side) run(ctx context.Context, batch harness.Batch) (*pass, error) {
 	return p, nil
 }
 
-func readOutcomes(path string) []harness.Outcome {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
+// notStarted deals with a process that ended before its first case.
+func (s *side) notStarted(ctx context.Context, batch harness.Batch, res proc.Result) (*pass, error) {
+	if !s.mayNotStart || res.ExitCode == harness.ExitOther {
+		return nil, problem.New("the program that calls %s ended before its first call: %s", s.binary.Pkg.ImportPath, exitReason(res)).Showing(string(res.Stderr)).
+			Advise("Old and new code were not compared. See whether the change makes an initialiser need a file, the network or another process.")
 	}
-	defer file.Close()
-	var outcomes []harness.Outcome
-	for dec := gob.NewDecoder(bufio.NewReader(file)); ; {
-		var outcome harness.Outcome
-		if dec.Decode(&outcome) != nil {
-			return outcomes
-		}
-		outcomes = append(outcomes, outcome)
+	// An initialiser may read a file beside the code.
+	if s.room.confined && !s.room.startInPackage {
+		s.room.startInPackage = true
+		return s.run(ctx, batch)
 	}
+	return nil, errNoStart{exitReason(res)}
 }
 
 func exitReason(res proc.Result) string {

@@ -19,7 +19,7 @@ const (
 func (s *search) tryTogether(t *target) (*finding, error) {
 	var cases []harness.Case
 	for _, p := range t.corpus {
-		if p.cost < concurrentCost {
+		if p.cost < concurrentCost && !changesWorld(p.Case) {
 			cases = append(cases, p.Case)
 		}
 	}
@@ -31,6 +31,7 @@ func (s *search) tryTogether(t *target) (*finding, error) {
 	for len(cases) < concurrentCases {
 		cases = append(cases, s.generator.Mutate(t.Target, cases[s.rng.IntN(len(cases))]))
 	}
+	cases = slices.DeleteFunc(cases, changesWorld)
 	for i := range cases {
 		cases[i].ClearArgs, cases[i].ClearResults = false, false
 	}
@@ -50,12 +51,21 @@ func (s *search) tryTogether(t *target) (*finding, error) {
 	return &finding{target: t, cases: cases[affected : affected+1], together: true}, nil
 }
 
+// changesWorld reports whether a case needs the clock or the folder to itself.
+func changesWorld(c harness.Case) bool {
+	return slices.ContainsFunc(c.Calls, func(call harness.Call) bool { return call.Wait > 0 || len(call.Files) > 0 })
+}
+
 // disturbed reports whether cases give other outcomes side by side than in a
 // row, and which does. It is -1 if they do not even get through in a row.
 func (s *search) disturbed(side *side, cases []harness.Case) (affected int, disturbed bool, err error) {
 	alone, err := s.run(side, harness.Batch{Cases: cases})
 	if err != nil || !alone.clean {
 		return -1, true, err
+	}
+	// Goroutines would share one stream of random numbers, and one folder.
+	if alone.uses().Has(harness.Random | harness.Files | harness.Outside) {
+		return -1, true, nil
 	}
 	// An odd number of cases gives each goroutine all of them in turn.
 	cases = cases[:len(cases)-1+len(cases)%2]
@@ -72,7 +82,8 @@ func (s *search) disturbed(side *side, cases []harness.Case) (affected int, dist
 	for i, outcome := range together.outcomes {
 		i %= len(cases)
 		moved := slices.ContainsFunc(alone.outcomes[i].Seen, func(o harness.Observation) bool {
-			return o.Kind != harness.Printed && sum(outcome, o.Key) != sum(alone.outcomes[i], o.Key)
+			shared := slices.Contains([]harness.Kind{harness.Printed, harness.Written, harness.Variable}, o.Kind)
+			return !shared && sum(outcome, o.Key) != sum(alone.outcomes[i], o.Key)
 		})
 		if moved && (!disturbed || calls.Size(cases[i]) < calls.Size(cases[affected])) {
 			affected, disturbed = i, true

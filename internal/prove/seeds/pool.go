@@ -74,6 +74,11 @@ func (p *Pool) Stress(text string) { p.texts = append(p.texts, []string{text}) }
 // StressInt makes a number one of the likeliest.
 func (p *Pool) StressInt(n int64) { p.ints = append(p.ints, []int64{n}) }
 
+// InCode reports whether either side's code has a string as a literal.
+func (p *Pool) InCode(text string) bool {
+	return p.sources[0].texts.has[text] || p.sources[1].texts.has[text]
+}
+
 // Texts lists the literals of the code and of its tests.
 func (p *Pool) Texts() []string {
 	var all set[string]

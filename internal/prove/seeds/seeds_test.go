@@ -1,8 +1,10 @@
 package seeds
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"math/rand/v2"
 	"regexp"
 	"regexp/syntax"
@@ -63,4 +65,25 @@ func FuzzPool(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestThresholds(t *testing.T) {
+	const source = `package p
+const limit = 1 << 20
+func f(s []byte, n int) bool {
+	var buffer [512]byte
+	return len(s) < 10_000 && n%300 == 0 && s[0] == 200 && n*7919 > limit && len(buffer) > 3
+}`
+	fset := token.NewFileSet()
+	file, err := parser.ParseFile(fset, "", source, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
+	if _, err := new(types.Config).Check("p", fset, []*ast.File{file}, info); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := Thresholds(file, info), []int{300, 512, 10_000, 1 << 20}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }

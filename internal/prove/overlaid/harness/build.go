@@ -6,6 +6,8 @@ import (
 	"hash/crc32"
 	"math"
 	"reflect"
+	"strconv"
+	"strings"
 	"unsafe"
 )
 
@@ -43,6 +45,38 @@ func (r *run) build(v Value, t reflect.Type) reflect.Value {
 	return out
 }
 
+// inRound builds the values of one round of a Growth. Those of later rounds are not numbered or watched.
+func (r *run) inRound(round int, g Growth, build func()) {
+	if round == 0 {
+		build()
+		return
+	}
+	defer func(offset int64, made, watches int) {
+		r.offset, r.made, r.watches = offset, made, r.watches[:watches]
+	}(r.offset, r.made, len(r.watches))
+	r.offset = int64(round) * g.Step
+	build()
+}
+
+// unvaried keeps the current round from changing what is built until the function that it returns is called.
+func (r *run) unvaried() (restore func()) {
+	offset := r.offset
+	r.offset = 0
+	return func() { r.offset = offset }
+}
+
+// text returns the contents of a string or of bytes.
+func (r *run) text(v Value) string {
+	text := v.Str
+	if n := v.Grown.Length; n > 0 && text != "" {
+		text = strings.Repeat(text, n/len(text)+1)[:n]
+	}
+	if r.offset != 0 {
+		text += strconv.FormatInt(r.offset, 10)
+	}
+	return text
+}
+
 // adapt turns a T into a *T, or back, as want needs.
 func adapt(v reflect.Value, want reflect.Type) reflect.Value {
 	switch {
@@ -72,6 +106,7 @@ func (r *run) make(v Value) reflect.Value {
 	number := r.made
 	r.made++
 	if v.Form == FromRecipe {
+		defer r.unvaried()() // an HTTP method must stay one
 		recipe := r.Recipes[v.Int]
 		fn := reflect.ValueOf(recipe.Make)
 		results := fn.Call(r.arguments(fn, 0, v.Elems))
@@ -113,24 +148,23 @@ func (r *run) fill(out reflect.Value, v Value) {
 	case kind == reflect.Bool:
 		out.SetBool(v.Int != 0)
 	case out.CanInt():
-		out.SetInt(v.Int)
+		out.SetInt(v.Int + r.offset)
 	case out.CanUint():
-		out.SetUint(uint64(v.Int))
+		out.SetUint(uint64(v.Int + r.offset))
+	case out.CanFloat() && r.offset != 0:
+		out.SetFloat(math.Float64frombits(uint64(v.Int)) + float64(r.offset))
 	case out.CanFloat():
 		out.SetFloat(math.Float64frombits(uint64(v.Int)))
 	case out.CanComplex():
 		out.SetComplex(complex(math.Float64frombits(uint64(v.Elems[0].Int)), math.Float64frombits(uint64(v.Elems[1].Int))))
 	case kind == reflect.String:
-		out.SetString(v.Str)
+		out.SetString(r.text(v))
 	case kind == reflect.Pointer:
 		out.Set(r.build(v.Elems[0], t.Elem()).Addr())
 	case kind == reflect.Slice || kind == reflect.Array:
 		r.fillSequence(out, v)
 	case kind == reflect.Map:
-		out.Set(reflect.MakeMap(t))
-		for i := 0; i < len(v.Elems); i += 2 {
-			out.SetMapIndex(r.build(v.Elems[i], t.Key()), r.build(v.Elems[i+1], t.Elem()))
-		}
+		r.fillMap(out, v)
 	case kind == reflect.Chan:
 		ch := reflect.MakeChan(reflect.ChanOf(reflect.BothDir, t.Elem()), len(v.Elems))
 		for _, elem := range v.Elems {
@@ -139,24 +173,51 @@ func (r *run) fill(out reflect.Value, v Value) {
 		ch.Close()
 		out.Set(ch)
 	case kind == reflect.Func:
+		defer r.unvaried()()
 		out.Set(r.callback(t, v))
 	}
 }
 
 func (r *run) fillSequence(out reflect.Value, v Value) {
+	count := len(v.Elems)
+	if count > 0 {
+		count = max(count, v.Grown.Length)
+	}
 	if out.Kind() == reflect.Slice {
-		n, spare := max(len(v.Elems), len(v.Str)), 0
+		var text string
+		if v.Str != "" {
+			text = r.text(v)
+		}
+		n, spare := max(count, len(text)), 0
 		if r.Spare {
 			spare = SpareLength
 		}
 		out.Set(reflect.MakeSlice(out.Type(), n, n+spare))
-		if v.Str != "" {
-			copy(out.Bytes(), v.Str)
+		if text != "" {
+			copy(out.Bytes(), text)
 		}
 	}
-	for i, elem := range v.Elems {
-		out.Index(i).Set(r.build(elem, out.Type().Elem()))
+	for i := range count {
+		r.inRound(i/len(v.Elems), v.Grown, func() { out.Index(i).Set(r.build(v.Elems[i%len(v.Elems)], out.Type().Elem())) })
 	}
+}
+
+func (r *run) fillMap(out reflect.Value, v Value) {
+	t := out.Type()
+	out.Set(reflect.MakeMap(t))
+	for round := range v.Rounds() {
+		r.inRound(round, v.Grown, func() {
+			for i := 0; i < len(v.Elems); i += 2 {
+				out.SetMapIndex(r.build(v.Elems[i], t.Key()), r.build(v.Elems[i+1], t.Elem()))
+			}
+		})
+	}
+}
+
+// Rounds returns how often the entries of a map are put in.
+func (v Value) Rounds() int {
+	entries := max(len(v.Elems)/2, 1)
+	return max((v.Grown.Length+entries-1)/entries, 1)
 }
 
 // callback makes a pure function of the arguments that v.Str marks with 'y':

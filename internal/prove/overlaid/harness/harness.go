@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/gob"
+	"hash/maphash"
 	"math/bits"
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -35,6 +35,9 @@ type Registry struct {
 	// Errors holds errors that callers may test for, and ErrorNames how Go spells them.
 	Errors     []error
 	ErrorNames [][2]string // expression, import path
+	// Variables holds a pointer to each package variable that other packages can see.
+	Variables []any
+	World     World
 	// Package and Name are the import path and the name of the package under test.
 	Package, Name string
 }
@@ -49,49 +52,56 @@ type Recipe struct {
 
 // Run carries out the batch that the environment names, and exits.
 func Run(registry Registry) {
-	// This file comes first: it shows that the initialisers were got through.
 	out, err := os.Create(os.Getenv(OutcomeFile))
 	check(err)
 	var batch Batch
 	in, err := os.Open(os.Getenv(BatchFile))
 	check(err)
 	check(gob.NewDecoder(bufio.NewReader(in)).Decode(&batch))
-	stdout, err := os.Open(os.Getenv(StdoutFile))
-	check(err)
-	printed := tail{file: stdout}
-	printed.next()
+	streams := []*tail{follow(StdoutFile), follow(StderrFile)}
 	scatter()
 	os.Args = []string{"program"} // each side has a path of its own
+	world := registry.World
+	world.Own()
+	startupUses, _ := world.Take()
+	folder := enter(batch.Folder)
 
 	var began atomic.Int64
-	start := time.Now()
-	confine(&batch, func() time.Duration { return time.Since(start) - time.Duration(began.Load()) })
+	start := world.Uptime()
+	began.Store(int64(start))
+	bound(&batch, func() time.Duration { return world.Uptime() - time.Duration(began.Load()) })
 	// Each outcome is written at once, so that pitstop can tell which case ended the process.
 	// The first says that the process started, and what its initialisers executed.
 	outcomes := gob.NewEncoder(out)
-	check(outcomes.Encode(Outcome{Hits: takeHits(batch.Blocks)}))
+	check(outcomes.Encode(Outcome{Hits: takeHits(batch.Blocks), Uses: Use(startupUses)}))
 	if batch.Together {
 		for _, r := range together(&registry, &batch) {
 			check(outcomes.Encode(r.outcome))
 		}
 		batch.Cases = nil
 	}
-	for _, c := range batch.Cases {
-		if time.Since(start) > batch.Time {
+	for i, c := range batch.Cases {
+		if world.Uptime()-start > batch.Time {
 			break
 		}
-		began.Store(int64(time.Since(start)))
-		r := &run{Registry: &registry, batch: &batch, Case: c}
-		r.all()
-		if text := printed.next(); text != "" {
-			r.observe(Key{Kind: Printed}, text)
+		began.Store(int64(world.Uptime()))
+		r := &run{Registry: &registry, batch: &batch, Case: c, folder: folder, first: i == 0}
+		if batch.Shared {
+			r.share()
+		} else {
+			r.inWorld()
+		}
+		for index, stream := range streams {
+			if text := stream.next(); text != "" {
+				r.observe(Key{Kind: Printed, Index: index}, text)
+			}
 		}
 		r.outcome.Steps, r.outcome.Hits = probe.Steps, takeHits(batch.Blocks)
 		probe.Steps = 0
 		check(outcomes.Encode(r.outcome))
 	}
 	if batch.Shake {
-		time.Sleep(2 * time.Millisecond) // a goroutine may be on its way to a crash
+		<-time.After(2 * time.Millisecond) // a goroutine may be on its way to a crash
 	}
 	check(outcomes.Encode(Outcome{Steps: -1}))
 	syscall.Exit(0)
@@ -121,12 +131,12 @@ func (o Outcome) IsEnd() bool { return o.Steps < 0 }
 func check(err error) {
 	if err != nil {
 		println("harness:", err.Error())
-		os.Exit(ExitMemory)
+		os.Exit(ExitOther)
 	}
 }
 
-// confine ends the process when a case takes too much, and keeps it from opening anything.
-func confine(batch *Batch, elapsed func() time.Duration) {
+// bound ends the process when a case takes too much.
+func bound(batch *Batch, elapsed func() time.Duration) {
 	debug.SetMaxStack(mostStack)
 	probe.Limit, probe.Paused = batch.Steps, !batch.Together
 	if batch.Shake || batch.Together {
@@ -137,26 +147,33 @@ func confine(batch *Batch, elapsed func() time.Duration) {
 			os.Exit(ExitSteps)
 		}
 		early := probe.Steps < 200 || batch.Together && probe.Steps < 200_000
-		if early && rand.IntN(4) == 0 {
+		if early && chance(4) == 0 {
 			runtime.Gosched()
 		}
 	}
-	ticker := time.NewTicker(10 * time.Millisecond)
-	go func() {
-		memory := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		for range ticker.C {
-			if metrics.Read(memory); memory[0].Value.Uint64() > batch.Memory {
-				os.Exit(ExitMemory)
-			}
-			// On a crowded machine, code that is not waiting gets longer.
-			if over := elapsed() - batch.Patience; over > grace || over > 0 && allWait() {
-				os.Exit(ExitTime)
-			}
+	// A ticker would read the clock, and that would count as a use by the code under test.
+	const interval = 10 * time.Millisecond
+	memory := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	var watchdog *time.Timer
+	watchdog = time.AfterFunc(time.Hour, func() {
+		if metrics.Read(memory); memory[0].Value.Uint64() > batch.Memory {
+			os.Exit(ExitMemory)
 		}
-	}()
-	_ = time.Now().String() // reads the time zone while that is still allowed
-	forbidOpening()
+		// On a crowded machine, code that is not waiting gets longer.
+		if over := elapsed() - batch.Patience; over > grace || over > 0 && allWait() {
+			os.Exit(ExitTime)
+		}
+		watchdog.Reset(interval)
+	})
+	watchdog.Reset(interval)
+	if batch.Folder == "" {
+		_ = time.Now().String() // reads the time zone while that is still allowed
+		forbidOpening()
+	}
 }
+
+// chance returns a number below n. It leaves alone the random numbers that both sides share.
+func chance(n uint64) uint64 { return maphash.String(maphash.MakeSeed(), "any") % n }
 
 // allWait reports whether every goroutine but the caller's is blocked.
 func allWait() bool {
@@ -169,7 +186,7 @@ var ballast []any
 // scatter moves the heap's next addresses, so that code that prints one disagrees with itself.
 func scatter() {
 	for words := 1; words <= 32; words++ {
-		for range rand.IntN(16) {
+		for range chance(16) {
 			ballast = append(ballast, make([]uintptr, words), make([]*int, words))
 		}
 	}
@@ -192,13 +209,22 @@ type tail struct {
 	offset int64
 }
 
+// follow opens the file that an environment variable names, and passes over what the initialisers printed.
+func follow(variable string) *tail {
+	file, err := os.Open(os.Getenv(variable))
+	check(err)
+	t := &tail{file: file}
+	t.next()
+	return t
+}
+
 func (t *tail) next() string {
 	info, err := t.file.Stat()
 	if err != nil || info.Size() == t.offset {
 		return ""
 	}
 	if info.Size() > 64*mostPrinted {
-		os.Exit(ExitMemory)
+		os.Exit(ExitOther)
 	}
 	text := make([]byte, min(info.Size()-t.offset, mostPrinted))
 	n, _ := t.file.ReadAt(text, t.offset)

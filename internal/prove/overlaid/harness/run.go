@@ -1,12 +1,14 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
 )
@@ -19,8 +21,11 @@ type run struct {
 	Case
 	batch   *Batch
 	outcome Outcome
+	folder  *folder // nil if files are not watched
+	first   bool    // of its batch
 
-	made    int // how many Made values have been begun
+	offset  int64 // what a Growth adds to the values that are being built
+	made    int   // how many Made values have been begun
 	watches []watch
 	results []earlier
 
@@ -79,6 +84,7 @@ func (r *run) all() {
 	if receiver.IsValid() {
 		r.look(Key{Kind: Receiver}, receiver)
 	}
+	r.lookAtWorld()
 	r.callbackMu.Lock()
 	defer r.callbackMu.Unlock()
 	if len(r.callbacks) > 0 {
@@ -88,8 +94,12 @@ func (r *run) all() {
 
 // step makes one call and observes it. It reports whether the call returned.
 func (r *run) step(n int, call Call, receiver reflect.Value) bool {
-	firstWatch := len(r.watches)
+	r.prepare(call)
 	fn, first := r.function(call.Func, receiver)
+	if !r.replayHistory(n, call, fn, first) {
+		return false
+	}
+	firstWatch := len(r.watches)
 	args := r.arguments(fn, len(first), call.Args)
 	spare := spareSums(r, args)
 	results, ok := r.guarded(n, fn, append(first, args...))
@@ -101,6 +111,9 @@ func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 		fault = OwnError
 		if strings.Contains(fmt.Sprint(results[last].Interface()), Injected) {
 			fault = InjectedError
+		}
+		if r.folder != nil && isRefusal(results[last].Interface().(error)) {
+			r.outcome.Uses |= Outside
 		}
 	}
 	r.note(Key{Failure, n, 0}, fault)
@@ -134,6 +147,26 @@ func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 	return true
 }
 
+// isRefusal reports whether an error is that of a system call that the confinement forbids.
+func isRefusal(err error) bool {
+	defer func() { recover() }() // the user's error may be a nil pointer
+	return errors.Is(err, syscall.EPERM)
+}
+
+// replayHistory makes the calls that come before one that is observed. It reports whether all returned.
+func (r *run) replayHistory(n int, call Call, fn reflect.Value, first []reflect.Value) bool {
+	returned := true
+	for round := 1; round <= call.History.Length && returned; round++ {
+		var args []reflect.Value
+		r.inRound(round, call.History, func() { args = r.arguments(fn, len(first), call.Args) })
+		seen := len(r.outcome.Seen)
+		if _, returned = r.guarded(n, fn, append(first, args...)); returned {
+			r.outcome.Seen = r.outcome.Seen[:seen]
+		}
+	}
+	return returned
+}
+
 // lookAgain observes the results of all calls, now that the last has returned.
 func (r *run) lookAgain() {
 	for _, e := range r.results {
@@ -157,7 +190,7 @@ func (r *run) drain(key Key, source reflect.Value) {
 
 // counting runs code under test.
 func (r *run) counting(f func()) {
-	if !r.batch.Together {
+	if !r.batch.Together && !r.batch.Shared {
 		probe.Paused = false
 		defer func() { probe.Paused = true }()
 	}
@@ -264,6 +297,9 @@ func (r *run) observe(key Key, value any) *Observation {
 func (r *run) look(key Key, v reflect.Value) *Observation {
 	w := r.walker(r.batch.Verbose)
 	w.walk(v, Root, 0)
+	if r.Unordered && w.verbose && v.IsValid() {
+		w.leaves = []Leaf{unorderedLeaf(v)}
+	}
 	r.outcome.Seen = append(r.outcome.Seen, Observation{Key: key, Sum: w.sum, Leaves: w.leaves})
 	return &r.outcome.Seen[len(r.outcome.Seen)-1]
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"hash/crc32"
 	"math"
 	"reflect"
 	"regexp"
@@ -16,8 +17,11 @@ const (
 	deepest = 24
 	// getterDepth is the depth that a getter's result uses up, as it may lead on for ever.
 	getterDepth = 8
-	mostValues  = 300_000
-	mostLeaves  = 50_000
+	// One observation looks at so many values; that of a large case, at more.
+	mostValues, mostLargeValues = 300_000, 100_000_000
+	mostLeaves                  = 50_000
+	// longSlice is the length from which a slice's elements may not all get a leaf.
+	longSlice = 2000
 )
 
 // sourceLine matches a place in a stack trace, which any edit moves.
@@ -28,8 +32,12 @@ var sourceLine = regexp.MustCompile(`\.go:\d+( \+0x[0-9a-f]+)?`)
 type walker struct {
 	*Registry
 	views   map[string]View
+	root    string
 	verbose bool
 	lenient bool
+	// unordered makes the sum that of a bag of leaves, and of the bytes in them.
+	unordered bool
+	most      int // values
 
 	sum     uint64
 	values  int
@@ -40,10 +48,27 @@ type walker struct {
 }
 
 func (r *run) walker(verbose bool) *walker {
-	return &walker{Registry: r.Registry, views: r.batch.Views, verbose: verbose, lenient: r.Lenient}
+	w := &walker{Registry: r.Registry, views: r.batch.Views, root: r.batch.Root, verbose: verbose, lenient: r.Lenient, unordered: r.Unordered, most: mostValues}
+	if r.Large {
+		w.most = mostLargeValues
+	}
+	return w
+}
+
+// unorderedLeaf stands for all of a value whose order is not compared.
+func unorderedLeaf(v reflect.Value) Leaf {
+	printed := []byte(fmt.Sprint(v.Interface()))
+	slices.Sort(printed)
+	expr := "func() string { b := []byte(fmt.Sprint(" + Root + ")); sort.Slice(b, func(i, j int) bool { return b[i] < b[j] }); return string(b) }()"
+	return Leaf{Expr: expr, Text: string(printed), Imports: []string{"sort"}, IsString: true}
 }
 
 func (w *walker) mix(n uint64) {
+	if w.unordered {
+		n = (n + 1) * 0x9e3779b97f4a7c15
+		w.sum += (n ^ n>>29) * 0xbf58476d1ce4e5b9
+		return
+	}
 	w.sum = (w.sum ^ n + 1) * 0x9e3779b97f4a7c15
 	w.sum ^= w.sum >> 29
 }
@@ -54,6 +79,9 @@ func (w *walker) leaf(format, expr string, value any) {
 	case string:
 		if strings.Contains(value, ".go:") {
 			value = sourceLine.ReplaceAllString(value, ".go")
+		}
+		if len(w.root) > 1 {
+			value = strings.ReplaceAll(value, w.root, "")
 		}
 		for i := range len(value) {
 			w.mix(uint64(value[i]))
@@ -90,7 +118,7 @@ func (w *walker) sub(expr, format string, arg any) string {
 
 func (w *walker) walk(v reflect.Value, expr string, depth int) {
 	w.values++
-	if depth > deepest || w.values > mostValues || !v.IsValid() {
+	if depth > deepest || w.values > w.most || !v.IsValid() {
 		return
 	}
 	t := v.Type()
@@ -167,20 +195,30 @@ func (w *walker) follow(v reflect.Value, expr string, depth int) {
 }
 
 func (w *walker) elements(v reflect.Value, expr string, depth int) {
-	for i := range min(v.Len(), mostValues) {
+	// A checksum stands for the elements that there will be no room for.
+	if w.verbose && v.Len() > longSlice && isScalar(v.Type().Elem()) {
+		sum := crc32.ChecksumIEEE([]byte(fmt.Sprint(v.Interface())))
+		leaf := Leaf{Expr: "crc32.ChecksumIEEE([]byte(fmt.Sprint(" + expr + ")))", Text: fmt.Sprint(sum), Imports: append(slices.Clone(w.imports), "hash/crc32")}
+		defer func() { w.leaves = append(w.leaves, leaf) }()
+	}
+	for i := range min(v.Len(), w.most) {
 		w.walk(v.Index(i), w.sub(expr, "[%d]", i), depth+1)
 	}
 }
 
+func isScalar(t reflect.Type) bool {
+	return t.Kind() <= reflect.Complex128 || t.Kind() == reflect.String
+}
+
 // entries sums a map's entries in a way that their order cannot change.
 func (w *walker) entries(v reflect.Value, expr string, depth int) {
-	if v.Len() > mostValues/10 {
+	if v.Len() > w.most/10 {
 		return
 	}
 	outer, spent, first := w.sum, w.values, len(w.leaves)
-	share, total := (mostValues-spent)/max(v.Len(), 1), uint64(0)
+	share, total := (w.most-spent)/max(v.Len(), 1), uint64(0)
 	for key, value := range v.Seq2() {
-		verbose, start := w.verbose, mostValues-share
+		verbose, start := w.verbose, w.most-share
 		w.sum, w.values, w.verbose = 0, start, false
 		w.walk(key, "", depth+1)
 		w.verbose = verbose

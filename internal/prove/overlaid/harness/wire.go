@@ -10,6 +10,7 @@ const (
 	BatchFile   = "PITSTOP_BATCH"
 	OutcomeFile = "PITSTOP_OUTCOMES"
 	StdoutFile  = "PITSTOP_STDOUT"
+	StderrFile  = "PITSTOP_STDERR"
 )
 
 // The exit statuses when a case takes too much.
@@ -17,6 +18,8 @@ const (
 	ExitSteps = 97 + iota
 	ExitTime
 	ExitMemory
+	// ExitOther is for what says nothing of the code, such as a fault in the harness or a kill from outside.
+	ExitOther
 )
 
 // A Batch is the work of one process.
@@ -35,6 +38,14 @@ type Batch struct {
 	Shake bool
 	// Together runs the cases on several goroutines at once, and leaves out their hits and output.
 	Together bool
+	// Shared makes each case's calls from several goroutines at once, and observes nothing.
+	Shared bool
+	// Folder, if set, is the only place where the process can write. Each case starts there, with none of the last one's files.
+	Folder string
+	// Root is the folder of this side's source. Where a result names it, that is no difference.
+	Root string
+	// Drift lets some time pass between cases, by their Seed.
+	Drift bool
 }
 
 // A View says what can be seen of a named type. A type without one shows its
@@ -57,6 +68,12 @@ type Case struct {
 	Drain bool
 	// Lenient does not tell nil from empty.
 	Lenient bool
+	// Unordered takes no notice of the order of elements, or of bytes in a string.
+	Unordered bool
+	// Large is set if it is meant to be past some threshold, and so may take more.
+	Large bool
+	// Seed chooses the random numbers that the code gets.
+	Seed uint64
 }
 
 // Clears reports whether the caller reuses any of its memory.
@@ -66,6 +83,26 @@ func (c Case) Clears() bool { return c.ClearArgs || c.ClearResults }
 type Call struct {
 	Func int
 	Args []Value
+	// Before the call, so much time passes and these files change.
+	Wait  time.Duration
+	Files []File
+	// History has the call made so many times before, unobserved, with its arguments varied.
+	History Growth
+}
+
+// A File is written or removed by the caller.
+type File struct {
+	Name   string // within the case's folder
+	Data   Value  // a string
+	Remove bool
+}
+
+// A Growth makes much of little. What is there is repeated in rounds, and in
+// round i, counting from 0, each number is larger by i*Step. From round 1 on,
+// each string ends in that product, unless Step is 0.
+type Growth struct {
+	Length int
+	Step   int64
 }
 
 // A Form says how to read a Value.
@@ -95,6 +132,8 @@ type Value struct {
 	// A struct then has these fields set, and these methods called.
 	Fields []Field
 	Then   []Call
+	// Grown brings a plain slice to its Length, and a map to about that. A string is only repeated.
+	Grown Growth
 }
 
 // A Field is a value for a struct's field.
@@ -121,7 +160,28 @@ type Outcome struct {
 	Steps int
 	// Cleared holds, if verbose, what was wiped after each call or constructor.
 	Cleared []Cleared
+	// Uses says what it used of the world, and Paths names some of the files in its folder that it asked for.
+	Uses  Use
+	Paths []string
+	// Allocated is about how many bytes it took from the heap.
+	Allocated uint64
 }
+
+// A Use is a set of things beyond its arguments that code has used.
+type Use int
+
+// The uses. The first four are as package fixed reports them.
+const (
+	Clock Use = 1 << iota
+	Random
+	// Outside is the network, another process, or a file beyond the case's folder. The confinement decided what came of it.
+	Outside
+	Timer
+	Files
+)
+
+// Has reports whether any of the given uses is among u.
+func (u Use) Has(uses Use) bool { return u&uses != 0 }
 
 // A Cleared is the slices and maps that were wiped in one value, as expressions.
 type Cleared struct {
@@ -146,7 +206,9 @@ const (
 	Receiver             // the receiver
 	Watched              // part Index of the made value whose number is in Call, such as a writer's bytes
 	Callback             // the calls of callbacks
-	Printed              // standard output
+	Printed              // standard output, or standard error if Index is 1
+	Written              // the files in the case's folder
+	Variable             // package variable Index of the registry
 	Tripped              // a reader or writer failed as it was made to
 	Ended                // the process ended, with the status in Number; pitstop notes this itself
 	// MakerArgument is only ever cleared: argument Index of the made value whose number is in Call.

@@ -1,0 +1,101 @@
+package equiv
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/prove/compared"
+	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
+)
+
+// enoughVariety is how many unrelated cases must get to a call of a private function
+// before it is believed that the call cannot pass it what it differs on.
+const enoughVariety = 32
+
+// A variety counts the cases that ran a block and had no text in common. Behind a check
+// of a signature, say, there are only as many as the tests have valid messages.
+type variety struct {
+	cases int
+	texts map[string]bool
+}
+
+func (s *search) noteVariety(t *target, c harness.Case, next harness.Outcome) {
+	var texts []string
+	for _, hit := range next.Hits {
+		id := int(hit >> 3)
+		if t.variety[id] == nil {
+			t.variety[id] = &variety{texts: map[string]bool{}}
+		}
+		v := t.variety[id]
+		if v.cases >= enoughVariety {
+			continue
+		}
+		if texts == nil {
+			texts = s.generator.Texts(c)
+		}
+		if slices.ContainsFunc(texts, func(text string) bool { return v.texts[text] }) {
+			continue
+		}
+		v.cases++
+		for _, text := range texts {
+			v.texts[text] = true
+		}
+	}
+}
+
+// judgePrivate decides on a difference in private code that no caller was seen to show.
+// Its changed blocks count as compared only where its callers ran them. That may not be enough.
+func (s *search) judgePrivate(f *finding, result *Result) error {
+	var why string
+	switch {
+	case !f.target.Shielded:
+		why = "its callers changed with it, and cannot all be called"
+	case f.isArtificial():
+		return nil
+	default:
+		why = s.untriedCall(f)
+	}
+	if why == "" {
+		return nil
+	}
+	difference, err := s.describe(f)
+	if err != nil {
+		return err
+	}
+	difference.Summary += "; " + why
+	result.Doubts = append(result.Doubts, compared.Doubt{Difference: *difference, Decl: s.focus(f).Key()})
+	return nil
+}
+
+// isArtificial reports whether a difference in private code may well come from the way that it was called.
+func (f *finding) isArtificial() bool {
+	switch {
+	case f.target.Forged || len(f.last().Calls) > 1:
+		return true // no caller may ever get it into this state
+	case f.key.Kind == harness.Receiver:
+		return true // only its private state differs
+	}
+	return f.target.CallersChanged && f.key.Kind == harness.Argument // they may now lend it a buffer
+}
+
+// untriedCall names a call of a finding's function that the search has not tried in earnest, or is empty.
+func (s *search) untriedCall(f *finding) string {
+	key, next := s.focus(f).Key(), s.graphs[1]
+	if next.Decls[key] == nil {
+		return ""
+	}
+	for _, user := range next.Users()[key] {
+		for _, id := range s.blocks[1].Mentions(user, next.Decls[key].Obj.Name()) {
+			block := s.blocks[1].Blocks[id]
+			tried := slices.ContainsFunc(s.targets, func(t *target) bool {
+				return !t.differs && t.variety[id] != nil && t.variety[id].cases >= enoughVariety
+			})
+			// What runs at start-up has only the one input.
+			if !tried && !s.startup[1][id] && !block.OnlyFails {
+				return fmt.Sprintf("too few inputs reached its call at %s:%d to tell whether that can pass it this", filepath.Base(block.File), block.Line)
+			}
+		}
+	}
+	return ""
+}
