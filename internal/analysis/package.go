@@ -49,6 +49,7 @@ type index struct {
 	Tree inspector.Cursor
 
 	summaryOf func(types.Object) *Summary // nil for what is not the user's
+	imports   importIndex                 // shared by the packages of a Program
 	links     map[ast.Node]link
 	files     map[*token.File]*ast.File
 	idents    []*ast.Ident
@@ -68,7 +69,7 @@ type link struct {
 func newPackage(pkg *packages.Package, read func(string) ([]byte, error), summaryOf func(types.Object) *Summary) *Package {
 	x := &index{
 		Fset: pkg.Fset, Files: pkg.Syntax, Pkg: pkg.Types, TypesInfo: pkg.TypesInfo, TypesSizes: pkg.TypesSizes, Module: pkg.Module,
-		ReadFile: read, Tree: inspector.New(pkg.Syntax).Root(), summaryOf: summaryOf,
+		ReadFile: read, Tree: inspector.New(pkg.Syntax).Root(), summaryOf: summaryOf, imports: importIndex{},
 		links: make(map[ast.Node]link, len(pkg.TypesInfo.Types)), files: map[*token.File]*ast.File{}, byName: map[string][]*ast.Ident{},
 		defs: map[types.Object]*ast.Ident{}, uses: map[types.Object][]*ast.Ident{}, methods: map[string][]*types.Func{},
 	}

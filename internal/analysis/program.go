@@ -23,6 +23,7 @@ type Program struct {
 	loaded   map[*types.Package]*packages.Package
 	packages map[*types.Package]*Package
 	byFile   map[string]*types.Package
+	imports  importIndex
 }
 
 // Load loads the packages with the given import paths. The user's packages that
@@ -45,7 +46,7 @@ func Load(ctx context.Context, v variant.Variant, importPaths ...string) ([]*pac
 
 // NewProgram returns the program that pkgs and their imports make. read must give the source that was loaded.
 func NewProgram(pkgs []*packages.Package, read func(path string) ([]byte, error)) *Program {
-	prog := &Program{read: read, loaded: map[*types.Package]*packages.Package{}, packages: map[*types.Package]*Package{}, byFile: map[string]*types.Package{}}
+	prog := &Program{read: read, loaded: map[*types.Package]*packages.Package{}, packages: map[*types.Package]*Package{}, byFile: map[string]*types.Package{}, imports: importIndex{}}
 	for pkg := range packages.Postorder(pkgs) {
 		if !pkg.IllTyped && len(pkg.Syntax) > 0 {
 			prog.loaded[pkg.Types] = pkg
@@ -61,6 +62,7 @@ func NewProgram(pkgs []*packages.Package, read func(path string) ([]byte, error)
 func (prog *Program) Package(pkg *types.Package) *Package {
 	if prog.packages[pkg] == nil && prog.loaded[pkg] != nil {
 		prog.packages[pkg] = newPackage(prog.loaded[pkg], prog.read, prog.summaryOf)
+		prog.packages[pkg].imports = prog.imports
 	}
 	return prog.packages[pkg]
 }

@@ -31,6 +31,8 @@ type Proposal struct {
 	Originals patch.Files
 	// RuleCode is the part of its edit that is tested with the rule.
 	RuleCode []string
+	// Provable says that its grade is review only for doubts that the gates settle.
+	Provable bool
 
 	// Gains is the share of each workload's cost that it could save.
 	Gains map[workload.Workload]float64
@@ -114,7 +116,7 @@ func (p Profile) expectedGains(f finding.Finding) (best workload.Workload, gains
 // propose leaves Diff empty where the edit cannot be made.
 func (p Profile) propose(f finding.Finding, fix rule.Fix) (Proposal, error) {
 	project := p.Variant.Project
-	proposal := Proposal{Finding: p.InOriginal(f.Finding), Small: f.Small, RuleCode: fix.RuleCode, Originals: patch.Files{}}
+	proposal := Proposal{Finding: p.InOriginal(f.Finding), Small: f.Small, RuleCode: fix.RuleCode, Provable: fix.Provable, Originals: patch.Files{}}
 	proposal.Trial = report.Trial{Rule: f.Cause, File: f.File, Line: proposal.Finding.Line, Grade: string(fix.Grade), Summary: fix.Summary, Check: fix.Check}
 	var change edit.Change
 	for _, imp := range fix.Change.Imports {

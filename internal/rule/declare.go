@@ -94,7 +94,7 @@ func (p *Pass) Once(d *Draft, v Value) string {
 		return v.Name + "()"
 	}
 	if !v.Light && !v.NoPanic {
-		d.Review("check that the work cannot panic: after a panic, later calls would get a zero value")
+		d.Prove("check that the work cannot panic: after a panic, later calls would get a zero value")
 	}
 	state := p.GlobalName(v.Name + "State")
 	fields, held := "value "+value, state+".value"

@@ -54,7 +54,7 @@ func Reporters(rules []*Rule) (reporters []*goanalysis.Analyzer) {
 }
 
 func diagnose(pkg *analysis.Package, rules []*Rule) ([]goanalysis.Diagnostic, error) {
-	matches, err := runOn(pkg, rules)
+	matches, err := newRun(nil).on(pkg, rules)
 	if err != nil {
 		return nil, err
 	}

@@ -40,10 +40,24 @@ func (d *Draft) Move(at ast.Node) (former ast.Node) {
 // Summarize replaces the summary.
 func (d *Draft) Summarize(summary string, args ...any) { d.fix.Summary = fmt.Sprintf(summary, args...) }
 
-// Review lowers the grade, and adds to what a person must check.
+// Review lowers the grade, and adds to what a person must check. It is for what no gate
+// can tell: other packages and builds, the order of start-up, or inputs of a hostile size.
 func (d *Draft) Review(check string, args ...any) {
-	d.fix.Grade = Review
-	if text := fmt.Sprintf(check, args...); !strings.Contains(d.fix.Check, text) {
+	d.fix.Grade, d.fix.Provable = Review, false
+	d.addCheck(fmt.Sprintf(check, args...))
+}
+
+// Prove is Review for a doubt that the gates settle. The difference must be one that shows on
+// every run of the code, or for ordinary corner inputs such as nil, empty, negative and NaN.
+func (d *Draft) Prove(check string, args ...any) {
+	if d.fix.Grade == Safe {
+		d.fix.Grade, d.fix.Provable = Review, true
+	}
+	d.addCheck(fmt.Sprintf(check, args...))
+}
+
+func (d *Draft) addCheck(text string) {
+	if !strings.Contains(d.fix.Check, text) {
 		d.fix.Check = strings.TrimPrefix(d.fix.Check+"; "+text, "; ")
 	}
 }
@@ -129,7 +143,7 @@ func (d *Draft) AddAbove(stmt ast.Node, text string) {
 // AddBelow puts statements on lines of their own below stmt and the comment that ends its line.
 func (d *Draft) AddBelow(stmt ast.Node, text string) {
 	d.CheckJumps(stmt)
-	pos := stmt.End() + token.Pos(len(d.p.trailingComment(stmt.End())))
+	pos := d.p.endOfLine(stmt)
 	d.ReplaceRange(pos, pos, "\n"+text)
 }
 

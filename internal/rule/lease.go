@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 )
@@ -102,40 +101,3 @@ func (p *Pass) EmptyInterface(n ast.Node) string {
 	return "interface{}"
 }
 
-// A Recycler is a constructor of the standard library whose values have a Reset method.
-type Recycler struct {
-	Stem string // for names: "GzipWriter"
-	// Source declares the function NAME, which stands for the constructor, and its pool NAMEs.
-	Source string
-}
-
-// Recycle returns a fix that takes the value of call from a pool. pool turns the
-// name of the pool's variable into the pool for this call.
-func (p *Pass) Recycle(call *ast.CallExpr, r Recycler, pool func(d *Draft, name string) string) *Draft {
-	d := p.Draft(call, "take it from a pool and Reset it, which makes it as good as new")
-	v, stmt := p.Declares(call)
-	if v == nil {
-		d.Refuse("the value is not given to a new variable of its own, so there is no telling when it is free again")
-		return d
-	}
-	if p.Reassigned(v) {
-		d.Refuse("%s is assigned again", v.Name())
-	}
-	lease := p.Lease(v, stmt)
-	lease.Guard(d)
-	p.GuardOrder(d, call)
-	if check := p.ErrorCheck(call); check != nil {
-		stmt = check
-	}
-	helper := d.Helper("pooled"+r.Stem, r.Source)
-	d.Replace(call.Fun, helper)
-	name := helper + "s"
-	if other := p.Lookup(call.Pos(), name); other != nil && !strings.HasSuffix(other.Type().String(), "sync.Pool") {
-		d.Refuse("the name %s is taken", name)
-	}
-	if pool != nil {
-		name = pool(d, name)
-	}
-	lease.Return(d, stmt, name+".Put("+v.Name()+")")
-	return d
-}

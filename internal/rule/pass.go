@@ -20,6 +20,7 @@ type Pass struct {
 
 	rule    *Rule
 	src     *source
+	run     *run
 	matches []Match
 	err     error
 }

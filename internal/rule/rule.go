@@ -82,7 +82,9 @@ type Fix struct {
 	Summary string
 	Grade   Grade
 	Check   string
-	Change  edit.Change
+	// Provable marks a fix of grade Review whose every doubt the gates can settle.
+	Provable bool
+	Change   edit.Change
 	// RuleCode is the code in the change that is the rule's own and is tested with it: helpers, and
 	// guards for rare cases. The user's inputs need not reach all of its branches.
 	RuleCode []string

@@ -22,6 +22,7 @@ func Run(pkgs []*packages.Package, read func(path string) ([]byte, error), rules
 	pkgs = slices.Clone(pkgs)
 	slices.SortStableFunc(pkgs, func(a, b *packages.Package) int { return cmp.Compare(a.ForTest, b.ForTest) })
 	program := analysis.NewProgram(pkgs, read)
+	run := newRun(program)
 	var all []Match
 	var failures []error
 	done := map[string]bool{}
@@ -30,7 +31,7 @@ func Run(pkgs []*packages.Package, read func(path string) ([]byte, error), rules
 		if !fresh || program.Package(pkg.Types) == nil {
 			continue
 		}
-		matches, err := runOn(program.Package(pkg.Types), rules)
+		matches, err := run.on(program.Package(pkg.Types), rules)
 		all = append(all, slices.DeleteFunc(matches, func(m Match) bool { return done[m.File] })...)
 		failures = append(failures, err)
 		for _, name := range pkg.GoFiles {
@@ -45,14 +46,31 @@ func byPosition(a, b Match) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 }
 
-// runOn returns the matches of the rules that did not fail on a package.
-func runOn(pkg *analysis.Package, rules []*Rule) (matches []Match, err error) {
-	src := &source{texts: map[*token.File][]byte{}, names: newNames()}
+// A run is one look at some packages by some rules.
+type run struct {
+	// program is nil under a vet driver, which shows one package at a time.
+	program *analysis.Program
+	sources map[*analysis.Package]*source
+}
+
+func newRun(program *analysis.Program) *run {
+	return &run{program, map[*analysis.Package]*source{}}
+}
+
+func (run *run) pass(pkg *analysis.Package, r *Rule) *Pass {
+	if run.sources[pkg] == nil {
+		run.sources[pkg] = &source{texts: map[*token.File][]byte{}, names: newNames()}
+	}
+	return &Pass{Package: pkg, rule: r, src: run.sources[pkg], run: run}
+}
+
+// on returns the matches of the rules that did not fail on a package.
+func (run *run) on(pkg *analysis.Package, rules []*Rule) (matches []Match, err error) {
 	for _, r := range rules {
 		if r.Find == nil {
 			continue
 		}
-		p := &Pass{Package: pkg, rule: r, src: src}
+		p := run.pass(pkg, r)
 		p.find()
 		if p.err != nil {
 			err = errors.Join(err, fmt.Errorf("rule %s failed on %s: %w", r.ID, pkg.Pkg.Path(), p.err))

@@ -13,7 +13,8 @@ import (
 // that it appears once however many of them are applied.
 type sharedDecl struct {
 	name string
-	file *ast.File
+	// below is the declaration of the first fix that asked for a helper.
+	below ast.Decl
 }
 
 type sharedKey struct {
@@ -39,8 +40,8 @@ func (d *Draft) Scratch(wanted, typ string) string {
 	return name
 }
 
-// Helper returns the name of a function that it adds at the end of a file, unless an
-// earlier fix already has. In the template, which is as Code takes it, NAME stands for
+// Helper returns the name of a function that it adds below the declaration that uses it,
+// once for all the fixes that are made. In the template, which is as Code takes it, NAME stands for
 // that name. Fixes that ask for the same name must mean the same thing.
 func (d *Draft) Helper(wanted, template string) string {
 	p, home := d.p, d.p.File(d.at.Pos())
@@ -58,9 +59,17 @@ func (d *Draft) Helper(wanted, template string) string {
 	if !p.InEveryBuild(home.Package) || p.offLimits(home.Package) != "" {
 		key.in = home
 	}
-	helper := p.share(key, func() sharedDecl { return sharedDecl{p.GlobalName(wanted), home} })
+	below := p.Top(d.at)
+	helper := p.share(key, func() sharedDecl { return sharedDecl{p.GlobalName(wanted), below} })
+	if p.run.program == nil {
+		below = helper.below // a vet driver merges only edits that are identical
+	}
 	d.once(key, func() {
-		d.ReplaceRange(helper.file.FileEnd, helper.file.FileEnd, "\n\n"+d.RuleCode(source(d, helper.file.Name, helper.name))+"\n")
+		pos, edits := p.endOfLine(below), len(d.fix.Change.Edits)
+		d.ReplaceRange(pos, pos, "\n\n"+d.RuleCode(source(d, p.File(pos).Name, helper.name))+"\n")
+		if len(d.fix.Change.Edits) > edits {
+			d.fix.Change.Edits[edits].Declares = helper.name
+		}
 	})
 	return helper.name
 }

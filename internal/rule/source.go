@@ -65,6 +65,11 @@ func (p *Pass) trailingComment(pos token.Pos) string {
 	return ""
 }
 
+// endOfLine returns where n ends, with the comment that ends its last line.
+func (p *Pass) endOfLine(n ast.Node) token.Pos {
+	return n.End() + token.Pos(len(p.trailingComment(n.End())))
+}
+
 // restOfLine includes the line's end.
 func (p *Pass) restOfLine(pos token.Pos) string {
 	file, end := p.Fset.File(pos), p.File(pos).FileEnd

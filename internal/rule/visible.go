@@ -2,14 +2,14 @@ package rule
 
 import (
 	"go/ast"
-	"go/types"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 )
 
 // A fix is safe only if no caller can tell, in any build of the module, and memory
 // stays within a small factor of what it was. These checks are for the ways
-// in which an edit that gives the same values can still be seen.
+// in which an edit that gives the same values can still be seen. Those for
+// memory are in memory.go, for start-up in declare.go, and for imports in imports.go.
 
 // DependOn lowers the grade if a type or a constant in n may be another in another build.
 // A draft does this by itself for what it underlines and replaces.
@@ -43,31 +43,20 @@ func (d *Draft) ChangesCapacity(e ast.Expr) {
 	}
 }
 
-// smallFrame is what a fix may add to any function's frame, in bytes. A call takes about as much by itself.
-const smallFrame = 128
-
-// FitsFrame reports whether the function around at can take so many more bytes of stack.
-func (p *Pass) FitsFrame(at ast.Node, bytes int64) bool {
-	return bytes <= smallFrame || !p.Recursive(at)
-}
-
-// GrowsFrame is for a fix that puts so many bytes on the stack of the function around at.
-func (d *Draft) GrowsFrame(at ast.Node, bytes int64) {
-	if !d.p.FitsFrame(at, bytes) {
-		d.Review("the function calls itself, and each call now takes %d more bytes of stack; check that it never goes very deep", bytes)
+// ShiftsCapacity is for a fix after which the slice e has another capacity, but no spare room
+// by design: it is exactly full, or it grew in other steps. Only code that looks can tell.
+func (d *Draft) ShiftsCapacity(e ast.Expr) {
+	if !d.p.LeavesPackage(e) {
+		return
+	}
+	if place := d.p.ImporterSeesCapacity(d.p.TypeOf(e)); place != "" {
+		d.Review("the slice's capacity changes, and %s may depend on it", place)
 	}
 }
 
-// KeepsDuring is for a fix that keeps a buffer, which grows as needed, for as long as a loop runs.
-func (d *Draft) KeepsDuring(loop ast.Stmt) {
-	endless := false
-	switch loop := loop.(type) {
-	case *ast.ForStmt:
-		endless = loop.Cond == nil
-	case *ast.RangeStmt:
-		endless = analysis.Is[*types.Chan](d.p.Under(loop.X))
-	}
-	if endless {
-		d.Review("the largest buffer so far now stays until the loop ends; check that one large input does no harm")
+// MovesFrames is for a fix after which n runs with more or fewer calls above it.
+func (d *Draft) MovesFrames(n ast.Node) {
+	if d.p.Effects(n)&analysis.ReadsStack != 0 {
+		d.Review("the code now runs at another depth of the stack; check that nothing that it calls counts frames, as a logger does to name its caller")
 	}
 }

@@ -22,12 +22,12 @@ func Apply(read func(path string) ([]byte, error), changes ...Change) (map[strin
 	seen := map[Edit]bool{}
 	for _, c := range changes {
 		for _, e := range c.Edits {
-			if !seen[e] {
+			if !seen[e.identity()] {
 				edits[e.File] = append(edits[e.File], e)
 			}
 		}
 		for _, e := range c.Edits {
-			seen[e] = true
+			seen[e.identity()] = true
 		}
 		for _, imp := range c.Imports {
 			imports[imp.File] = append(imports[imp.File], imp)

@@ -50,13 +50,23 @@ type estimator struct {
 	name    string // of the variable that holds the estimate, once there is one
 	prelude []string
 	rough   bool // a part of the estimate is a guess, or is left out
+	capped  bool // the size may not pass mostIfBrief
 	sparse  bool // an inner or later loop may add far less than its share
 }
 
 // Of estimates what loop, and later loops beside it, add in elements of the
 // given size. If it cannot, it refuses d. It may edit the loop's header.
 func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) Estimate {
-	x := &estimator{Pass: p, d: d, top: loop, adds: adds}
+	return (&estimator{Pass: p, d: d, top: loop, adds: adds}).estimate(elemSize)
+}
+
+// Capped is Of for a collection that is Brief. It sets aside so little that it does no harm if none is used.
+func Capped(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) Estimate {
+	return (&estimator{Pass: p, d: d, top: loop, adds: adds, capped: true}).estimate(elemSize)
+}
+
+func (x *estimator) estimate(elemSize int64) Estimate {
+	p, d, loop, adds := x.Pass, x.d, x.top, x.adds
 	e := Estimate{x: x, Always: x.always(loop)}
 	total, ok := x.first()
 	if !ok || !p.InList(loop) {
@@ -76,7 +86,8 @@ func Of(p *rule.Pass, d *rule.Draft, loop ast.Stmt, adds []Add, elemSize int64) 
 	e.review(total, elemSize)
 	inLoop := analysis.Between(adds, loop)
 	guessed := slices.ContainsFunc(adds, func(a Add) bool { return a.Guessed })
-	e.Exact = !x.rough && !guessed && len(inLoop) == len(adds)
+	approximate := x.rough || x.capped || guessed
+	e.Exact = !approximate && len(inLoop) == len(adds)
 	e.Prelude = strings.Join(x.prelude, "\n")
 	return e
 }

@@ -21,7 +21,7 @@ func (e *Estimate) review(total term, elemSize int64) {
 		e.Small = total.value*elemSize <= smallBytes
 	}
 	switch {
-	case e.Small:
+	case e.Small, x.capped:
 	case e.Filtered() || x.sparse || x.stopsEarly(x.top):
 		x.d.Review("room is set aside for all that the loop might add, and stays; check that it adds most of that")
 	case total.bytes == 0 && x.mayFail():
@@ -29,6 +29,29 @@ func (e *Estimate) review(total term, elemSize int64) {
 	case x.Exits(analysis.Body(x.top), x.top)&analysis.Returns != 0 && x.Recursive(x.top):
 		x.d.Review("each level of the recursion sets aside room for all of its input; check that no untrusted input nests deeply")
 	}
+}
+
+// Brief reports whether e is a local variable whose memory is gone when its function
+// returns, and of which few exist at a time.
+func Brief(p *rule.Pass, e ast.Expr) bool {
+	v := p.Var(e)
+	if v == nil || v.Kind() != types.LocalVar || p.Recursive(e) {
+		return false
+	}
+	// It is the collection's own memory that matters, and not what its elements refer to.
+	return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
+		switch outer := p.Parent(id).(type) {
+		case *ast.IndexExpr:
+			return p.Sets(outer) && !p.Assigned(outer) // the address of an element
+		case *ast.RangeStmt:
+			return false
+		case *ast.CallExpr:
+			if place, _, _ := p.Replaced(p.Parent(outer)); p.Var(place) == v && p.Builtin(outer) == "append" {
+				return false
+			}
+		}
+		return !p.Assigned(id) && p.UsageOfMention(id).Outlives()
+	}) && !p.Captured(v)
 }
 
 // stopsEarly reports whether a loop may end before its bound, other than with an error.

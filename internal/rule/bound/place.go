@@ -19,6 +19,9 @@ const (
 	mostIfFiltered = 1 << 20
 )
 
+// mostIfBrief is the most bytes that Capped sets aside, whatever the data.
+const mostIfBrief = 32 << 10
+
 // largestBlowUp is how many times its input's size a loop that may add little is given without a limit.
 const largestBlowUp = 8
 
@@ -26,7 +29,9 @@ const largestBlowUp = 8
 func (e *Estimate) limit(total term, elemSize int64) {
 	x := e.x
 	most := int64(mostIfFiltered)
-	if !e.Filtered() {
+	if x.capped {
+		most = mostIfBrief
+	} else if !e.Filtered() {
 		most = mostIfAlways
 	}
 	shift := bits.Len64(uint64(max(most/max(elemSize, 1), 1))) - 1
@@ -35,13 +40,14 @@ func (e *Estimate) limit(total term, elemSize int64) {
 	if total.exact {
 		e.Runs = cmp.Or(total.runs, total.text) + " > 0"
 	}
+	inProportion := whole || elemSize <= largestBlowUp*total.bytes
 	switch {
 	case total.known:
 		e.Size, e.Runs = total.text, ""
 		if total.value > 1<<shift {
 			e.Size = limit
 		}
-	case total.bytes > 0 && (whole || elemSize <= largestBlowUp*total.bytes):
+	case total.bytes > 0 && inProportion && !x.capped:
 		e.Size = total.text
 	case x.hasMinMax():
 		e.SizeIfRuns = fmt.Sprintf("min(%s, %s)", total.text, limit)

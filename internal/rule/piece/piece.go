@@ -46,8 +46,9 @@ type Piece struct {
 	widthFrom ast.Expr
 	// precisionFrom is the argument of a .*.
 	precisionFrom ast.Expr
-	// check is what could differ from fmt's output.
-	check string
+	// check is what could differ from fmt's output. unprovable says that no input need show it.
+	check      string
+	unprovable bool
 	// saved names the variable that holds Expr's value, if there is one.
 	saved string
 }

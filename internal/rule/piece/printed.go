@@ -113,6 +113,7 @@ func operand(p *rule.Pass, v verb, arg ast.Expr) (List, error) {
 			return nil, fmt.Errorf("the type of %s is known only at run time", types.ExprString(arg))
 		}
 		c.check = fmt.Sprintf("%s must not be nil, and its %s method must be the one that fmt would call, and not panic", p.Text(arg), c.Text)
+		c.unprovable = true // any package may implement the interface
 	}
 	if !ok {
 		c, ok = byType(p, v, arg)
@@ -165,6 +166,7 @@ func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 			// The compiler orders start-up by the calls that it can see, and finds cycles in them.
 			if p.RunsEarly(fn) && p.Decl(fn) != nil && p.ReachesVariable(p.Decl(fn)) != nil {
 				c.check = cmp.Or(c.check, fmt.Sprintf("start-up now waits for the variables that %s.%s uses; no initialiser may need the old order", p.Operand(arg), name))
+				c.unprovable = true
 			}
 			return c, method.Type().String() == "func() string"
 		}

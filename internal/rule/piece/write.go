@@ -109,8 +109,10 @@ func (w Writer) call(importPath, name string, args ...string) string {
 
 // source is where every operand is written, and so where its doubts reach the fix.
 func (w Writer) source(c Piece) string {
-	if c.check != "" {
+	if c.unprovable {
 		w.D.Review("%s", c.check)
+	} else if c.check != "" {
+		w.D.Prove("%s", c.check)
 	}
 	return cmp.Or(c.saved, w.P.Text(c.Expr))
 }

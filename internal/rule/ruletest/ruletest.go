@@ -6,6 +6,7 @@
 //
 //	// want safe            a match with one fix, of that grade
 //	// want safe review     a match with two alternatives
+//	// want prove           grade review, with only doubts that the gates settle
 //	// want advice: cap     a match with no fix, whose reason holds "cap"
 //	// want safe; advice    two matches
 //	// miss: why            no match, like any other line, but on purpose
@@ -175,7 +176,11 @@ func describe(m rule.Match) string {
 	var grades []string
 	reasons := m.Withheld
 	for _, fix := range m.Fixes {
-		grades = append(grades, string(fix.Grade))
+		grade := string(fix.Grade)
+		if fix.Provable {
+			grade = "prove"
+		}
+		grades = append(grades, grade)
 		reasons += fix.Check
 	}
 	return cmp.Or(strings.Join(grades, " "), "advice") + ": " + reasons

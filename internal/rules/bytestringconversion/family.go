@@ -61,7 +61,7 @@ func (f *family) follow(e ast.Expr) bool {
 	switch outer := f.Parent(e).(type) {
 	case *ast.SliceExpr:
 		if outer.High != nil && !f.endsWithin(outer) {
-			f.d.Review("%s must not reach past the length; a slice has spare room there, and a string panics", f.Text(outer))
+			f.d.Prove("%s must not reach past the length; a slice has spare room there, and a string panics", f.Text(outer))
 		}
 		return outer.Max == nil && f.follow(outer)
 	case *ast.IndexExpr:

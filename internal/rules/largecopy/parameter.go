@@ -73,12 +73,12 @@ func passPointer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, v *types.Var, 
 	}
 	operand := analysis.Operand(call, position)
 	if method := p.TypesInfo.Selections[sel]; position == analysis.Receiver && method != nil && len(method.Index()) > 1 && method.Indirect() {
-		d.Review("no pointer on the way to %s may be nil, which used to panic at the call", p.Text(sel))
+		d.Prove("no pointer on the way to %s may be nil, which used to panic at the call", p.Text(sel))
 	}
 	switch {
 	case position == analysis.Receiver && analysis.Is[*types.Pointer](p.Under(operand)):
 		if !analysis.IsAddress(p.Source(operand)) {
-			d.Review("%s must not be nil, which used to panic at the call", p.Text(operand))
+			d.Prove("%s must not be nil, which used to panic at the call", p.Text(operand))
 		}
 		return
 	case !p.TypesInfo.Types[operand].Addressable() || !types.Identical(p.TypeOf(operand), v.Type()) && position != analysis.Receiver:

@@ -26,7 +26,8 @@ var Rule = rule.New(rule.Rule{
 		"No edit where another function makes the map, or the loop's header does not say how often it runs.",
 		"A store outside any loop says nothing of the map's final size, so the advice there is to keep fewer keys.",
 		"A size that is only a number is capped. It is graded review if a round can fail, since the number may come from outside.",
-		"Graded review where keys are filtered or are likely to repeat, as in a count, a set or under a computed key: the unused room would stay in memory.",
+		"Graded review where keys are filtered or may repeat, as any can but an index or another map's key: the unused room would stay in memory.",
+		"A map that is gone when its function returns is then also offered a safe size, of at most about 32 kB.",
 	},
 }, find)
 
@@ -44,8 +45,8 @@ type target struct {
 	adds []bound.Add
 	// updates says that a store builds on the key's old value, so keys are meant to repeat.
 	updates bool
-	// groups says that a store looks like one that gathers many rounds under few keys.
-	groups bool
+	// repeats says that a store's key is not shown to be new in each round.
+	repeats bool
 }
 
 func find(p *rule.Pass) {
@@ -65,7 +66,7 @@ func find(p *rule.Pass) {
 		t.adds = append(t.adds, bound.Add{Stmt: stmt, Count: 1})
 		assign, _ := stmt.(*ast.AssignStmt)
 		t.updates = t.updates || assign == nil || assign.Tok != token.ASSIGN || p.Same(p.AppendBase(assign.Rhs[0]), index)
-		t.groups = t.groups || t.updates || t.mayRepeat(index, assign.Rhs[0])
+		t.repeats = t.repeats || t.updates || !t.isNewEachRound(index.Index)
 	}
 	for _, t := range targets {
 		t.report()
@@ -120,27 +121,19 @@ func (t *target) creation(values []ast.Expr) ast.Expr {
 	return nil
 }
 
-// mayRepeat reports whether a store's key is likely to be the same in many rounds. It is taken
-// not to be where the map finds an element, or its position, by a field of that element.
-func (t *target) mayRepeat(store *ast.IndexExpr, value ast.Expr) bool {
-	if v := t.Var(store.Index); v != nil {
-		switch def := t.Parent(t.Def(v)).(type) {
-		case *ast.RangeStmt:
-			if def.Key == t.Def(v) {
-				return false
-			}
-		case *ast.AssignStmt:
-			if analysis.Is[*ast.ForStmt](t.Parent(def)) {
-				return false // a counter
-			}
-		}
+// isNewEachRound reports whether a key is a loop's counter, its index, or the key of the map that it ranges over.
+func (t *target) isNewEachRound(key ast.Expr) bool {
+	v := t.Var(key)
+	if v == nil || t.Def(v) == nil {
+		return false
 	}
-	key := t.Source(store.Index)
-	computed := analysis.Is[*ast.CallExpr](key) || analysis.Is[*ast.BinaryExpr](key)
-	m := t.Under(store.X).(*types.Map)
-	isSet := t.IsConstant(value) || t.SizeOf(m.Elem()) == 0
-	fewValues := t.SizeOf(m.Key()) <= 2 || t.IsExactly(key, types.Rune)
-	return computed || isSet || fewValues
+	if loop, ok := t.Parent(t.Def(v)).(*ast.RangeStmt); ok {
+		// A channel and an iterator may give one value many times.
+		gives := analysis.Is[*types.Chan](t.Under(loop.X)) || analysis.Is[*types.Signature](t.Under(loop.X))
+		return loop.Key == t.Def(v) && !gives && !t.Reassigned(v)
+	}
+	loop, ok := t.Parent(t.Parent(t.Def(v))).(*ast.ForStmt)
+	return ok && t.CounterOf(loop).Var == v && !t.SetBetween(v, loop.Body.Pos(), loop.End())
 }
 
 // staysSmall reports whether a loop deletes keys too, or stores under one that comes back in each of its rounds.
@@ -166,16 +159,28 @@ func (t *target) staysSmall(loop ast.Stmt) bool {
 
 func (t *target) offer(site *rule.Site, made ast.Expr, loop ast.Stmt) {
 	m := t.Under(t.expr).(*types.Map)
+	slot := t.SizeOf(m.Key()) + t.SizeOf(m.Elem())
 	d := t.Draft(loop, "size %s from the loop's bound; a size is only a hint", t.Text(t.expr))
 	site.Fixes = []*rule.Draft{d}
-	size := bound.Of(t.Pass, d, loop, t.adds, t.SizeOf(m.Key())+t.SizeOf(m.Elem()))
+	size := bound.Of(t.Pass, d, loop, t.adds, slot)
 	if d.Refused() {
 		return
 	}
-	site.Doubtful = t.updates || size.Filtered()
-	if (t.groups || t.staysSmall(loop)) && !size.Small {
+	repeats := t.repeats || t.staysSmall(loop)
+	site.Doubtful = repeats || size.Filtered()
+	if repeats && !size.Small {
 		d.Review("room is set aside for a new key in every round, and stays; check that few of the keys repeat")
 	}
+	t.remake(d, made, size)
+	if !d.Safe() && bound.Brief(t.Pass, t.expr) {
+		capped := t.Draft(loop, "size %s from the loop's bound, up to a small limit; a size is only a hint", t.Text(t.expr))
+		t.remake(capped, made, bound.Capped(t.Pass, capped, loop, t.adds, slot))
+		site.Fixes = append(site.Fixes, capped)
+	}
+}
+
+// remake gives the size to the expression that made the map.
+func (t *target) remake(d *rule.Draft, made ast.Expr, size bound.Estimate) {
 	var typ ast.Expr
 	if call, _ := t.Call(made); call != nil {
 		typ = call.Args[0]

@@ -15,10 +15,10 @@ func (x *index) checkKey(at ast.Node) {
 		x.d.Review("no key may hold a slice, a map or a function in an interface, which a map cannot hash")
 	}
 	if x.mayPanic(x.key) || x.mayPanic(x.result) {
-		x.d.Review("every element of %s is now looked at before the first search, so none may be nil or cause a panic", x.listText())
+		x.d.Prove("every element of %s is now looked at before the first search, so none may be nil or cause a panic", x.listText())
 	}
 	if (x.walk != nil || analysis.Has[*ast.FuncLit](x.at)) && x.MayPanic(x.wanted) {
-		x.d.Review("%s is now evaluated even if %s is empty, and must not panic then", x.Text(x.wanted), x.listText())
+		x.d.Prove("%s is now evaluated even if %s is empty, and must not panic then", x.Text(x.wanted), x.listText())
 	}
 	x.checkNames(at)
 }

@@ -85,6 +85,7 @@ func (s *search) indexFor(region ast.Stmt, names map[mapKey]string) *index {
 	x.chooseName(region, names)
 	x.checkKey(region)
 	x.checkRegion(region)
+	x.checkMemory()
 	host, mayPanic := x.host(), s.MayPanic(s.list.base) || s.list.field != nil && analysis.Is[*types.Pointer](s.Under(s.list.base))
 	switch {
 	case x.startsEmpty(region):
@@ -94,7 +95,7 @@ func (s *search) indexFor(region ast.Stmt, names map[mapKey]string) *index {
 		x.d.AddAbove(host, fmt.Sprintf("if %s == nil {\n%[1]s = %s\n}", x.name, x.fill(host)))
 	default:
 		if mayPanic && !x.readBefore(region) {
-			x.d.Review("%s is now read before the loop, even if that does not run, so %s must not be nil", s.listText(), s.Text(s.list.base))
+			x.d.Prove("%s is now read before the loop, even if that does not run, so %s must not be nil", s.listText(), s.Text(s.list.base))
 		}
 		x.d.AddAbove(region, x.name+" := "+x.fill(region))
 	}
@@ -148,6 +149,7 @@ func (s *search) indexForGood(v *types.Var) *rule.Draft {
 	s.GuardStartUp(x.d, s.at)
 	x.checkKey(s.Top(s.at))
 	x.checkWanted()
+	x.checkMemory()
 	x.lookUp(s.Once(x.d, rule.Value{
 		At: s.at, Name: s.GlobalName(s.wantedName()), Type: x.typeOfMap(), From: s.list.base, NoPanic: true,
 		Body: x.name + " := " + x.fill(s.Top(s.at)) + "\nreturn " + x.name,
@@ -174,6 +176,19 @@ func (x *index) typeOfMap() types.Type {
 		held = types.Typ[types.Int]
 	}
 	return types.NewMap(x.keyType(), held)
+}
+
+// checkMemory weighs the map against the list that it is made from.
+func (x *index) checkMemory() {
+	m, elem := x.typeOfMap().(*types.Map), x.elemType()
+	slot, size := x.MapSlot(m.Key(), m.Elem()), x.SizeOf(elem)
+	if x.answer == positions {
+		slot += x.SizeOf(types.Typ[types.Int]) // each key has a list of its own
+	}
+	if pointer, ok := elem.Underlying().(*types.Pointer); ok {
+		size += x.SizeOf(pointer.Elem())
+	}
+	x.d.AddsPerElement(slot, size)
 }
 
 func (x *index) mapType() string { return x.d.Type(x.typeOfMap()) }

@@ -24,6 +24,7 @@ var Rule = rule.New(rule.Rule{
 		"No edit where the loop changes the slice other than by appending to it, or where the search is in another package.",
 		"A map that must outlive the call goes in the struct beside the slice, graded review, since a copy of the struct would share it.",
 		"Graded review where the loop may change the elements by another name, an element may be nil, or the key is an interface, whose value may not be hashable.",
+		"Graded review where the map takes over four times the memory of the slice, as it does for a slice of numbers.",
 	},
 }, find)
 

@@ -150,11 +150,11 @@ func (s *sorting) fix() *rule.Draft {
 	for _, k := range s.keys {
 		isOrdinary := k.expr != nil && k.custom == nil
 		if isOrdinary && (s.IsBasic(k.expr, types.IsFloat) || analysis.Is[*types.Interface](s.Under(k.expr))) { // or a type parameter
-			d.Review("%s must not be NaN, which would now sort first", s.Text(k.expr))
+			d.Prove("%s must not be NaN, which would now sort first", s.Text(k.expr))
 		}
 	}
 	if !s.stable && !s.tellsApart(elem) {
-		d.Review("elements that compare equal may end up in another order; neither sort promises one")
+		d.Prove("elements that compare equal may end up in another order; neither sort promises one")
 	}
 	if k := s.keys[0]; len(s.keys) == 1 && k.isPlain() && (k.expr == nil || s.less.isElement(k.expr)) {
 		text := fmt.Sprintf("%s(%s)", d.Qualify("slices", "Sort"), s.Text(s.slice))

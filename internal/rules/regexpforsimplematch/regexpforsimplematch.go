@@ -125,7 +125,11 @@ func (s *site) soleValue(field types.Object) (value ast.Expr) {
 func (s *site) retire(d *rule.Draft) {
 	v := s.Var(s.regexp)
 	if field, ok := ast.Unparen(s.regexp).(*ast.SelectorExpr); ok && v == nil {
-		d.Review("check that %s always holds this pattern, also in tests and in values made elsewhere", field.Sel.Name)
+		if held := s.TypesInfo.Uses[field.Sel]; held.Exported() || s.InOtherBuilds(held) {
+			d.Review("check that %s always holds this pattern, also in tests and in values made elsewhere", field.Sel.Name)
+		} else {
+			d.Prove("check that %s always holds this pattern, also in tests and in zero values", field.Sel.Name)
+		}
 		if !s.Quiet(field) || s.Strands(field) {
 			d.Refuse("%s must still be evaluated", s.Text(field.X))
 		}

@@ -22,6 +22,7 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"A value that is changed afterwards, or that depends on a package variable that can change, gets no edit. One that depends on an exported variable is for review.",
 		"A map or slice that is returned or stored gets no edit. One that is handed to unknown code is for review.",
+		"A value that may take over a megabyte is for review, since it stays for good.",
 		"Work that can fail, panic or take long is done at its first use, not at start-up.",
 		"Work that depends on a key is kept for each key that succeeds. That is for review unless the keys come from a fixed set.",
 	},
@@ -113,6 +114,7 @@ func (f *finder) constant(e ast.Expr) {
 	}
 	d := f.Draft(f.Top(e), "build it once; it depends only on constants, and nothing changes it afterwards")
 	f.judge(d, typ, usage)
+	d.KeepsForGood(f.footprint(typ, e))
 	f.hoist(d, e)
 	f.Found(rule.Site{
 		Node: f.dearest(e), Costs: append(f.lateCosts(e), f.Cost(e)), Fixes: []*rule.Draft{d},

@@ -220,6 +220,7 @@ func (f *finder) report(r *run) bool {
 	}
 	d := f.Draft(f.Top(r.stmts[0]), "build %s once, at its first use; it depends only on constants, and nothing changes it afterwards", r.value.Name())
 	f.judge(d, r.value.Type(), usage)
+	d.KeepsForGood(f.footprint(r.value.Type(), nodes...))
 	for _, stmt := range r.stmts {
 		f.refuseState(d, stmt)
 		f.reviewExported(d, stmt)

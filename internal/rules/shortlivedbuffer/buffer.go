@@ -1,6 +1,7 @@
 package shortlivedbuffer
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -43,12 +44,15 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 	buffer := d.Qualify("bytes", "Buffer")
 	if loop := p.OutermostLoop(stmt, token.NoPos); loop != nil {
 		name := raise(p, d, v, loop)
-		d.KeepsDuring(loop)
-		if buffer = d.QualifyAt(loop, "bytes", "Buffer"); pointer {
-			d.AddAbove(loop, name+" := "+d.Builtin("new")+"("+buffer+")")
+		buffer = d.QualifyAt(loop, "bytes", "Buffer")
+		fresh := buffer + "{}"
+		if pointer {
+			fresh = d.Builtin("new") + "(" + buffer + ")"
+			d.AddAbove(loop, name+" := "+fresh)
 		} else {
 			d.AddAbove(loop, "var "+name+" "+buffer)
 		}
+		dropIfLarge(lease, d, loop, fmt.Sprintf("if %s.Cap() > %s {\n%[1]s = %[3]s\n}", name, mostKept(1), fresh))
 		d.Replace(stmt, name+".Reset()")
 	} else {
 		pool := declarePool(p, d, stmt, v, rule.Code("@.new(@bytes.Buffer)"))
@@ -123,10 +127,10 @@ func reviewLeftovers(p *rule.Pass, d *rule.Draft, lease *rule.Lease) {
 		}
 		switch call := p.CallOf(sel.Sel); sel.Sel.Name {
 		case "Cap", "Available":
-			d.Review("the Buffer now has room from the start; check the use of %s", sel.Sel.Name)
+			d.Prove("the Buffer now has room from the start; check the use of %s", sel.Sel.Name)
 		case "Bytes", "Next", "AvailableBuffer":
 			if call == nil || !consumed(p, call) {
-				d.Review("the result of %s is now empty where it was nil, and later writes may overwrite it; check that neither matters", sel.Sel.Name)
+				d.Prove("the result of %s is now empty where it was nil, and later writes may overwrite it; check that neither matters", sel.Sel.Name)
 			}
 		}
 	}

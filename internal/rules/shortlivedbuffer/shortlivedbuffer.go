@@ -107,21 +107,40 @@ func raise(p *rule.Pass, d *rule.Draft, v *types.Var, loop ast.Stmt) string {
 	return name
 }
 
-// largestPooled is the most bytes that go back into a pool. Small calls would keep a larger buffer alive for good.
-const largestPooled = 1 << 20
+// dropIfLarge ends each round of a loop that may last with a statement that lets go of a large buffer.
+func dropIfLarge(l *rule.Lease, d *rule.Draft, loop ast.Stmt, drop string) {
+	if !l.MayLast(loop) {
+		return
+	}
+	last := l.LastMention(l.Stmt, l.Exprs)
+	inUse := analysis.Span{From: l.Stmt.Pos(), To: last.End()}
+	skips := slices.ContainsFunc(analysis.Between(l.After(l.Stmt), inUse), func(stmt ast.Stmt) bool {
+		return l.Exits(stmt, l.Loop(l.Stmt))&^analysis.Returns != 0
+	})
+	if skips || analysis.Is[*ast.ReturnStmt](last) {
+		d.KeepsDuring(loop)
+		return
+	}
+	d.AddBelow(last, d.RuleCode(drop))
+}
+
+// mostKept writes how many elements of a size may be kept for the next use.
+func mostKept(elemSize int64) string {
+	return fmt.Sprintf("1<<%d", bits.Len64(uint64(max(rule.LargestKept/max(elemSize, 1), 1)))-1)
+}
 
 // borrowGrowing is borrow for a value that may grow. size gives the number of its elements.
+// A large one does not go back, since small calls would keep it alive for good.
 func borrowGrowing(d *rule.Draft, name, pool, typ, size string, elemSize int64) string {
-	limit := bits.Len64(uint64(max(largestPooled/elemSize, 1))) - 1
-	return d.RuleCode(fmt.Sprintf("%s := %s.Get().(*%s)\ndefer func() {\nif %s <= 1<<%d {\n%[2]s.Put(%[1]s)\n}\n}()", name, pool, typ, size, limit)) + "\n"
+	return d.RuleCode(fmt.Sprintf("%s := %s.Get().(*%s)\ndefer func() {\nif %s <= %s {\n%[2]s.Put(%[1]s)\n}\n}()", name, pool, typ, size, mostKept(elemSize))) + "\n"
 }
 
 // reviewPooled lowers the grade if a pool of so many elements would keep much memory alive.
 func reviewPooled(p *rule.Pass, d *rule.Draft, elem types.Type, count int64) {
 	if analysis.HoldsPointers(elem) {
-		d.Review("the pool keeps alive what the elements last pointed to; check that this is never large")
+		d.Review("the memory that is used again keeps alive what the elements last pointed to; check that this is never large")
 	}
-	if count*p.SizeOf(elem) > largestPooled {
-		d.Review("the pool keeps over a megabyte for each processor between calls; check that there is memory to spare")
+	if count*p.SizeOf(elem) > rule.LargestKept {
+		d.Prove("the pool keeps over a megabyte for each processor between calls; check that there is memory to spare")
 	}
 }

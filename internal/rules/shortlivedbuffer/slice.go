@@ -99,7 +99,7 @@ func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
 		d.Refuse("the slice's size or type is declared in the loop")
 	}
 	bytes := count * s.SizeOf(s.elem)
-	if bytes > largestPooled || !s.FitsFrame(loop, bytes) && s.Parent(s.Stmt) != analysis.Body(loop) {
+	if bytes > rule.LargestKept || !s.FitsFrame(loop, bytes) && s.Parent(s.Stmt) != analysis.Body(loop) {
 		d.Review("each call now takes %d bytes, even if no round needs them; check that most calls did", bytes)
 	}
 	if s.Reassigned(s.Holder) || !s.CanRaise(s.Holder, loop) {
@@ -176,10 +176,13 @@ func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
 	if loop != nil {
 		space = s.LocalName(loop, name+"Space")
 		operand = space
-		d.KeepsDuring(loop)
 		former := d.Move(loop)
 		d.AddAbove(loop, space+" := []"+d.Type(s.elem)+"{}")
 		d.Move(former)
+		if s.MayLast(loop) {
+			d.Replace(s.Stmt, text+s.reuseIfSmall(d, space, n))
+			return d
+		}
 	} else {
 		former := d.Move(s.Top(s.Stmt))
 		pool := declarePool(s.Pass, d, s.Stmt, s.Holder, "&[]"+d.Type(s.elem)+"{}")
@@ -192,6 +195,15 @@ func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
 	text += fmt.Sprintf("if %s {\n%s = %s\n}\n", s.tooLarge(n, d.Builtin("cap")+"("+space+")"), space, s.remake(n))
 	d.Replace(s.Stmt, text+name+" := "+operand+s.bounds(n)+s.zeroed(d, name))
 	return d
+}
+
+// reuseIfSmall is for a loop that may never end, and so must not keep what one large round needed.
+func (s slice) reuseIfSmall(d *rule.Draft, space, n string) string {
+	name := s.Holder.Name()
+	reviewPooled(s.Pass, d, s.elem, 0)
+	return d.RuleCode(fmt.Sprintf("%s := %s\nif %s {\nif %[1]s = %[4]s; %[5]s <= %[6]s {\n%[2]s = %[1]s\n}\n}",
+		name, space, s.tooLarge(n, d.Builtin("cap")+"("+name+")"), s.remake(n), n, mostKept(s.SizeOf(s.elem)))) +
+		"\n" + name + " = " + name + s.bounds(n) + s.zeroed(d, name)
 }
 
 // onStack needs no proof of lifetime, as the compiler moves the array to the heap if it must.

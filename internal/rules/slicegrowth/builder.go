@@ -71,7 +71,7 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 	d := p.Draft(loop, "give %s room for the loop's text at once", v.Name())
 	d.Rely(p.Def(v)) // an edit that replaces the buffer gives it room in its own way
 	if kind != piece.Builder && !onlyStrings {
-		d.Review("%s.Bytes() is no longer nil if the loop writes nothing", v.Name())
+		d.Prove("%s.Bytes() is no longer nil if the loop writes nothing", v.Name())
 	}
 	for _, id := range p.Uses(v) {
 		outer := p.Parent(id)

@@ -84,7 +84,9 @@ func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 		s, site.Doubtful = t.guess(loop, elemSize), true
 	}
 	if !s.d.Refused() {
-		if exact := s.edit(); !exact {
+		if exact := s.edit(); exact {
+			s.d.ShiftsCapacity(t.expr)
+		} else {
 			s.d.ChangesCapacity(t.expr)
 		}
 		if reason := t.reliance(); reason != "" {
@@ -93,6 +95,23 @@ func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 		site.Doubtful = site.Doubtful || s.size.Filtered() || t.local() == nil
 	}
 	site.Fixes = []*rule.Draft{s.d}
+	inDoubt := !s.d.Refused() && !s.d.Safe()
+	if inDoubt && bound.Brief(t.Pass, t.expr) && t.reliance() == "" {
+		site.Fixes, site.Doubtful = append(site.Fixes, t.capped(s.loop, elemSize)), true
+	}
+}
+
+// capped is for a slice that does not outlive its function. It returns nil unless that makes the fix safe.
+func (t *target) capped(loop ast.Stmt, elemSize int64) *rule.Draft {
+	s := t.start(loop, "its capacity from the loop's bound, up to a small limit")
+	s.size = bound.Capped(t.Pass, s.d, loop, t.adds, elemSize)
+	if !s.d.Refused() {
+		s.edit()
+	}
+	if !s.d.Safe() {
+		return nil
+	}
+	return s.d
 }
 
 func (t *target) start(loop ast.Stmt, room string) sizing {
@@ -224,7 +243,7 @@ func (s sizing) lazily(stmts []ast.Stmt, startsNil bool) bool {
 		}
 		for call, name := s.Call(stmt.(*ast.AssignStmt).Rhs[0]); name == "append" || appendedBytes(name) > 0; call, name = s.Call(call.Args[0]) {
 			if slices.ContainsFunc(call.Args[1:], func(e ast.Expr) bool { return !s.Quiet(e) || s.MayPanic(e) }) {
-				s.d.Review("if an argument of the append panics or looks at %s, it may find it empty and not nil", s.name)
+				s.d.Prove("if an argument of the append panics or looks at %s, it may find it empty and not nil", s.name)
 			}
 		}
 	}

@@ -55,9 +55,7 @@ func (s *split) iterate() *rule.Draft {
 	if cannotIterate && canCut && !s.outlivesRound(loop) {
 		return s.cutLoop(d, loop, part)
 	}
-	if seesDepth {
-		d.Review("the loop's body now runs deeper in the stack; check that nothing that it calls counts frames, as a logger does to name its caller")
-	}
+	d.MovesFrames(loop.Body)
 	header := "range " + s.sequence(d)
 	if part != "_" {
 		header = part + " := " + header

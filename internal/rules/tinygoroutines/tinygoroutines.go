@@ -162,6 +162,6 @@ func (s *spawn) reviewLocks(d *rule.Draft) {
 		d.Review("the goroutines call code out of sight; check that it only computes, and waits for nothing")
 	}
 	if s.effects()&analysis.Locks != 0 {
-		d.Review("the goroutines use a mutex or atomic operations; check that none waits for a later one, or for the loop that starts them")
+		d.Prove("the goroutines use a mutex or atomic operations; check that none waits for a later one, or for the loop that starts them")
 	}
 }
