@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -231,4 +232,28 @@ func (p *Package) Defers(fn ast.Node) bool {
 // HoldsPointers reports whether a value of type t can keep other memory alive.
 func HoldsPointers(t types.Type) bool {
 	return Shares(t) || anyPart(t, func(part types.Type) bool { return part == types.Typ[types.String] })
+}
+
+// LeadsToSliceOf reports whether code that has a value of type t may come by a slice or an array of elem that it shares.
+func LeadsToSliceOf(t, elem types.Type) bool {
+	return Shares(t) && hasPart(t, map[types.Type]bool{}, func(part types.Type) (found, goOn bool) {
+		switch u := part.Underlying().(type) {
+		case *types.Slice:
+			return types.Identical(u.Elem(), elem), true
+		case *types.Array:
+			return types.Identical(u.Elem(), elem), true
+		case *types.Interface, *types.Signature:
+			return true, false
+		}
+		return false, true
+	})
+}
+
+// HoldsLock reports whether a value of type t has a part from package sync, and so must not be copied.
+func HoldsLock(t types.Type) bool {
+	return hasPart(t, map[types.Type]bool{}, func(part types.Type) (found, goOn bool) {
+		named, ok := part.(*types.Named)
+		isLock := ok && named.Obj().Pkg() != nil && strings.HasPrefix(named.Obj().Pkg().Path()+"/", "sync/")
+		return isLock, isA[*types.Struct](part) || isA[*types.Array](part)
+	})
 }

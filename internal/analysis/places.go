@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 )
 
@@ -123,4 +124,22 @@ func (p *Package) Replaced(stmt ast.Node) (place ast.Expr, call *ast.CallExpr, n
 		return nil, nil, ""
 	}
 	return assign.Lhs[0], call, name
+}
+
+// NamedTypes lists the concrete types of the user's that the package has a value of, in order of name. None is generic.
+func (p *Package) NamedTypes() []*types.Named {
+	return Cached(p, "named types", nil, func() []*types.Named {
+		seen := map[*types.Named]bool{}
+		for e, tv := range p.TypesInfo.Types {
+			named := NamedOf(tv.Type)
+			if named == nil || !tv.IsValue() || p.InTest(e) {
+				continue
+			}
+			isConcrete := !types.IsInterface(named) && named.TypeArgs() == nil
+			if isConcrete && Global(named.Obj()) && !p.IsStandard(named.Obj().Pkg()) {
+				seen[named] = true
+			}
+		}
+		return slices.SortedFunc(maps.Keys(seen), func(a, b *types.Named) int { return cmp.Compare(Name(a.Obj()), Name(b.Obj())) })
+	})
 }

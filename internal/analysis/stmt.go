@@ -309,3 +309,17 @@ func (p *Package) ErrorCheck(call ast.Expr) *ast.IfStmt {
 func (p *Package) ReturnsError(ret *ast.ReturnStmt) bool {
 	return len(ret.Results) > 0 && IsError(p.TypeOf(ret.Results[len(ret.Results)-1]))
 }
+
+// Fails reports whether the last result of ret is an error that cannot be nil.
+func (p *Package) Fails(ret *ast.ReturnStmt) bool {
+	if !p.ReturnsError(ret) {
+		return false
+	}
+	err := ret.Results[len(ret.Results)-1]
+	if v := p.Var(err); v != nil && Global(v) {
+		err, _ = p.Init(v)
+	} else if check := Enclosing[*ast.IfStmt](p, ret); v != nil && check != nil {
+		return p.Failing(check) == v && !p.SetBetween(v, check.Body.Pos(), check.End())
+	}
+	return p.Called(err) == "errors.New" || p.Called(err) == "fmt.Errorf"
+}

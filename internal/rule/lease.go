@@ -100,4 +100,3 @@ func (p *Pass) EmptyInterface(n ast.Node) string {
 	}
 	return "interface{}"
 }
-

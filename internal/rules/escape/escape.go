@@ -1,5 +1,5 @@
 // Package escape is the cause escape: a short-lived value that the compiler
-// moves to the heap. Only the compiler can find it, so it has no analyzer.
+// moves to the heap. The source shows those that have an edit, and the compiler the rest.
 package escape
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Rule describes the cause.
-var Rule = &rule.Rule{
+var Rule = rule.New(rule.Rule{
 	ID:     "escape",
 	Area:   "Allocation",
 	Title:  "a local variable that moves to the heap",
@@ -29,12 +29,16 @@ var Rule = &rule.Rule{
 	return r.ReadByte()
 }`,
 	HoldsBack: []string{
-		"There is never an edit: the remedy changes a signature or where the variable lives.",
+		"An address that is needed only on a rare path, in the function or in one that it calls, gets a copy there. Not if the value may change afterwards, or if a caller, or another module, may want its own pointer back.",
+		"A call through an interface gets a helper for the concrete types that are in sight. That is for review where other types would now allocate more often.",
+		"A variable of a loop's body is declared once, above the loop. That is for review if unknown code, other than a Read or Write method, gets its address.",
+		"A method's scratch array becomes a field of its receiver. That is for review unless the method already sets a field with no lock.",
+		"Other escapes get advice: the remedy changes a signature.",
 		"Data that is stored, sent or given to a goroutine has to be on the heap, and is no finding, unless that happens only on the way out of a loop or on an error.",
 		"What is given to fmt, to an encoder or to database/sql is left out: there is no other way to call them.",
 		"A returned pointer is a finding only where the function has callers in the profiled packages, and none of them keeps it.",
 	},
-}
+}, find)
 
 // An avoidable escape is one that a change to the code around it would remove.
 type avoidable struct {
@@ -44,8 +48,8 @@ type avoidable struct {
 	under         []string // as in a rule.Cost
 }
 
-// Matches returns the escapes in pkgs that could have been avoided. One that
-// another rule has matched on the same line is left to that rule, which has a fix.
+// Matches returns the escapes in pkgs that could have been avoided. One on a
+// line that has a match already is left to that match, which has a fix.
 func Matches(pkgs []*packages.Package, decided *compiler.Output, others []rule.Match) []rule.Match {
 	type line struct {
 		file   string

@@ -144,8 +144,8 @@ func (e escape) isReturned(id *ast.Ident) bool {
 	})
 }
 
-// keeping holds the first words of calls that are meant to keep their argument.
-var keeping = []string{"add", "after", "append", "enqueue", "go", "insert", "new", "push", "put", "register", "set", "store", "submit", "withvalue", "panic", "swap", "compareandswap", "loadorstore"}
+// keepers holds the first words of calls that are meant to keep their argument.
+var keepers = []string{"add", "after", "append", "enqueue", "go", "insert", "new", "push", "put", "register", "set", "store", "submit", "withvalue", "panic", "swap", "compareandswap", "loadorstore"}
 
 // reflective lists the packages that can take nothing but an interface, and whose own work far outweighs its allocation.
 var reflective = []string{"fmt", "encoding/json", "encoding/xml", "encoding/gob", "database/sql", "text/template", "html/template", "reflect"}
@@ -168,7 +168,7 @@ func (e escape) isOnlyLent() bool {
 		}
 		name := strings.ToLower(types.ExprString(call.Fun))
 		name = name[strings.LastIndexByte(name, '.')+1:]
-		if e.callsReflective(call) || slices.ContainsFunc(keeping, func(word string) bool { return strings.HasPrefix(name, word) }) {
+		if e.callsReflective(call) || slices.ContainsFunc(keepers, func(word string) bool { return strings.HasPrefix(name, word) }) {
 			return false
 		}
 	}

@@ -95,5 +95,5 @@ func (f *finder) givesUp(check *ast.IfStmt) bool {
 }
 
 func (f *finder) maySucceed(n ast.Node) bool {
-	return analysis.Any(n, func(ret *ast.ReturnStmt) bool { return !f.fails(ret) })
+	return analysis.Any(n, func(ret *ast.ReturnStmt) bool { return !f.Fails(ret) })
 }

@@ -159,7 +159,7 @@ func (f *finder) findReturns(r *run) bool {
 	}
 	for _, ret := range r.returns {
 		n := len(ret.Results)
-		if n == 0 || !f.fails(ret) || f.otherResults(ret) != f.otherResults(r.returns[0]) ||
+		if n == 0 || !f.Fails(ret) || f.otherResults(ret) != f.otherResults(r.returns[0]) ||
 			slices.ContainsFunc(ret.Results[:n-1], func(e ast.Expr) bool { return !f.blankValue(e, r) }) {
 			return false
 		}
@@ -180,20 +180,6 @@ func (f *finder) blankValue(e ast.Expr, r *run) bool {
 // otherResults returns the text of a return statement up to its error.
 func (f *finder) otherResults(ret *ast.ReturnStmt) string {
 	return f.TextRange(ret.Pos(), ret.Results[len(ret.Results)-1].Pos())
-}
-
-// fails reports whether the last result of ret is an error that cannot be nil.
-func (f *finder) fails(ret *ast.ReturnStmt) bool {
-	if !f.ReturnsError(ret) {
-		return false
-	}
-	err := ret.Results[len(ret.Results)-1]
-	if v := f.Var(err); v != nil && analysis.Global(v) {
-		err, _ = f.Init(v)
-	} else if check := analysis.Enclosing[*ast.IfStmt](f, ret); v != nil && check != nil {
-		return f.Failing(check) == v && !f.SetBetween(v, check.Body.Pos(), check.End())
-	}
-	return f.Called(err) == "errors.New" || f.Called(err) == "fmt.Errorf"
 }
 
 // report records the match of a run, unless the run is no fault or one expression says it all.

@@ -13,7 +13,8 @@ import (
 )
 
 // findBuilders reports local strings.Builders and bytes.Buffers that a loop fills from nothing.
-func findBuilders(p *rule.Pass) {
+func findBuilders(r *results) {
+	p := r.Pass
 	for id := range analysis.Nodes[*ast.Ident](p.Package) {
 		v, ok := p.TypesInfo.Defs[id].(*types.Var)
 		if !ok || v.Kind() != types.LocalVar {
@@ -25,12 +26,13 @@ func findBuilders(p *rule.Pass) {
 		empty := zero || p.Called(init) == "new" || analysis.Is[*ast.CompositeLit](analysis.Pointee(init))
 		collectsText := kind == piece.Builder || kind == "bytes.Buffer"
 		if collectsText && empty && p.Declaration(id) != nil {
-			findBuilder(p, v, kind)
+			findBuilder(r, v, kind)
 		}
 	}
 }
 
-func findBuilder(p *rule.Pass, v *types.Var, kind string) {
+func findBuilder(r *results, v *types.Var, kind string) {
+	p := r.Pass
 	site := rule.Site{
 		Title:  "growing a " + kind + " step by step",
 		Why:    "Each time it runs out of room, it allocates a larger array and copies everything into it.",
@@ -89,5 +91,5 @@ func findBuilder(p *rule.Pass, v *types.Var, kind string) {
 		size.Above(v.Name() + ".Grow(" + size.Size + ")")
 	}
 	site.Fixes = []*rule.Draft{d}
-	p.Found(site)
+	r.found(site, v)
 }

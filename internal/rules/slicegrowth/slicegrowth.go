@@ -19,7 +19,7 @@ var Rule = rule.New(rule.Rule{
 	Area:   "Allocation",
 	Title:  "growing a slice step by step",
 	Why:    "Each time append runs out of room, it allocates a larger array and copies everything into it.",
-	Remedy: "Give the slice its capacity before the loop, or reuse one from an earlier call.",
+	Remedy: "Give the slice its capacity before the loop, or reuse one from an earlier call. If the caller only copies it, have the function append to the caller's.",
 	Before: "var titles []string\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
 	After:  "var titles []string\nif len(docs) > 0 {\n\ttitles = make([]string, 0, len(docs))\n}\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
 	HoldsBack: []string{
@@ -28,7 +28,10 @@ var Rule = rule.New(rule.Rule{
 		"A slice that stayed nil still does. A size that is only a number is capped.",
 		"Graded review where the loop filters or may stop early, since room for all of its rounds would stay in memory; and where a number that may come from outside gives the size, and a round can fail.",
 		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice or to a copy of it, slices past the length, or keeps a pointer to an element.",
-		"Graded review where another package may get the slice, unless the loop fills it exactly and so leaves no spare room to share.",
+		"Graded review where another package may get the slice, unless the loop fills it exactly and so leaves no spare room to share, and no importer in the module looks at its capacity.",
+		"A slice that is gone when its function returns is then also offered a safe capacity, of at most 32 kB.",
+		"A function whose callers only append its result, write it out or walk through it gets a twin that builds it in their slice, Builder or Buffer. Its own signature stays wherever anything else may call it.",
+		"No twin where a result may be shared memory, or the function recovers. One that may read the caller's spare room is for review, and so is one that a package outside internal would export.",
 	},
 }, find)
 
@@ -58,10 +61,15 @@ func find(p *rule.Pass) {
 		}
 		byPlace[place].adds = append(byPlace[place].adds, add)
 	}
+	r := &results{Pass: p, targets: byPlace}
+	r.findTwins()
 	for _, t := range targets {
-		t.report()
+		if site, ok := t.site(); ok {
+			r.found(site, t.Var(t.expr))
+		}
 	}
-	findBuilders(p)
+	findBuilders(r)
+	r.reportTwins()
 }
 
 // selfAppend recognises x = append(x, ...).
@@ -95,7 +103,8 @@ func appendedBytes(name string) int {
 	return map[string]int{"Uint16": 2, "Uint32": 4, "Uint64": 8, "Uvarint": 2, "Varint": 2, "Rune": 1, "Int": 4, "Uint": 4, "Float": 8, "Quote": 8}[fn]
 }
 
-func (t *target) report() {
+// site reports false where growth is no fault, or could not be told from other costs.
+func (t *target) site() (rule.Site, bool) {
 	site := rule.Site{Node: t.adds[0].Stmt}
 	for _, add := range t.adds {
 		site.Costs = append(site.Costs, t.Cost(add.Stmt, growing))
@@ -107,7 +116,7 @@ func (t *target) report() {
 	switch sized, guessed := t.sized(); {
 	case (sized || i < 0) && slices.ContainsFunc(t.adds, t.allocatesElements):
 		// A memory profile could not tell growth from the elements' own memory.
-		return
+		return site, false
 	case guessed && i >= 0 && t.local() != nil:
 		t.offer(&site, t.adds[i].Stmt)
 		site.Doubtful = true
@@ -116,11 +125,11 @@ func (t *target) report() {
 	case i >= 0:
 		t.offer(&site, t.adds[i].Stmt)
 	case len(t.adds) == 1 && t.local() != nil && t.Loop(site.Node) == nil:
-		return
+		return site, false
 	default:
 		site.Withheld = "no one loop makes all the appends"
 	}
-	t.Found(site)
+	return site, true
 }
 
 func (t *target) allocatesElements(add bound.Add) bool {

@@ -1,0 +1,161 @@
+package twin
+
+import (
+	"fmt"
+	"go/ast"
+	"slices"
+
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// mayBeEmpty reports whether the result that has a start is not seen to get an element.
+func (a *appender) mayBeEmpty(start ast.Expr) bool {
+	switch {
+	case a.cuts:
+		return true
+	case a.lengthOf(start) > 0, a.addsElement(wholeChain(a.Pass, start)):
+		return false
+	}
+	return !a.isBuiltFrom(start) || !a.alwaysGrows()
+}
+
+func (a *appender) isBuiltFrom(start ast.Expr) bool {
+	return a.built != nil && a.Target(wholeChain(a.Pass, start)) == a.built
+}
+
+// lengthOf returns how many elements a start has, or -1 if that is not known.
+func (a *appender) lengthOf(start ast.Expr) int64 {
+	if lit, ok := start.(*ast.CompositeLit); ok {
+		return int64(len(lit.Elts))
+	}
+	if call, name := a.Call(start); name == "make" {
+		if n, known := a.IntValue(call.Args[1]); known {
+			return n
+		}
+	}
+	return -1
+}
+
+// addsElement reports whether a chain has an append that always adds something.
+func (a *appender) addsElement(chain ast.Expr) bool {
+	for ; baseOf(a.Pass, chain) != nil; chain = baseOf(a.Pass, chain) {
+		call, name := a.Call(chain)
+		if name == "append" && len(call.Args) > 1 && !call.Ellipsis.IsValid() {
+			return true
+		}
+	}
+	return false
+}
+
+// alwaysGrows reports whether the variable has an element at each return of it.
+func (a *appender) alwaysGrows() bool {
+	grown := a.decl.End()
+	for _, stmt := range a.decl.Body.List {
+		if place, call, _ := a.Replaced(stmt); place != nil && a.Var(place) == a.built && a.addsElement(call) {
+			grown = min(grown, stmt.End())
+		}
+	}
+	return !slices.ContainsFunc(a.returns, func(ret *ast.ReturnStmt) bool {
+		if ret.Pos() > grown {
+			return false
+		}
+		return len(ret.Results) == 0 || a.Var(startOf(a.Pass, ret.Results[0])) == a.built && !a.addsElement(ret.Results[0])
+	})
+}
+
+// wrap returns the body that gives the function's other callers what they got: nil where that was nil, and as much room.
+func (a *appender) wrap(d *rule.Draft, typ string, call func(first string) string) string {
+	empty, nils := a.emptyResults()
+	first := "nil"
+	if empty {
+		first = typ + "{}"
+	}
+	// Only an error may go with nil, if the twin is to start with memory.
+	onlyErrors := a.obj.Signature().Results().Len() == 2 && a.failsOnlyWith(nils)
+	if room := a.soleRoom(); room > 0 && (len(nils) == 0 || onlyErrors) {
+		first = fmt.Sprintf("%s(%s, 0, %d)", d.Builtin("make"), typ, room)
+	} else {
+		a.reviewCapacity(d)
+	}
+	if first == "nil" || len(nils) == 0 {
+		return "return " + call(first)
+	}
+	if !onlyErrors || a.result().Name() != "" {
+		d.Prove("%s may now give an empty slice where it gave nil", a.obj.Name())
+		return "return " + call(first)
+	}
+	result, err := a.LocalName(a.decl.Body.List[0], "result"), "err"
+	if a.Lookup(a.decl.Body.Lbrace+1, err) != nil {
+		err = a.LocalName(a.decl.Body.List[0], "failure")
+	}
+	return fmt.Sprintf("%s, %s := %s\nif %[2]s != nil {\nreturn nil, %[2]s\n}\nreturn %[1]s, nil", result, err, call(first))
+}
+
+// emptyResults reports whether a result may be empty and not nil, and lists where one may be nil.
+func (a *appender) emptyResults() (empty bool, nils []ast.Node) {
+	if a.built != nil && a.StartsZero(a.built) && !slices.ContainsFunc(a.starts, a.isBuiltFrom) && !a.alwaysGrows() {
+		nils = append(nils, a.Def(a.built))
+	}
+	for _, start := range a.starts {
+		switch callee := a.calleeOf(start); {
+		case callee == a || !a.mayBeEmpty(start):
+		case callee != nil:
+			inner, innerNils := callee.emptyResults()
+			if empty = empty || inner; len(innerNils) > 0 {
+				nils = append(nils, start)
+			}
+		case a.isNil(start):
+			nils = append(nils, start)
+		default:
+			empty = true
+		}
+	}
+	return empty, nils
+}
+
+// failsOnlyWith reports whether the returns that give an error are just those of the nils.
+func (a *appender) failsOnlyWith(nils []ast.Node) bool {
+	failures := 0
+	for _, ret := range a.returns {
+		if len(ret.Results) != 2 {
+			return false
+		}
+		if a.IsNil(ret.Results[1]) {
+			continue
+		}
+		if !a.Fails(ret) || !slices.Contains(nils, ast.Node(ret.Results[0])) {
+			return false
+		}
+		failures++
+	}
+	return failures == len(nils)
+}
+
+// soleRoom returns the constant capacity of the only start that has memory, or else 0.
+func (a *appender) soleRoom() int64 {
+	made := slices.DeleteFunc(slices.Clone(a.starts), a.isNil)
+	if len(made) != 1 || a.built != nil && !a.isBuiltFrom(made[0]) {
+		return 0
+	}
+	if call, name := a.Call(made[0]); name == "make" {
+		room, _ := a.IntValue(call.Args[len(call.Args)-1])
+		return room
+	}
+	return max(a.lengthOf(made[0]), 0)
+}
+
+// reviewCapacity is for a function whose results now grow from nothing.
+func (a *appender) reviewCapacity(d *rule.Draft) {
+	for _, start := range a.starts {
+		grewBefore := a.isNil(start) || a.IsEmptyMake(start) || a.calleeOf(start) != nil
+		if !grewBefore {
+			d.Review("the result of %s may now have spare room; check that no caller appends to it twice", a.obj.Name())
+		}
+	}
+	if len(a.inner()) > 0 {
+		d.Prove("the result of %s now grows in other steps; nothing may depend on its capacity", a.obj.Name())
+		if place := a.ImporterSeesCapacity(a.result().Type()); place != "" {
+			d.Review("%s may depend on that capacity", place)
+		}
+	}
+}
