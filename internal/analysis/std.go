@@ -19,7 +19,7 @@ var table = []row{
 		reflect.Value. Len NumField reflect.Type. NumField NumMethod
 		time.Time. Format String Unix* Year* Month Day Weekday Hour Minute Second Nanosecond Before After Equal Compare Sub IsZero`},
 	{is: Isolated, packages: `container/... crypto/pbkdf2 encoding/... errors hash/... image/... math/big`, members: `math/rand. New* Rand.* math/rand/v2. New* Rand.*`},
-	{is: Synchronizes, packages: `sync/atomic`, members: `sync. Mutex.* RWMutex.*`},
+	{is: Synchronizes, packages: `sync/atomic`, members: `sync. Mutex.* RWMutex.* context. Context.Err`},
 	{is: NeverPanics, members: `strconv. Itoa Quote strings. ToLower ToUpper Join ReplaceAll Count Trim TrimLeft TrimRight TrimSpace TrimPrefix TrimSuffix
 		bytes. Count html. EscapeString time. Duration.String Time.String Month.String Weekday.String net. IP.String net/netip. Addr.String`},
 
@@ -94,6 +94,7 @@ var table = []row{
 	// What waits, or ends the program.
 	{is: MayBlock, packages: `os/... net net/http/... syscall log/... context database/... runtime testing golang.org/x/sync/... golang.org/x/time/...`,
 		members: `time. Sleep io. Pipe* Pipe*.* fmt. Print* Fprint* Scan* Fscan* sync. WaitGroup.* Cond.*`},
+	{isNot: MayBlock, members: `context. Context.Err`},
 	{is: Sleeps, packages: `os/exec`, members: `time. Sleep`},
 	{is: Exits, members: `os. Exit log. Fatal* Logger.Fatal*`},
 	{is: SeesCallers, members: `runtime. Caller Callers Stack runtime/debug. Stack PrintStack log. Output Logger.Output testing. *.Helper`},

@@ -66,9 +66,9 @@ func diagnose(pkg *analysis.Package, rules []*Rule) ([]goanalysis.Diagnostic, er
 	}
 	chosen := make([]*Fix, len(matches))
 	for i, m := range matches {
-		safe := slices.IndexFunc(m.Fixes, func(fix Fix) bool { return fix.Grade == Safe })
-		if safe >= 0 && c.add(m.Fixes[safe].Change) {
-			chosen[i] = &m.Fixes[safe]
+		// The other alternatives pay only for some inputs, and nothing here is measured.
+		if first := &m.Fixes[0]; first.Grade == Safe && c.add(first.Change) {
+			chosen[i] = first
 		}
 	}
 	headers := map[string]edit.Edit{}

@@ -28,6 +28,26 @@ func (p *Pass) Strands(nodes ...ast.Node) bool {
 	return slices.ContainsFunc(nodes, func(n ast.Node) bool { return analysis.Any(n, stranded) })
 }
 
+// Tidy is for a fix that takes the nodes away. It takes with them the local variables that nothing else uses.
+func (p *Pass) Tidy(d *Draft, gone ...ast.Node) {
+	for i := 0; i < len(gone); i++ {
+		for _, v := range p.Free(gone[i]) {
+			init, _ := p.Init(v)
+			stmt := p.Declaration(p.Def(v))
+			isUsed := slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
+				return !slices.ContainsFunc(gone, func(n ast.Node) bool { return analysis.Within(id, n) })
+			})
+			if stmt != nil && init != nil && p.Quiet(init) && !isUsed && !slices.Contains(gone, ast.Node(stmt)) {
+				gone = append(gone, stmt)
+				d.Delete(stmt)
+			}
+		}
+	}
+	if p.Strands(gone...) {
+		d.Refuse("a variable would be left unused")
+	}
+}
+
 // Succeed replaces a call that gives a value and an error by a value that cannot
 // fail, and takes away the error's handling where nothing else needs it.
 func (p *Pass) Succeed(d *Draft, call *ast.CallExpr, value string) {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 )
@@ -99,4 +100,91 @@ func (p *Pass) EmptyInterface(n ast.Node) string {
 		return "any"
 	}
 	return "interface{}"
+}
+
+// DeclarePool adds a pool whose new values come from an expression, and returns its name.
+func (p *Pass) DeclarePool(d *Draft, at ast.Node, v *types.Var, fresh string) string {
+	name := p.NameAfter(at, v, "Pool")
+	p.GuardStartUp(d, at)
+	d.Declare(at, "var "+name+" = "+Std("sync.Pool")+"{New: func() "+p.EmptyInterface(at)+" { return "+fresh+" }}")
+	return name
+}
+
+// EndsWithBlock reports whether nothing refers to the memory of a local map or slice once its block has ended.
+// What the elements refer to may go anywhere.
+func (p *Pass) EndsWithBlock(v *types.Var) bool {
+	if v.Kind() != types.LocalVar || p.Def(v) == nil {
+		return false
+	}
+	return analysis.Cached(p.Package, "ends with its block", v, func() bool {
+		return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.outlivesBlock(id, v) || p.runsLater(id, v) })
+	})
+}
+
+// outlivesBlock reports whether e, which is v or a part of it, may give the memory another name.
+func (p *Pass) outlivesBlock(e ast.Expr, v *types.Var) bool {
+	if p.Assigned(e) {
+		value := p.AppendBase(p.AssignedValue(e))
+		if cut, ok := value.(*ast.SliceExpr); ok {
+			value = cut.X
+		}
+		if call, _ := p.Call(value); call != nil && len(call.Args) > 0 && p.CallIs(call, analysis.OnlyReads) {
+			value = call.Args[0] // as in strconv.AppendInt and slices.Compact
+		}
+		return p.Var(value) != v
+	}
+	if to := p.Targets(e); len(to) == 1 && p.Var(to[0]) == v {
+		return false
+	}
+	switch outer := p.Parent(e).(type) {
+	case *ast.IndexExpr:
+		return analysis.Is[*types.Slice](p.Under(e)) && p.takesAddress(outer)
+	case *ast.RangeStmt, *ast.BinaryExpr, *ast.ExprStmt:
+		return false
+	case *ast.SliceExpr:
+		return p.outlivesBlock(outer, v)
+	case *ast.CallExpr:
+		name := p.Called(outer)
+		switch isFirst := len(outer.Args) > 0 && ast.Unparen(outer.Args[0]) == e; {
+		case name == "append" && isFirst, name == "slices.Compact":
+			return p.outlivesBlock(outer, v)
+		case name == "append":
+			return !outer.Ellipsis.IsValid()
+		case p.Builtin(outer) != "":
+			return name == "panic"
+		case strings.HasPrefix(name, "slices.Sort"), strings.HasPrefix(name, "sort.Slice"), name == "slices.Clone", name == "maps.Clone":
+			return false
+		}
+	}
+	return p.Follow(e, analysis.Span{From: v.Pos(), To: v.Parent().End()}).Outlives()
+}
+
+// takesAddress reports whether the address of a place, or of a part of it, is taken.
+func (p *Pass) takesAddress(place ast.Expr) bool {
+	if !p.Sets(place) || p.Assigned(place) {
+		return false
+	}
+	switch outer := p.Parent(place).(type) {
+	case *ast.SelectorExpr:
+		return !analysis.Is[*types.Var](p.TypesInfo.Uses[outer.Sel]) || p.takesAddress(outer)
+	case *ast.IndexExpr:
+		return p.takesAddress(outer)
+	}
+	return true
+}
+
+// runsLater reports whether a mention of v is deferred, is in a goroutine, or is in a closure that may outlive v's block.
+func (p *Pass) runsLater(id *ast.Ident, v *types.Var) bool {
+	for n := p.Parent(id); !analysis.DeclaredIn(v, n); n = p.Parent(n) {
+		switch n := n.(type) {
+		case *ast.DeferStmt, *ast.GoStmt:
+			return true
+		case *ast.FuncLit:
+			sorts := strings.HasPrefix(p.Called(p.Parent(n)), "sort.")
+			if !sorts && p.Follow(n, analysis.Span{From: v.Pos(), To: v.Parent().End()}).Outlives() {
+				return true
+			}
+		}
+	}
+	return false
 }

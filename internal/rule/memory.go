@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
+	"math/bits"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 )
@@ -79,4 +81,9 @@ func (d *Draft) KeepsDuring(loop ast.Stmt) {
 	if d.p.MayLast(loop) {
 		d.Review("the largest buffer so far now stays until the loop ends; check that one large input does no harm")
 	}
+}
+
+// MostKept writes how many elements of a size may be kept for the next use.
+func MostKept(elemSize int64) string {
+	return fmt.Sprintf("1<<%d", bits.Len64(uint64(max(LargestKept/max(elemSize, 1), 1)))-1)
 }

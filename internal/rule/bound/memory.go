@@ -35,23 +35,7 @@ func (e *Estimate) review(total term, elemSize int64) {
 // returns, and of which few exist at a time.
 func Brief(p *rule.Pass, e ast.Expr) bool {
 	v := p.Var(e)
-	if v == nil || v.Kind() != types.LocalVar || p.Recursive(e) {
-		return false
-	}
-	// It is the collection's own memory that matters, and not what its elements refer to.
-	return !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
-		switch outer := p.Parent(id).(type) {
-		case *ast.IndexExpr:
-			return p.Sets(outer) && !p.Assigned(outer) // the address of an element
-		case *ast.RangeStmt:
-			return false
-		case *ast.CallExpr:
-			if place, _, _ := p.Replaced(p.Parent(outer)); p.Var(place) == v && p.Builtin(outer) == "append" {
-				return false
-			}
-		}
-		return !p.Assigned(id) && p.UsageOfMention(id).Outlives()
-	}) && !p.Captured(v)
+	return v != nil && p.EndsWithBlock(v) && !p.Recursive(e)
 }
 
 // stopsEarly reports whether a loop may end before its bound, other than with an error.

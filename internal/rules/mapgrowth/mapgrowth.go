@@ -11,6 +11,7 @@ import (
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
+	"github.com/pitstop/pitstop/internal/rule/reuse"
 )
 
 // Rule describes the cause.
@@ -28,6 +29,7 @@ var Rule = rule.New(rule.Rule{
 		"A size that is only a number is capped. It is graded review if a round can fail, since the number may come from outside.",
 		"Graded review where keys are filtered or may repeat, as any can but an index or another map's key: the unused room would stay in memory.",
 		"A map that is gone when its function returns is then also offered a safe size, of at most about 32 kB.",
+		"Such a map is also offered for use again, above its loop or from a pool, for as long as it has at most 1,024 keys.",
 	},
 }, find)
 
@@ -90,10 +92,18 @@ func (t *target) report() {
 		}
 	}
 	call, _ := t.Call(made)
+	again := reuse.Map(t.Pass, t.Var(t.expr))
 	switch {
 	case made == nil:
 		site.Withheld = "the map is made elsewhere"
 	case call != nil && !t.IsEmptyMake(made) && !t.IsConstant(call.Args[1]):
+		if again != nil && !again.Refused() {
+			t.Found(rule.Site{
+				Node: made, Fixes: []*rule.Draft{again}, Doubtful: true, Title: "making a map only to throw it away",
+				Why:    "Its table is allocated and collected each time, though nothing needs it afterwards.",
+				Remedy: "Use it again: declare it outside the loop, or take it from a sync.Pool, and clear it.",
+			})
+		}
 		return
 	case loop == nil && t.Var(t.expr) != nil && t.Loop(site.Node) == nil:
 		return
@@ -106,6 +116,9 @@ func (t *target) report() {
 	}
 	if !slices.ContainsFunc(t.adds, func(a bound.Add) bool { return t.Loop(a.Stmt) != nil }) {
 		site.Remedy = "No loop here fills the map: it grows from call to call. Look at why it gets so many keys, and delete those that are done with, or clear it and use it again."
+	}
+	if again != nil && !again.Refused() {
+		site.Fixes, site.Doubtful = append(site.Fixes, again), site.Doubtful || len(site.Fixes) == 0 || site.Fixes[0].Refused()
 	}
 	t.Found(site)
 }

@@ -52,10 +52,10 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 		} else {
 			d.AddAbove(loop, "var "+name+" "+buffer)
 		}
-		dropIfLarge(lease, d, loop, fmt.Sprintf("if %s.Cap() > %s {\n%[1]s = %[3]s\n}", name, mostKept(1), fresh))
+		dropIfLarge(lease, d, loop, fmt.Sprintf("if %s.Cap() > %s {\n%[1]s = %[3]s\n}", name, rule.MostKept(1), fresh))
 		d.Replace(stmt, name+".Reset()")
 	} else {
-		pool := declarePool(p, d, stmt, v, rule.Code("@.new(@bytes.Buffer)"))
+		pool := p.DeclarePool(d, stmt, v, rule.Code("@.new(@bytes.Buffer)"))
 		d.Replace(stmt, borrowGrowing(d, v.Name(), pool, buffer, v.Name()+".Cap()", 1)+v.Name()+".Reset()")
 		for _, id := range uses {
 			if address, ok := p.Parent(id).(*ast.UnaryExpr); ok && !pointer {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -82,14 +81,6 @@ func lasts(l *rule.Lease) bool {
 	})
 }
 
-// declarePool adds a pool whose new values come from an expression, and returns its name.
-func declarePool(p *rule.Pass, d *rule.Draft, at ast.Node, v *types.Var, fresh string) string {
-	name := p.NameAfter(at, v, "Pool")
-	p.GuardStartUp(d, at)
-	d.Declare(at, "var "+name+" = "+rule.Std("sync.Pool")+"{New: func() "+p.EmptyInterface(at)+" { return "+fresh+" }}")
-	return name
-}
-
 // borrow returns the statements that take a value from a pool until the function returns.
 func borrow(name, pool, typ string) string {
 	return name + " := " + pool + ".Get().(*" + typ + ")\ndefer " + pool + ".Put(" + name + ")\n"
@@ -124,15 +115,10 @@ func dropIfLarge(l *rule.Lease, d *rule.Draft, loop ast.Stmt, drop string) {
 	d.AddBelow(last, d.RuleCode(drop))
 }
 
-// mostKept writes how many elements of a size may be kept for the next use.
-func mostKept(elemSize int64) string {
-	return fmt.Sprintf("1<<%d", bits.Len64(uint64(max(rule.LargestKept/max(elemSize, 1), 1)))-1)
-}
-
 // borrowGrowing is borrow for a value that may grow. size gives the number of its elements.
 // A large one does not go back, since small calls would keep it alive for good.
 func borrowGrowing(d *rule.Draft, name, pool, typ, size string, elemSize int64) string {
-	return d.RuleCode(fmt.Sprintf("%s := %s.Get().(*%s)\ndefer func() {\nif %s <= %s {\n%[2]s.Put(%[1]s)\n}\n}()", name, pool, typ, size, mostKept(elemSize))) + "\n"
+	return d.RuleCode(fmt.Sprintf("%s := %s.Get().(*%s)\ndefer func() {\nif %s <= %s {\n%[2]s.Put(%[1]s)\n}\n}()", name, pool, typ, size, rule.MostKept(elemSize))) + "\n"
 }
 
 // reviewPooled lowers the grade if a pool of so many elements would keep much memory alive.

@@ -87,7 +87,7 @@ func (s slice) reuseFixed(loop ast.Stmt) *rule.Draft {
 	if loop == nil {
 		former := d.Move(s.Top(s.Stmt))
 		array := "[" + s.constant(s.room, s.Top(s.Stmt)) + "]" + d.Type(s.elem)
-		pool := declarePool(s.Pass, d, s.Stmt, s.Holder, rule.Code("@.new(")+array+")")
+		pool := s.DeclarePool(d, s.Stmt, s.Holder, rule.Code("@.new(")+array+")")
 		d.Move(former)
 		reviewPooled(s.Pass, d, s.elem, count)
 		pooled := s.LocalName(s.Stmt, "pooled", "pooled"+rule.Upper(name))
@@ -185,7 +185,7 @@ func (s slice) reuseGrown(loop ast.Stmt) *rule.Draft {
 		}
 	} else {
 		former := d.Move(s.Top(s.Stmt))
-		pool := declarePool(s.Pass, d, s.Stmt, s.Holder, "&[]"+d.Type(s.elem)+"{}")
+		pool := s.DeclarePool(d, s.Stmt, s.Holder, "&[]"+d.Type(s.elem)+"{}")
 		d.Move(former)
 		pooled := s.LocalName(s.Stmt, "pooled"+rule.Upper(name))
 		reviewPooled(s.Pass, d, s.elem, 0)
@@ -202,7 +202,7 @@ func (s slice) reuseIfSmall(d *rule.Draft, space, n string) string {
 	name := s.Holder.Name()
 	reviewPooled(s.Pass, d, s.elem, 0)
 	return d.RuleCode(fmt.Sprintf("%s := %s\nif %s {\nif %[1]s = %[4]s; %[5]s <= %[6]s {\n%[2]s = %[1]s\n}\n}",
-		name, space, s.tooLarge(n, d.Builtin("cap")+"("+name+")"), s.remake(n), n, mostKept(s.SizeOf(s.elem)))) +
+		name, space, s.tooLarge(n, d.Builtin("cap")+"("+name+")"), s.remake(n), n, rule.MostKept(s.SizeOf(s.elem)))) +
 		"\n" + name + " = " + name + s.bounds(n) + s.zeroed(d, name)
 }
 
@@ -253,7 +253,7 @@ func findArray(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 			d.Refuse("%s is used as a whole", v.Name())
 		}
 	}
-	pool := declarePool(p, d, stmt, v, rule.Code("@.new(")+d.Type(v.Type())+")")
+	pool := p.DeclarePool(d, stmt, v, rule.Code("@.new(")+d.Type(v.Type())+")")
 	d.Move(stmt)
 	array := p.Text(p.Parent(p.Def(v)).(*ast.ValueSpec).Type)
 	text := borrow(v.Name(), pool, array)

@@ -56,7 +56,7 @@ func findScanner(p *rule.Pass, call *ast.CallExpr) {
 			d.Review("the split function sees memory that is now used again; check that it keeps none of it")
 		}
 	}
-	pool := declarePool(p, d, stmt, v, rule.Code("@.new([4096]@.byte)"))
+	pool := p.DeclarePool(d, stmt, v, rule.Code("@.new([4096]@.byte)"))
 	space := p.LocalName(stmt, "space", "scanSpace")
 	d.AddBelow(stmt, fmt.Sprintf("%s := %s.Get().(*[4096]%s)\n%s.Buffer(%[1]s[:], %[5]s)", space, pool, d.Builtin("byte"), v.Name(), d.Qualify("bufio", "MaxScanTokenSize")))
 	lease.Return(d, stmt, pool+".Put("+space+")")

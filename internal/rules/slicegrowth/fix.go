@@ -10,6 +10,7 @@ import (
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
+	"github.com/pitstop/pitstop/internal/rule/reuse"
 )
 
 // local returns the target if it is a variable of its own function, and not a parameter.
@@ -99,6 +100,19 @@ func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 	if inDoubt && bound.Brief(t.Pass, t.expr) && t.reliance() == "" {
 		site.Fixes, site.Doubtful = append(site.Fixes, t.capped(s.loop, elemSize)), true
 	}
+}
+
+// offerReuse adds a fix for a slice that is only scratch space.
+func (t *target) offerReuse(site *rule.Site) {
+	if t.local() == nil {
+		return
+	}
+	again := reuse.Slice(t.Pass, t.local())
+	if again == nil || again.Refused() || t.reliance() != "" {
+		return
+	}
+	hasOther := len(site.Fixes) > 0 && !site.Fixes[0].Refused()
+	site.Fixes, site.Doubtful = append(site.Fixes, again), site.Doubtful || !hasOther
 }
 
 // capped is for a slice that does not outlive its function. It returns nil unless that makes the fix safe.

@@ -30,6 +30,7 @@ var Rule = rule.New(rule.Rule{
 		"Graded review where the package may rely on the capacity: it calls cap, appends twice to one slice or to a copy of it, slices past the length, or keeps a pointer to an element.",
 		"Graded review where another package may get the slice, unless the loop fills it exactly and so leaves no spare room to share, and no importer in the module looks at its capacity.",
 		"A slice that is gone when its function returns is then also offered a safe capacity, of at most 32 kB.",
+		"Such a slice is also offered for use again, above its loop or from a pool.",
 		"A function whose callers only append its result, write it out or walk through it gets a twin that builds it in their slice, Builder or Buffer. Its own signature stays wherever anything else may call it.",
 		"No twin where a result may be shared memory, or the function recovers. One that may read the caller's spare room is for review, and so is one that a package outside internal would export.",
 	},
@@ -129,6 +130,7 @@ func (t *target) site() (rule.Site, bool) {
 	default:
 		site.Withheld = "no one loop makes all the appends"
 	}
+	t.offerReuse(&site)
 	return site, true
 }
 

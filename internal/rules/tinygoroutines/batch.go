@@ -31,7 +31,7 @@ type count struct {
 //		go func(from, to int) { defer wg.Done(); for i := from; i < to; i++ { work(i) } }(from, min(from+batch, n))
 //	}
 func (s *spawn) batch() *rule.Draft {
-	if s.group == nil || s.send != nil {
+	if s.group == nil || s.send != nil || s.sem != nil && s.sem.call != nil {
 		return nil
 	}
 	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return !analysis.Within(s.wait, loop) && !analysis.DeclaredIn(s.group, loop) })
@@ -52,7 +52,14 @@ func (s *spawn) batch() *rule.Draft {
 		d.Review("what the loop works out for each goroutine now runs in one, where a panic ends the program; check that it cannot panic")
 	}
 	addsEach := s.add != nil && analysis.Within(s.add, loop)
-	if s.unwrap(d, map[ast.Node]string{}) && s.add != nil {
+	swaps := map[ast.Node]string{}
+	s.dropSemaphore(d, swaps)
+	if s.errs != nil {
+		s.runTask(d, swaps, s.keepFirst(d))
+		if s.errs.context != nil {
+			d.Prove("an error now cancels %s only at the end of its batch", s.errs.context.Name())
+		}
+	} else if s.unwrap(d, swaps) && s.add != nil {
 		if d.Delete(s.add); !addsEach && s.Strands(s.add) {
 			d.Refuse("a variable is there only for the Add")
 		}
@@ -69,17 +76,37 @@ func (s *spawn) batch() *rule.Draft {
 	if c.start != "" {
 		start, length = c.start, "("+c.end+"-"+c.start+")"
 	}
-	wg := s.group.Name()
 	d.AddAbove(loop, fmt.Sprintf("%s := 1 + %s/(%d*%s(0))", size, length, batchesPerProcessor, d.Qualify("runtime", "GOMAXPROCS")))
 	bound, end := "", fmt.Sprintf("min(%s+%s, %s)", from, size, c.end)
 	if !s.GoAtLeast(loop, "go1.21") || s.Lookup(loop.Pos(), "min") != types.Universe.Lookup("min") {
 		bound, end = fmt.Sprintf("%s := %s + %s\nif %[1]s > %[4]s {\n%[1]s = %[4]s\n}\n", to, from, size, c.end), to
 	}
+	open, shut := s.goroutineFor(d, from, to, end)
 	d.ReplaceRange(loop.Pos(), analysis.Body(loop).Lbrace+1, fmt.Sprintf(
-		"for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]s {\n%[5]s%[6]s.Add(1)\ngo func(%[1]s, %[7]s %[8]s) {\ndefer %[6]s.Done()\nfor %[9]s := %[1]s; %[9]s < %[7]s; %[9]s++ {%[10]s",
-		from, start, c.end, size, bound, wg, to, d.Builtin("int"), index, c.prelude(index)))
-	d.InsertAfter(loop, fmt.Sprintf("\n}(%s, %s)\n}", from, end))
+		"for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]s {\n%[5]s%[6]s\nfor %[7]s := %[1]s; %[7]s < %[8]s; %[7]s++ {%[9]s",
+		from, start, c.end, size, bound, open, index, to, c.prelude(index)))
+	d.InsertAfter(loop, "\n"+shut+"\n}")
 	return d
+}
+
+// goroutineFor returns the code before and after a batch's loop, which starts it as the group and the semaphore want.
+func (s *spawn) goroutineFor(d *rule.Draft, from, to, end string) (open, shut string) {
+	group, acquire, release := s.group.Name(), "", ""
+	if s.sem != nil {
+		acquire, release = s.Text(s.sem.acquire)+"\n", "\ndefer func() { <-"+s.sem.v.Name()+" }()"
+	}
+	if s.errs == nil {
+		open = fmt.Sprintf("%s%s.Add(1)\ngo func(%s, %s %s) {\ndefer %[2]s.Done()%[6]s", acquire, group, from, to, d.Builtin("int"), release)
+		return open, fmt.Sprintf("}(%s, %s)", from, end)
+	}
+	own := fmt.Sprintf("%s, %s := %[1]s, %[3]s\n", from, to, end)
+	switch ownsRound := s.GoAtLeast(s.stmt, "go1.22"); {
+	case end == to:
+		own = from + " := " + from + "\n"
+	case ownsRound:
+		own = to + " := " + end + "\n"
+	}
+	return fmt.Sprintf("%s%s%s.Go(func() (%s %s) {%s", own, acquire, group, s.firstErr(), d.Builtin("error"), release), "return " + s.firstErr() + "\n})"
 }
 
 // countOf accepts a range over an int, a slice or an array, and i := a; i < b; i++.

@@ -1,13 +1,14 @@
 package tinygoroutines
 
 import (
+	"fmt"
 	"go/ast"
-	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/bound"
+	"github.com/pitstop/pitstop/internal/rule/queue"
 )
 
 // inline does each goroutine's work on the spot. A channel of results becomes a slice.
@@ -15,10 +16,18 @@ func (s *spawn) inline() *rule.Draft {
 	d := s.Draft(s.stmt, "do the work in the loop; the goroutines only compute, so this is an order that they could have had")
 	d.Review("the work now uses one processor, and a panic in it reaches the caller; check that inputs are never large enough to need more")
 	s.reviewLocks(d)
+	if s.errs != nil {
+		s.inlineGroup(d)
+		return d
+	}
 	swaps := map[ast.Node]string{}
-	var gone []ast.Node
+	gone := s.dropSemaphore(d, swaps)
+	if s.sem != nil {
+		gone = append(gone, s.sem.decl)
+		d.Delete(s.sem.decl)
+	}
 	if s.send != nil {
-		gone = s.queue(d, swaps)
+		gone = append(gone, s.queue(d, swaps)...)
 	} else if s.Func(s.wait) != s.Func(s.stmt) {
 		d.Refuse("another goroutine waits for these")
 	}
@@ -26,6 +35,7 @@ func (s *spawn) inline() *rule.Draft {
 		if s.group != nil {
 			d.Summarize("do the work in the loop, which leaves the WaitGroup nothing to wait for")
 		}
+		s.Tidy(d, gone...)
 		return d
 	}
 	for _, stmt := range []ast.Stmt{s.add, s.wait} {
@@ -48,9 +58,7 @@ func (s *spawn) inline() *rule.Draft {
 	} else if unused || s.hasOtherRounds() {
 		d.Refuse("the WaitGroup serves other code too")
 	}
-	if s.Strands(gone...) {
-		d.Refuse("a variable is there only for the WaitGroup or the channel")
-	}
+	s.Tidy(d, gone...)
 	return d
 }
 
@@ -63,84 +71,30 @@ func (s *spawn) hasOtherRounds() bool {
 // queue turns the channel on which each goroutine sends its result into a slice,
 // and returns the statements that it takes away.
 func (s *spawn) queue(d *rule.Draft, swaps map[ast.Node]string) (gone []ast.Node) {
-	ch := s.Var(s.send.Chan)
-	var decl ast.Stmt
-	if ch != nil && ch.Kind() == types.LocalVar && !s.Reassigned(ch) {
-		decl = s.Declaration(s.Def(ch))
+	results := queue.Of(s.Pass, s.send.Chan)
+	if results == nil || s.Func(results.Decl) != s.Func(s.stmt) {
+		d.Refuse("the results go to a channel that other code may use")
+		return nil
 	}
-	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return decl != nil && !analysis.Within(decl, loop) })
+	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return !analysis.Within(results.Decl, loop) })
 	if loop == nil {
-		d.Refuse("the results go to a channel that other code may use")
+		d.Refuse("each goroutine has a channel of its own")
 		return nil
 	}
-	init, _ := s.Init(ch)
-	made, name := s.Call(init)
-	if name != "make" || !s.Quiet(made) || s.Func(decl) != s.Func(s.stmt) {
-		d.Refuse("the results go to a channel that other code may use")
-		return nil
+	if len(results.Made.Args) == 1 {
+		s.presize(d, results, loop)
 	}
-	results, elem := ch.Name(), d.Type(s.Under(made).(*types.Chan).Elem())
-	if len(made.Args) == 2 {
-		d.Replace(made, d.Builtin("make")+"([]"+elem+", 0, "+s.Text(made.Args[1])+")")
-	} else {
-		d.Replace(decl, "var "+results+" []"+elem)
-	}
-	swaps[s.send] = results + " = " + d.Builtin("append") + "(" + results + ", " + s.Text(s.send.Value) + ")"
-	for _, id := range s.Uses(ch) {
-		if id == s.send.Chan {
-			continue
-		}
-		if closer := s.closer(id); closer != nil {
-			gone = append(gone, closer)
-			d.Delete(closer)
-		} else if id.Pos() < loop.End() || s.Func(id) != s.Func(s.stmt) || !s.receive(d, id) {
-			d.Refuse("line %d uses %s in a way that a slice cannot follow", s.Fset.Position(id.Pos()).Line, results)
-		}
-	}
-	return gone
+	return results.AsSlice(d, s.send, loop, s.wait, swaps)
 }
 
-// closer returns the statement that closes the channel after the Wait, with the goroutine that does only that.
-func (s *spawn) closer(id *ast.Ident) ast.Stmt {
-	stmt := s.Line(id)
-	if s.Called(s.Parent(id)) != "close" || s.wait == nil || !slices.Contains(s.After(s.wait), stmt) {
-		return nil
+// presize gives the results their room at once, if the loop says how many may come.
+func (s *spawn) presize(d *rule.Draft, results *queue.Channel, loop ast.Stmt) {
+	sized := s.Draft(loop, "")
+	size := bound.Of(s.Pass, sized, loop, []bound.Add{{Stmt: s.stmt, Count: 1}}, s.SizeOf(results.Elem()))
+	if !sized.Refused() {
+		size.Above(fmt.Sprintf("%s = %s([]%s, 0, %s)", results.Held.Name(), sized.Builtin("make"), sized.Type(results.Elem()), size.Size))
 	}
-	fn := s.Func(stmt)
-	if fn == s.Func(s.stmt) {
-		return stmt
+	if !sized.Refused() {
+		d.Include(sized)
 	}
-	if started, ok := s.Line(s.Parent(fn)).(*ast.GoStmt); ok && len(analysis.Body(fn).List) == 2 && len(started.Call.Args) == 0 {
-		return started
-	}
-	return nil
-}
-
-// receive takes results from the slice where the code took them from the channel.
-func (s *spawn) receive(d *rule.Draft, id *ast.Ident) bool {
-	switch outer := s.Parent(id).(type) {
-	case *ast.RangeStmt:
-		if outer.Key != nil {
-			d.InsertBefore(outer.Key, "_, ")
-		}
-		// A later receive would see the same results again.
-		return !slices.ContainsFunc(s.Uses(s.Var(id)), func(other *ast.Ident) bool { return other.Pos() > id.Pos() }) &&
-			(s.Loop(outer) == nil || analysis.DeclaredIn(s.Var(id), s.Loop(outer)))
-	case *ast.UnaryExpr:
-		stmt := s.Line(outer)
-		drop := id.Name + " = " + id.Name + "[1:]"
-		if _, alone := s.Parent(outer).(*ast.ExprStmt); alone && s.Parent(outer) == stmt {
-			d.Replace(stmt, drop)
-			return true
-		}
-		assign, ok := stmt.(*ast.AssignStmt)
-		receivesOne := outer.Op == token.ARROW && ok && len(assign.Lhs) == 1
-		if !receivesOne || s.Host(outer) != stmt || len(s.Named(id.Name, stmt)) > 1 {
-			return false
-		}
-		d.Replace(outer, id.Name+"[0]")
-		d.AddBelow(stmt, drop)
-		return true
-	}
-	return false
 }

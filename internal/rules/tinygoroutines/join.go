@@ -14,11 +14,12 @@ func (s *spawn) examine() string {
 	if s.fn == nil {
 		return "the goroutine's code is out of sight"
 	}
-	list := analysis.Body(s.fn).List
+	s.findSemaphore()
+	list := s.body()
 	if len(list) > 0 && analysis.Is[*ast.FuncLit](s.fn) {
 		s.send, _ = list[len(list)-1].(*ast.SendStmt)
 	}
-	if s.group == nil {
+	if s.group == nil && s.errs == nil {
 		s.findDone()
 	}
 	switch {
@@ -56,17 +57,20 @@ func callOf(stmt ast.Node) (call *ast.CallExpr) {
 
 // findDone accepts a Done that is deferred first, or that comes last and cannot be passed over.
 func (s *spawn) findDone() {
-	list := analysis.Body(s.fn).List
+	list := s.body()
 	if len(list) == 0 || s.call == nil {
 		return
 	}
 	done := list[0]
-	if !analysis.Is[*ast.DeferStmt](done) || s.groupCall(done, "Done") == nil {
+	if s.sem != nil && s.HasCall(s.sem.release, "sync.WaitGroup.Done") {
+		done = s.sem.release
+	}
+	if !analysis.Is[*ast.DeferStmt](done) || s.doneIn(done) == nil {
 		if done = list[len(list)-1]; analysis.Has[*ast.ReturnStmt](s.fn) {
 			return
 		}
 	}
-	v := s.groupCall(done, "Done")
+	v := s.doneIn(done)
 	if v == nil {
 		return
 	}
@@ -81,17 +85,32 @@ func (s *spawn) findDone() {
 	}
 }
 
+// doneIn returns the WaitGroup on which a statement calls Done, itself or in a function that it defers for no other work.
+func (s *spawn) doneIn(stmt ast.Stmt) *types.Var {
+	if call := callOf(stmt); call != nil && analysis.Is[*ast.FuncLit](call.Fun) {
+		inner := analysis.Body(call.Fun).List
+		i := slices.IndexFunc(inner, func(stmt ast.Stmt) bool { return s.groupCall(stmt, "Done") != nil })
+		if i >= 0 && (len(inner) == 1 || s.sem != nil && s.sem.release == stmt) {
+			stmt = inner[i]
+		}
+	}
+	return s.groupCall(stmt, "Done")
+}
+
 func (s *spawn) params() []*types.Var { return slices.Collect(s.Signature(s.fn).Params().Variables()) }
 
 // findWait accepts a local WaitGroup that has one Add for the goroutines and a Wait after their loop.
 func (s *spawn) findWait() bool {
+	if s.errs != nil {
+		return s.findGroupWait()
+	}
 	if s.group.Kind() != types.LocalVar || s.Func(s.Def(s.group)) != s.Func(s.stmt) {
 		return false
 	}
 	for _, id := range s.Uses(s.group) {
 		stmt := s.Line(id)
 		switch {
-		case s.wait != nil, stmt == s.done, analysis.Within(id, s.stmt) && stmt == s.stmt:
+		case s.wait != nil, s.done != nil && analysis.Within(id, s.done), analysis.Within(id, s.stmt) && stmt == s.stmt:
 		case s.groupCall(stmt, "Wait") != nil && analysis.Is[*ast.ExprStmt](stmt) && id.Pos() < s.stmt.Pos():
 			s.add = nil // an earlier round
 		case s.groupCall(stmt, "Wait") != nil && analysis.Is[*ast.ExprStmt](stmt):

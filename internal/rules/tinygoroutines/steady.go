@@ -68,6 +68,9 @@ func (s *spawn) onlySpawns(block *ast.BlockStmt, loop ast.Stmt) bool {
 		return !slices.ContainsFunc(exprs, func(e ast.Expr) bool { return e != nil && !s.steady(e, loop) })
 	}
 	return !slices.ContainsFunc(block.List, func(stmt ast.Stmt) bool {
+		if s.sem != nil && stmt == s.sem.acquire {
+			return false
+		}
 		if stmt == s.stmt {
 			return s.call != nil && !steady(append([]ast.Expr{analysis.Operand(s.call, analysis.Receiver)}, s.call.Args...)...)
 		}

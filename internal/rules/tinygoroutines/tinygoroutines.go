@@ -24,7 +24,8 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"A server's goroutine for each connection or request is no match: they come one at a time.",
 		"Goroutines that do I/O, sleep, or use channels get no edit, as one may wait for another.",
-		"Nor do those that the function does not wait for, with a WaitGroup or by taking one result from each.",
+		"Nor do those that the function does not wait for, with a WaitGroup, an errgroup or by taking one result from each.",
+		"A semaphore or a limit that only holds their number down stays around each batch, and goes where the work is done in the loop.",
 		"Goroutines that use a mutex, atomic operations or code out of sight are for review.",
 		"Doing the work in the loop is for review: a panic then reaches the caller, where it used to end the program.",
 	},
@@ -37,7 +38,9 @@ type spawn struct {
 	call *ast.CallExpr // of a go statement
 	fn   ast.Node      // the literal or the declaration that the goroutine runs, if known
 
-	group *types.Var // the WaitGroup
+	errs  *errGroup  // set where the group is an errgroup
+	sem   *semaphore // or nil
+	group *types.Var // the WaitGroup or errgroup
 	add   ast.Stmt   // its Add
 	done  ast.Stmt   // its Done, in fn
 	wait  ast.Stmt   // its Wait
@@ -50,8 +53,9 @@ func find(p *rule.Pass) {
 		if s == nil || p.Loop(call) == nil || s.isWorker() || s.serves() {
 			continue
 		}
-		site := rule.Site{Node: s.stmt, Costs: s.costs(), Doubtful: true}
-		if site.Withheld = s.examine(); site.Withheld == "" {
+		withheld := s.examine()
+		site := rule.Site{Node: s.stmt, Costs: s.costs(), Withheld: withheld, Doubtful: true}
+		if withheld == "" {
 			site.Fixes = []*rule.Draft{s.batch(), s.inline()}
 		}
 		p.Found(site)
@@ -69,8 +73,9 @@ func spawnOf(p *rule.Pass, n ast.Node) *spawn {
 		if name != "sync.WaitGroup.Go" && !strings.HasSuffix(name, "errgroup.Group.Go") {
 			return nil
 		}
-		if s.stmt, fun = stmt, call.Args[0]; name == "sync.WaitGroup.Go" {
-			s.group = p.Var(analysis.Operand(call, analysis.Receiver))
+		s.stmt, fun, s.group = stmt, call.Args[0], p.Var(analysis.Operand(call, analysis.Receiver))
+		if name != "sync.WaitGroup.Go" {
+			s.errs = &errGroup{}
 		}
 	default:
 		return nil
@@ -119,22 +124,32 @@ func (s *spawn) isSocket(e ast.Expr) bool {
 
 // costs selects what starting and ending the goroutines costs, and none of their work.
 func (s *spawn) costs() []rule.Cost {
-	head := s.Cost(s.stmt, "runtime.newproc", "runtime.newobject", "sync.(*WaitGroup).Go")
+	head := s.Cost(s.stmt, "runtime.newproc", "runtime.newobject", "sync.(*WaitGroup).Go", "golang.org/x/sync/errgroup.(*Group).Go")
 	head.To = head.From
 	if s.call == nil {
 		// The goroutine's own frames are below Go.func1.
-		head.Except = []string{"sync.(*WaitGroup).Go.func"}
+		head.Except = []string{"sync.(*WaitGroup).Go.func", "golang.org/x/sync/errgroup.(*Group).Go.func"}
 	}
 	costs := []rule.Cost{head, s.Cost(s.Loop(s.stmt), "sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done")}
 	if s.fn != nil {
 		costs = append(costs, s.Cost(s.fn, "sync.(*WaitGroup).Done"))
 	}
+	if s.sem != nil {
+		costs = append(costs, s.Cost(s.sem.acquire), s.Cost(s.sem.release))
+	}
 	return costs
 }
 
-// body returns the goroutine's statements, without those that only report its end.
+// body returns the goroutine's statements, without those that only wait for its turn or report its end.
 func (s *spawn) body() []ast.Stmt {
-	return slices.DeleteFunc(slices.Clone(analysis.Body(s.fn).List), func(stmt ast.Stmt) bool { return stmt == s.done })
+	return slices.DeleteFunc(slices.Clone(analysis.Body(s.fn).List), func(stmt ast.Stmt) bool { return !s.isWork(stmt) })
+}
+
+func (s *spawn) isWork(stmt ast.Stmt) bool {
+	if s.sem == nil {
+		return stmt != s.done
+	}
+	return stmt != s.done && stmt != s.sem.acquire && stmt != s.sem.release
 }
 
 // work returns what the goroutine runs, besides reporting its end and its result.
@@ -142,6 +157,10 @@ func (s *spawn) work() (code []ast.Node) {
 	for _, stmt := range s.body() {
 		if s.send != nil && stmt == ast.Stmt(s.send) {
 			code = append(code, s.send.Value)
+		} else if clauses, ok := s.pollsContext(stmt); ok {
+			for _, inner := range clauses {
+				code = append(code, inner)
+			}
 		} else {
 			code = append(code, stmt)
 		}

@@ -48,13 +48,15 @@ func (s *spawn) withBreak(stmt ast.Stmt) ast.Node {
 }
 
 func (s *spawn) needsOwnFunction(stmt ast.Stmt) bool {
-	return analysis.Any(stmt, func(n ast.Stmt) bool {
-		switch n.(type) {
-		case *ast.ReturnStmt, *ast.DeferStmt, *ast.LabeledStmt:
-			return s.Func(n) == s.fn
-		}
-		return false
-	})
+	return analysis.Any(stmt, s.needsOwnFunctionItself)
+}
+
+func (s *spawn) needsOwnFunctionItself(stmt ast.Stmt) bool {
+	switch stmt.(type) {
+	case *ast.ReturnStmt, *ast.DeferStmt, *ast.LabeledStmt:
+		return s.Func(stmt) == s.fn
+	}
+	return false
 }
 
 // bindings returns a statement that gives the parameters their arguments, if that is all that the call does.
