@@ -2,7 +2,7 @@
 //
 // Each testdata/NAME.go is a main package of one file that prints what its
 // functions give for corner inputs. A first line such as "// go 1.17" sets its
-// module's go line. Comments at the ends of lines say what the rule must do:
+// module's go line, and it may import what pitstop requires of golang.org/x. Comments at the ends of lines say what the rule must do:
 //
 //	// want safe            a match with one fix, of that grade
 //	// want safe review     a match with two alternatives
@@ -20,6 +20,7 @@
 package ruletest
 
 import (
+	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
@@ -118,7 +119,22 @@ func module(t *testing.T, src []byte) (dir string) {
 	dir = t.TempDir()
 	write(t, filepath.Join(dir, "go.mod"), []byte("module example.com/m\n\ngo "+version+"\n"))
 	write(t, filepath.Join(dir, "original", "main.go"), src)
+	if bytes.Contains(src, []byte(`"golang.org/x/`)) {
+		borrowRequirements(t, dir)
+	}
 	return dir
+}
+
+// borrowRequirements gives a module pitstop's own requirements and go line, which are in the module cache already.
+func borrowRequirements(t *testing.T, dir string) {
+	own := strings.TrimSpace(string(run(t, ".", "go", "env", "GOMOD")))
+	mod, err := os.ReadFile(own)
+	check(t, err)
+	sum, err := os.ReadFile(filepath.Join(filepath.Dir(own), "go.sum"))
+	check(t, err)
+	_, rest, _ := bytes.Cut(mod, []byte("\n"))
+	write(t, filepath.Join(dir, "go.mod"), append([]byte("module example.com/m\n"), rest...))
+	write(t, filepath.Join(dir, "go.sum"), sum)
 }
 
 // tryFixes runs the edited programs against the original, and returns their diffs.

@@ -186,6 +186,11 @@ func (p *pool) collect(filled ast.Node) {
 			p.d.Refuse("the results go to a channel that other code may use")
 			return
 		}
+		// Each worker's own result is counted by their number, unless a loop takes all that come.
+		isRanged := slices.ContainsFunc(p.Uses(results.Held), func(id *ast.Ident) bool { return analysis.Is[*ast.RangeStmt](p.Parent(id)) })
+		if !analysis.Within(send, p.jobs) && !isRanged {
+			p.d.Refuse("the function expects a result from each worker")
+		}
 		if !slices.Contains(done, results.Held) {
 			done = append(done, results.Held)
 			p.gone = append(p.gone, results.AsSlice(p.d, p.worker, filled, p.wait, p.swaps)...)

@@ -8,6 +8,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/command/job"
 	"github.com/pitstop/pitstop/internal/evidence/compiler"
+	"github.com/pitstop/pitstop/internal/rule/ruletest"
 	"github.com/pitstop/pitstop/internal/sys/scratch"
 )
 
@@ -43,3 +44,5 @@ func TestMatches(t *testing.T) {
 		}
 	}
 }
+
+func TestEdits(t *testing.T) { ruletest.Run(t, Rule) }

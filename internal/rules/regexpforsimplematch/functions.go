@@ -2,8 +2,10 @@ package regexpforsimplematch
 
 import (
 	"fmt"
+	"go/ast"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -24,6 +26,19 @@ func NAME(s TEXT) (all []TEXT) {
 	}
 	return all
 }`
+
+// appendAll is findAll for a loop, whose slice can then stay on the stack.
+const appendAll = `// NAME appends the matches of PATTERN in s to all.
+func NAME(all []TEXT, s TEXT) []TEXT {
+	for start, end := FIND(s); start >= 0; start, end = FIND(s) {
+		all = @.append(all, s[start:endCAP])
+		s = s[end:]
+	}
+	return all
+}`
+
+// fewMatches is how many of them have room on the stack.
+const fewMatches = 8
 
 const split = `// NAME returns the parts of s between the matches of PATTERN.
 func NAME(s @.string) []@.string {
@@ -180,11 +195,18 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 		if s.onBytes() {
 			capacity = ":end"
 		}
+		if drive.source == findAll && s.isRanged() && s.FitsFrame(s.call, fewMatches*s.SizeOf(s.TypeOf(s.args[0]))) {
+			name := s.declareFrom(d, "appendAll", appendAll, "FIND", finder, "TEXT", s.textType(), "CAP", capacity)
+			return d.Expand(s.call, fmt.Sprintf("%s(%s([]%s, 0, %d), ", name, rule.Code("@.make"), s.textType(), fewMatches)) + s.Text(s.args[0]) + ")"
+		}
 		return s.declareFrom(d, drive.verb, drive.source, "FIND", finder, "TEXT", s.textType(), "CAP", capacity) + s.arguments(drive.args)
 	}
 	d.Refuse("there is no plain form of %s for this pattern", s.method)
 	return ""
 }
+
+// isRanged reports whether a loop ranges over the result, and so nothing else can get the slice.
+func (s *site) isRanged() bool { return analysis.Is[*ast.RangeStmt](s.Parent(s.call)) }
 
 func (s *site) replaceInOneLoop(d *rule.Draft, p piece) string {
 	w := writer{site: s}

@@ -201,7 +201,8 @@ func (s *site) keepMemory(d *rule.Draft, text string) string {
 	switch {
 	case d.Refused():
 	case analysis.Is[*types.Slice](s.Under(s.call)):
-		if s.method == "Split" || strings.Contains(s.method, "All") {
+		hasRoom := s.method == "Split" || strings.Contains(s.method, "All")
+		if hasRoom && !s.isRanged() {
 			d.ChangesCapacity(s.call)
 		}
 	case strings.HasPrefix(s.method, "Replace"):
