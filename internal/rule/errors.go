@@ -25,7 +25,7 @@ func (p *Pass) Strands(nodes ...ast.Node) bool {
 		}
 		return !slices.ContainsFunc(p.Uses(obj), func(use *ast.Ident) bool { return !gone(use) && !p.Assigned(use) })
 	}
-	return slices.ContainsFunc(nodes, func(n ast.Node) bool { return analysis.Any(n, stranded) })
+	return slices.ContainsFunc(nodes, func(n ast.Node) bool { return slices.ContainsFunc(p.Idents(n), stranded) })
 }
 
 // Tidy is for a fix that takes the nodes away. It takes with them the local variables that nothing else uses.

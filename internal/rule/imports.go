@@ -103,5 +103,5 @@ func (p *Pass) importsQuietly(pkg *types.Package) bool {
 	if p.IsStandard(pkg) {
 		return !analysis.StandardPackage(pkg.Path()).Is(analysis.Registers)
 	}
-	return pkg.Path() == "golang.org/x/exp/slices"
+	return pkg.Path() == "golang.org/x/exp/slices" || strings.HasPrefix(pkg.Path(), "golang.org/x/sync/")
 }

@@ -2,6 +2,7 @@ package twin
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -200,10 +201,13 @@ func (fn *function) renameInDoc(d *rule.Draft, name string) {
 	if fn.decl.Doc == nil {
 		return
 	}
-	first := fn.decl.Doc.List[0]
-	if strings.HasPrefix(first.Text, "// "+fn.obj.Name()+" ") {
-		from := first.Pos() + 3
-		d.ReplaceRange(from, from+(fn.decl.Name.End()-fn.decl.Name.Pos()), name)
+	first, old := fn.decl.Doc.List[0], fn.obj.Name()+" "
+	if strings.HasPrefix(first.Text, "// "+old+"returns ") {
+		old, name = old+"returns ", name+" "+fn.verb+"s"
+	}
+	if strings.HasPrefix(first.Text, "// "+old) {
+		from := first.Pos() + token.Pos(len("// "))
+		d.ReplaceRange(from, from+token.Pos(len(old)), name+" ")
 	}
 }
 

@@ -108,7 +108,13 @@ func (t *target) offerReuse(site *rule.Site) {
 		return
 	}
 	again := reuse.Slice(t.Pass, t.local())
-	if again == nil || again.Refused() || t.reliance() != "" {
+	seesCapacity := func(e ast.Expr) bool {
+		// A stack that is popped shares its array only with itself.
+		cut, _ := t.Parent(e).(*ast.SliceExpr)
+		pops := cut != nil && t.Target(cut) == t.local()
+		return t.readsCapacity(e) != "" || !pops && t.shares(e) && t.reliance() != ""
+	}
+	if again == nil || again.Refused() || slices.ContainsFunc(t.Occurrences(t.expr, t.fn), seesCapacity) {
 		return
 	}
 	hasOther := len(site.Fixes) > 0 && !site.Fixes[0].Refused()

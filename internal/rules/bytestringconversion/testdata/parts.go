@@ -56,7 +56,7 @@ func head(text string) string {
 
 // The position was found in a longer text, and the cut reaches into what was trimmed.
 func stale(text string) int {
-	b := []byte(text + "..:") // want review: past the length
+	b := []byte(text + "..:") // want prove: past the length
 	i := bytes.IndexByte(b, ':')
 	b = b[:len(b)-1]
 	if i > len(b) {

@@ -14,7 +14,7 @@ func words(text string) <-chan string {
 	go func() {
 		defer close(out)
 		for _, w := range strings.Fields(text) {
-			out <- w
+			out <- w // want review: it reaches the caller
 		}
 	}()
 	return out
@@ -33,7 +33,7 @@ func sumOfSquares(n int) (sum int) {
 	numbers := make(chan int)
 	go func() {
 		for i := range n {
-			numbers <- i
+			numbers <- i // want review: it reaches the caller
 		}
 		close(numbers)
 	}()
@@ -59,7 +59,7 @@ func lengths(texts []string) []int {
 		})
 	}
 	for i := range texts {
-		jobs <- i
+		jobs <- i // want review: it reaches the caller
 	}
 	close(jobs)
 	wg.Wait()
@@ -73,7 +73,7 @@ func shouted(texts []string) (all []string) {
 	go func() {
 		defer close(jobs)
 		for _, text := range texts {
-			jobs <- text
+			jobs <- text // want review: it reaches the caller
 		}
 	}()
 	for w := 0; w < 4; w++ {
@@ -99,7 +99,7 @@ func shouted(texts []string) (all []string) {
 func total(texts []string, workers int) (sum int) {
 	jobs := make(chan string, len(texts))
 	for _, text := range texts {
-		jobs <- text
+		jobs <- text // want review: it reaches the caller
 	}
 	close(jobs)
 	parts := make([]int, workers)

@@ -11,19 +11,19 @@ import (
 )
 
 func next(r io.Reader) (byte, error) {
-	var one [1]byte
+	var one [1]byte // want safe
 	_, err := io.ReadFull(r, one[:])
 	return one[0], err
 }
 
 func number(r io.Reader) (uint32, int, error) {
-	b := make([]byte, 4)
+	b := make([]byte, 4) // want safe
 	n, err := io.ReadFull(r, b)
 	return binary.BigEndian.Uint32(b), n, err
 }
 
 func some(r io.Reader, n int) (string, error) {
-	var b [3]byte
+	var b [3]byte // want safe
 	n, err := r.Read(b[:n])
 	return string(b[:n]), err
 }
@@ -36,12 +36,12 @@ func (c *counter) Write(p []byte) (int, error) {
 }
 
 func put(w io.Writer, n uint64) error {
-	var b [binary.MaxVarintLen64]byte
+	var b [binary.MaxVarintLen64]byte // want safe
 	_, err := w.Write(binary.AppendUvarint(b[:0], n))
 	return err
 }
 
-func putByte(w io.Writer, c byte) { w.Write([]byte{c}) }
+func putByte(w io.Writer, c byte) { w.Write([]byte{c}) } // want safe
 
 type point struct{ x, y int }
 
@@ -55,7 +55,7 @@ func (right) move(p *point, by int) bool {
 }
 
 func moved(m mover, by int) (point, bool) {
-	var p point
+	var p point // want safe
 	ok := m.move(&p, by)
 	return p, ok
 }
@@ -70,6 +70,8 @@ func give(k keeper, x int) {
 	p := point{x: x} // miss: the one type behind the interface keeps it
 	k.Keep(&p)
 }
+
+var a album
 
 func main() {
 	for _, text := range []string{"", "a", "abcdef", "abcdefghijklmnopqrstuvwxyz"} {
@@ -88,7 +90,6 @@ func main() {
 		}
 		var buf, under, other bytes.Buffer
 		var count counter
-		var a album
 		buffered := bufio.NewWriterSize(&under, 16)
 		for _, w := range []io.Writer{&buf, buffered, &count, iotest.TruncateWriter(&other, 3)} {
 			for i, c := range []byte(text) {

@@ -32,7 +32,7 @@ func (st *state) admit(ev *event) error {
 
 func play(events []event) error {
 	var st state
-	for _, ev := range events {
+	for _, ev := range events { // want safe
 		if err := st.admit(&ev); err != nil {
 			return fmt.Errorf("playing: %w", err)
 		}
@@ -58,7 +58,7 @@ func (ev *event) check() error {
 }
 
 func twoDeep(tick int, text string) (int, error) {
-	ev := event{tick, text}
+	ev := event{tick, text} // want safe
 	err := ev.check()
 	if err != nil {
 		return 0, err
@@ -68,7 +68,7 @@ func twoDeep(tick int, text string) (int, error) {
 }
 
 func find(events []event, text string) *event {
-	for _, ev := range events {
+	for _, ev := range events { // want safe
 		if ev.text == text {
 			ev.tick++
 			return &ev
@@ -85,7 +85,7 @@ func magic(b []byte) error {
 }
 
 func header(text string) (byte, error) {
-	var head [2]byte
+	var head [2]byte // want safe
 	copy(head[:], text)
 	if err := magic(head[:]); err != nil {
 		return 0, err

@@ -11,7 +11,7 @@ import (
 
 func digest(h hash.Hash32, numbers []uint16) uint32 {
 	for _, n := range numbers {
-		var b [4]byte
+		var b [4]byte // want safe
 		b[n%2*2] = 1
 		binary.BigEndian.PutUint16(b[n%2:], n)
 		h.Write(b[:])
@@ -27,7 +27,7 @@ type record struct {
 func decode(text string) (all []record) {
 	dec := json.NewDecoder(strings.NewReader(text))
 	for dec.More() {
-		var r record
+		var r record // want safe
 		if dec.Decode(&r) != nil {
 			break
 		}
@@ -38,7 +38,7 @@ func decode(text string) (all []record) {
 
 func visit(names []string, see func(*record)) {
 	for _, name := range names {
-		r := &record{Name: name}
+		r := &record{Name: name} // want review: is now used again
 		see(r)
 	}
 }
@@ -57,7 +57,7 @@ type summer struct {
 }
 
 func (s *summer) add(n uint16) {
-	var b [4]byte
+	var b [4]byte // want prove: has one more field
 	binary.BigEndian.PutUint16(b[n%2:], n)
 	s.h.Write(b[:])
 	s.count++
@@ -65,7 +65,7 @@ func (s *summer) add(n uint16) {
 
 // mark sets nothing, so several goroutines may be calling it.
 func (s *summer) mark(c byte) {
-	b := make([]byte, 2)
+	b := make([]byte, 2) // want review: summer now share memory
 	b[c%2] = c
 	s.h.Write(b)
 }

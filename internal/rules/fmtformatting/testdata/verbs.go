@@ -44,7 +44,7 @@ func ints(n int, u uint64, small int8) []string {
 	g := format.Sprint(1<<(u&63)>>1, 'x')                         // want safe
 	h := format.Sprintf("% d", n)                                 // want advice: flags
 	i := format.Sprintf("%.3d", n)                                // want advice: no exact twin
-	j := format.Sprintf("%c", n&0xff)                             // want review: 32 bits
+	j := format.Sprintf("%c", n&0xff) // want prove: 32 bits
 	return []string{a, b, c, d, e, f, g, h, i, j}
 }
 
@@ -183,7 +183,7 @@ func rows(w io.Writer, all []row, width int) error {
 		if _, err := format.Fprintf(w, "%d %v %s\n", i, mood(i), r.Name); err != nil { // want safe
 			return err
 		}
-		w.Write([]byte(format.Sprintf("%-*s|%*d\n", width, r.Name, width, i))) // want review: width
+		w.Write([]byte(format.Sprintf("%-*s|%*d\n", width, r.Name, width, i))) // want prove: width
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ type (
 	file  struct{ *block }
 )
 
-func (b block) kind() int { return 1 } // want review: on the way
+func (b block) kind() int { return 1 } // want prove: on the way
 
 func received(groups [][]block, next chan int) (sum int) {
 	for _, b := range groups[<-next] { // want advice

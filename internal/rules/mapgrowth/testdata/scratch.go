@@ -6,7 +6,7 @@ func distinct(rows [][]string) (total int) {
 	for _, row := range rows {
 		seen := map[string]bool{}
 		for _, w := range row {
-			seen[w] = true
+			seen[w] = true // want review safe safe: every round, and stays
 		}
 		total += len(seen)
 	}
@@ -14,7 +14,7 @@ func distinct(rows [][]string) (total int) {
 }
 
 func hasTwins(numbers []int) bool {
-	seen := make(map[int]struct{}, len(numbers))
+	seen := make(map[int]struct{}, len(numbers)) // want safe
 	for _, n := range numbers {
 		if _, ok := seen[n]; ok {
 			return true
@@ -30,7 +30,7 @@ type visit struct{ page, user string }
 func lastVisits(visits []visit) map[string]visit {
 	last := map[string]visit{}
 	for _, v := range visits {
-		last[v.page] = v
+		last[v.page] = v // want review: every round, and stays
 	}
 	return last
 }

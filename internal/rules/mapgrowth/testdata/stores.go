@@ -17,7 +17,7 @@ type (
 func positions(words []string) map[string]int {
 	pos := make(map[string]int)
 	for i, w := range words {
-		pos[w] = i // want safe
+		pos[w] = i // want review
 	}
 	return pos
 }
@@ -44,7 +44,7 @@ func counts(lines [][]string) map[string]int {
 func newIndex(words []string) *index {
 	x := &index{words: words, place: map[string]int{}}
 	for i, w := range words {
-		x.place[w] = i // want safe
+		x.place[w] = i // want review
 	}
 	return x
 }

@@ -44,7 +44,7 @@ func has[T comparable](list []T, x T) bool {
 func unique(numbers []float64) []float64 {
 	var out []float64
 	for _, n := range numbers {
-		if !has(out, n) { // want safe
+		if !has(out, n) { // want prove
 			out = append(out, n)
 			fmt.Print(n, " ")
 		}
@@ -151,7 +151,7 @@ func ranked(words, order []string) {
 
 func pointers(users []*user, ids []int) (n int) {
 	for _, id := range ids {
-		for _, u := range users { // want review: nil
+		for _, u := range users { // want prove: nil
 			if u.id == id {
 				n += u.visits
 				break
@@ -229,7 +229,7 @@ func chain(start int, steps []tally) int {
 
 func repeats(xs []int) bool {
 	for i := range xs {
-		for j := i + 1; j < len(xs); j++ { // want safe
+		for j := i + 1; j < len(xs); j++ { // want prove
 			if xs[i] == xs[j] {
 				return true
 			}

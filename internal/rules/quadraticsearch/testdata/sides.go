@@ -21,7 +21,7 @@ func repeats(users []user) (n int) {
 
 func earlier(xs []float64) (sum int) {
 	for i, x := range xs {
-		for j := 0; j < i; j++ { // want safe
+		for j := 0; j < i; j++ { // want prove
 			if xs[j] == x {
 				sum += i*10 + j
 			}
@@ -32,7 +32,7 @@ func earlier(xs []float64) (sum int) {
 
 func pairs(users []user) (n int) {
 	for i := 0; i < len(users); i++ {
-		for j := i + 1; j < len(users); j++ { // want safe
+		for j := i + 1; j < len(users); j++ { // want prove
 			if users[i].name == users[j].name && users[i].age < users[j].age {
 				n++
 			}

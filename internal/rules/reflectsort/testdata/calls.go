@@ -96,7 +96,7 @@ func main() {
 	fmt.Println(r, compared)
 
 	words := []folded{"b", "A", "a", "B"}
-	sort.Slice(words, func(i, j int) bool { return words[i].Compare(words[j]) < 0 }) // want review: compare equal
+	sort.Slice(words, func(i, j int) bool { return words[i].Compare(words[j]) < 0 }) // want prove: compare equal
 	c := columns{[]int{2, 1}, []int{3, 4}}
 	sort.Sort(c) // want advice: one slice
 	fmt.Println(words, c)

@@ -7,7 +7,7 @@ import (
 )
 
 func ordered[T cmp.Ordered](xs []T) {
-	sort.SliceStable(xs, func(i, j int) bool { return xs[i] < xs[j] }) // want review: NaN
+	sort.SliceStable(xs, func(i, j int) bool { return xs[i] < xs[j] }) // want prove: NaN
 }
 
 func main() {

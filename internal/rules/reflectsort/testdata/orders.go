@@ -60,7 +60,7 @@ func main() {
 	fmt.Println(t)
 
 	t = tallies()
-	sort.Slice(t, func(i, j int) bool { return t[i].count < t[j].count }) // want review: compare equal
+	sort.Slice(t, func(i, j int) bool { return t[i].count < t[j].count }) // want prove: compare equal
 	fmt.Println(t)
 	sort.Stable(sort.Reverse(byWord(t))) // want safe
 	fmt.Println(t)
@@ -74,7 +74,7 @@ func main() {
 	events := []event{{at: time.Unix(5, 0).UTC(), score: 2}, {at: time.Unix(9, 0).UTC(), score: -1}}
 	sort.SliceStable(events, func(i, j int) bool { return events[i].at.After(events[j].at) }) // want safe
 	fmt.Println(events[0].score)
-	sort.SliceStable(events, func(i, j int) bool { return events[j].score < events[i].score }) // want review: NaN
+	sort.SliceStable(events, func(i, j int) bool { return events[j].score < events[i].score }) // want prove: NaN
 	fmt.Println(events[0].score)
 }
 
@@ -109,7 +109,7 @@ func init() {
 	})
 	fmt.Println(t)
 	events := []event{{at: time.Unix(5, 0).UTC(), score: 2}, {at: time.Unix(5, 0).In(time.FixedZone("", 60)), score: 1}}
-	sort.SliceStable(events, func(i, j int) bool { // want review: NaN
+	sort.SliceStable(events, func(i, j int) bool { // want prove: NaN
 		if !events[i].at.Equal(events[j].at) {
 			return events[i].at.Before(events[j].at)
 		}

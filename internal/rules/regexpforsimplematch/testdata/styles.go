@@ -34,7 +34,7 @@ type lexer struct{ digits *regexp.Regexp }
 
 func newLexer() *lexer { return &lexer{digits: regexp.MustCompile(`^[0-9]+$`)} }
 
-func (l *lexer) number(s string) bool { return l.digits.MatchString(s) } // want review: holds this pattern
+func (l *lexer) number(s string) bool { return l.digits.MatchString(s) } // want prove: holds this pattern
 
 func show(results ...any) { fmt.Printf("%#v\n", results) }
 

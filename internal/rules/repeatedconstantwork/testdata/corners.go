@@ -90,7 +90,7 @@ func greet(name string) (string, error) {
 
 // The template calls the function that builds it, which an initialiser may not.
 func nest(depth int) string {
-	t := template.Must(template.New("t").Funcs(template.FuncMap{"nest": nest}).Parse("({{if .}}{{nest 0}}{{end}})")) // want review: panic
+	t := template.Must(template.New("t").Funcs(template.FuncMap{"nest": nest}).Parse("({{if .}}{{nest 0}}{{end}})")) // want prove: panic
 	var out strings.Builder
 	t.Execute(&out, depth)
 	return out.String()
@@ -109,7 +109,7 @@ func asset(i int) (byte, error) {
 	if err != nil {
 		return 0, err
 	}
-	zr, err := gzip.NewReader(bytes.NewReader(packed)) // want safe
+	zr, err := gzip.NewReader(bytes.NewReader(packed)) // want prove
 	if err != nil {
 		return 0, err
 	}

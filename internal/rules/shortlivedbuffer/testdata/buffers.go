@@ -47,7 +47,7 @@ func frames(words []string) (all [][]byte) {
 // copied gives nil for no text, which a used Buffer would not.
 func copied(text string) []byte {
 	var buf bytes.Buffer
-	buf.WriteString("<" + text) // want review: nil
+	buf.WriteString("<" + text) // want prove: nil
 	return bytes.Clone(buf.Bytes())
 }
 

@@ -20,7 +20,7 @@ func holdsMuch() bool {
 
 func frames(sizes *bufio.Scanner, r io.Reader) {
 	for sizes.Scan() {
-		frame := make([]byte, 1<<len(sizes.Text()))
+		frame := make([]byte, 1<<len(sizes.Text())) // want safe
 		n, _ := r.Read(frame)
 		fmt.Println(n, len(sizes.Text()) < 5 && holdsMuch())
 	}
@@ -30,7 +30,7 @@ func lines(sizes *bufio.Scanner, w io.Writer) {
 	for sizes.Scan() {
 		fmt.Println(holdsMuch())
 		var line bytes.Buffer
-		line.WriteString(strings.Repeat("x", 1<<len(sizes.Text())))
+		line.WriteString(strings.Repeat("x", 1<<len(sizes.Text()))) // want safe
 		w.Write(line.Bytes())
 	}
 }
@@ -38,7 +38,7 @@ func lines(sizes *bufio.Scanner, w io.Writer) {
 func skipping(sizes *bufio.Scanner, w io.Writer) {
 	for sizes.Scan() {
 		var line bytes.Buffer
-		line.WriteString(sizes.Text())
+		line.WriteString(sizes.Text()) // want review: until the loop ends
 		if line.Len() > 2 {
 			continue
 		}
@@ -47,7 +47,7 @@ func skipping(sizes *bufio.Scanner, w io.Writer) {
 }
 
 func first(r *strings.Reader) byte {
-	buffered := bufio.NewReader(r)
+	buffered := bufio.NewReader(r) // want safe
 	c, _ := buffered.ReadByte()
 	return c
 }

@@ -170,7 +170,7 @@ func byKey(words []string) map[int][]string {
 }
 
 func sized(words []string) []*string {
-	out := make([]*string, 0, len(words))
+	out := make([]*string, 0, len(words)) // want prove: has nothing to add
 	for _, w := range words {
 		out = append(out, &w) // miss: it has its capacity
 	}

@@ -17,7 +17,7 @@ func promoted(nodes []*node) int {
 	tags := []string{}
 	for _, n := range nodes {
 		if n.detail != nil {
-			tags = append(tags, n.tags...) // want review: might add
+			tags = append(tags, n.tags...) // want review safe safe: might add
 		}
 	}
 	return len(tags)
@@ -26,7 +26,7 @@ func promoted(nodes []*node) int {
 func thenEndless(seeds []int) int {
 	blocks := [][1 << 20]byte{}
 	for range seeds {
-		blocks = append(blocks, [1 << 20]byte{}) // want review
+		blocks = append(blocks, [1 << 20]byte{}) // want review safe
 	}
 	for i := 0; i < math.MaxInt; i++ {
 		if i == 2 {
@@ -40,7 +40,7 @@ func thenEndless(seeds []int) int {
 func floatBound() int {
 	steps := []int{}
 	for i := 0; i < 1e3; i += 3 {
-		steps = append(steps, i) // want safe
+		steps = append(steps, i) // want safe safe
 	}
 	return len(steps)
 }
@@ -49,7 +49,7 @@ func hidesMax(n int) int {
 	var peaks []int
 	for i := 0; i < n; i++ {
 		if max := i * i; max > 3 {
-			peaks = append(peaks, max) // want review: might add
+			peaks = append(peaks, max) // want review safe safe: might add
 		}
 	}
 	return len(peaks)

@@ -11,7 +11,7 @@ func medians(rows [][]int) (total int) {
 		var positive []int
 		for _, n := range row {
 			if n > 0 {
-				positive = append(positive, n)
+				positive = append(positive, n) // want review safe safe: might add, and stays
 			}
 		}
 		slices.Sort(positive)
@@ -26,7 +26,7 @@ func balanced(text string) bool {
 	var open []rune
 	for _, c := range text {
 		if c == '(' {
-			open = append(open, c)
+			open = append(open, c) // want safe
 		} else if len(open) == 0 {
 			return false
 		} else {
@@ -40,7 +40,7 @@ func long(words []string) string {
 	var chosen []string
 	for _, w := range words {
 		if len(w) > 1 {
-			chosen = append(chosen, w)
+			chosen = append(chosen, w) // want review safe safe: might add, and stays
 		}
 	}
 	return strings.Join(chosen, ",")
@@ -51,10 +51,10 @@ func groups(rows [][]int) (all [][]int) {
 		var odd []int // each round's slice is kept, so it cannot be used again
 		for _, n := range rows[i] {
 			if n%2 != 0 {
-				odd = append(odd, n)
+				odd = append(odd, n) // want review: might add, and stays
 			}
 		}
-		all = append(all, odd)
+		all = append(all, odd) // want safe
 	}
 	return all
 }

@@ -21,7 +21,7 @@ type state struct{ tick uint32 }
 
 // encode returns the bytes of an event.
 func (st *state) encode(ev *event) []byte {
-	msg := quantity(ev.tick - st.tick) // want prove
+	msg := quantity(ev.tick - st.tick) // want safe
 	st.tick = ev.tick
 	if ev.text != "" {
 		msg = append(msg, quantity(uint32(len(ev.text)))...)
@@ -45,7 +45,7 @@ func track(events []event) string {
 	var out []byte
 	var st state
 	for i := range events {
-		out = append(out, st.encode(&events[i])...)
+		out = append(out, st.encode(&events[i])...) // want safe safe
 	}
 	return string(out)
 }
@@ -59,7 +59,7 @@ func (t *tree) values() []int {
 	if t == nil {
 		return nil
 	}
-	all := t.left.values()
+	all := t.left.values() // want prove: grows in other steps
 	all = append(all, t.value)
 	return append(all, t.right.values()...)
 }
@@ -68,7 +68,7 @@ var errLong = errors.New("too long")
 
 // field has an error, looks at its own bytes, and stays for its other caller.
 func field(name string) ([]byte, error) {
-	b := make([]byte, 2, 16)
+	b := make([]byte, 2, 16) // want safe review: slice past the length
 	for _, c := range []byte(name) {
 		if len(b) > 6 {
 			return nil, errLong
@@ -88,7 +88,7 @@ func fields(names []string) (string, error) {
 		if err != nil {
 			return string(out), err
 		}
-		out = append(out, b...)
+		out = append(out, b...) // want advice: where it was nil
 	}
 	return string(out), nil
 }
@@ -96,14 +96,14 @@ func fields(names []string) (string, error) {
 func list(numbers []int) (text []byte) {
 	for _, n := range numbers {
 		if len(text) > 0 {
-			text = append(text, ',')
+			text = append(text, ',') // want review safe: main.go:196 reads a capacity
 		}
 		text = strconv.AppendInt(text, int64(n), 10)
 	}
 	return
 }
 
-func header(kind byte, n int) []byte { return []byte{kind, byte(n >> 8), byte(n)} }
+func header(kind byte, n int) []byte { return []byte{kind, byte(n >> 8), byte(n)} } // want safe
 
 func send(w io.Writer, rows [][]int) {
 	for i, row := range rows {
@@ -113,14 +113,14 @@ func send(w io.Writer, rows [][]int) {
 	}
 }
 
-func trailer(n int) []byte { return append([]byte("end "), strconv.Itoa(n)...) }
+func trailer(n int) []byte { return append([]byte("end "), strconv.Itoa(n)...) } // want safe
 
 func finish(w *bufio.Writer, n int) { w.Write(trailer(n)) }
 
 func around[T any](items []T, i int) []T {
 	var near []T
 	if i > 0 {
-		near = append(near, items[i-1])
+		near = append(near, items[i-1]) // want safe
 	}
 	if i+1 < len(items) {
 		near = append(near, items[i+1])
@@ -159,7 +159,8 @@ func remembered(n int) []byte {
 	return b
 }
 
-func doubled(b []byte) []byte { return append([]byte{'<'}, b...) } // miss: it reads the slice that it would fill
+// doubled reads the slice that its caller fills, so it gets a buffer of its own.
+func doubled(b []byte) []byte { return append([]byte{'<'}, b...) } // want safe
 
 func pair(n int) []int { return []int{n, n} } // miss: its caller keeps it
 
@@ -174,10 +175,10 @@ func nothing(n int) []int {
 func misses(n int) string {
 	out := []byte("abcdef")
 	out = append(out[:0], doubled(out)...)
-	out = append(out, sometimesShared(n)...)
+	out = append(out, sometimesShared(n)...) // want advice: makes all the appends
 	out = append(out, recovers(n)...)
 	out = append(out, remembered(n)...)
-	kept = append(kept, pair(n))
+	kept = append(kept, pair(n)) // want advice: makes all the appends
 	return fmt.Sprint(out, last, kept, nothing(n) == nil)
 }
 

@@ -32,7 +32,7 @@ func drain(next func() []int) int {
 		if more == nil {
 			return len(all)
 		}
-		all = append(all, more...) // want advice: empty where it was nil
+		all = append(all, more...) // want safe
 	}
 }
 

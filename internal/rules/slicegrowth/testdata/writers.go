@@ -20,7 +20,7 @@ func (n *node) String() string {
 	var b strings.Builder
 	for _, child := range n.children {
 		if b.Len() > 0 {
-			b.WriteByte(' ')
+			b.WriteByte(' ') // want safe safe
 		}
 		b.WriteString("(" + child.String() + ")")
 	}
@@ -37,12 +37,12 @@ func format(s *sum) string {
 	if s.left == nil {
 		return strconv.Itoa(s.value)
 	}
-	return "(" + format(s.left) + "+" + format(s.right) + ")"
+	return "(" + format(s.left) + "+" + format(s.right) + ")" // want safe
 }
 
 func cell(text string) []byte {
 	buf := new(bytes.Buffer)
-	quote(buf, text)
+	quote(buf, text) // want safe
 	buf.WriteByte(';')
 	return buf.Bytes()
 }
@@ -52,7 +52,7 @@ func quote(to *bytes.Buffer, text string) { fmt.Fprintf(to, "%q", text) }
 func row(texts []string) string {
 	var out bytes.Buffer
 	for _, text := range texts {
-		out.Write(cell(text))
+		out.Write(cell(text)) // want safe
 	}
 	return out.String()
 }

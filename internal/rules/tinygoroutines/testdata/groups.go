@@ -14,7 +14,7 @@ func parse(texts []string) ([]int, error) {
 	var g errgroup.Group
 	g.SetLimit(4)
 	for i, text := range texts {
-		g.Go(func() error {
+		g.Go(func() error { // want safe review: it reaches the caller
 			n, err := strconv.Atoi(text)
 			if err != nil {
 				return fmt.Errorf("text %d: %w", i, err)
@@ -37,7 +37,7 @@ func check(text string) error {
 func checkAll(ctx context.Context, texts []string) error {
 	g, ctx := errgroup.WithContext(ctx)
 	for _, text := range texts {
-		g.Go(func() error {
+		g.Go(func() error { // want review review: mutex or atomic operations
 			select {
 			case <-ctx.Done():
 				return ctx.Err()
@@ -57,7 +57,7 @@ func lengths(ctx context.Context, texts []string) ([]int, error) {
 		if err := sem.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
-		g.Go(func() error {
+		g.Go(func() error { // want review: it reaches the caller
 			defer sem.Release(1)
 			out[i] = len(text)
 			return nil

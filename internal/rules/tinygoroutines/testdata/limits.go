@@ -14,7 +14,7 @@ func before(values []int) []int {
 	for i, v := range values {
 		wg.Add(1)
 		sem <- struct{}{}
-		go func() {
+		go func() { // want safe review: it reaches the caller
 			defer wg.Done()
 			defer func() { <-sem }()
 			out[i] = v * v
@@ -30,7 +30,7 @@ func inside(values []int, limit int) []int {
 	var wg sync.WaitGroup
 	for i := range values {
 		wg.Add(1)
-		go func(i int) {
+		go func(i int) { // want safe review: it reaches the caller
 			slots <- true
 			defer func() {
 				<-slots
@@ -47,7 +47,7 @@ func results(values []int) (sum int) {
 	sem := make(chan struct{}, 2)
 	squares := make(chan int, len(values))
 	for _, v := range values {
-		go func() {
+		go func() { // want review: it reaches the caller
 			sem <- struct{}{}
 			squares <- v * v
 			<-sem
