@@ -23,7 +23,7 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 		return report.Gate{}, err
 	}
 	if len(broken) == 0 {
-		return passed("%s", counted(len(c.reached), "package", "builds", "build")), nil
+		return c.buildElsewhere(ctx, counted(len(c.reached), "package", "builds", "build"))
 	}
 	before, err := compile(ctx, c.old.Variant, c.reachedBefore())
 	if err != nil {
@@ -38,7 +38,22 @@ func (c *change) build(ctx context.Context) (report.Gate, error) {
 			return failed("%s does not build: %s", name, (&binaries.BuildError{Output: broken[name]}).First()), nil
 		}
 	}
-	return passed("no new build error; %s", listing("broken before the change too", names)), nil
+	return c.buildElsewhere(ctx, "no new build error; "+listing("broken before the change too", names))
+}
+
+// buildElsewhere ends the gate with the module's builds for other systems and tags. detail says how this build went.
+func (c *change) buildElsewhere(ctx context.Context, detail string) (report.Gate, error) {
+	if !c.opts.OtherBuilds {
+		return passed("%s", detail), nil
+	}
+	result, err := c.otherBuilds.Check(ctx, c.old.Variant, c.new.Variant, c.reached)
+	if err != nil {
+		return report.Gate{}, err
+	}
+	if result.Broken != "" {
+		return failed("the build for %s breaks: %s", result.Broken, result.Error), nil
+	}
+	return passed("%s", sentence(detail, listing("no new type error in other builds", result.Builds))), nil
 }
 
 // compile compiles packages and their tests without linking them, and returns

@@ -23,6 +23,7 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/prove/equiv"
+	"github.com/pitstop/pitstop/internal/prove/otherbuilds"
 	"github.com/pitstop/pitstop/internal/prove/safeguards"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/confine"
@@ -64,6 +65,8 @@ type Options struct {
 	Workloads func() []workload.Workload
 	// Binaries keeps the old side's from one change to the next. It may be nil.
 	Binaries *binaries.Cache
+	// OtherBuilds has the build gate check the module's other systems and tags too, for a change that no person made.
+	OtherBuilds bool
 }
 
 // A Prover judges changes to one old variant, and remembers what it has learnt
@@ -83,7 +86,8 @@ type Prover struct {
 	latest  *side // the new side of the latest Run
 
 	// ownTests is set while the new side has the change's own tests, which may leave out old ones.
-	ownTests bool
+	ownTests    bool
+	otherBuilds otherbuilds.Checker
 	// ruleCode is code that the coverage gate does not wait for.
 	ruleCode []string
 

@@ -166,7 +166,7 @@ func (s *session) openWorkloads(ctx context.Context) error {
 		return err
 	}
 	s.workloads, s.unseen = workloads, workloads.Queue
-	s.prover = prove.New(s.Progress, s.original.Variant, prove.Options{TestFlags: s.TestFlags, Workloads: s.workloads.Listed, Binaries: s.Binaries})
+	s.prover = prove.New(s.Progress, s.original.Variant, prove.Options{TestFlags: s.TestFlags, Workloads: s.workloads.Listed, Binaries: s.Binaries, OtherBuilds: true})
 	// With a cold cache, each of the two compiles the standard library.
 	s.Progress.Step("building")
 	for _, builder := range []workload.Builder{s.original, record.New(s.original, nil)} {

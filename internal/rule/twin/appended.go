@@ -64,13 +64,14 @@ func followsAtOnce(p *rule.Pass, call *ast.CallExpr, stmt ast.Stmt, use ast.Expr
 	if len(rest) == 0 || !analysis.Within(use, rest[0]) {
 		return false
 	}
-	dest, outer, _ := p.Replaced(rest[0])
+	_, outer, _ := p.Replaced(rest[0])
 	if ret, ok := rest[0].(*ast.ReturnStmt); ok {
-		if outer, _ = p.Call(ret.Results[0]); outer != nil && len(outer.Args) > 0 {
-			dest = outer.Args[0]
-		}
+		outer, _ = p.Call(ret.Results[0])
 	}
-	return dest != nil && p.Parent(use) == outer && p.IsPlace(dest) && p.VisibleAt(dest, stmt)
+	if outer == nil || p.Parent(use) != outer {
+		return false
+	}
+	return p.IsPlace(outer.Args[0]) && p.VisibleAt(outer.Args[0], stmt)
 }
 
 // destinationOf returns the slice whose array a chain fills.

@@ -112,7 +112,10 @@ func (t *target) offerReuse(site *rule.Site) {
 		// A stack that is popped shares its array only with itself.
 		cut, _ := t.Parent(e).(*ast.SliceExpr)
 		pops := cut != nil && t.Target(cut) == t.local()
-		return t.readsCapacity(e) != "" || !pops && t.shares(e) && t.reliance() != ""
+		if cmp.Or(t.readsCapacity(e), t.calleeReads(e)) != "" {
+			return true
+		}
+		return !pops && t.shares(e) && t.reliance() != ""
 	}
 	if again == nil || again.Refused() || slices.ContainsFunc(t.Occurrences(t.expr, t.fn), seesCapacity) {
 		return

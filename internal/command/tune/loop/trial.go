@@ -118,7 +118,9 @@ func (l *loop) isInDoubt(t *Trial) bool {
 }
 
 // needsRisky reports whether a fix must stay out of the patch, however it fares.
-func (l *loop) needsRisky(t *Trial) bool { return t.Grade == string(rule.Review) && !l.Risky }
+func (l *loop) needsRisky(t *Trial) bool {
+	return t.Grade == string(rule.Review) && !t.Provable && !l.Risky
+}
 
 // number puts a trial in the report. One that repeats an earlier trial takes its place.
 func (l *loop) number(t *Trial) {

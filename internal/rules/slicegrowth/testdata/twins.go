@@ -96,7 +96,7 @@ func fields(names []string) (string, error) {
 func list(numbers []int) (text []byte) {
 	for _, n := range numbers {
 		if len(text) > 0 {
-			text = append(text, ',') // want review safe: main.go:196 reads a capacity
+			text = append(text, ',') // want review safe: reads a capacity
 		}
 		text = strconv.AppendInt(text, int64(n), 10)
 	}
