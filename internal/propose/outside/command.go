@@ -87,10 +87,13 @@ func (c *Command) Call(ctx context.Context, base patch.Files, brief string, limi
 	}
 	leave()
 	dir := c.copy.Dir(root)
-	c.linkArguments(dir)
+	links := c.linkArguments(dir)
 
 	guard := newGuard(c.project, dir)
 	result, err := c.run(ctx, dir, brief, limit)
+	for _, link := range links {
+		os.Remove(link) // it is none of the command's changes
+	}
 	if err == nil {
 		err = guard.check()
 	}
@@ -109,7 +112,7 @@ func absolute(p *project.Project, files patch.Files) map[string][]byte {
 }
 
 // linkArguments makes a word such as ../agent.sh lead from the copy to what it does from the module.
-func (c *Command) linkArguments(dir string) {
+func (c *Command) linkArguments(dir string) (links []string) {
 	for word := range strings.FieldsSeq(c.line) {
 		if !strings.HasPrefix(word, "../") {
 			continue
@@ -121,8 +124,11 @@ func (c *Command) linkArguments(dir string) {
 		}
 		// If that fails, the copy has the file already, or the shell will say that it is missing.
 		os.MkdirAll(filepath.Dir(link), 0o777)
-		os.Symlink(real, link)
+		if os.Symlink(real, link) == nil {
+			links = append(links, link)
+		}
 	}
+	return links
 }
 
 func (c *Command) run(ctx context.Context, dir, brief string, limit time.Duration) (Result, error) {

@@ -78,17 +78,19 @@ func (l *loop) measurePatch(ctx context.Context, referee *measure.Referee, own i
 	if len(referee.Series) > own {
 		forOwn = allowed.Total * 2 / 3
 	}
-	err := referee.Run(ctx, forOwn, func(s *measure.Series) bool {
-		return slices.Contains(referee.Series[:own], s) && l.wantsConfirming(s)
-	})
-	if err != nil {
+	isUnconfirmed := func(s *measure.Series) bool { return slices.Contains(referee.Series[:own], s) && l.wantsConfirming(s) }
+	if err := referee.Run(ctx, forOwn, isUnconfirmed); err != nil {
 		return err
 	}
 	if err := l.seekHarm(ctx, referee, min(allowed.Left(), max(l.Budget.Left()/2, 2*shortWait))); err != nil {
 		return err
 	}
 	// This only narrows the figures, so it stays within the budget.
-	return referee.Run(ctx, min(l.Budget.Left(), shortWait*time.Duration(1+len(referee.Series))), nil)
+	if err := referee.Run(ctx, min(l.Budget.Left(), shortWait*time.Duration(1+len(referee.Series))), nil); err != nil {
+		return err
+	}
+	// A verdict that had only just been reached may have slipped back into doubt meanwhile.
+	return referee.Run(ctx, allowed.Left(), isUnconfirmed)
 }
 
 // unconfirmed settles and returns the kept trials whose gain fresh samples do not show.

@@ -63,9 +63,11 @@ func TestSpareTimeGoesToADoubtfulTrial(t *testing.T) {
 			}
 			if string(result.Trials[0].Outcome) == outcome {
 				answered++
+			} else {
+				t.Log(result.Trials[0].Reason)
 			}
 		}
-		if answered < 17 {
+		if answered < 19 {
 			t.Errorf("a ratio of %g was %s in %d runs of 20", ratio, outcome, answered)
 		}
 	}
@@ -228,7 +230,7 @@ func TestLittleTimeGoesToOneGroup(t *testing.T) {
 	w := newWorld(fixes...).within(time.Minute)
 	w.sampleTime = 300 * time.Millisecond
 	w.run(t, "a=kept b=kept c=kept d=kept e=kept f=kept")
-	if len(w.measured) > 4 {
+	if len(slices.Compact(w.measured)) > 4 {
 		t.Errorf("it measured %q, want the later ones together", w.measured)
 	}
 }
