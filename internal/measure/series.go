@@ -97,7 +97,7 @@ func (s *Series) logRatios(unit string) []float64 {
 func (s *Series) Interval(unit string) stats.Interval {
 	xs := s.logRatios(unit)
 	if isCount(unit) && s.isSteady(unit) {
-		return stats.Interval{Median: xs[0], Low: xs[0], High: xs[0], Bounded: true}
+		return stats.Interval{Median: stats.Median(xs), Low: slices.Min(xs), High: slices.Max(xs), Bounded: true}
 	}
 	judgedAs := unit
 	if unit == report.UnitRate {
@@ -122,12 +122,14 @@ func (s *Series) lacksInterval() bool {
 func isCount(unit string) bool { return unit == report.UnitAllocs || unit == report.UnitBytes }
 
 // isSteady reports whether a unit has had one value on each side, for long enough to believe it.
+// A side may vary by a hundredth of the distance between them, as bytes do that an operation shares with others.
 func (s *Series) isSteady(unit string) bool {
 	old, new := values(s.pairs, unit)
 	if len(old) < steadyPairs {
 		return false
 	}
-	return slices.Min(old) == slices.Max(old) && slices.Min(new) == slices.Max(new)
+	varies := max(slices.Max(old)-slices.Min(old), slices.Max(new)-slices.Min(new))
+	return varies <= math.Abs(new[0]-old[0])/100
 }
 
 // Verdict judges a unit on the samples so far.

@@ -157,6 +157,22 @@ func TestOtherUnits(t *testing.T) {
 	}
 }
 
+func TestACountThatHardlyVariesNeedsFewPairs(t *testing.T) {
+	for jitter, want := range map[float64]report.Verdict{4: report.Better, 400: report.Inconclusive} {
+		m := newMachine(1, noises["gaussian"], 1)
+		m.extra = func(side int) (map[string]float64, error) {
+			return map[string]float64{report.UnitBytes: 2000 - 1000*float64(side) + jitter*m.rng.Float64()}, nil
+		}
+		r := NewReferee([]Sampler{m}, Options{Threshold: DefaultThreshold, Now: func() time.Time { return m.now }, Rand: m.rng})
+		if err := r.Run(t.Context(), time.Minute, func(s *Series) bool { return s.Pairs() < steadyPairs }); err != nil {
+			t.Fatal(err)
+		}
+		if got := r.Series[0].Verdict(report.UnitBytes); got != want {
+			t.Errorf("half the bytes, give or take %g, are %s", jitter, got)
+		}
+	}
+}
+
 func TestALateFailureIsNoWin(t *testing.T) {
 	m, samples := newMachine(1, noises["heavy tails"], 0.9), 0
 	m.extra = func(side int) (map[string]float64, error) {

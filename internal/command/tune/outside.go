@@ -1,9 +1,12 @@
 package tune
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"os"
 	"slices"
 
@@ -89,15 +92,24 @@ func (s *session) describe(answer *loop.Answer, called outside.Result, round int
 	for name := range called.After {
 		answer.Originals[name], _ = os.ReadFile(s.Project.Abs(name)) // nil for a file that a proposal adds
 	}
-	for _, line := range report.DiffLines(answer.Diff) {
-		if line.Op == "file" {
-			answer.File = line.Text
-		}
-		if line.Op == "+" || line.Op == "-" {
-			answer.Line, _ = patch.OriginalLine(answer.Originals[answer.File], called.Before[answer.File], line.Number)
+	answer.File = called.After.Paths()[0]
+	if line := firstEditedLine(answer.Step, answer.File); line > 0 {
+		answer.Line, _ = patch.OriginalLine(answer.Originals[answer.File], called.Before[answer.File], line)
+	}
+}
+
+// firstEditedLine passes over the imports, unless the step edits nothing else in the file.
+func firstEditedLine(step patch.Step, name string) (line int) {
+	fset := token.NewFileSet()
+	base := step.Base[name]
+	imports, _ := parser.ParseFile(fset, name, string(base), parser.ImportsOnly)
+	for _, e := range step.EditsOf(name) {
+		line = 1 + bytes.Count(base[:e.Start], []byte("\n"))
+		if e.Start > fset.Position(imports.End()).Offset+1 {
 			break
 		}
 	}
+	return line
 }
 
 // likeliest returns the workloads that a step can reach, those that spend most in the lines that it touches first.

@@ -88,6 +88,9 @@ func (p *printer) dropped(trials []report.Trial) {
 			p.labelled("     ", wrap(t.Next, 90))
 			advised = t.Next
 		}
+		if len(t.SetAside) > 0 && t.Diff != "" {
+			p.line("      judged without its changes to %s", report.Some(t.SetAside))
+		}
 		if t.Output != "" && p.style.Folder != "" {
 			p.line("      its output: %s", filepath.Join(p.style.Folder, t.Output))
 		}

@@ -49,8 +49,16 @@ type document struct {
 
 func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n", args...) }
 
+// gap leaves one empty line.
+func (d *document) gap() {
+	if !strings.HasSuffix(d.String(), "\n\n") {
+		d.line("")
+	}
+}
+
 func (d *document) heading(level int, text string) {
-	d.line("\n%s %s\n", strings.Repeat("#", level), text)
+	d.gap()
+	d.line("%s %s\n", strings.Repeat("#", level), text)
 }
 
 // block quotes text of any kind, so that none of it reads as part of the brief.
@@ -59,7 +67,8 @@ func (d *document) block(language, text string) {
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	d.line("\n%s%s\n%s\n%s\n", fence, language, strings.TrimRight(text, "\n"), fence)
+	d.gap()
+	d.line("%s%s\n%s\n%s\n", fence, language, strings.TrimRight(text, "\n"), fence)
 }
 
 func (d *document) goal() {
@@ -76,7 +85,7 @@ func (d *document) goal() {
 
 func (d *document) rules() {
 	d.heading(2, "Rules")
-	d.line(`- Make one change at a time. A proposal is kept or refused as a whole.
+	d.line(`- A proposal is kept or refused as a whole. Send a bold change alone, and small ones together, so that their gain shows.
 - Old and new code are called with the tests' inputs, with mutations of those, and with generated ones. Results, nil against empty, error texts, panics, changed arguments and bytes written must be the same, for bad input too.
 - Your edits to tests, benchmarks, their helpers and test data are set aside, and so are files that are not source. Keep every name and signature that the tests or importers use.
 - Every block that you add or change must be run by those calls. Leave no dead code or scratch files.
