@@ -168,11 +168,13 @@ func (c *call) inputs() []string {
 func (c *call) store() {
 	runs := store.For(c.Dir)
 	if out := c.flags.String("o"); out != "" {
+		c.Report.Run.Name = out
 		err := runs.SaveIn(c.Path(out), c.Report, html.Write)
 		if err == nil {
 			c.nameRun(c.Path(out), out)
 			return
 		}
+		c.Report.Run.Name = ""
 		c.Report.Warn("The run could not be stored in %s, so it goes where runs go without -o: %v.", out, err)
 	}
 	folder, err := runs.Save(c.Report, html.Write)

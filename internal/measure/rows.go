@@ -91,23 +91,22 @@ func (s *Series) note(row report.Comparison, in stats.Interval) string {
 	if s.shortcut { // the interval does not allow for layout
 		low, high = min(low, 1/(1+s.LayoutReach)), max(high, 1+s.LayoutReach)
 	}
-	return RuledOut(row.Unit, low, high)
+	return Unsettled(row.Unit, low, high)
 }
 
-// RuledOut words what an interval of ratios excludes.
-func RuledOut(unit string, low, high float64) string {
-	rise, drop := "a rise", "a drop"
+// Unsettled words what an interval of ratios leaves possible.
+func Unsettled(unit string, low, high float64) string {
+	more, less := "more", "less"
 	if unit == report.UnitTime {
-		rise, drop = "a slowdown", "a gain"
+		more, less = "slower", "faster"
 	}
-	return fmt.Sprintf("rules out %s and %s", over(rise, high-1), over(drop, 1-low))
-}
-
-func over(change string, share float64) string {
-	if share <= 0 {
-		return change
+	end := func(ratio float64) string {
+		if ratio < 1 {
+			return report.Percent(1-ratio) + " " + less
+		}
+		return report.Percent(ratio-1) + " " + more
 	}
-	return change + " over " + report.Percent(share)
+	return fmt.Sprintf("it could be anything from %s to %s", end(low), end(high))
 }
 
 // BudgetToSettle estimates the budget that would give every series a verdict; 0 if all have one.

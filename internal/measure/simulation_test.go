@@ -134,7 +134,7 @@ func TestLuckyLayoutsAreNotAChange(t *testing.T) {
 func TestDoubtSaysWhatWouldSettleIt(t *testing.T) {
 	r := newMachine(3, noises["bursts"], 1).judge(t, 8*time.Second)
 	row := r.Comparisons()[0]
-	if row.Verdict != report.Inconclusive || !strings.Contains(row.Note, "rules out a slowdown over") || r.BudgetToSettle() <= 8*time.Second {
+	if row.Verdict != report.Inconclusive || !strings.Contains(row.Note, "% faster to ") || r.BudgetToSettle() <= 8*time.Second {
 		t.Errorf("%s (%s), budget %v", row.Verdict, row.Note, r.BudgetToSettle())
 	}
 }

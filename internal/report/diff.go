@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -9,10 +10,13 @@ import (
 type DiffLine struct {
 	// Op is "+", "-" or " " for a line of source, "file" for a file's name and "gap" between hunks.
 	Op string
-	// Number counts in the new file for "+", and else in the old.
-	Number int
-	Text   string
+	// Old and New number a line of source in each file; 0 in the one that lacks it.
+	Old, New int
+	Text     string
 }
+
+// Number counts in the new file for "+", and else in the old.
+func (l DiffLine) Number() int { return cmp.Or(l.Old, l.New) }
 
 // DiffLines numbers the lines of a unified diff.
 func DiffLines(unified string) []DiffLine {
@@ -38,12 +42,11 @@ func DiffLines(unified string) []DiffLine {
 				lines = append(lines, DiffLine{Op: "gap"})
 			}
 		case line[0] == '+':
-			lines = append(lines, DiffLine{"+", new.take(), line[1:]})
+			lines = append(lines, DiffLine{"+", 0, new.take(), line[1:]})
 		case line[0] == '-':
-			lines = append(lines, DiffLine{"-", old.take(), line[1:]})
+			lines = append(lines, DiffLine{"-", old.take(), 0, line[1:]})
 		case line[0] == ' ':
-			lines = append(lines, DiffLine{" ", old.take(), line[1:]})
-			new.take()
+			lines = append(lines, DiffLine{" ", old.take(), new.take(), line[1:]})
 		}
 	}
 	return lines

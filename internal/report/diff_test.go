@@ -15,8 +15,11 @@ func numbersFit(t *testing.T, old, new string) {
 	sides, counts := map[string][]string{"-": before, " ": before, "+": after}, map[string]int{}
 	for _, l := range DiffLines(unified) {
 		counts[l.Op]++
-		if side := sides[l.Op]; side != nil && strings.TrimRight(side[l.Number-1], "\r") != l.Text {
+		if side := sides[l.Op]; side != nil && strings.TrimRight(side[l.Number()-1], "\r") != l.Text {
 			t.Fatalf("%+v in\n%s", l, unified)
+		}
+		if l.Op == " " && after[l.New-1] != before[l.Old-1] {
+			t.Fatalf("%+v is elsewhere in the new file, in\n%s", l, unified)
 		}
 	}
 	if counts["+"]-counts["-"] != len(after)-len(before) || counts["file"] != min(len(unified), 1) {

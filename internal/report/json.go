@@ -38,6 +38,16 @@ func (r *Report) NamedFiles() []string {
 	for _, s := range r.Shifts {
 		files = append(files, s.File)
 	}
+	for _, u := range r.Uncompared {
+		files = append(files, u.File)
+	}
+	for _, e := range r.Evidence {
+		if e.TraceFacts != nil {
+			for _, place := range e.Places {
+				files = append(files, place.File)
+			}
+		}
+	}
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
 }

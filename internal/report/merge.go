@@ -14,6 +14,7 @@ import (
 func (r *Report) Merge(part *Report) {
 	r.Verdict = cmp.Or(part.Verdict, r.Verdict)
 	r.Summary = cmp.Or(part.Summary, r.Summary)
+	r.Diff = cmp.Or(r.Diff, part.Diff)
 	for _, warning := range part.Warnings {
 		r.Warn("%s", warning)
 	}

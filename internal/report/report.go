@@ -50,6 +50,9 @@ type Report struct {
 	Production *Production `json:"production,omitempty"`
 	Skill      string      `json:"skill,omitempty"`
 
+	// Diff is the change that compare judged, as far as it is in Go source.
+	Diff string `json:"diff,omitempty"`
+
 	// Sources holds the text, as it was measured, of each file that the report
 	// names. Files holds attachments such as profiles, by their name in the
 	// run's folder. Both are stored beside the JSON, not in it.
@@ -71,6 +74,8 @@ type Run struct {
 	ModuleDir string `json:"module_dir,omitempty"`
 	// Attachments names the profiles, samples and other files in its folder.
 	Attachments []string `json:"attachments,omitempty"`
+	// Name is what the command line called its folder, which tells it from others of the same ID.
+	Name string `json:"-"`
 	// Interrupted is set when Ctrl-C ended the run early.
 	Interrupted bool `json:"interrupted,omitempty"`
 }

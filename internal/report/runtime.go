@@ -72,6 +72,8 @@ type TraceFacts struct {
 	Timeline     *Timeline      `json:"timeline,omitempty"`
 	Sites        []StartSite    `json:"sites,omitempty"` // the 200 that ran longest
 	Spans        []Span         `json:"spans,omitempty"` // the 200 longest
+	// Places locates the functions and lines that Sites names, as far as they are in the user's source.
+	Places map[string]Place `json:"places,omitempty"`
 }
 
 // TraceCollector is what the collector cost in a trace.

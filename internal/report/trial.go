@@ -94,7 +94,7 @@ type Comparison struct {
 	// Method is empty for samples that pitstop did not take. WhyTurns says what ruled out a duet.
 	Method   Method `json:"method,omitempty"`
 	WhyTurns string `json:"why_turns,omitempty"`
-	// Note says what an inconclusive row ruled out and what would settle it.
+	// Note says what an inconclusive row leaves possible and what would settle it.
 	Note string `json:"note,omitempty"`
 
 	// OldSamples and NewSamples are in time order. Where Paired is set, equal

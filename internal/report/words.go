@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -43,7 +44,7 @@ func withUnit(v float64, unit string) string {
 	measured, per, divided := strings.Cut(unit, "/")
 	text := Quantity(v, unit)
 	if last := text[len(text)-1]; last >= '0' && last <= '9' {
-		text += " " + measured
+		text += " " + strings.TrimPrefix(strings.TrimPrefix(measured, ChangeIn), "inuse-")
 	}
 	if divided {
 		text += "/" + per
@@ -53,8 +54,17 @@ func withUnit(v float64, unit string) string {
 
 // UnitName is the everyday word for a unit.
 func UnitName(unit string) string {
-	names := map[string]string{UnitTime: "time", UnitBytes: "bytes", UnitAllocs: "allocs", UnitCPU: "CPU time", UnitPeakMemory: "peak memory"}
-	return cmp.Or(names[unit], unit)
+	if changed, ok := strings.CutPrefix(unit, ChangeIn); ok {
+		return "change in " + UnitName(changed)
+	}
+	return cmp.Or(unitNames[unit], unit)
+}
+
+var unitNames = map[string]string{
+	UnitTime: "time", UnitBytes: "bytes", UnitAllocs: "allocs", UnitRate: "throughput", UnitCPU: "CPU time", UnitPeakMemory: "peak memory",
+	UnitP50: "median latency", UnitP99: "p99 latency",
+	UnitTotalCPU: "CPU time", UnitTotalBytes: "bytes allocated", UnitTotalAllocs: "allocations",
+	UnitInuseBytes: "memory in use", UnitInuseObjects: "objects in use", UnitWait: "waiting", UnitWall: "time by the clock",
 }
 
 // Won reports whether the trial passed the gates and the referee.
@@ -118,7 +128,12 @@ func (c Comparison) ShownNew() float64 {
 	if c.Ratio == nil {
 		return c.New
 	}
-	return c.Old * *c.Ratio
+	shown := c.Old * *c.Ratio
+	// An exact count must not gain decimals from the rounding of its ratio.
+	if math.Abs(shown-c.New) < 1e-9*c.New {
+		return c.New
+	}
+	return shown
 }
 
 func sideText(v float64, n int, unit string) string {

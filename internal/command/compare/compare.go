@@ -82,6 +82,7 @@ func Run(ctx context.Context, j *job.Job, opts Options) (err error) {
 		}
 	}
 	j.Report.Options.Old, j.Report.Options.New = c.change.Names[workload.Old], c.change.Names[workload.New]
+	j.Report.Diff = c.change.diff()
 	return c.judge(ctx)
 }
 

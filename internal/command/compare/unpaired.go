@@ -101,7 +101,7 @@ func (j *unpairedJudge) judge(row *report.Comparison) {
 			row.Verdict = report.Better
 		}
 	case row.Low != nil:
-		row.Note = measure.RuledOut(row.Unit, *row.Low, *row.High)
+		row.Note = measure.Unsettled(row.Unit, *row.Low, *row.High)
 	}
 }
 

@@ -114,6 +114,9 @@ func runsIn(j *job.Job, arg string) ([]*Opened, error) {
 		if err != nil {
 			return nil, err
 		}
+		if r.Run != nil && path == j.Path(arg) && isRunFolder(path) {
+			r.Run.Name = arg
+		}
 		runs = append(runs, &Opened{Report: r, Path: path})
 	}
 	return runs, nil

@@ -46,7 +46,7 @@ func newAnalysis(own func(*profile.Frame) bool) *analysis {
 	return &analysis{
 		stacks: stacks{
 			own: own, byID: map[exptrace.Stack]*stackFacts{},
-			frames: map[exptrace.StackFrame]profile.Frame{}, points: map[Point]*Point{},
+			frames: map[exptrace.StackFrame]profile.Frame{}, points: map[Point]*Point{}, roots: map[string]profile.Frame{},
 		},
 		goroutines: map[exptrace.GoID]*goroutine{},
 		sites:      map[siteKey]*Site{},

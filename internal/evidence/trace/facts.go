@@ -2,9 +2,11 @@ package trace
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/evidence/profile"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -44,8 +46,31 @@ func (a *analysis) finish(format string) *Summary {
 		Assists: c.assists.Seconds(), PauseTotal: c.pauses.Seconds(), PauseMax: c.longestPause.Seconds(),
 	}
 	summary := a.Summary
-	summary.Facts = facts
+	summary.Facts, summary.Own = facts, a.ownFrames(facts.Sites)
 	return &summary
+}
+
+// ownFrames finds the frames behind the names in sites.
+func (a *analysis) ownFrames(sites []report.StartSite) map[string]profile.Frame {
+	all := maps.Clone(a.stacks.roots)
+	for _, p := range a.stacks.points {
+		if p.IsOwn() {
+			all[p.where()] = p.Own
+		}
+	}
+	own := map[string]profile.Frame{}
+	for _, s := range sites {
+		names := []string{s.Function, s.Creator}
+		for _, w := range s.Waits {
+			names = append(names, w.At, w.WokenBy)
+		}
+		for _, name := range names {
+			if f, ok := all[name]; ok && a.stacks.own(&f) {
+				own[name] = f
+			}
+		}
+	}
+	return own
 }
 
 func ratio(part, whole time.Duration) float64 {
@@ -104,6 +129,9 @@ func (s *Site) waitFacts() []report.WaitLine {
 	}
 	var list []report.WaitLine
 	for p, w := range s.waits {
+		if p.recording {
+			continue
+		}
 		wakers := map[string]int{}
 		for _, waking := range w.wakers {
 			wakers[waking.by.where()] += waking.count

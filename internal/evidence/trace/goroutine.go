@@ -38,6 +38,9 @@ type siteKey struct {
 
 const unknownFunction = "(unknown)"
 
+// recorder starts the name of each function that pitstop adds to a program to record it.
+const recorder = "runtime/pprof.pitstop"
+
 func (a *analysis) site(function string, creator *Point) *Site {
 	key := siteKey{function, creator}
 	s := a.sites[key]
@@ -51,7 +54,7 @@ func (a *analysis) site(function string, creator *Point) *Site {
 
 // isRuntime reports whether a goroutine serves the runtime or the recording, by its first function.
 func isRuntime(function string) bool {
-	for _, prefix := range []string{"runtime.", "runtime/trace.", "runtime/pprof.profileWriter", "os/signal.loop", "unique."} {
+	for _, prefix := range []string{"runtime.", "runtime/trace.", "runtime/pprof.profileWriter", recorder, "os/signal.loop", "unique."} {
 		if strings.HasPrefix(function, prefix) {
 			return function != "runtime.main"
 		}

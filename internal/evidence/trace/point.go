@@ -34,6 +34,8 @@ type Point struct {
 	Own   profile.Frame // the user's innermost frame; zero if there is none
 	// Callee is the function that Own called.
 	Callee string
+	// recording is set where one of the program's goroutines is only taking a trace or a profile.
+	recording bool
 }
 
 // IsOwn reports whether the user's code is on the stack.
@@ -64,6 +66,7 @@ type stacks struct {
 	byID   map[exptrace.Stack]*stackFacts
 	frames map[exptrace.StackFrame]profile.Frame
 	points map[Point]*Point
+	roots  map[string]profile.Frame // by function
 	buffer profile.Stack
 	// recent spares most events the hashing of their stack's id: a busy program repeats a few.
 	recent [8]struct {
@@ -111,6 +114,7 @@ func (s *stacks) digest(id exptrace.Stack) *stackFacts {
 func (s *stacks) examine(id exptrace.Stack) *stackFacts {
 	stack := s.spell(id)
 	p := Point{Op: OpOf(stack), Named: stack.Naming()}
+	p.recording = stack.Has(recorder, "net/http/pprof.")
 	if i := stack.Index(s.own); i >= 0 {
 		p.Own = stack[i]
 		if i > 0 {
@@ -123,11 +127,24 @@ func (s *stacks) examine(id exptrace.Stack) *stackFacts {
 	facts := &stackFacts{point: s.points[p], wakes: p.Named.Name != "" && !p.Named.InRuntime()}
 	for _, f := range slices.Backward(stack) {
 		if f.Name != "runtime.goexit" && f.Name != "runtime.main" && !strings.Contains(f.Func, ".gowrap") {
-			facts.root = f.Name
+			facts.root = s.nameRoot(f)
 			break
 		}
 	}
 	return facts
+}
+
+// nameRoot names a goroutine by the outermost frame of its stack.
+func (s *stacks) nameRoot(f profile.Frame) string {
+	// A trace that starts in an init function first sees the main goroutine before main.main.
+	if strings.HasPrefix(f.Name, "runtime.doInit") {
+		return "main.main"
+	}
+	// Of a function's lines, the first is nearest to its declaration.
+	if known, seen := s.roots[f.Name]; !seen || f.Line < known.Line {
+		s.roots[f.Name] = f
+	}
+	return f.Name
 }
 
 // OpOf says what a stack is doing.

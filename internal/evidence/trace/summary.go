@@ -22,6 +22,9 @@ type Summary struct {
 	// ForcedCycles counts the collections that a call of runtime.GC started.
 	ForcedCycles int
 
+	// Own holds the user's frames among the functions and lines that Facts names, by that name.
+	Own map[string]profile.Frame
+
 	Sites    []*Site
 	Lines    []*Line
 	Handoffs []*Handoff

@@ -74,9 +74,16 @@ func (r *Result) readTraceFile(ctx context.Context, v variant.Variant, workload,
 }
 
 func (r *Result) readTrace(ctx context.Context, v variant.Variant, source string, data io.Reader) (*trace.Summary, error) {
-	summary, err := trace.Read(ctx, source, data, finding.NewLocator(v).Own)
+	locator := finding.NewLocator(v)
+	summary, err := trace.Read(ctx, source, data, locator.Own)
 	if err != nil {
 		return nil, err
+	}
+	summary.Facts.Places = map[string]report.Place{}
+	for name, frame := range summary.Own {
+		if place, path := locator.Locate(&frame); path != "" {
+			summary.Facts.Places[name] = place
+		}
 	}
 	r.Evidence = append(r.Evidence, report.Evidence{Kind: "trace", Source: source, TraceFacts: summary.Facts})
 	if summary.Warning != "" {

@@ -151,6 +151,12 @@ func (b *tab) want(expression, value string) {
 	}
 }
 
+// wantIn waits for an expression's value to hold some text.
+func (b *tab) wantIn(expression, text string) {
+	b.Helper()
+	b.want(fmt.Sprintf(`((value) => value.includes(%q) || value)(String(%s))`, text, expression), "true")
+}
+
 // settle waits until the view that the address names is drawn.
 func (b *tab) settle() {
 	b.Helper()
@@ -161,6 +167,51 @@ func (b *tab) visit(hash string) {
 	b.Helper()
 	b.eval(fmt.Sprintf("location.hash = %q", hash))
 	b.settle()
+}
+
+func (b *tab) reload() {
+	b.Helper()
+	b.eval("delete document.body.dataset.showing")
+	// The tab's moves within the page can be taken for the end of its loading, so the page itself is asked.
+	b.do(chromedp.Reload())
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
+		if drawn, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.body?.dataset.showing !== undefined`)); drawn {
+			break
+		}
+	}
+	b.settle()
+}
+
+func (b *tab) back() {
+	b.Helper()
+	left := b.eval("location.hash")
+	b.eval("history.back()")
+	b.want(fmt.Sprintf("location.hash === %q", left), "false")
+	b.settle()
+}
+
+// pick chooses the entry of a menu that has a label.
+func (b *tab) pick(menu, label string) {
+	b.Helper()
+	b.want(fmt.Sprintf(`((menu) => {
+		menu.selectedIndex = [...menu.options].findIndex((option) => option.label === %q);
+		return menu.selectedIndex >= 0 && menu.dispatchEvent(new Event("input", {bubbles: true}));
+	})(one("select[name=%s]"))`, label, menu), "true")
+	b.settle()
+}
+
+// resize gives the window another size until the test ends.
+func (b *tab) resize(width, height int64) {
+	b.Helper()
+	set := func(width, height int64) {
+		b.do(chromedp.EmulateViewport(width, height))
+		// The page learns of it with the next frame.
+		b.eval(`(window.resized = false, requestAnimationFrame(() => { window.resized = true }))`)
+		b.want("window.resized", "true")
+		b.settle()
+	}
+	set(width, height)
+	b.Cleanup(func() { set(1280, 860) })
 }
 
 // click clicks with the mouse, on whatever is at the middle of the element.
@@ -207,6 +258,7 @@ func (b *tab) tour(views string) {
 			b.click("nav [data-view=" + view + "]")
 			b.want(`one("*").parentElement.dataset.view`, view)
 			b.want(`document.documentElement.scrollWidth <= innerWidth`, "true")
+			b.want(`all(".table").filter((box) => box.checkVisibility() && box.scrollWidth > box.clientWidth).length`, "0")
 			b.screenshot(view + "-" + look.name)
 		}
 	}

@@ -9,34 +9,56 @@ import (
 
 // A panel is charts that belong together. A view with several offers a choice.
 type panel struct {
-	Label  string      `json:"label"`
-	Facts  [][2]string `json:"facts"` // name and value
-	Charts []chart     `json:"charts,omitempty"`
+	Label  string  `json:"label"`
+	Facts  []fact  `json:"facts"`
+	Charts []chart `json:"charts,omitempty"`
 	// Zooms says that the charts share an x axis, which can be zoomed.
 	Zooms  bool    `json:"zooms"`
 	Note   string  `json:"note"`
 	Tables []table `json:"tables,omitempty"`
 }
 
+// A fact is one figure of a panel.
+type fact struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// Tone is a verdict, whose colour it takes.
+	Tone report.Verdict `json:"tone,omitempty"`
+}
+
+func (pn *panel) addFact(name, value string) {
+	pn.Facts = append(pn.Facts, fact{Name: name, Value: value})
+}
+
 type table struct {
 	// Align has a letter for each column: n for a name, r for a figure, l for words.
-	Align string     `json:"align"`
-	Rows  [][]string `json:"rows"` // the first is the heading
+	Align   string   `json:"align"`
+	Heading []string `json:"heading"`
+	Rows    [][]link `json:"rows"`
 }
 
 // addTable adds a table of at most maxTableRows items, unless there are none.
-func addTable[T any](pn *panel, align string, heading []string, items []T, row func(T) []string) {
+func addTable[T any](pn *panel, align string, heading []string, items []T, row func(T) []link) {
 	const maxTableRows = 50
-	t := table{align, [][]string{heading}}
+	t := table{Align: align, Heading: heading}
 	for _, item := range items[:min(len(items), maxTableRows)] {
 		t.Rows = append(t.Rows, row(item))
 	}
 	if len(items) > maxTableRows {
-		t.Rows = append(t.Rows, []string{"and " + report.Count(len(items)-maxTableRows) + " more"})
+		t.Rows = append(t.Rows, cells("and "+report.Count(len(items)-maxTableRows)+" more"))
 	}
 	if len(items) > 0 {
 		pn.Tables = append(pn.Tables, t)
 	}
+}
+
+// cells returns cells that link nowhere.
+func cells(texts ...string) []link {
+	row := make([]link, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	return row
 }
 
 // A chart is series over one x axis, whose values ascend.
@@ -122,8 +144,13 @@ func level(n int, y float64) numbers { return tabulate(n, func(int) float64 { re
 func ordinals(n int) numbers { return tabulate(n, func(i int) float64 { return float64(i + 1) }) }
 
 func (p *page) addPanels(id, title string, panels []panel) {
-	if len(panels) > 0 {
-		p.Data.Panels[id] = panels
-		p.Views = append(p.Views, view{id, title, "panel"})
+	if len(panels) == 0 {
+		return
 	}
+	labels := distinctLabels{}
+	for i := range panels {
+		panels[i].Label = labels.add(panels[i].Label)
+	}
+	p.Data.Panels[id] = panels
+	p.Views = append(p.Views, view{id, title, "panel"})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/cli"
 	"github.com/pitstop/pitstop/internal/output/store"
+	"github.com/pitstop/pitstop/internal/sys/problem"
 )
 
 // pitstop runs a command in dir, and returns the folder of its run.
@@ -75,6 +76,7 @@ func TestTuneAndCompare(t *testing.T) {
 		b := openRun(t, tuned)
 		b.tour("overview samples flame calls source")
 		b.want(`one(".finding .status").textContent + " " + one(".gain").classList.contains("better")`, "kept true")
+		b.want(`one(".patch code").textContent`, "pitstop apply "+problem.Quote(tuned))
 		b.follow(".finding h3 a", "regexp.MatchString")
 		b.click("[name=assembly]")
 		b.want(`all(".assembly").some((note) => note.textContent.includes("CALL"))`, "true")
@@ -83,7 +85,9 @@ func TestTuneAndCompare(t *testing.T) {
 	t.Run("compare", func(t *testing.T) {
 		b := openRun(t, pitstop(t, dir, "compare", "-bench", "Greet$", "-patch", filepath.Join(tuned, "fix.patch")))
 		b.tour("overview samples flame calls source")
-		b.follow(`.place a[href*="file=old"]`, "regexp.MatchString")
+		b.wantIn(`one(".compared .removed").textContent`, "regexp.MatchString")
+		b.follow(`.culprit a[href*="file=old"]`, "regexp.MatchString")
+		b.want(measureShown, "CPU time in BenchmarkGreet (old)")
 		b.searchAndZoom("regexp.MatchString")
 		b.zoomCharts("samples")
 	})
@@ -114,4 +118,19 @@ func TestLiveService(t *testing.T) {
 	b.zoomCharts("trace")
 	b.visit("load")
 	b.want(`one(".facts").textContent.includes("p99")`, "true")
+}
+
+// The recorder starts a program's trace from an init function, and runs a goroutine of its own.
+func TestAProgramsTraceNamesItsLines(t *testing.T) {
+	needBrowser(t)
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/relay")); err != nil {
+		t.Fatal(err)
+	}
+	b := openRun(t, pitstop(t, dir, "diagnose", "-budget", "3s", ".", "--"))
+	b.visit("trace")
+	b.want(`all(".table:first-child td:first-child").map((cell) => cell.textContent).sort()`, "main.main,main.work")
+	b.want(`/runtime|pitstop|\//.test(one(".tables").textContent)`, "false")
+	b.click(`.table:nth-child(2) a[href$="line=9"]`)
+	b.wantIn(`one("[aria-current=location] code").textContent`, "range jobs")
 }

@@ -36,6 +36,7 @@ type page struct {
 	Omissions []string
 
 	sourceIndex map[string]int
+	costed      map[costKey]bool
 	samplePanel map[sampleKey]int
 }
 
@@ -59,8 +60,11 @@ func Write(w io.Writer, r *report.Report) error {
 func newPage(r *report.Report) *page {
 	p := &page{Report: r, Views: []view{{ID: "overview", Title: "Overview"}}}
 	p.Data.Panels, p.samplePanel = map[string][]panel{}, map[sampleKey]int{}
+	p.costed = map[costKey]bool{}
 	p.addSources()
+	p.addLineCosts()
 	p.addProfiles()
+	p.addFindingCosts()
 	p.addPanels("samples", "Samples", p.samplePanels())
 	p.addPanels("trace", "Trace", p.tracePanels())
 	p.addPanels("collector", "Collector", append(p.collectorPanels(), p.knobPanels()...))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/output/stacks"
+	"github.com/pitstop/pitstop/internal/output/words"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -16,7 +18,6 @@ import (
 
 // These bound the overview's lists.
 const (
-	maxGains    = 4
 	maxFindings = 100
 	maxRows     = 1000
 )
@@ -26,39 +27,23 @@ var templateFuncs = template.FuncMap{
 	"percent":   report.Percent,
 	"plural":    report.Plural[int],
 	"unitName":  report.UnitName,
-	"diff":      report.DiffLines,
-	"brief":     brief,
-	"fileLabel": func(key string) string { return sideLabel(key, "") },
-	"join":      strings.Join,
-	"spread":    spread,
+	"whole":     report.Whole,
+	"some":      report.Some,
 	"count":     report.Count[int],
+	"join":      strings.Join,
+	"pieces":    words.Pieces,
+	"certainty": words.Certainty,
+	"explained": words.Explained,
+	"status":    words.Status,
+	"outcome":   words.Outcome,
+	"short":     stacks.ShortWhere,
+	"gates":     sortGates,
+	"diff":      diffOf,
+	"briefDiff": briefDiffOf,
+	"download":  download,
+	"folded":    foldedList,
 	"width":     cssPercent,
 	"interval":  intervalOf,
-}
-
-func spread(c report.Comparison) string { return strings.Trim(c.Spread(), "()") }
-
-// brief keeps one unchanged line around each change, so that a fix and its proof fit the first screen.
-func brief(lines []report.DiffLine) []report.DiffLine {
-	changed := func(i int) bool {
-		inRange := 0 <= i && i < len(lines)
-		return inRange && (lines[i].Op == "+" || lines[i].Op == "-")
-	}
-	var kept []report.DiffLine
-	skipped := false
-	for i, line := range lines {
-		nextToChange := changed(i-1) || changed(i+1)
-		if line.Op == "gap" || line.Op == " " && !nextToChange {
-			skipped = true
-			continue
-		}
-		withinFile := len(kept) > 0 && kept[len(kept)-1].Op != "file" && line.Op != "file"
-		if skipped && withinFile {
-			kept = append(kept, report.DiffLine{Op: "gap"})
-		}
-		kept, skipped = append(kept, line), false
-	}
-	return kept
 }
 
 // cssPercent writes a share from 0 to 1 as a length.
@@ -80,74 +65,11 @@ func (p *page) Headline() string {
 	return cmp.Or(cause, p.Summary, report.Plural(len(p.Findings), "finding"))
 }
 
-// A gain is a row that moved, shown large.
-type gain struct {
-	report.Comparison
-	Figure, Meaning    string
-	OldShare, NewShare float64 // of the larger
-}
-
-// Gains returns the rows that moved most: what got worse first, then the goal's unit.
-func (p *page) Gains() []gain {
-	goal := report.UnitTime
-	if p.Options != nil {
-		goal = cmp.Or(p.Options.Goal, goal)
-	}
-	var gains []gain
-	for _, c := range p.Comparisons {
-		// B/s is the time again, upside down.
-		if !c.Moved() || c.Ratio == nil || c.Unit == report.UnitRate {
-			continue
-		}
-		larger := max(c.Old, c.ShownNew())
-		g := gain{c, c.Change(), report.UnitName(c.Unit), c.Old / larger, c.ShownNew() / larger}
-		switch ratio := *c.Ratio; {
-		case c.Unit != report.UnitTime || ratio == 0:
-		case ratio <= 0.5:
-			g.Figure, g.Meaning = fmt.Sprintf("%.1f×", 1/ratio), "faster"
-		case ratio >= 2:
-			g.Figure, g.Meaning = fmt.Sprintf("%.1f×", ratio), "slower"
-		}
-		gains = append(gains, g)
-	}
-	rank := func(g gain) int {
-		switch {
-		case g.Unit == goal && g.Verdict == report.Worse:
-			return 0
-		case g.Unit == goal:
-			return 1
-		}
-		return 2
-	}
-	size := func(g gain) float64 { return math.Abs(math.Log(*g.Ratio)) }
-	slices.SortStableFunc(gains, func(a, b gain) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(size(b), size(a))) })
-	return gains[:min(len(gains), maxGains)]
-}
-
 // A card is a finding with the trials that tried to fix it.
 type card struct {
 	report.Finding
 	Excerpt []excerptLine
 	Tried   []trial
-}
-
-// A trial is a report's trial with the page, which its template needs for links.
-type trial struct {
-	report.Trial
-	Page *page
-}
-
-// Figures is the trial's proof. For a setting it always has the memory, which is its price.
-func (t trial) Figures() []report.Comparison {
-	rows := t.Proof()
-	for _, c := range t.Comparisons {
-		isPrice := t.Setting != "" && c.Unit == report.UnitPeakMemory && c.Name == rows[0].Name
-		isListed := c.Moved() || c.Unit == rows[0].Unit
-		if isPrice && !isListed {
-			return append(rows, c)
-		}
-	}
-	return rows
 }
 
 // An excerptLine is a line of source, in which Marked is the cause.
@@ -164,25 +86,13 @@ func (p *page) Cards() []card {
 	for _, f := range firstOf(p, p.Findings, maxFindings, "finding") {
 		c := card{Finding: f, Excerpt: excerptOf(linesOf(f.File), f)}
 		for _, t := range p.Trials {
-			if t.Setting == "" && slices.Contains(f.Trials, t.ID) {
-				c.Tried = append(c.Tried, trial{t, p})
+			if isOnCard(t, f) {
+				c.Tried = append(c.Tried, trial{t, p, f.Cost})
 			}
 		}
 		cards = append(cards, c)
 	}
 	return cards
-}
-
-// OtherTrials returns the trials that are on no finding's card.
-func (p *page) OtherTrials() []trial {
-	var others []trial
-	for _, t := range p.Trials {
-		tried := func(f report.Finding) bool { return slices.Contains(f.Trials, t.ID) }
-		if t.Setting != "" || !slices.ContainsFunc(p.Findings[:min(len(p.Findings), maxFindings)], tried) {
-			others = append(others, trial{t, p})
-		}
-	}
-	return firstOf(p, others, maxFindings, "trial")
 }
 
 func excerptOf(lines []string, f report.Finding) []excerptLine {
@@ -218,45 +128,61 @@ func sharedIndent(lines []string) int {
 	return indent
 }
 
-// Tables returns the comparisons. Of too many, those that moved are kept.
-func (p *page) Tables() []report.Table {
-	rows := p.Comparisons
-	if len(rows) > maxRows {
-		order := []report.Verdict{report.Worse, report.Better, report.Inconclusive, report.Same}
-		rows = slices.SortedStableFunc(slices.Values(rows), func(a, b report.Comparison) int {
-			return slices.Index(order, a.Verdict) - slices.Index(order, b.Verdict)
-		})
+// A list is sentences, of which only the first few show until the reader asks.
+type list struct{ Shown, Folded []string }
+
+func foldedList(items []string) list {
+	const few = 3
+	if len(items) <= few+1 {
+		return list{Shown: items}
 	}
-	return report.Tables(firstOf(p, rows, maxRows, "comparison"))
+	return list{items[:few], items[few:min(len(items), maxRows)]}
 }
 
-// An interval places a comparison on a scale with no change in its middle, each from 0 to 1.
-type interval struct{ Low, Middle, Span float64 }
+// A gateList is gates in the order that the page shows them.
+type gateList struct{ Open, Settled []report.Gate }
 
-func intervalOf(c report.Comparison) *interval {
-	if c.Ratio == nil {
-		return nil
-	}
-	// The scale is close to logarithmic within ±30%, and then squeezes, so that one fits every row.
-	at := func(ratio *float64) float64 { return 0.5 + math.Atan(3*math.Log(*cmp.Or(ratio, c.Ratio)))/math.Pi }
-	return &interval{at(c.Low), at(c.Ratio), at(c.High) - at(c.Low)}
+func sortGates(gates []report.Gate) gateList {
+	open, settled := words.SortGates(gates)
+	return gateList{open, settled}
+}
+
+// GatesComeFirst reports whether a gate stands against the change. Its gain then matters less.
+func (p *page) GatesComeFirst() bool {
+	failed := func(g report.Gate) bool { return g.Status == report.Failed }
+	return p.Verdict == report.Unproven || slices.ContainsFunc(p.Gates, failed)
+}
+
+// UncomparedFuncs returns the changed functions that no comparison covered.
+func (p *page) UncomparedFuncs() []report.Uncompared {
+	return firstOf(p, p.Uncompared, maxRows, "uncompared function")
 }
 
 // A glance is the figures of one panel, and the way to its charts.
 type glance struct {
 	View  string
 	Link  link
-	Facts [][2]string
+	Facts []fact
+	// Alarm is what went wrong, in a load.
+	Alarm string
 }
 
-// Glances sums up the views that the overview has no table for.
-func (p *page) Glances() []glance {
+// Glances sums up the first few panels of some views.
+func (p *page) Glances(views ...string) []glance {
 	const perView = 4
 	var glances []glance
 	for _, v := range p.Views {
-		for i, pn := range p.Data.Panels[v.ID] {
-			if v.ID != "samples" && i < perView {
-				glances = append(glances, glance{v.Title, link{pn.Label, fmt.Sprintf("#%s?panel=%d", v.ID, i)}, pn.Facts})
+		if !slices.Contains(views, v.ID) {
+			continue
+		}
+		panels := p.Data.Panels[v.ID]
+		for i, pn := range panels {
+			g := glance{View: v.Title, Link: p.panelLink(pn.Label, v.ID, i), Facts: pn.Facts}
+			if v.ID == "load" {
+				g.Alarm = pn.Note
+			}
+			if i < perView || g.Alarm != "" {
+				glances = append(glances, g)
 			}
 		}
 	}

@@ -1,9 +1,7 @@
 package html
 
 import (
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -28,12 +26,15 @@ type profileData struct {
 }
 
 type sampleType struct {
-	Name   string    `json:"name"`
-	Unit   string    `json:"unit"`
-	Diff   bool      `json:"diff"`
-	Delta  bool      `json:"delta"`
-	All    *drawings `json:"all"`
-	Folded *drawings `json:"folded"`
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Unit  string `json:"unit"`
+	Diff  bool   `json:"diff"`
+	Delta bool   `json:"delta"`
+	// Measures names its costs by line: the new side's, and in a difference then the old's.
+	Measures []string  `json:"measures"`
+	All      *drawings `json:"all"`
+	Folded   *drawings `json:"folded"`
 }
 
 // drawings are each made from the whole profile: inverting or folding a graph
@@ -85,19 +86,11 @@ func (p *page) addProfiles() {
 		count += graphsPerType * len(profile.Types())
 	}
 	paint := painter{p, min(graphFrames, pageFrames/max(count, 1)), map[stacks.Func]int{}}
+	labels := distinctLabels{}
 	for _, profile := range profiles {
-		drawn := profileData{Label: profile.Label()}
+		drawn := profileData{Label: labels.add(profile.Label())}
 		for _, name := range profile.Types() {
-			set := profile.Set(name)
-			if !p.listsLinesOf(profile.Side) && !set.Diff && slices.Contains(profile.MainTypes(), name) {
-				p.addSideCosts(profile.TypeLabel(name), set)
-			}
-			var all *graphs
-			var building sync.WaitGroup
-			building.Go(func() { all = paint.build(set) })
-			folded := paint.build(set.Folded())
-			building.Wait()
-			drawn.Types = append(drawn.Types, sampleType{name, set.Unit, set.Diff, set.Delta, paint.draw(all, set.Diff), paint.draw(folded, set.Diff)})
+			drawn.Types = append(drawn.Types, paint.sampleType(profile, name))
 		}
 		if len(drawn.Types) == 0 {
 			continue
@@ -107,6 +100,24 @@ func (p *page) addProfiles() {
 			p.omit("%s: %s", drawn.Label, note)
 		}
 	}
+}
+
+func (p painter) sampleType(profile *stacks.Profile, name string) sampleType {
+	set := profile.Set(name)
+	t := sampleType{Name: name, Label: typeName(profile.Kind(), set), Unit: set.Unit, Diff: set.Diff, Delta: set.Delta}
+	t.Measures = []string{measureName(t.Label, profile.Source, profile.Side)}
+	if profile.Base != nil {
+		t.Measures = append(t.Measures, measureName(t.Label, profile.Base.Source, profile.Base.Side))
+	} else {
+		p.addSampledCosts(t.Measures[0], set)
+	}
+	var all *graphs
+	var building sync.WaitGroup
+	building.Go(func() { all = p.build(set) })
+	folded := p.build(set.Folded())
+	building.Wait()
+	t.All, t.Folded = p.draw(all, set.Diff), p.draw(folded, set.Diff)
+	return t
 }
 
 // graphs are what drawings are made from.
@@ -157,32 +168,10 @@ func (p painter) tree(graph *flame.Graph, diff bool) tree {
 	return t
 }
 
+// address leaves the measure to the page's script, which chooses it as for a frame.
 func (p *page) address(line *stacks.Line) string {
 	if line == nil {
 		return ""
 	}
 	return p.Link(line.Source, line.Number).Address
-}
-
-// A link is a line of source. Its Address is empty if the page lacks the file.
-type link struct{ Text, Address string }
-
-// sideLabel words a key of the sources, with a line after the file: "a.go:12 (old)".
-func sideLabel(key, line string) string {
-	if side, file, _ := strings.Cut(key, ":"); side == "old" || side == "new" {
-		return file + line + " (" + side + ")"
-	}
-	return key + line
-}
-
-// Link returns a link to a line in the source view.
-func (p *page) Link(file string, line int) link {
-	if file == "" || line == 0 {
-		return link{Text: file}
-	}
-	l := link{Text: sideLabel(file, ":"+strconv.Itoa(line))}
-	if p.Has(file) {
-		l.Address = "#source?" + url.Values{"file": {file}, "line": {strconv.Itoa(line)}}.Encode()
-	}
-	return l
 }

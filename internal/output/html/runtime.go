@@ -32,45 +32,24 @@ func (p *page) tracePanels() []panel {
 	var panels []panel
 	for _, e := range p.recordings("trace", func(e report.Evidence) bool { return e.TraceFacts != nil }) {
 		t := e.TraceFacts
-		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{
-			{"Length", seconds(t.Seconds)},
-			{"Cores busy, on average", fmt.Sprintf("%.2f of %d", t.CoresBusy, t.Procs)},
-			{"Work that ran alone", report.Percent(t.SerialShare)},
-			{"Collections", report.Count(t.GCCycles)},
-		}}
+		pn := panel{Label: evidenceLabel(e)}
+		pn.addFact("Length", seconds(t.Seconds))
+		pn.addFact("Cores busy, on average", fmt.Sprintf("%.2f of %d", t.CoresBusy, t.Procs))
+		pn.addFact("Work that ran alone", report.Percent(t.SerialShare))
+		pn.addFact("Collections", report.Count(t.GCCycles))
 		if t.GCCycles > 0 {
-			pn.Facts = append(pn.Facts, [2]string{"Collector's share", report.Percent(t.Collector.Share)}, [2]string{"Longest pause", seconds(t.Collector.PauseMax)})
+			pn.addFact("Collector's share", report.Percent(t.Collector.Share))
+			pn.addFact("Longest pause", seconds(t.Collector.PauseMax))
 		}
 		if t.Timeline != nil && len(t.Timeline.Running) > 0 {
 			pn.Charts, pn.Zooms = timelineCharts(t.Timeline, t.Procs), true
 			pn.Note = fmt.Sprintf("The trace's events are merged into %s of %s.", report.Plural(len(t.Timeline.Running), "step"), seconds(t.Timeline.Step))
 			p.omit("%s: %s", pn.Label, pn.Note)
 		}
-		addTraceTables(&pn, t)
+		p.addTraceTables(&pn, t)
 		panels = append(panels, pn)
 	}
 	return panels
-}
-
-func addTraceTables(pn *panel, t *report.TraceFacts) {
-	// The runtime's own goroutines are listed only where they did real work.
-	sites := slices.DeleteFunc(slices.Clone(t.Sites), func(s report.StartSite) bool { return s.Runtime && s.Running < 0.01*t.CoresBusy*t.Seconds })
-	addTable(pn, "nrrrrr", []string{"Goroutines of", "Count", "Running", "Waiting for a core", "Blocked", "In system calls"}, sites, func(s report.StartSite) []string {
-		return []string{s.Function, report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall)}
-	})
-	var waits []report.WaitLine
-	for _, s := range t.Sites {
-		if !s.Runtime {
-			waits = append(waits, s.Waits...)
-		}
-	}
-	slices.SortStableFunc(waits, func(a, b report.WaitLine) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	addTable(pn, "nlrrn", []string{"Blocked at", "On", "Times", "For", "Woken by"}, waits, func(w report.WaitLine) []string {
-		return []string{w.At, w.Reason, report.Count(w.Count), seconds(w.Seconds), w.WokenBy}
-	})
-	addTable(pn, "nlrrr", []string{"Task or region", "Kind", "Count", "In all", "Longest"}, t.Spans, func(s report.Span) []string {
-		return []string{s.Name, s.Kind, report.Count(s.Count), seconds(s.Seconds), seconds(s.Longest)}
-	})
 }
 
 func timelineCharts(t *report.Timeline, procs int) []chart {
@@ -105,16 +84,15 @@ func (p *page) collectorPanels() []panel {
 	var panels []panel
 	for _, e := range p.recordings("collector log", func(e report.Evidence) bool { return e.GCFacts != nil }) {
 		cycles := e.Collections
-		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{
-			{"Collections", report.Count(e.Cycles)},
-			{"Peak heap", report.Quantity(e.PeakHeapMB*megabyte, "B")},
-			{"Live at the end", report.Quantity(e.LastLiveMB*megabyte, "B")},
-			{"Paused in all", seconds(e.STWTotalMS / 1000)},
-			{"Longest pause", seconds(e.STWMaxMS / 1000)},
-		}}
+		pn := panel{Label: evidenceLabel(e)}
+		pn.addFact("Collections", report.Count(e.Cycles))
+		pn.addFact("Peak heap", report.Quantity(e.PeakHeapMB*megabyte, "B"))
+		pn.addFact("Live at the end", report.Quantity(e.LastLiveMB*megabyte, "B"))
 		if !e.NoShares {
-			pn.Facts = slices.Insert(pn.Facts, 3, [2]string{"Collector's share", report.Percent(e.CollectorShare)})
+			pn.addFact("Collector's share", report.Percent(e.CollectorShare))
 		}
+		pn.addFact("Paused in all", seconds(e.STWTotalMS/1000))
+		pn.addFact("Longest pause", seconds(e.STWMaxMS/1000))
 		if len(cycles) > 0 {
 			pn.Charts, pn.Zooms = cycleCharts(cycles), true
 		}

@@ -49,7 +49,7 @@ const shopPatch = `--- a/shop.go
 // text stands wherever a user's own words can.
 func everything(text string) *report.Report {
 	r := report.New("tune")
-	r.Run = &report.Run{Started: time.Unix(1e9, 0), Seconds: 21, Version: "test", Go: "go1.26.0", Module: "shop" + text}
+	r.Run = &report.Run{ID: "20010909-014640-000000-tune", Started: time.Unix(1e9, 0), Seconds: 21, Version: "test", Go: "go1.26.0", Module: "shop" + text}
 	r.Summary, r.Patch = "Kept 1 fix: Check takes 75% less time."+text, shopPatch+"+"+text+"\n"
 	r.Sources["shop.go"] = shopSource + "// " + text + "\n"
 	r.Warn("TestClock failed before the change too.%s", text)
@@ -67,13 +67,30 @@ func everything(text string) *report.Report {
 	r.Lines = []report.LineCost{{Place: compile, Cost: cost(0.6)}, {Place: match, Cost: cost(0.2)}}
 	r.Decisions = []report.Decision{{Kind: "inline", File: "shop.go", Line: 17, Detail: "MatchString is inlined" + text}}
 	r.Listings = []report.Listing{{Place: compile, EndLine: 18, Assembly: []report.Instruction{{Line: 16, Text: "CALL regexp.MustCompile(SB)" + text}}}}
-	r.Gates = []report.Gate{{Gate: "tests", Status: report.Passed, Detail: "31 tests pass" + text}, {Gate: "race", Status: report.Skipped, Detail: "no C compiler", Witness: text}}
+	r.Gates = []report.Gate{{Gate: "tests", Status: report.Passed, Detail: "31 tests pass" + text}, {Gate: "race", Status: report.Skipped, Detail: "no C compiler", Witness: text, Settle: "Install one." + text}}
 	r.Comparisons = []report.Comparison{compared("Check"+text, report.UnitTime, 2e-4, 0.25, report.Better), compared("Check"+text, report.UnitBytes, 4096, 1, report.Same)}
 	r.Trials = []report.Trial{
 		{ID: "1", Rule: "regexp-compile", File: "shop.go", Line: 16, Grade: "safe", Outcome: report.Kept, Reason: "faster" + text, Summary: "compile it once", Diff: shopPatch, Gates: r.Gates, Comparisons: r.Comparisons},
 		{ID: "2", Rule: "gc-pressure", Setting: "GOGC=400" + text, Outcome: report.Withheld, Reason: "a setting", Comparisons: []report.Comparison{
 			compared("Check", report.UnitTime, 2e-4, 0.8, report.Better), compared("Check", report.UnitPeakMemory, 1e7, 2.5, report.Worse),
 		}},
+	}
+	r.Trials = append(r.Trials, report.Trial{
+		ID: "3", Rule: report.Proposed, Grade: report.Proposed, File: "shop.go", Line: 16, Outcome: report.NotProven, Summary: "skip `valid`" + text, Diff: shopPatch,
+		Reason: "the race gate was skipped" + text, Next: "Give `-allow race`." + text, Output: "proposer.log", SetAside: []string{"shop_test.go" + text}, Gates: r.Gates,
+	})
+	r.Files["proposer.log"] = []byte("\x1b[1mI edited valid.\x1b[0m" + text)
+	r.Verdict, r.Diff = report.Better, r.Patch
+	r.Uncompared = []report.Uncompared{{Func: "valid" + text, File: "shop.go", Line: 15, Reason: "it reads a file" + text}}
+	r.Calls = &report.Calls{
+		Note:     "The gain is a gain on these calls." + text,
+		Measured: []report.MeasuredCalls{{Name: "Calls/Check" + text, Func: "Check", Count: 12, Seen: 40, InputBytes: 300, Tests: []string{"TestCheck" + text}}},
+		LeftOut:  []report.LeftOutCalls{{Func: "Load", Count: 2, Reason: "they take a file" + text}},
+	}
+	r.Production = &report.Production{
+		Profile: "prod.pprof" + text, Unit: report.UnitTotalCPU, Share: 0.4, EstimatedSaving: 0.3,
+		Unreached: []report.Unreached{{Place: match, Share: 0.1, Test: "func TestValid(t *testing.T) {}" + text}},
+		Unmatched: []report.Unmatched{{Func: "shop.gone" + text, Share: 0.05, Reason: "it is no longer in shop.go"}},
 	}
 	r.Scaling = []report.Scaling{{Name: "Check" + text, Serial: new(0.2), Points: []report.ScalePoint{{Procs: 1, Seconds: 1, Speedup: 1}, {Procs: 2, Seconds: 0.6, Speedup: 1.67}, {Procs: 4, Seconds: 0.4, Speedup: 2.5}}}}
 

@@ -2,47 +2,23 @@ package html
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/report"
 )
 
-func (p *page) loadPanels() []panel {
-	var panels []panel
-	for _, e := range p.recordings("load", func(e report.Evidence) bool { return e.LoadFacts != nil }) {
-		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{
-			{"Requests", report.Count(e.Requests)},
-			{"Errors", report.Count(e.Errors)},
-			{"Requests a second", report.Quantity(e.Throughput, "count")},
-		}}
-		if len(e.Latency) > 0 {
-			ch := chart{Title: "Latency, by percentile", YUnit: "sec", axis: axis{XLabel: "percentile", X: ordinals(len(e.Latency))}}
-			ch.Series = []series{{"latency", "bars", "blue", column(e.Latency, func(at report.Percentile) float64 { return at.Seconds })}}
-			for _, at := range e.Latency {
-				ch.Ticks, pn.Facts = append(ch.Ticks, at.Name()), append(pn.Facts, [2]string{at.Name(), seconds(at.Seconds)})
-			}
-			pn.Charts = []chart{ch}
-		}
-		addTable(&pn, "lr", []string{"Outcome", "Requests"}, slices.Sorted(maps.Keys(e.Outcomes)), func(outcome string) []string {
-			return []string{outcome, report.Count(e.Outcomes[outcome])}
-		})
-		panels = append(panels, pn)
-	}
-	return panels
-}
-
 func (p *page) servicePanels() []panel {
 	var panels []panel
 	for _, e := range p.recordings("service", func(e report.Evidence) bool { return e.ServiceFacts != nil }) {
-		pn := panel{Label: evidenceLabel(e), Facts: [][2]string{}}
+		pn := panel{Label: evidenceLabel(e)}
 		c := cmp.Or(e.PerRequest, &report.RequestCost{})
 		if c.CPUSeconds > 0 {
-			pn.Facts = append(pn.Facts, [2]string{"CPU a request", seconds(c.CPUSeconds)})
+			pn.addFact("CPU a request", seconds(c.CPUSeconds))
 		}
 		if c.Bytes > 0 {
-			pn.Facts = append(pn.Facts, [2]string{"Bytes a request", report.Quantity(c.Bytes, "B")}, [2]string{"Allocations a request", report.Quantity(c.Allocs, "count")})
+			pn.addFact("Bytes a request", report.Quantity(c.Bytes, "B"))
+			pn.addFact("Allocations a request", report.Quantity(c.Allocs, "count"))
 		}
 		if len(e.Off) > 0 {
 			pn.Note = "The service has these profiles turned off: " + strings.Join(e.Off, ", ") + "."
@@ -64,7 +40,7 @@ func (pn *panel) addGrowth(all []report.Snapshot, title, unit, color string, fig
 		return
 	}
 	values := column(served, func(s report.Snapshot) float64 { return float64(figure(s)) })
-	pn.Facts = append(pn.Facts, [2]string{title, report.Quantity(values[0], unit) + " → " + report.Quantity(values[len(values)-1], unit)})
+	pn.addFact(title, report.Quantity(values[0], unit)+" → "+report.Quantity(values[len(values)-1], unit))
 	pn.Charts = append(pn.Charts, chart{
 		Title: title, YUnit: unit, Height: 170, Series: []series{{strings.ToLower(title), "curve", color, values}},
 		axis: axis{XLabel: "at", XUnit: "sec", X: column(served, func(s report.Snapshot) float64 { return s.At })},

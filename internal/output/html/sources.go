@@ -16,16 +16,10 @@ const sourceBudget = 3 << 20
 
 type source struct {
 	Name  string     `json:"name"`
+	Label string     `json:"label"`
 	Text  string     `json:"text"`
 	Costs []lineCost `json:"costs"`
 	Notes []note     `json:"notes"`
-}
-
-type lineCost struct {
-	Line    int     `json:"line"`
-	Measure int     `json:"measure"`
-	Share   float64 `json:"share"`
-	Amount  string  `json:"amount"`
 }
 
 // A note stands under a line. The reader can switch its layer off.
@@ -57,12 +51,11 @@ func (p *page) addSources() {
 		}
 		room -= len(text)
 		p.sourceIndex[name] = len(p.Data.Sources)
-		p.Data.Sources = append(p.Data.Sources, &source{Name: name, Text: plainLines(text), Costs: []lineCost{}, Notes: []note{}})
+		p.Data.Sources = append(p.Data.Sources, &source{Name: name, Label: sideLabel(name, ""), Text: plainLines(text), Costs: []lineCost{}, Notes: []note{}})
 	}
 	if len(left) > 0 {
 		p.omit("The page leaves out %s; the run's folder has them.", report.Plural(len(left), "source file"))
 	}
-	p.addLineCosts()
 	p.addNotes()
 	p.addAssembly(room)
 }
@@ -83,65 +76,6 @@ func plainLines(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 }
 
-func (p *page) addLineCosts() {
-	// The source view opens on a line's first measure, so time comes before memory, and the top finding's workload first.
-	rank := func(l report.LineCost) (rank int) {
-		if l.Unit != report.UnitTime && l.Unit != report.UnitTotalCPU {
-			rank = 2
-		}
-		if len(p.Findings) > 0 && l.Workload != p.Findings[0].Workload {
-			rank++
-		}
-		return rank
-	}
-	for _, l := range slices.SortedStableFunc(slices.Values(p.WholeLines()), func(a, b report.LineCost) int { return rank(a) - rank(b) }) {
-		p.addLineCost(l.File, l.Line, report.UnitName(l.Unit)+" in "+l.Workload, l.Cost)
-	}
-}
-
-// listsLinesOf reports whether the report's own line costs are those of a side: the old in tune, and else the new.
-func (p *page) listsLinesOf(side string) bool {
-	return side == "" || len(p.Lines) > 0 && (side == "old") == (p.Command == "tune")
-}
-
-// addSideCosts charges the lines of a side that the report does not list.
-func (p *page) addSideCosts(measure string, set *stacks.Set) {
-	type place struct {
-		file string
-		line int
-	}
-	var order []place
-	own := map[place]float64{}
-	for i, t := range set.ByLine() {
-		if t.Own.Value > 0 {
-			at := place{set.Lines[i].Source, set.Lines[i].Number}
-			if own[at] == 0 {
-				order = append(order, at)
-			}
-			own[at] += t.Own.Value
-		}
-	}
-	total := set.Total().Value
-	for _, at := range order {
-		p.addLineCost(at.file, at.line, measure, report.Cost{Share: new(own[at] / total), Amount: own[at], Unit: set.Unit})
-	}
-}
-
-func (p *page) addLineCost(file string, line int, measure string, c report.Cost) {
-	if !p.Has(file) {
-		return
-	}
-	if !slices.Contains(p.Data.Measures, measure) {
-		p.Data.Measures = append(p.Data.Measures, measure)
-	}
-	cost := lineCost{Line: line, Measure: slices.Index(p.Data.Measures, measure), Share: *c.Share}
-	if c.Amount > 0 {
-		cost.Amount = report.Quantity(c.Amount, c.Unit)
-	}
-	s := p.Data.Sources[p.sourceIndex[file]]
-	s.Costs = append(s.Costs, cost)
-}
-
 func (p *page) addNote(file string, n note) {
 	if p.Has(file) {
 		s := p.Data.Sources[p.sourceIndex[file]]
@@ -151,19 +85,15 @@ func (p *page) addNote(file string, n note) {
 
 func (p *page) addNotes() {
 	for _, f := range p.Findings {
-		p.addNote(f.File, note{f.Line, "finding", f.Cause, f.Message})
+		p.addNote(f.File, note{f.Line, "finding", f.Cause, strings.ReplaceAll(f.Message, "`", "")})
 	}
 	for _, s := range p.Shifts {
-		p.addNote(p.ShiftFile(s), note{s.Line, "finding", cmp.Or(s.Workload, "compiler"), s.Describe()})
+		file := cmp.Or(stacks.SourceKey(p.Sources, s.Side, s.File), s.File)
+		p.addNote(file, note{s.Line, "finding", cmp.Or(s.Workload, "compiler"), s.Describe()})
 	}
 	for _, d := range p.Decisions {
 		p.addNote(d.File, note{d.Line, "decision", d.Kind, d.Detail})
 	}
-}
-
-// ShiftFile names the text that a shift's line counts in.
-func (p *page) ShiftFile(s report.Shift) string {
-	return cmp.Or(stacks.SourceKey(p.Sources, s.Side, s.File), s.File)
 }
 
 func (p *page) addAssembly(room int) {

@@ -11,19 +11,27 @@ import (
 )
 
 const (
+	oldProfile  = "profile=BenchmarkCheck,+cpu,+old"
 	allViews    = "overview samples trace collector load service scaling flame calls source"
 	currentLine = `one("[aria-current=location]").dataset.line`
 	frameNames  = `all("g.frame").map((g) => g.getAttribute("name")).sort().join(" ")`
+	notices     = `document.querySelector("#notices").textContent`
 	zoomed      = `new URLSearchParams(location.hash.split("?")[1]).has("from")`
 )
 
 func TestViews(t *testing.T) {
 	b := openReport(t, everything(""))
 	b.tour(allViews)
-	for name, test := range map[string]func(*tab){
-		"source": testSource, "flame": testFlame, "flame by keyboard": testFlameKeys, "calls": testCalls, "zoom": testZoom, "theme": testTheme,
+	for _, part := range []struct {
+		name string
+		test func(*tab)
+	}{
+		{"source", testSource}, {"flame", testFlame}, {"flame by keyboard", testFlameKeys}, {"calls", testCalls}, {"zoom", testZoom},
+		{"theme", testTheme}, {"stale addresses", testStaleAddresses}, {"both graphs", testBothGraphs}, {"history", testHistory},
+		{"place", testPlace}, {"place in the call graph", testCallGraphPlace}, {"hidden series", testHiddenSeries},
+		{"focus", testFocusIsSeen}, {"labels", testDarkLabels}, {"phone", testPhone},
 	} {
-		t.Run(name, func(t *testing.T) { test(&tab{t, b.ctx}) })
+		t.Run(part.name, func(t *testing.T) { part.test(&tab{t, b.ctx}) })
 	}
 }
 
@@ -44,8 +52,7 @@ func testSource(b *tab) {
 	b.want(`all(".note").map((n) => n.className).join()`, "note finding,note decision")
 	b.click("[name=assembly]")
 	b.click("[name=decision]")
-	b.do(chromedp.Reload())
-	b.settle()
+	b.reload()
 	b.want(currentLine, "16")
 	b.want(`all(".note").map((n) => n.className).join()`, "note finding,note assembly")
 }
@@ -53,7 +60,7 @@ func testSource(b *tab) {
 func testFlame(b *tab) {
 	b.visit("flame")
 	b.want(`one("[name='regexp.MustCompile'] title").textContent`, "regexp.MustCompile\n600ms → 0 (−600ms)")
-	b.visit("flame?profile=1")
+	b.visit("flame?" + oldProfile)
 	b.eval(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "/", bubbles: true}))`)
 	b.press("(*regexp).")
 	b.want(`one(".matches").textContent`, "20% matches")
@@ -61,7 +68,7 @@ func testFlame(b *tab) {
 	b.want(frameNames, "all regexp.MustCompile runtime.mallocgc shop.Check shop.valid testing.runN")
 	b.want(currentLine, "16")
 	b.click(".inspector a.place")
-	b.want(`location.hash`, "#source?file=shop.go&line=16")
+	b.want(currentLine, "16")
 
 	b.eval("history.back()")
 	b.want(`one(".inspector h3")?.textContent`, "regexp.MustCompile")
@@ -72,16 +79,16 @@ func testFlame(b *tab) {
 }
 
 func testFlameKeys(b *tab) {
-	b.visit("flame?profile=1")
+	b.visit("flame?" + oldProfile)
 	b.eval(`one("[name=invert]").focus()`)
 	b.press(kb.Tab, kb.ArrowDown, kb.ArrowRight, kb.Enter)
 	b.want(frameNames, "all runtime.gcBgMarkWorker runtime.scanobject")
 	b.press(kb.Escape, kb.ArrowDown, kb.ArrowDown, kb.Tab, kb.Enter)
-	b.want(`location.hash`, "#source?file=shop.go&line=8")
+	b.want(`one(".listing [aria-current]")?.dataset.line`, "8")
 }
 
 func testCalls(b *tab) {
-	b.visit("calls?profile=1&q=^shop")
+	b.visit("calls?q=^shop&" + oldProfile)
 	b.want(`all(".match").map((n) => n.dataset.name).sort().join()`, "shop.Check,shop.valid")
 	width := b.eval(`one("svg").clientWidth`)
 	b.click(`[data-key="+"]`)
@@ -109,22 +116,40 @@ func testTheme(b *tab) {
 	light := b.eval(paper)
 	b.click("#theme")
 	b.want(paper+` === "`+light+`"`, "false")
+	b.reload()
+	b.want(paper+` === "`+light+`"`, "false")
+	b.click("#theme")
 }
 
 func TestUsersTextStaysText(t *testing.T) {
 	const markup = `</script></title></pre>]]>--><x-made id="a" onclick='b'>&lt;{{.}}"'`
 	b := openReport(t, everything(markup+"\x00\x1b\xff"))
-	for _, view := range []string{"overview", "samples", "trace", "collector", "collector?panel=1", "load", "service", "scaling", "flame", "calls", "source?assembly=1"} {
+	for _, view := range []string{"overview", "samples", "trace", "collector", "collector?panel=Settings,+Check", "load", "service", "scaling", "flame", "calls", "source?assembly=1"} {
 		b.visit(view)
 		b.want(`document.querySelectorAll("x-made, [onclick], parsererror").length`, "0")
 		b.want("one('*').parentElement.textContent.includes(`"+markup+"`)", "true")
 	}
 }
 
-func TestOddAddresses(t *testing.T) {
-	b := openReport(t, everything(""))
-	for _, hash := range []string{"nowhere", "flame?profile=9&type=-1&zoom=1e9&q=(", "calls?profile=length&scale=x", "trace?from=5&to=NaN&panel=0.5", "source?file=none&line=x&measure=7"} {
+func testStaleAddresses(b *tab) {
+	for hash, says := range map[string]string{
+		"nowhere":                         "no view “nowhere”",
+		"flame?profile=BenchmarkGone&q=(": "“BenchmarkGone”, which this page does not have",
+		"flame?zoom=1e9":                  "whole graph instead",
+		"calls?type=length&scale=x":       "“length”",
+		"trace?from=5&to=9":               "nothing was measured",
+		"collector?from=5&to=NaN":         "nothing was measured",
+		"scaling?panel=Gone":              "It shows “Check” instead",
+		"source?file=shop.go&line=999":    "no line 999",
+		"source?measure=7":                "“7”",
+	} {
 		b.visit(hash)
-		b.want(`all("h1, svg, canvas, .row").length > 0`, "true")
+		b.wantIn(notices, says)
+		b.want(`all("h1, svg, canvas, .row").some((drawn) => drawn.checkVisibility())`, "true")
 	}
+	b.visit("source?file=gone.go&line=16")
+	b.wantIn(notices, "does not have the file “gone.go”")
+	b.want(`one(".listing").checkVisibility()`, "false")
+	b.pick("file", "shop.go")
+	b.want(notices+` + one(".listing").checkVisibility()`, "true")
 }

@@ -226,3 +226,13 @@ func shortName(name, fn string) string {
 	}
 	return strings.Join(elements[first:], "/") + fn
 }
+
+// ShortWhere drops the folders from "example.com/shop/db.Open (/src/shop/db/open.go:12)".
+func ShortWhere(where string) string {
+	function, position, found := strings.Cut(where, " (")
+	function = function[strings.LastIndexByte(function, '/')+1:]
+	if !found {
+		return function
+	}
+	return function + " (" + position[strings.LastIndexAny(position, `/\`)+1:]
+}

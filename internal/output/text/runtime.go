@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/pitstop/pitstop/internal/output/stacks"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -82,24 +82,14 @@ func (p *printer) goroutines(source string, dump *report.GoroutineFacts) {
 			state += fmt.Sprintf(", up to %d min", g.WaitMinutes)
 		}
 		if g.Creator != "" {
-			creator = "started by " + shortPaths(g.Creator)
+			creator = "started by " + stacks.ShortWhere(g.Creator)
 		}
 		at := cmp.Or(g.Function, "(no stack)")
 		if g.File != "" {
-			at = shortPaths(fmt.Sprintf("%s (%s:%d)", g.Function, g.File, g.Line))
+			at = stacks.ShortWhere(fmt.Sprintf("%s (%s:%d)", g.Function, g.File, g.Line))
 		}
 		rows = append(rows, []any{report.Count(g.Count), state, at, p.paint(dim, creator)})
 	}
 	p.table("rlll", rows)
 	noteRest()
-}
-
-// shortPaths drops the folders from "example.com/shop/db.Open (/src/shop/db/open.go:12)".
-func shortPaths(where string) string {
-	function, position, found := strings.Cut(where, " (")
-	function = function[strings.LastIndexByte(function, '/')+1:]
-	if !found {
-		return function
-	}
-	return function + " (" + position[strings.LastIndexAny(position, `/\`)+1:]
 }

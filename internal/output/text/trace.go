@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/output/stacks"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
@@ -62,9 +63,9 @@ func (p *printer) startSites(sites []report.StartSite) {
 	for _, s := range sites {
 		creator := ""
 		if s.Creator != "" {
-			creator = "started by " + shortPaths(s.Creator)
+			creator = "started by " + stacks.ShortWhere(s.Creator)
 		}
-		rows = append(rows, []any{report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall), shortPaths(s.Function), p.paint(dim, creator)})
+		rows = append(rows, []any{report.Count(s.Count), seconds(s.Running), seconds(s.Runnable), seconds(s.Blocked), seconds(s.Syscall), stacks.ShortWhere(s.Function), p.paint(dim, creator)})
 	}
 	p.table("rrrrrll", rows)
 }
@@ -78,9 +79,9 @@ func (p *printer) waits(sites []report.StartSite) {
 			}
 			waker := ""
 			if w.WokenBy != "" {
-				waker = "woken by " + shortPaths(w.WokenBy)
+				waker = "woken by " + stacks.ShortWhere(w.WokenBy)
 			}
-			rows = append(rows, []any{report.Count(w.Count), seconds(w.Seconds), w.Reason, shortPaths(w.At), p.paint(dim, waker)})
+			rows = append(rows, []any{report.Count(w.Count), seconds(w.Seconds), w.Reason, stacks.ShortWhere(w.At), p.paint(dim, waker)})
 		}
 	}
 	if len(rows) > 1 {

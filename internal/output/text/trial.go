@@ -39,7 +39,7 @@ func (p *printer) diff(unified string) {
 	colours := map[string]colour{"-": red, "+": green}
 	for _, l := range lines {
 		if c, changed := colours[l.Op]; changed {
-			p.line("%s", p.paint(c, fmt.Sprintf("%6d %s  %s", l.Number, l.Op, clip(expandTabs(l.Text)))))
+			p.line("%s", p.paint(c, fmt.Sprintf("%6d %s  %s", l.Number(), l.Op, clip(expandTabs(l.Text)))))
 		} else if l.Op == "file" && several {
 			p.line("         %s", p.paint(dim, l.Text))
 		}

@@ -1,5 +1,5 @@
 // Draws one chart with uPlot.
-import { paint } from "./dom.js";
+import { onKey, paint } from "./dom.js";
 import { quantity, tickLabels } from "./format.js";
 
 /** @import { Chart, Series } from "./data.js" */
@@ -8,12 +8,19 @@ import { quantity, tickLabels } from "./format.js";
 const chartFont = "12px system-ui, sans-serif";
 
 /**
+ * @typedef {object} Settings what the reader has chosen for a chart
+ * @property {[number, number]} range of x
+ * @property {(from: number, to: number) => void} [onZoom]
+ * @property {string[]} hidden the labels of the series that are switched off
+ * @property {(label: string) => void} toggle switches a series on or off
+ */
+
+/**
  * @param {HTMLElement} figure
  * @param {Chart} chart
- * @param {[number, number]} range of x
- * @param {((from: number, to: number) => void) | null} onZoom
+ * @param {Settings} settings
  */
-export function drawChart(figure, chart, range, onZoom) {
+export function drawChart(figure, chart, { range, onZoom, hidden, toggle }) {
   const { ticks, labels } = chart;
   const axis = { font: chartFont, labelFont: chartFont, stroke: paint("muted"), ticks: { show: false } };
   const grid = { stroke: paint("rule"), width: 1 };
@@ -53,7 +60,10 @@ export function drawChart(figure, chart, range, onZoom) {
     ],
     series: [
       { label: chart.xLabel, value: (_, value) => (value === null ? "" : xText(value, 4)) },
-      ...chart.series.map((series) => seriesOptions(series, chart.yUnit)),
+      ...chart.series.map((series) => ({
+        ...seriesOptions(series, chart.yUnit),
+        show: !hidden.includes(series.label),
+      })),
     ],
     bands: chart.series.flatMap(({ style, color }, i) =>
       style === "band" && chart.series[i + 1]?.style === "band"
@@ -65,12 +75,38 @@ export function drawChart(figure, chart, range, onZoom) {
       setSelect: [
         (plot) => {
           const { left, width } = plot.select;
-          if (width > 4) onZoom?.(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
+          const [from, to] = [plot.posToVal(left, "x"), plot.posToVal(left + width, "x")];
+          // Zooming replaces the chart, which must first be done with its event.
+          if (width > 4) setTimeout(() => onZoom?.(from, to));
         },
       ],
     },
   };
-  return new uPlot(options, [chart.x, ...chart.series.map(({ values }) => values)], figure);
+  const plot = new uPlot(options, [chart.x, ...chart.series.map(({ values }) => values)], figure);
+  bindLegend(figure, chart, hidden, toggle);
+  return plot;
+}
+
+/**
+ * Makes each series' name a switch that the address keeps, and that the keyboard can reach.
+ * @param {HTMLElement} figure
+ * @param {Chart} chart
+ * @param {Settings["hidden"]} hidden
+ * @param {Settings["toggle"]} toggle
+ */
+function bindLegend(figure, chart, hidden, toggle) {
+  const [, ...names] = figure.querySelectorAll("th"); // the first is of x
+  for (const [i, name] of names.entries()) {
+    const { label } = chart.series[i];
+    Object.assign(name, { tabIndex: 0, role: "switch", ariaChecked: String(!hidden.includes(label)) });
+    name.onkeydown = (event) => onKey(event, { Enter: () => toggle(label), " ": () => toggle(label) });
+    /** @param {Event} event */
+    const takeClick = (event) => {
+      event.stopImmediatePropagation(); // before uPlot's own switch, which the next drawing would forget
+      toggle(label);
+    };
+    name.addEventListener("click", takeClick, { capture: true });
+  }
 }
 
 /**
@@ -96,12 +132,13 @@ function tickSteps(unit) {
 
 /**
  * @param {Chart} chart
- * @param {number} low
- * @param {number} high
+ * @param {number | null} low null where every series is hidden
+ * @param {number | null} high
  * @returns {[number, number]}
  */
 function yRange(chart, low, high) {
   if (chart.yUnit === "share") return [0, 1];
+  if (low === null || high === null) return [1, 2];
   if (chart.log) return [low / 1.2, high * 1.2];
   if (!chart.floating) return [0, high * 1.08 || 1];
   const margin = (high - low) * 0.1 || Math.abs(high) * 0.05 || 1;
@@ -152,7 +189,8 @@ function labelPoints(plot, labels) {
   ctx.save();
   Object.assign(ctx, { fillStyle: paint("ink"), textAlign: "center", textBaseline: "middle" });
   for (const [i, label] of labels.entries()) {
-    const value = plot.data.slice(1).find((values) => values[i] !== null)?.[i] ?? 0;
+    const value = plot.data.find((values, n) => n > 0 && plot.series[n].show && values[i] !== null)?.[i];
+    if (value === null || value === undefined) continue;
     const { width } = ctx.measureText(label);
     const x = Math.min(plot.valToPos(plot.data[0][i], "x", true), ctx.canvas.width - width / 2);
     let y = plot.valToPos(value, "y", true) - lineHeight;

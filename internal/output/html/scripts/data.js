@@ -10,8 +10,17 @@
  *
  * @typedef {{name: string, short: string, kind: "own" | "library" | "runtime" | "merged"}} Func
  * @typedef {{label: string, types: SampleType[]}} Profile
- * @typedef {{name: string, unit: string, diff: boolean, delta: boolean, all: Drawings, folded: Drawings | null}} SampleType
  * @typedef {{down: Tree, up: Tree, graph: string, graphNote: string}} Drawings
+ *
+ * @typedef {object} SampleType
+ * @property {string} name as the profile has it
+ * @property {string} label in plain words
+ * @property {string} unit
+ * @property {boolean} diff whether it has two sides
+ * @property {boolean} delta whether those are gains and losses
+ * @property {string[]} measures its costs by line, among Data.measures: the new side's, then the old's
+ * @property {Drawings} all
+ * @property {Drawings | null} folded
  *
  * @typedef {object} Tree a flame graph as columns, each parent before its children
  * @property {number[]} depth
@@ -24,6 +33,7 @@
  *
  * @typedef {object} Source
  * @property {string} name
+ * @property {string} label the name, with its side if it has one
  * @property {string} text
  * @property {LineCost[]} costs
  * @property {Note[]} notes
@@ -33,7 +43,7 @@
  *
  * @typedef {object} Panel charts that belong together
  * @property {string} label
- * @property {[string, string][]} facts
+ * @property {Fact[]} facts
  * @property {Chart[]} [charts]
  * @property {boolean} zooms whether the charts share an x axis that can be zoomed
  * @property {string} note
@@ -41,7 +51,11 @@
  *
  * @typedef {object} Table
  * @property {string} align a letter for each column: n for a name, r for a figure, l for words
- * @property {string[][]} rows the first is the heading
+ * @property {string[]} heading
+ * @property {Cell[][]} rows
+ *
+ * @typedef {{text: string, address?: string}} Cell
+ * @typedef {{name: string, value: string, tone?: string}} Fact
  *
  * @typedef {object} Chart
  * @property {string} title

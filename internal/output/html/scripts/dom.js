@@ -25,24 +25,39 @@ export function part(parent, selector) {
 }
 
 /**
- * Fills a menu, hiding it if it offers no choice, and returns the index that the address chose.
+ * Says, above the view, why it does not show what was asked for.
+ * @param {(Node | string)[]} words
+ */
+export function notice(...words) {
+  part(document, "#notices").append(element("p", { class: "callout" }, ...words));
+}
+
+/**
+ * Fills a menu, hiding it if it is empty, and returns the index that the address chose. An address
+ * names its choice, so that one from an earlier run cannot quietly stand for another.
  * @param {HTMLElement} view
  * @param {URLSearchParams} params
  * @param {string} name
- * @param {string[]} labels
+ * @param {{label: string, name?: string}[]} choices each with its name in the address, if that is not its label
  * @param {number} fallback
  */
-export function choose(view, params, name, labels, fallback = 0) {
+export function choose(view, params, name, choices, fallback = 0) {
   const menu = /** @type {HTMLSelectElement} */ (part(view, `select[name=${name}]`));
-  if (menu.length !== labels.length || labels.some((label, i) => menu.options[i].label !== label)) {
+  const values = choices.map((choice) => choice.name ?? choice.label);
+  if (menu.length !== values.length || values.some((value, i) => menu.options[i].value !== value)) {
     menu.replaceChildren();
-    for (const [i, label] of labels.entries()) menu.add(new Option(label, String(i)));
+    for (const [i, { label }] of choices.entries()) menu.add(new Option(label, values[i]));
   }
-  const asked = Number(params.get(name) ?? fallback);
-  const chosen = asked in labels ? asked : fallback;
-  menu.value = String(chosen);
-  /** @type {HTMLElement} */ (menu.parentElement).hidden = labels.length === 0;
-  menu.disabled = labels.length < 2;
+  const asked = params.get(name);
+  let chosen = asked === null ? fallback : values.indexOf(asked);
+  if (chosen < 0) {
+    chosen = fallback;
+    const instead = choices.length > 0 ? ` It shows “${choices[chosen].label}” instead.` : "";
+    notice(`The address asks for “${asked}”, which this page does not have.${instead}`);
+  }
+  menu.selectedIndex = chosen;
+  /** @type {HTMLElement} */ (menu.parentElement).hidden = choices.length === 0;
+  menu.disabled = choices.length < 2;
   return chosen;
 }
 

@@ -1,10 +1,10 @@
 // The flame graph view: d3-flame-graph, with the address, the keyboard and the source added.
-import { changeAddress, lineAddress } from "./address.js";
-import { element, onKey, part } from "./dom.js";
+import { changeAddress } from "./address.js";
+import { element, notice, onKey, part } from "./dom.js";
 import { buildFrames, frameColor, frameCost, matchedWidth } from "./flametree.js";
 import { quantity } from "./format.js";
-import { chooseProfile, searchTest } from "./profile.js";
-import { excerpt } from "./source.js";
+import { chooseProfile, sampledLineAddress, searchTest } from "./profile.js";
+import { excerpt, lineLabel } from "./rows.js";
 
 /** @import { Data } from "./data.js" */
 /** @import { Frame } from "./flametree.js" */
@@ -42,7 +42,9 @@ export function drawFlame(view, params, data) {
     });
   const selection = d3.select(canvas).datum(top).call(chart);
   const root = /** @type {FrameBox} */ (/** @type {unknown} */ (selection.datum()));
-  const zoomed = root.find((box) => box.data.index === Number(params.get("zoom"))) ?? root;
+  const asked = root.find((box) => box.data.index === Number(params.get("zoom")));
+  if (!asked) notice("The address zooms to a frame that this graph does not have. It shows the whole graph instead.");
+  const zoomed = asked ?? root;
   if (zoomed !== root) chart.zoomTo(zoomed);
   // The library grows new frames from nothing, which would flicker at every letter of a search.
   for (const frame of canvas.querySelectorAll("g.frame")) {
@@ -51,15 +53,28 @@ export function drawFlame(view, params, data) {
 
   /** @param {FrameBox} box */
   const zoomTo = (box) => changeAddress({ zoom: box.data.index || null }, "push");
+  const inspector = part(view, ".inspector");
   /** @param {FrameBox} box */
   const point = (box) => {
-    inspect(part(view, ".inspector"), box.data, frameCost(box.data, top, type));
+    const { source, line } = box.data;
+    inspect(
+      inspector,
+      box.data,
+      frameCost(box.data, top, type),
+      source && sampledLineAddress(type, source, line, data),
+    );
     const frames = selection.selectAll("g.frame").attr("data-pointed", (other) => (other === box ? "" : null));
-    return /** @type {Element | null} */ (frames.filter("[data-pointed]").raise().node());
+    frames.filter("[data-pointed]").raise();
+  };
+  /** @param {FrameBox} box */
+  const pointAndReveal = (box) => {
+    point(box);
+    reveal(canvas.getBoundingClientRect().top + box.depth * frameHeight, inspector);
   };
   chart.onClick(zoomTo);
-  point(zoomed);
-  bindFlameKeys(canvas, zoomed, point, zoomTo);
+  if (zoomed === root || document.activeElement?.closest(".controls, header")) point(zoomed);
+  else pointAndReveal(zoomed);
+  bindFlameKeys(canvas, zoomed, pointAndReveal, zoomTo);
 
   const matched = quantity(matchedWidth(top, matches) / top.value, "share");
   part(view, ".matches").textContent = search ? `${matched} matches` : "";
@@ -70,9 +85,20 @@ export function drawFlame(view, params, data) {
 }
 
 /**
+ * Scrolls until a frame is clear of the header and of the inspector, which both stay on the screen.
+ * @param {number} top of the frame, in the window
+ * @param {HTMLElement} inspector
+ */
+function reveal(top, inspector) {
+  const highest = Math.max(0, part(document, "header").getBoundingClientRect().bottom) + frameHeight;
+  const lowest = innerHeight - inspector.offsetHeight - 2 * frameHeight;
+  scrollBy(0, top - Math.min(Math.max(top, highest), lowest));
+}
+
+/**
  * @param {HTMLElement} canvas
  * @param {FrameBox} start
- * @param {(box: FrameBox) => Element | null} point
+ * @param {(box: FrameBox) => void} point
  * @param {(box: FrameBox) => void} zoomTo
  */
 function bindFlameKeys(canvas, start, point, zoomTo) {
@@ -81,7 +107,7 @@ function bindFlameKeys(canvas, start, point, zoomTo) {
   const move = (box) => {
     if (!box) return;
     cursor = box;
-    point(box)?.scrollIntoView({ block: "nearest" });
+    point(box);
   };
   /** @param {FrameBox | null} box */
   const shownBelow = (box) => box?.children?.filter((child) => child.x1 > child.x0) ?? [];
@@ -106,12 +132,13 @@ function bindFlameKeys(canvas, start, point, zoomTo) {
  * @param {HTMLElement} inspector
  * @param {Frame} frame
  * @param {string} cost
+ * @param {string | undefined} address of that line
  */
-function inspect(inspector, { func, source, line }, cost) {
+function inspect(inspector, { func, source, line }, cost, address) {
   const about = element("div", {}, element("h3", {}, func.name), element("p", {}, cost));
   inspector.replaceChildren(about);
-  if (!source) return;
-  const link = element("a", { class: "place", href: lineAddress(source.name, line) }, `${source.name}:${line}`);
+  if (!source || !address) return;
+  const link = element("a", { class: "place", href: address }, lineLabel(source, line));
   about.append(element("p", {}, func.kind === "own" ? "Costliest at " : "Reached from ", link));
   inspector.append(excerpt(source, line));
 }

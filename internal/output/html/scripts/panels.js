@@ -1,9 +1,10 @@
 // The views that are made of charts: samples, trace, collector, load and scaling.
 import { changeAddress } from "./address.js";
 import { drawChart } from "./chart.js";
-import { choose, element, onKey, part } from "./dom.js";
+import { choose, element, notice, onKey, part } from "./dom.js";
+import { tableOf } from "./tables.js";
 
-/** @import { Chart, Data, Table } from "./data.js" */
+/** @import { Chart, Data } from "./data.js" */
 
 /** @type {import("uplot")[]} */
 let plots = [];
@@ -15,10 +16,11 @@ let plots = [];
  */
 export function drawPanel(view, params, data) {
   const panels = data.panels[view.dataset.view ?? ""];
-  const labels = panels.map(({ label }) => label);
-  const panel = panels[choose(view, params, "panel", labels)];
+  const panel = panels[choose(view, params, "panel", panels)];
   part(view, ".facts").replaceChildren(
-    ...panel.facts.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
+    ...panel.facts.map(({ name, value, tone = "" }) =>
+      element("div", { class: tone }, element("dt", {}, name), element("dd", {}, value)),
+    ),
   );
   part(view, ".merged").textContent = panel.note;
   part(view, ".tables").replaceChildren(...(panel.tables ?? []).map(tableOf));
@@ -27,16 +29,20 @@ export function drawPanel(view, params, data) {
   const canvas = part(view, ".charts");
   const { charts = [] } = panel;
   canvas.hidden = charts.length === 0;
-  const zoom = panel.zooms ? bindZoom(view, params, extent(charts[0])) : null;
-  // While the charts are replaced, the page must keep its length, or it would jump to the top.
-  canvas.style.minHeight = `${canvas.offsetHeight}px`;
+  const zoom = panel.zooms ? bindZoom(view, params, charts[0]) : null;
+  if (!zoom) canvas.onkeydown = canvas.ondblclick = null;
+  const hidden = params.get("hide")?.split("|") ?? [];
+  /** @param {string} label of a series */
+  const toggle = (label) => {
+    const others = hidden.filter((other) => other !== label);
+    changeAddress({ hide: (hidden.includes(label) ? others : [...others, label]).join("|") });
+  };
   for (const plot of plots) plot.destroy();
   canvas.replaceChildren();
   plots = charts.map((chart) => {
     const figure = canvas.appendChild(element("figure", {}, element("figcaption", {}, chart.title)));
-    return drawChart(figure, chart, zoom?.range ?? extent(chart), zoom?.set ?? null);
+    return drawChart(figure, chart, { range: zoom?.range ?? extent(chart), onZoom: zoom?.set, hidden, toggle });
   });
-  requestAnimationFrame(() => canvas.style.removeProperty("min-height"));
 }
 
 /**
@@ -56,18 +62,25 @@ function extent({ x, ticks, labels, series }) {
  * Reads the zoom from the address, and lets buttons and keys change it.
  * @param {HTMLElement} view
  * @param {URLSearchParams} params
- * @param {[number, number]} whole
+ * @param {Chart} chart
  */
-function bindZoom(view, params, [least, most]) {
-  const asked = [Number(params.get("from") ?? least), Number(params.get("to") ?? most)];
-  const [from, to] = asked[0] < asked[1] ? asked : [least, most];
+function bindZoom(view, params, chart) {
+  const [least, most] = extent(chart);
+  let [from, to] = [Number(params.get("from") ?? least), Number(params.get("to") ?? most)];
+  if (!(from < to && chart.x.some((x) => from <= x && x <= to))) {
+    notice("The address zooms to a range in which nothing was measured. The charts show all that was.");
+    [from, to] = [least, most];
+  }
   const span = to - from;
   const reset = () => changeAddress({ from: null, to: null }, "push");
   /** @type {(start: number, end: number) => void} */
   const set = (start, end) => {
-    const width = Math.max(end - start, (most - least) / 1000);
+    // A range holds a point or two at least, however they are spaced.
+    const middle = (start + end) / 2;
+    const nearest = chart.x.reduce((best, x) => Math.min(best, Math.abs(x - middle)), Infinity);
+    const width = Math.max(end - start, 2.1 * nearest, (2 * (most - least)) / chart.x.length);
     if (width >= (most - least) * 0.999) return reset();
-    const left = Math.max(least, Math.min(start, most - width));
+    const left = Math.max(least, Math.min(middle - width / 2, most - width));
     changeAddress({ from: left.toPrecision(7), to: (left + width).toPrecision(7) }, "push");
   };
   const buttons = {
@@ -85,16 +98,4 @@ function bindZoom(view, params, [least, most]) {
       ArrowRight: () => set(from + span / 4, to + span / 4),
     });
   return { range: /** @type {[number, number]} */ ([from, to]), set };
-}
-
-/** @param {Table} table */
-function tableOf({ align, rows: [heading, ...rows] }) {
-  /** @type {Record<string, string>} */
-  const classes = { n: "name", r: "figure", l: "" };
-  /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
-  const row = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell, i) => element(tag, { class: classes[align[i]] }, cell)));
-  const body = element("tbody", {}, ...rows.map((cells) => row("td", cells)));
-  const table = element("table", {}, element("thead", {}, row("th", heading)), body);
-  return element("div", { class: "table", tabindex: "0" }, table);
 }
