@@ -1,179 +1,141 @@
-// Package markdown renders a report for a pull request or a job summary.
+// Package markdown renders a report for a pull request or a job summary: the
+// verdict, what moved and why, and the rest folded away.
 package markdown
 
 import (
-	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
+	"github.com/pitstop/pitstop/internal/output/words"
 	"github.com/pitstop/pitstop/internal/report"
 )
 
-// Write prints the report as GitHub-flavoured Markdown.
+// Write prints the report as GitHub-flavoured Markdown, in at most Limit bytes.
 func Write(w io.Writer, r *report.Report) error {
 	var d document
-	d.block("### pitstop %s", escape(r.Command))
-	if r.Summary != "" {
-		d.block("**%s**", escape(r.Summary))
-	}
-	if r.Error != "" {
-		d.fenced("text", r.Error)
-	}
-	d.list("Against: ", r.Against)
-	if o := r.Options; o != nil && o.Old != "" {
-		d.block("Old: %s. New: %s.", escape(o.Old), escape(o.New))
-	}
-	d.comparisons(r.Comparisons)
-	d.shifts(r.Shifts)
-	d.gates(r.Gates)
-	d.findings(r.Findings)
-	d.hotspots(r.Hotspots)
-	d.trials(r.Trials)
-	if r.Patch != "" {
-		d.fenced("diff", r.Patch)
-	}
+	d.blocks("", title(r), bold(r.Summary), fenced("text", r.Error))
+	moreAgainst := d.list("", r.Against)
 	if r.Shown != nil {
 		d.shown(r.Shown)
 	}
-	d.list("Warning: ", r.Warnings)
-	_, err := io.WriteString(w, strings.Join(d.blocks, "\n\n")+"\n")
+	openGates, settledGates := words.SortGates(r.Gates)
+	d.openGates(openGates)
+	d.uncompared(r.Uncompared)
+	d.loads(r)
+	moved, unmoved := words.Rows(r)
+	const screenful = 20
+	d.add(rowTable(moved[:min(len(moved), screenful)]))
+	culprits, otherShifts := words.Culprits(r)
+	d.add(shiftTable("line responsible", culprits))
+	d.blocks("", remarks(r)...)
+	// Where nothing was compared, these are what the run found out.
+	if len(r.Comparisons) == 0 {
+		d.add(findingTable(r.Findings))
+		d.add(hotspotTable(r.Hotspots))
+	}
+	moreWarnings := d.list("Warning: ", r.Warnings)
+
+	d.blocks("The patch", fenced("diff", r.Patch))
+	d.add(rowTable(moved[min(len(moved), screenful):]).foldedUnder(report.Count(len(moved)-screenful) + " more rows that moved"))
+	d.add(gateTable(settledGates).foldedUnder("Gates that passed, or had nothing to check"))
+	d.add(shiftTable("line", otherShifts).foldedUnder("Other lines that moved, and the compiler's decisions"))
+	d.trials(r.Trials)
+	d.calls(r.Calls)
+	d.production(r.Production)
+	if len(r.Comparisons) > 0 {
+		d.add(findingTable(r.Findings).foldedUnder(report.Plural(len(r.Findings), "finding")))
+		d.add(hotspotTable(r.Hotspots).foldedUnder("Hotspots"))
+	}
+	d.add(moreWarnings.foldedUnder(report.Plural(len(moreWarnings.items), "more warning")))
+	d.add(rowTable(unmoved).foldedUnder(words.Unmoved(unmoved)))
+	d.add(moreAgainst.foldedUnder(report.Plural(len(moreAgainst.items), "more reason") + " against the change"))
+	_, err := io.WriteString(w, d.String())
 	return err
 }
 
-type document struct{ blocks []string }
-
-func (d *document) block(format string, args ...any) {
-	d.blocks = append(d.blocks, fmt.Sprintf(format, args...))
+func title(r *report.Report) string {
+	if r.Verdict == "" {
+		return "### pitstop " + escape(r.Command)
+	}
+	return "### pitstop " + escape(r.Command) + ": " + escape(string(r.Verdict))
 }
 
-func (d *document) list(prefix string, items []string) {
-	var lines []string
-	for _, item := range items {
-		lines = append(lines, "- "+prefix+escape(item))
+func bold(text string) string {
+	if escape(text) == "" {
+		return ""
 	}
-	if len(lines) > 0 {
-		d.block("%s", strings.Join(lines, "\n"))
-	}
+	return "**" + escape(text) + "**"
 }
 
-// table takes cells that are already escaped. A table with no rows is left out.
-func (d *document) table(rule string, head []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
+// remarks returns what a reader needs to know of the figures, and to act on them.
+func remarks(r *report.Report) []string {
+	var blocks []string
+	if r.Production != nil {
+		blocks = append(blocks, escape(r.Production.Estimate()))
 	}
-	lines := []string{"| " + strings.Join(head, " | ") + " |", rule}
-	for _, row := range rows {
-		lines = append(lines, "| "+strings.Join(row, " | ")+" |")
+	if r.Calls != nil {
+		blocks = append(blocks, escape(r.Calls.Note))
 	}
-	d.block("%s", strings.Join(lines, "\n"))
+	if o := r.Options; o != nil && o.Old != "" {
+		blocks = append(blocks, "Old: "+escape(o.Old)+". New: "+escape(o.New)+".")
+	}
+	written := r.Options != nil && r.Options.Written
+	if command := words.ApplyCommand(r); command != "" && r.Patch != "" && !written {
+		blocks = append(blocks, "To write the patch, run "+code(command)+".")
+	}
+	return blocks
 }
 
-func (d *document) fenced(language, text string) {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	text = strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, text)
-	d.block("%s%s\n%s\n%s", fence, language, strings.TrimRight(text, "\n"), fence)
-}
-
-func (d *document) comparisons(comparisons []report.Comparison) {
-	for _, table := range report.Tables(comparisons) {
-		var rows [][]string
-		for i, c := range table.Rows {
-			verdict := escape(string(c.Verdict))
-			if c.Moved() {
-				verdict = "**" + verdict + "**"
-			}
-			if c.Note != "" {
-				verdict += ": " + escape(c.Note)
-			}
-			rows = append(rows, []string{escape(table.Names[i]), c.OldText(), c.NewText(), c.Change(), c.Spread(), verdict})
-		}
-		d.table("|:--|--:|--:|--:|:--|:--|", []string{escape(table.Title), "old", "new", "change", "interval", "verdict"}, rows)
-	}
-}
-
-func (d *document) shifts(shifts []report.Shift) {
-	var rows [][]string
-	for _, s := range shifts {
-		rows = append(rows, []string{escape(s.Workload), escape(fmt.Sprintf("%s:%d (%s)", s.File, s.Line, s.Side)), escape(s.Describe())})
-	}
-	d.table("|---|---|---|", []string{"workload", "line", "what moved"}, rows)
-}
-
-func (d *document) gates(gates []report.Gate) {
-	var rows [][]string
+func (d *document) openGates(gates []report.Gate) {
+	var blocks []string
 	for _, g := range gates {
-		rows = append(rows, []string{escape(g.Gate), escape(string(g.Status)), escape(g.Detail)})
+		blocks = append(blocks, gateBlocks(g)...)
 	}
-	d.table("|---|---|---|", []string{"gate", "status", "detail"}, rows)
-	for _, g := range gates {
-		if g.Witness != "" {
-			d.fenced("go", g.Witness)
-		}
-	}
+	d.blocks("", blocks...)
 }
 
-func (d *document) findings(findings []report.Finding) {
-	var rows [][]string
-	for _, f := range findings {
-		rows = append(rows, []string{escape(f.Position()), escape(f.Message + " [" + f.Cause + "]"), escape(f.Remedy)})
+func gateBlocks(g report.Gate) []string {
+	blocks := []string{"**The " + escape(g.Gate) + " gate: " + escape(words.Status(g)) + ".**", quoted(g.Detail)}
+	if g.Settle != "" {
+		blocks = append(blocks, "To settle it: "+prose(g.Settle))
 	}
-	d.table("|---|---|---|", []string{"line", "finding", "remedy"}, rows)
+	return append(blocks, fold("A test that shows the difference", fenced("go", g.Witness)))
 }
 
-func (d *document) hotspots(hotspots []report.Hotspot) {
-	const most = 10
-	var rows [][]string
-	for _, h := range hotspots {
-		if h.Share != nil && len(rows) < most {
-			rows = append(rows, []string{escape(h.Func), escape(h.FileLine()), escape(report.OfTotal(h.Cost)), escape(h.Workload)})
-		}
+// fold is one block folded under a summary; it is empty if the block is.
+func fold(summary, block string) string {
+	if block == "" {
+		return ""
 	}
-	d.table("|---|---|---|---|", []string{"hotspot", "line", "own cost", "in"}, rows)
+	return "<details><summary>" + summary + "</summary>\n\n" + block + "\n\n</details>"
 }
 
+// trials lists every trial, and then gives the witnesses and the edits of those that a proposer made.
 func (d *document) trials(trials []report.Trial) {
-	var rows [][]string
-	for _, t := range trials {
-		what := t.Setting
-		if what == "" {
-			what = fmt.Sprintf("%s:%d [%s]", t.File, t.Line, t.Rule)
+	table := tableOf("lll", []string{"trial", "change", "outcome"}, trials, func(t report.Trial) []string {
+		what := code(t.Setting)
+		if t.Setting == "" {
+			what = strings.TrimSpace(code(report.Place{File: t.File, Line: t.Line}.FileLine()) + " " + escape(t.Rule))
 		}
-		rows = append(rows, []string{escape(t.ID), escape(what), escape(string(t.Outcome) + ": " + t.Reason)})
-	}
-	d.table("|---|---|---|", []string{"trial", "change", "outcome"}, rows)
-}
+		fate, _, _ := strings.Cut(words.Fate(t), "\n")
+		return []string{escape(t.ID), what, strings.TrimSpace(prose(fate) + " " + prose(t.Next))}
+	})
+	d.add(table.foldedUnder(report.Plural(len(trials), "trial")))
 
-// escape keeps text from being read as markup, a link, a mention or the end of a table's cell.
-func escape(s string) string {
-	var b strings.Builder
-	previous := ' '
-	for _, r := range s {
-		switch {
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			b.WriteByte(' ')
-		case r == '<':
-			b.WriteString("&lt;")
-		case r == '>':
-			b.WriteString("&gt;")
-		case r == '&':
-			b.WriteString("&amp;")
-		case r == '@':
-			b.WriteString("@&#8203;") // GitHub finds mentions after it has undone escapes
-		case strings.ContainsRune("\\`*_[]|~#$", r), r == '/' && previous == ':':
-			b.WriteString(`\` + string(r))
-		default:
-			b.WriteRune(r)
+	var blocks []string
+	for _, t := range trials {
+		if t.Rule != report.Proposed || t.Outcome == report.Kept {
+			continue
 		}
-		previous = r
+		blocks = append(blocks, "#### Trial "+escape(t.ID)+": "+escape(words.Outcome(t.Outcome)))
+		open, _ := words.SortGates(t.Gates)
+		for _, g := range open {
+			blocks = append(blocks, gateBlocks(g)...)
+		}
+		blocks = append(blocks, fold("The edit", fenced("diff", t.Diff)))
+		if t.Output != "" {
+			blocks = append(blocks, "What the proposer printed is in "+code(t.Output)+", in the run's folder.")
+		}
 	}
-	return b.String()
+	d.blocks("The proposals that were not kept", blocks...)
 }

@@ -2,19 +2,19 @@ package markdown
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/report"
 )
 
 // shown prints the tables that the show command was asked for.
 func (d *document) shown(s *report.Shown) {
-	var runs [][]string
-	for _, run := range s.Runs {
-		runs = append(runs, []string{escape(run.ID), escape(run.Summary)})
-	}
-	d.table("|---|---|", []string{"run", "outcome"}, runs)
+	d.add(tableOf("ll", []string{"run", "outcome"}, s.Runs, func(run report.StoredRun) []string {
+		return []string{escape(run.ID), escape(run.Summary)}
+	}))
+	// The tables of all the profiles are one section, since there may be any number of them.
+	all := section{between: "\n"}
 	for _, b := range s.Profiles {
-		d.block("**%s**", escape(b.Title()))
 		var rows [][]string
 		for _, f := range b.Functions {
 			rows = append(rows, append(b.Cells(f.Costs), escape(f.Name)))
@@ -22,6 +22,9 @@ func (d *document) shown(s *report.Shown) {
 				rows = append(rows, append(b.Cells(line.Costs), escape(strconv.Itoa(line.Line)+": "+line.Text)))
 			}
 		}
-		d.table("|--:|--:|--:|--:|--:|--:|:--|", []string{"flat", "", "cum", "", "own", "", "function"}, rows)
+		table := tableOf("rrrrrrl", []string{"flat", "", "cum", "", "own", "", "function"}, rows, func(row []string) []string { return row })
+		all.items = append(all.items, "\n"+bold(b.Title())+"\n\n"+strings.TrimSuffix(table.head, "\n"))
+		all.items = append(all.items, table.items...)
 	}
+	d.add(all)
 }
