@@ -32,7 +32,7 @@ type LeftOutCalls struct {
 	Func string `json:"func"`
 	// Reason is a clause: "it uses the network".
 	Reason string `json:"reason"`
-	// Count is how many calls of the sample that holds for.
+	// Count is how many calls of the sample that holds for; 0 where their tests were not run to the end.
 	Count int      `json:"count"`
 	Tests []string `json:"tests,omitempty"`
 }

@@ -76,7 +76,7 @@ func (d *diagnosis) profile(ctx context.Context, workloads *catalog.Catalog) err
 	d.Report.Calls = workload.CallsOf(record.Workloads(runs), workloads.LeftOut)
 	if names := workloads.Waiting(); len(names) > 0 && err == nil {
 		d.Warn(catalog.NotReached(workloads, names))
-		d.Progress.Detail("not reached: %s", strings.Join(names, " "))
+		d.Progress.Detail("not reached: %s", strings.Join(names, ", "))
 	}
 	result := d.join(ctx, record.Recordings(runs)...)
 	for _, run := range runs {

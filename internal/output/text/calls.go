@@ -61,7 +61,11 @@ func (p *printer) measuredCalls(measured []report.MeasuredCalls) {
 func (p *printer) leftOutCalls(leftOut []report.LeftOutCalls) {
 	var rows [][]any
 	for _, left := range leftOut[:p.shownRows(len(leftOut))] {
-		rows = append(rows, []any{left.Func, fmt.Sprintf("%s (%s in %s)", left.Reason, report.Plural(left.Count, "call"), someTests(left.Tests))})
+		where := "in " + someTests(left.Tests)
+		if left.Count > 0 {
+			where = report.Plural(left.Count, "call") + " " + where
+		}
+		rows = append(rows, []any{left.Func, fmt.Sprintf("%s (%s)", left.Reason, where)})
 	}
 	p.table("ll", rows)
 	p.countRest(len(leftOut))

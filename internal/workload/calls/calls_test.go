@@ -77,7 +77,7 @@ func TestShop(t *testing.T) {
 
 	t.Run("what is measured", func(t *testing.T) {
 		for _, want := range []string{
-			"Words", "Words/largest", "SortFresh", "Drain", "cart.Add", "cart.Self", "Map", "Upper", "json.Marshal", "Till.ServeHTTP", "Greeting", "Load",
+			"Words", "Words/largest", "SortFresh", "Drain", "cart.Add", "cart.Self", "Map", "Upper", "json.Marshal", "Till.ServeHTTP", "Greeting", "Load", "Setting",
 		} {
 			if rows[want] == nil {
 				t.Fatalf("there is no row %s among %q; left out: %v", want, workload.Names(listing.Workloads), listing.LeftOut)
@@ -93,7 +93,7 @@ func TestShop(t *testing.T) {
 	t.Run("what is left out", func(t *testing.T) {
 		for callee, reason := range map[string]string{
 			"Save": "writes to a file", "Fetch": "network", "Nap": "sleeps", "Spawn": "goroutine",
-			"Note": "keeps more memory", "Cached": "vanishes", "Stamp": "same call",
+			"Note": "keeps more memory", "Cached": "vanishes", "Stamp": "same call", "Await": "blocks", "any function": "sleeps",
 		} {
 			says := func(left report.LeftOutCalls) bool {
 				return left.Func == callee && strings.Contains(left.Reason, reason)

@@ -135,6 +135,6 @@ func (r *recording) explain(w *strings.Builder) {
 		fmt.Fprintln(w, warning)
 	}
 	for _, left := range r.leftOut {
-		fmt.Fprintf(w, "%s: %s (%s)\n", left.Func, left.Reason, report.Plural(left.Count, "call"))
+		fmt.Fprintf(w, "%s: %s (in %s)\n", left.Func, left.Reason, report.Some(left.Tests))
 	}
 }

@@ -31,6 +31,11 @@ func record(ctx context.Context, p *processes) (*recording, error) {
 	if s.failure != nil {
 		r.failures = append(r.failures, s.failure)
 	}
+	if len(s.sleepers) > 0 {
+		r.leftOut = append(r.leftOut, report.LeftOutCalls{
+			Pkg: pkg.ImportPath, Func: "any function", Reason: "its test sleeps, and each sample would wait for that", Tests: s.sleepers,
+		})
+	}
 	sample := where(s.sample, func(c *call) bool { return p.callees.MatchString(c.Callee) })
 	chosen := choose(sample)
 	p.settings.Progress.Tick("repeating %s", report.Plural(len(chosen), "call"))

@@ -65,7 +65,16 @@ func rowsOf(tried []*call) []*row {
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(b.perCall(), a.perCall()) })
-	return rows
+	// Every callee has a turn before any has a second.
+	var first, later []*row
+	for _, r := range rows {
+		if slices.ContainsFunc(first, func(other *row) bool { return other.callee() == r.callee() }) {
+			later = append(later, r)
+		} else {
+			first = append(first, r)
+		}
+	}
+	return append(first, later...)
 }
 
 // rowsOfCallee gives the largest input a row of its own, so that a gain on the others cannot hide a loss on it.
@@ -82,9 +91,9 @@ func rowsOfCallee(calls []*call) []*row {
 	largest := slices.MaxFunc(successes, func(a, b *call) int { return cmp.Or(cmp.Compare(a.Size, b.Size), byTime(a, b)) })
 	isHeavy := func(c *call) bool { return c.trial.PerCall > heavy*usual.trial.PerCall }
 
-	light := &row{calls: fromQuickTests(where(calls, func(c *call) bool { return !isHeavy(c) }))}
+	light := &row{calls: fromQuickTests(inOneSurroundings(where(calls, func(c *call) bool { return !isHeavy(c) })))}
 	allAlike := !slices.ContainsFunc(successes, func(c *call) bool { return c.Size < largest.Size })
-	if allAlike && slices.Contains(light.calls, largest) && !isHeavy(slowest) {
+	if allAlike && !isHeavy(slowest) {
 		light.hasLargest = true
 		return []*row{light}
 	}
@@ -100,6 +109,16 @@ func rowsOfCallee(calls []*call) []*row {
 		return rows
 	}
 	return append(rows, light)
+}
+
+// inOneSurroundings keeps the calls that have one environment and working folder: those that take the most time.
+func inOneSurroundings(calls []*call) []*call {
+	timeIn := map[uint32]float64{}
+	for _, c := range where(calls, (*call).succeeds) {
+		timeIn[c.Surroundings] += c.trial.PerCall
+	}
+	best := slices.MaxFunc(calls, func(a, b *call) int { return cmp.Compare(timeIn[a.Surroundings], timeIn[b.Surroundings]) })
+	return where(calls, func(c *call) bool { return c.Surroundings == best.Surroundings })
 }
 
 // makeWorkloads is given how often the tests call the callee.

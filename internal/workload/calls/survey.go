@@ -35,6 +35,8 @@ type survey struct {
 	// failure is set if no test ran.
 	failure  *workload.Failure
 	warnings []string
+	// sleepers are the tests that were given up because they only waited.
+	sleepers []string
 }
 
 // survey runs the tests. After one that crashes or hangs, it goes on with the others.
@@ -45,7 +47,7 @@ func (p *processes) survey(ctx context.Context, write string) (*survey, error) {
 	patience := max(p.settings.Budget/20, 10*time.Second)
 	deadline := time.Now().Add(max(p.settings.Budget/4, 3*patience))
 	var skip []string
-	for range mostRestarts {
+	for restarts := 0; restarts < mostRestarts; {
 		limit := time.Until(deadline)
 		l, err := p.run(ctx, tap.Plan{Mode: tap.Survey, Patience: patience, Limit: limit, Write: write}, p.testArgs(nil, skip), limit+workload.Patience)
 		if err != nil {
@@ -63,29 +65,34 @@ func (p *processes) survey(ctx context.Context, write string) (*survey, error) {
 			}
 			return s, nil
 		}
-		if surveyed {
+		if surveyed != nil {
 			skip = append(skip, slices.Collect(maps.Keys(tests.took))...)
 		}
 		if !time.Now().Before(deadline) {
 			break
 		}
 		stopped := tests.running()
+		skip = append(skip, stopped...)
+		if surveyed != nil && surveyed.Asleep {
+			s.sleepers = append(s.sleepers, stopped...)
+			continue
+		}
+		restarts++
 		how := workload.FailureOf("the test process", l.Result).Error()
 		if l.ExitCode == tap.GaveUp {
 			how = fmt.Sprintf("no test began or ended for %v", patience)
 		}
 		s.warnings = append(s.warnings, fmt.Sprintf("The calls of %s in %s are left out: %s.", report.Some(stopped), p.bin.Pkg.ImportPath, how))
-		skip = append(skip, stopped...)
 	}
 	s.warnings = append(s.warnings, fmt.Sprintf("Not all tests of %s were run, so some of their calls are not known. Raise -budget, or choose tests with -testflags.", p.bin.Pkg.ImportPath))
 	return s, nil
 }
 
-// add takes the calls of the tests that ended, and reports whether the log has any survey.
-func (s *survey) add(l *log, tests *tests) bool {
+// add takes the calls of the tests that ended, and returns nil if the log has no survey.
+func (s *survey) add(l *log, tests *tests) *tap.Surveyed {
 	at := slices.IndexFunc(l.events, func(e tap.Event) bool { return e.Surveyed != nil })
 	if at < 0 || l.outside == nil {
-		return false
+		return nil
 	}
 	found := l.events[at].Surveyed
 	for callee, n := range found.Made {
@@ -97,7 +104,7 @@ func (s *survey) add(l *log, tests *tests) bool {
 			s.sample = append(s.sample, &call{Seen: seen, testTime: took, problem: l.outside[number]})
 		}
 	}
-	return true
+	return found
 }
 
 // tests is what a log says of them.

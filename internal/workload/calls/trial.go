@@ -53,7 +53,7 @@ func (p *processes) try(ctx context.Context, calls []*call) (map[*call]tried, er
 		case latest == nil:
 			giveUp(calls, "its test does not end when it is run again: "+how)
 		case l.ExitCode == tap.GaveUp:
-			giveUp(where(calls, latest.hasSameCallee), "it hangs, or takes ever more memory, when it is repeated after its test")
+			giveUp(where(calls, latest.hasSameCallee), "it never returns, or takes ever more memory, when it is repeated after its test")
 		default:
 			giveUp(where(calls, latest.hasSameCallee), "when it is repeated after its test, "+how)
 		}

@@ -17,6 +17,7 @@ type captured struct {
 	err      error
 	took     time.Duration
 	outcome  Outcome
+	around   surroundings
 }
 
 // picked finds picks among the calls of the tests.
@@ -45,6 +46,7 @@ func (p *picked) handle(call *Call) func([]reflect.Value) {
 		return nil
 	}
 	snapshot, err := Take(call)
+	around := currentSurroundings()
 	start := time.Now()
 	return func(results []reflect.Value) {
 		took := time.Since(start)
@@ -58,7 +60,8 @@ func (p *picked) handle(call *Call) func([]reflect.Value) {
 			fits := c.Outcome == 0 || c.Outcome == outcome.Sum
 			isBest := c.call == nil || nth == c.Nth
 			if fits && isBest {
-				c.call, c.snapshot, c.err, c.took, c.outcome = call, snapshot, err, took, outcome
+				c.call, c.snapshot, c.err = call, snapshot, err
+				c.took, c.outcome, c.around = took, outcome, around
 			}
 			if fits && nth == c.Nth {
 				p.ofTest[testAndCallee{c.Test, c.Callee}]--
@@ -108,7 +111,7 @@ func (c *captured) check() error {
 // once makes the call on a frame.
 func (c *captured) once(frame unsafe.Pointer) Outcome {
 	c.call.invoke(frame)
-	return outcomeOf(c.snapshot.argsAt(frame), fields(c.call.results))
+	return c.call.outcomeOf(c.snapshot.argsAt(frame), fields(c.call.results))
 }
 
 func (c *captured) whole(frame unsafe.Pointer) Digest { return Whole(c.snapshot.argsAt(frame)) }

@@ -64,7 +64,7 @@ const FewOfClass = 16
 type Outcome struct {
 	// Sum is 0 if it is not known.
 	Sum uint64
-	// Failed is set if it returned an error.
+	// Failed is set if it returned an error, or answered a request with one.
 	Failed bool
 }
 
@@ -80,6 +80,8 @@ type Seen struct {
 	Returned bool
 	// Aside is set if it was not made on the test's own goroutine, so that its order is chance.
 	Aside bool
+	// Surroundings is the same for the calls of a process that have the same environment and working folder.
+	Surroundings uint32
 	// Inputs is for the callee that the plan names.
 	Inputs []Input
 }
@@ -89,6 +91,8 @@ type Surveyed struct {
 	Sample []*Seen
 	// Made counts all calls, by callee.
 	Made map[string]int
+	// Asleep is set if it ended early because a test only waited.
+	Asleep bool
 }
 
 // A Trial is what came of repeating one pick. Its number in the trace is its index.

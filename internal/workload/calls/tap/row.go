@@ -50,6 +50,7 @@ func (c *captured) reusable() (unsafe.Pointer, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	c.around.enter() // the calls of a row have the same
 	frame := c.snapshot.fresh()
 	var before Digest
 	if !c.Fresh {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,9 +27,12 @@ type testAndCallee struct{ test, callee string }
 type survey struct {
 	sync.Mutex
 	Surveyed
-	write   string
-	ofTest  map[testAndCallee]int
-	ofClass map[Class]int
+	// steps counts the beginnings and ends of tests.
+	steps    atomic.Int64
+	finished sync.Once
+	write    string
+	ofTest   map[testAndCallee]int
+	ofClass  map[Class]int
 	// sampled counts the sample, and largest holds the largest visible size in it, by callee.
 	sampled, largest map[string]int
 }
@@ -41,19 +45,38 @@ func startSurvey(plan Plan) (progress func()) {
 		ofTest:   map[testAndCallee]int{}, ofClass: map[Class]int{}, sampled: map[string]int{}, largest: map[string]int{},
 	}
 	Handler = s.handle
-	finish := sync.OnceFunc(s.finish)
-	giveUp := func() {
-		finish()
-		os.Exit(GaveUp)
-	}
-	stalled, late := time.AfterFunc(plan.Limit, giveUp), time.AfterFunc(plan.Limit, giveUp)
 	AfterTests = func() {
-		stalled.Stop()
-		late.Stop()
-		finish()
+		s.finished.Do(s.finish)
 		logEvent(Event{Done: true})
 	}
-	return func() { stalled.Reset(plan.Patience) }
+	go s.watch(plan)
+	return func() { s.steps.Add(1) }
+}
+
+// watch ends the process when a test sleeps, or takes too long. Every sample would have to run that test again.
+func (s *survey) watch(plan Plan) {
+	const mostIdleLooks = 6
+	var idle idleness
+	start, since, steps := time.Now(), time.Now(), int64(0)
+	for now := range time.Tick(idleTick) {
+		if !Watching() {
+			return
+		}
+		if latest := s.steps.Load(); latest != steps {
+			since, steps, idle.looks = now, latest, 0
+		}
+		// Before the first test, TestMain may take its time.
+		inOneTest := steps > 0 && now.After(since)
+		asleep := inOneTest && idle.look() >= mostIdleLooks
+		stalled := inOneTest && now.Sub(since) > plan.Patience
+		if asleep || stalled || now.Sub(start) > plan.Limit {
+			s.finished.Do(func() {
+				s.Asleep = asleep
+				s.finish()
+				os.Exit(GaveUp)
+			})
+		}
+	}
 }
 
 func (s *survey) finish() {
@@ -72,7 +95,7 @@ func (s *survey) handle(c *Call) func([]reflect.Value) {
 	if seen == nil {
 		return nil
 	}
-	size, aside := Whole(c.Args).Size, isAside()
+	size, aside, around := Whole(c.Args).Size, isAside(), currentSurroundings().sum()
 	var inputs []Input
 	var before []Digest
 	for i := 0; i < len(c.Args) && c.Callee == s.write; i++ {
@@ -89,7 +112,7 @@ func (s *survey) handle(c *Call) func([]reflect.Value) {
 		}
 		s.Lock()
 		defer s.Unlock()
-		seen.Size, seen.Aside, seen.Inputs = size, aside, inputs
+		seen.Size, seen.Aside, seen.Surroundings, seen.Inputs = size, aside, around, inputs
 		seen.Took, seen.Outcome, seen.Returned = took, outcome, results != nil
 	}
 }
@@ -145,15 +168,30 @@ func (c *Call) outcome(results []reflect.Value) Outcome {
 	if c.instead {
 		return Outcome{}
 	}
-	return outcomeOf(c.Args, results)
+	return c.outcomeOf(c.Args, results)
 }
 
-func outcomeOf(args, results []reflect.Value) Outcome {
+func (c *Call) outcomeOf(args, results []reflect.Value) Outcome {
 	outcome := Outcome{Sum: Visible(slices.Concat(results, args)).Sum | 1}
 	for _, result := range results {
 		if result.Type() == errorType && !result.IsNil() {
 			outcome.Failed = true
 		}
 	}
+	// What the test's own request got from a server is not known, so there is nothing to hold a status against.
+	if !c.instead && slices.ContainsFunc(args, holdsErrorStatus) {
+		outcome.Failed = true
+	}
 	return outcome
+}
+
+func holdsErrorStatus(arg reflect.Value) bool {
+	if arg.Kind() == reflect.Interface {
+		arg = arg.Elem()
+	}
+	if arg.Kind() != reflect.Pointer || arg.IsNil() {
+		return false
+	}
+	const badRequest = 400
+	return fullName(arg.Type().Elem()) == "net/http/httptest.ResponseRecorder" && arg.Elem().FieldByName("Code").Int() >= badRequest
 }

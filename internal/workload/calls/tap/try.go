@@ -18,13 +18,14 @@ func (p *picked) tryAll() {
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stdout, os.Stderr = null, null
 	}
+	blocks := map[string]bool{} // by callee
 	for i, c := range p.all {
 		logEvent(Event{Trying: &i})
 		t := &Trial{Index: i, Took: c.took, Outcome: c.outcome}
 		if err := c.check(); err != nil {
 			t.Problem = err.Error()
-		} else {
-			c.tryWatched(t)
+		} else if blocks[c.Callee] || !c.tryWatched(t) {
+			t, blocks[c.Callee] = &Trial{Index: i, Problem: "it blocks when it is repeated after its test"}, true
 		}
 		logEvent(Event{Tried: t})
 	}
@@ -32,10 +33,11 @@ func (p *picked) tryAll() {
 	logEvent(Event{Done: true})
 }
 
-// tryWatched ends the process if the repeats never return, or eat memory.
-func (c *captured) tryWatched(t *Trial) {
+// tryWatched reports false if a repeat blocks, and leaves it behind. It ends the process if one spins, or eats memory.
+func (c *captured) tryWatched(t *Trial) bool {
+	const mostIdleLooks = 3
 	const mostGrowth = 1 << 30
-	deadline, heap := time.Now().Add(2*time.Second+50*c.took+time.Duration(c.snapshot.Bytes)*time.Microsecond), heapInUse()
+	deadline, heap := time.Now().Add(5*time.Second+50*c.took+time.Duration(c.snapshot.Bytes)*time.Microsecond), heapInUse()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -47,17 +49,22 @@ func (c *captured) tryWatched(t *Trial) {
 				t.Problem = fmt.Sprintf("it stops when it is repeated after its test: %.100v", value)
 			}
 		}()
+		c.around.enter()
 		mark(TraceBegin, t.Index)
 		c.try(t)
 		returned = true
 	}()
-	tick := time.NewTicker(20 * time.Millisecond)
+	var idle idleness
+	tick := time.NewTicker(idleTick)
 	defer tick.Stop()
 	for {
 		select {
 		case <-done:
-			return
+			return true
 		case now := <-tick.C:
+			if idle.look() >= mostIdleLooks {
+				return false
+			}
 			if now.After(deadline) || heapInUse() > heap+mostGrowth {
 				trace.Stop()
 				os.Exit(GaveUp)
