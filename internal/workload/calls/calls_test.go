@@ -93,7 +93,7 @@ func TestShop(t *testing.T) {
 	t.Run("what is left out", func(t *testing.T) {
 		for callee, reason := range map[string]string{
 			"Save": "writes to a file", "Fetch": "network", "Nap": "sleeps", "Spawn": "goroutine",
-			"Note": "keeps more memory", "Cached": "vanishes", "Stamp": "same call", "Await": "blocks", "any function": "sleeps",
+			"Note": "keeps more memory", "Cached": "vanishes", "Stamp": "same call", "Await": "blocks", "Slower": "longer each time", "any function": "sleeps",
 		} {
 			says := func(left report.LeftOutCalls) bool {
 				return left.Func == callee && strings.Contains(left.Reason, reason)

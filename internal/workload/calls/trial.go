@@ -52,6 +52,8 @@ func (p *processes) try(ctx context.Context, calls []*call) (map[*call]tried, er
 		case l.done():
 		case latest == nil:
 			giveUp(calls, "its test does not end when it is run again: "+how)
+		case results[latest].Trial != nil && results[latest].KeepsGoroutines:
+			giveUp(where(calls, latest.hasSameCallee), keepsGoroutines)
 		case l.ExitCode == tap.GaveUp:
 			giveUp(where(calls, latest.hasSameCallee), "it never returns, or takes ever more memory, when it is repeated after its test")
 		default:
@@ -103,7 +105,10 @@ func testTimeOf(calls []*call) (total time.Duration) {
 	return total
 }
 
-const answersOtherwise = "it answers otherwise when it is repeated after its test"
+const (
+	answersOtherwise = "it answers otherwise when it is repeated after its test"
+	keepsGoroutines  = "it leaves a goroutine behind each time"
+)
 
 // problemOf says why no side can time a call, given its trial there; "" if one can.
 func problemOf(t *tap.Trial, outside string) string {
@@ -124,7 +129,7 @@ func doubtOf(t *tap.Trial) string {
 	case t.ChangesShared:
 		return "it changes state that cannot be copied, such as a package-level variable or a channel"
 	case t.KeepsGoroutines:
-		return "it leaves a goroutine behind each time"
+		return keepsGoroutines
 	case t.KeepsMemory:
 		return "it keeps more memory each time that it is repeated"
 	case t.Slows:

@@ -11,21 +11,21 @@ import (
 const idleTick = 40 * time.Millisecond
 
 // An idleness counts the looks in a row at which every other goroutine was waiting. Unlike a clock, it cannot be fooled by a busy machine.
-type idleness struct {
-	looks int
-}
+type idleness struct{ looks int }
 
-// dump is not on the heap, so that a look does not pass for memory that a call keeps.
+// dump is not on the heap, and a look allocates nothing, so it cannot pass for memory that a call keeps.
 var dump [8 << 20]byte
-
-// busyStates are the beginnings of the states in a goroutine dump that end by themselves.
-var busyStates = []string{"[running", "[runnable", "[syscall", "[GC ", "[garbage collection", "[wait for GC"}
 
 // look returns how many looks in a row have found nothing at work.
 func (i *idleness) look() int {
 	n := runtime.Stack(dump[:], true)
-	// The first is this goroutine.
-	busy := n == len(dump) || slices.ContainsFunc(bytes.Split(dump[:n], []byte("\n\n"))[1:], isBusy)
+	busy := n == len(dump)
+	_, others, _ := bytes.Cut(dump[:n], []byte("\n\n")) // the first is this goroutine
+	for len(others) > 0 && !busy {
+		var goroutine []byte
+		goroutine, others, _ = bytes.Cut(others, []byte("\n\n"))
+		busy = isBusy(goroutine)
+	}
 	i.looks++
 	if busy {
 		i.looks = 0
@@ -33,11 +33,14 @@ func (i *idleness) look() int {
 	return i.looks
 }
 
+// waitingStates are the beginnings of the states in a goroutine dump that only a timer or another party ends.
+var waitingStates = []string{"[chan ", "[select", "[sleep", "[IO wait", "[sync.", "[coroutine"}
+
 func isBusy(goroutine []byte) bool {
 	header, stack, _ := bytes.Cut(goroutine, []byte("\n"))
 	// One waits in a system call for signals, and one writes the trace.
 	if bytes.HasPrefix(stack, []byte("os/signal.")) || bytes.Contains(stack, []byte("runtime/trace.")) {
 		return false
 	}
-	return slices.ContainsFunc(busyStates, func(state string) bool { return bytes.Contains(header, []byte(state)) })
+	return !slices.ContainsFunc(waitingStates, func(state string) bool { return bytes.Contains(header, []byte(state)) })
 }

@@ -28,6 +28,11 @@ func (p *picked) tryAll() {
 			t, blocks[c.Callee] = &Trial{Index: i, Problem: "it blocks when it is repeated after its test"}, true
 		}
 		logEvent(Event{Tried: t})
+		// What it has left running would disturb the rest.
+		if t.KeepsGoroutines {
+			trace.Stop()
+			os.Exit(GaveUp)
+		}
 	}
 	trace.Stop()
 	logEvent(Event{Done: true})
@@ -76,8 +81,10 @@ func (c *captured) tryWatched(t *Trial) bool {
 // GaveUp is the exit status of a process that would have hung, or run out of memory.
 const GaveUp = 73
 
-func heapInUse() int64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+func heapInUse() int64 { return readMetric("/memory/classes/heap/objects:bytes") }
+
+func readMetric(name string) int64 {
+	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return int64(sample[0].Value.Uint64())
 }
@@ -95,10 +102,12 @@ func (c *captured) try(t *Trial) {
 	if first < 50*time.Millisecond {
 		r := c.round(frame, t.ChangesArgs, 0)
 		t.PerCall, t.PerCopy = slices.Min(r.perCall), r.perCopy
+		t.Slows = r.slowsBy(farSlower)
 		// What happens once, such as the filling of a cache, is no growth.
-		if r.slows() || r.keepsMemory() || r.keepsGoroutines() {
+		isSuspect := r.slowsBy(2) || r.keepsMemory() || r.keepsGoroutines()
+		if isSuspect && !t.Slows {
 			again := c.round(frame, t.ChangesArgs, 2*r.repeats/chunks)
-			t.Slows = r.slows() && slices.Min(again.perCall) > 2*t.PerCall && again.rises()
+			t.Slows = r.slowsBy(2) && c.goesOnSlowing(frame, t, again)
 			t.KeepsMemory = r.keepsMemory() && again.keepsMemory()
 			t.KeepsGoroutines = r.keepsGoroutines() && again.keepsGoroutines()
 		}
@@ -108,8 +117,24 @@ func (c *captured) try(t *Trial) {
 	t.Last = c.once(frame)
 }
 
-// chunks is how many times a round reads the clock.
-const chunks = 8
+// goesOnSlowing tells growth, which has no end, from a machine that became busy.
+func (c *captured) goesOnSlowing(frame unsafe.Pointer, t *Trial, latest round) bool {
+	before := t.PerCall
+	for range 2 {
+		if slices.Min(latest.perCall) < 1.6*before {
+			return false
+		}
+		before, latest = slices.Min(latest.perCall), c.round(frame, t.ChangesArgs, 2*latest.repeats/chunks)
+	}
+	return slices.Min(latest.perCall) > 1.6*before
+}
+
+const (
+	// chunks is how many times a round reads the clock.
+	chunks = 8
+	// farSlower is more growth than a busy machine could fake, or than more rounds could afford.
+	farSlower = 50
+)
 
 // A round is some repeats of a call.
 type round struct {
@@ -143,39 +168,38 @@ func (c *captured) round(frame unsafe.Pointer, fresh bool, n int) round {
 		}
 		return time.Since(start)
 	}
+	// The first round is only a screen, and can put up with what pools hold.
+	collections := 2
 	if n == 0 {
+		collections = 1
 		// The first chunk counts, so that growth is seen from the start.
 		r.perCall = append(r.perCall, min(chunk(1), chunk(1), chunk(1)).Seconds())
-		n = 1 + int(chunkTime.Seconds()/max(r.perCall[0], 50e-9))
+		n = 1 + int(chunkTime.Seconds()/max(r.perCall[0], 400e-9))
 		if fresh {
 			n = min(n, 1+mostCopied/(1+c.snapshot.Bytes))
 		}
 	}
 	copies = nil
-	heap, goroutines := liveHeap(), runtime.NumGoroutine()
+	heap, goroutines := liveHeap(collections), runtime.NumGoroutine()
 	for range chunks {
 		r.perCall = append(r.perCall, max(chunk(n).Seconds()/float64(n), 1e-10))
 	}
 	r.repeats, copies = chunks*n, nil
-	r.memory, r.goroutines = liveHeap()-heap, int64(runtime.NumGoroutine()-goroutines)
+	r.memory, r.goroutines = liveHeap(collections)-heap, int64(runtime.NumGoroutine()-goroutines)
 	return r
 }
 
-// liveHeap collects twice, which also empties pools.
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC()
-	return heapInUse()
+// liveHeap needs two collections to leave out what pools hold.
+func liveHeap(collections int) int64 {
+	for range collections {
+		runtime.GC()
+	}
+	return readMetric("/gc/heap/live:bytes")
 }
 
-// A disturbance only adds to a time, so these go by the least of several.
-
-func (r round) slows() bool {
-	return slices.Min(r.perCall[len(r.perCall)-3:]) > 2*slices.Min(r.perCall[:3])
-}
-
-func (r round) rises() bool {
-	return slices.Min(r.perCall[len(r.perCall)-3:]) > 1.3*slices.Min(r.perCall[:3])
+// slowsBy goes by the least of several times, since a disturbance only adds to one.
+func (r round) slowsBy(times float64) bool {
+	return slices.Min(r.perCall[len(r.perCall)-3:]) > times*slices.Min(r.perCall[:3])
 }
 
 func (r round) keepsMemory() bool { return r.memory > max(8<<10, 4*int64(r.repeats)) }
