@@ -25,9 +25,9 @@ func compareCommand() *command {
 output. One revision is compared with the working tree, and none means HEAD.
 -patch, -env and -flags make the new side from the working tree instead.
 
-The workload is the benchmarks that the change reaches, or with --, a main package
-and its arguments. Exit status 1 means that the verdict is against the change:
-refused, worse or unproven.
+The workload is the benchmarks that the change reaches, or in a package with none,
+the calls that its tests make; or with --, a main package and its arguments.
+Exit status 1 means that the verdict is against the change: refused, worse or unproven.
 
     pitstop compare
     pitstop compare -prove main ./parser

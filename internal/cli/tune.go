@@ -20,8 +20,9 @@ func tuneCommand() *command {
 		name:    "tune",
 		args:    "[profiles] [packages] [-- args]",
 		summary: "make it faster: diagnose, try fixes, prove them, print the patch",
-		help: `Profiles the packages' benchmarks, or with --, a main package run with the
-arguments after it. It tries a fix for each hot cause, and keeps those that pass
+		help: `Profiles each package's benchmarks, or where it has none, the calls that its
+tests make; or with --, a main package run with the arguments after it.
+It tries a fix for each hot cause, and keeps those that pass
 the gates and are measured better. Your files change only with -w, or by apply.
 
     pitstop tune ./...
