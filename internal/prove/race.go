@@ -48,7 +48,7 @@ type raceRun struct {
 // noDetector matches how the go command says that it cannot build anything with -race.
 var noDetector = regexp.MustCompile(`-race requires cgo|-race is not supported|(?m)^# runtime/(cgo|race)`)
 
-// race checks that the tests, the benchmarks and the program show no race that the old side lacks.
+// race checks that the tests, the benchmarks, the program and generated calls show no race that the old side lacks.
 func (c *change) race(ctx context.Context) (report.Gate, error) {
 	if len(c.reached) == 0 {
 		return nothingToCheck("the change reaches no package"), nil
@@ -81,12 +81,21 @@ func (c *change) race(ctx context.Context) (report.Gate, error) {
 			cut = append(cut, pkgs[i].ImportPath)
 		}
 	}
-	switch {
-	case c.noRace != "":
+	if c.noRace != "" {
 		return c.withoutDetector(), nil
-	case notRun != nil:
+	}
+	if notRun != nil {
 		return report.Gate{}, notRun
-	case !ran:
+	}
+	generated, cases, err := c.concurrentCalls(ctx)
+	switch {
+	case err != nil:
+		return report.Gate{}, err
+	case generated != nil:
+		gate := failed("new data race: %s", generated.Summary)
+		gate.Witness = generated.Test
+		return gate, nil
+	case !ran && cases == 0:
 		return skipped("no test or benchmark ran under the race detector").SettledBy("Add a test that runs the changed code, and that builds with -race."), nil
 	case len(old) > 0:
 		return passed("%s", sentence("no new race", "before the change too: "+old[0], listing("not run to the end", cut))), nil

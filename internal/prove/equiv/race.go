@@ -127,7 +127,7 @@ func (r *racer) checkCases(t *target, cases []harness.Case) (*compared.Differenc
 	}
 	test, _ := r.plan.Spell(calls.Witness{Cases: []harness.Case{c}, Old: make([]harness.Outcome, 1), Together: true, Shared: true})
 	name := r.focus(&finding{target: t, cases: []harness.Case{c}}).Name
-	return &compared.Difference{Summary: "a call of " + name + " now races with calls at the same time, and did not before", Test: test}, nil
+	return &compared.Difference{Summary: "a call of " + name + " races with other calls at the same time", Test: test}, nil
 }
 
 // shrinkRace makes a case smaller for as long as the new side still races on it.

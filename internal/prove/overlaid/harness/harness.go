@@ -74,6 +74,7 @@ func Run(registry Registry) {
 	// The first says that the process started, and what its initialisers executed.
 	outcomes := gob.NewEncoder(out)
 	check(outcomes.Encode(Outcome{Hits: takeHits(batch.Blocks), Uses: Use(startupUses)}))
+	probe.Steps = 0 // those of the initialisers are not the first case's
 	if batch.Together {
 		for _, r := range together(&registry, &batch) {
 			check(outcomes.Encode(r.outcome))
