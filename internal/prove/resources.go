@@ -174,7 +174,7 @@ func (p *probedSides) runWorkload(ctx context.Context, w workload.Workload, side
 	}
 	reading, err := readUsage(file, side)
 	reading.CPU, reading.Wall = out.CPU, out.Wall
-	if w.Info().Loops && len(out.Samples) > 0 {
+	if info := w.Info(); len(out.Samples) > 0 && (info.Loops || info.Serves) {
 		reading.Ops = out.Samples[0].N
 	}
 	return reading, err

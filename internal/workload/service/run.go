@@ -24,6 +24,8 @@ const (
 	fewestPaced = 30
 	// quickStop is the grace of a server that runs in a copy: no work is lost with it, and it is stopped many times.
 	quickStop = 300 * time.Millisecond
+	// rest lets a probe in the server see what it still holds when its clients have gone.
+	rest = 100 * time.Millisecond
 )
 
 // Run starts the server, and sends it the requests in order, a warm-up and the load that is timed.
@@ -65,6 +67,10 @@ func (w *underLoad) Run(ctx context.Context, bin *binaries.Binary, run workload.
 	case limited.Err() != nil:
 		how := fmt.Sprintf("had not answered all the requests after %v", limit.Round(time.Second))
 		return workload.Outcome{Result: proc.Result{TimedOut: true, Wall: limit}}, s.failure(how, "Leave out a request that waits or streams without end, or raise -budget.")
+	}
+	load.close()
+	if run.Profiled {
+		sleep(ctx, rest)
 	}
 	// It was pitstop that ended it, and its log may hold credentials.
 	ended := s.stop()
