@@ -97,8 +97,15 @@ func (w *underLoad) Calibrate(ctx context.Context, bins [2]*binaries.Binary, len
 		}
 		olds, spent = append(olds, again.Answers), spent+again.Wall
 	}
-	run.Like = olds
+	run.N, run.Like = sampleSize(old.Samples[0]), olds
 	return workload.Calibration{Runs: [2]workload.Run{run, run}, WhyTurns: "a server needs a core for its load", Warnings: w.warnings(old)}, nil
+}
+
+// sampleSize lengthens a load in which the server used little CPU, as on a busy machine or at a low -rate.
+func sampleSize(first workload.Sample) int {
+	const enough, mostTimes = 0.1, 4 // seconds of CPU
+	used := first.Values[report.UnitCPU] * float64(first.N)
+	return int(float64(first.N) * min(max(enough/used, 1), mostTimes))
 }
 
 func otherAnswers(name, difference string) error {
