@@ -153,6 +153,8 @@ func plain(t types.Type, barred Trait) bool {
 	return t != nil && !hasPart(t, map[types.Type]bool{}, func(part types.Type) (found, goOn bool) {
 		named, ok := part.(*types.Named)
 		switch {
+		case ok && describesType(named):
+			return false, false
 		case isA[*types.Interface](part):
 			return true, false
 		case ok && packageOf(named.Obj()).Is(Computes):
@@ -162,4 +164,10 @@ func plain(t types.Type, barred Trait) bool {
 		}
 		return isA[*types.Chan](part) || isA[*types.Signature](part) || Is[*types.Tuple](part), true
 	})
+}
+
+// describesType reports whether t is one of package reflect's accounts of a type, which never change.
+func describesType(t types.Type) bool {
+	name := TypeName(t)
+	return !isA[*types.Pointer](t) && (name == "reflect.Type" || name == "reflect.Kind" || name == "reflect.StructTag")
 }

@@ -23,6 +23,15 @@ var table = []row{
 	{is: NeverPanics, members: `strconv. Itoa Quote strings. ToLower ToUpper Join ReplaceAll Count Trim TrimLeft TrimRight TrimSpace TrimPrefix TrimSuffix
 		bytes. Count html. EscapeString time. Duration.String Time.String Month.String Weekday.String net. IP.String net/netip. Addr.String`},
 
+	{is: NeverPanics, members: `strings. Clone Compare Contains ContainsAny ContainsRune Cut* EqualFold Fields FieldsSeq Has* Index IndexAny IndexByte IndexRune
+		LastIndex LastIndexAny LastIndexByte Lines Replace Split* Title ToTitle unicode. Is?* ToLower ToUpper ToTitle unicode/utf8. Decode* RuneCount* RuneLen Valid*
+		strconv. Atoi Parse* Unquote path. * path/filepath. Base Clean Dir Ext Join Split sort. Ints Strings slices. Sort Clone errors. New
+		time. Parse ParseDuration net/url. Parse *Escape net/netip. Parse* net. ParseIP ParseCIDR reflect. StructTag.* StructField.IsExported`},
+	// A type never changes. The local time zone is taken not to.
+	{is: Computes, operands: []Usage{0, 0}, members: `reflect. TypeOf TypeFor PointerTo PtrTo VisibleFields Type.* StructTag.* StructField.IsExported Kind.String
+		Value.Type Value.Kind time. Parse Unix* time.Time. UTC Add AddDate Truncate Round Date Clock Weekday ISOWeek`},
+	{operands: []Usage{OutOfSight, 0}, members: `reflect.Value. FieldByIndex*`},
+
 	// What becomes of the receiver, and of each argument.
 	{operands: []Usage{0, Changed | Returned, 0}, members: `strconv. Append* unicode/utf8. EncodeRune AppendRune unicode/utf16. AppendRune fmt. Append*
 		encoding/hex. Encode Decode Append* encoding/base64.Encoding. Encode Decode Append* encoding/base32.Encoding. Encode Decode Append*

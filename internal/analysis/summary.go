@@ -12,6 +12,8 @@ type Summary struct {
 	// Operands says what a function does with its receiver, and then with each argument.
 	// The last holds for any further ones. It is nil if that is not known.
 	Operands []Usage
+	// AlwaysReturns says that a call of the function ends without a panic, whatever it is given.
+	AlwaysReturns bool
 	// ByBuild says that its type, or its constant value, may differ in another build.
 	ByBuild bool
 }
@@ -26,7 +28,7 @@ func (p *Package) summarize(obj types.Object) *Summary {
 	if decl == nil {
 		return s
 	}
-	s.Effect = p.EffectsOf(fn)
+	s.Effect, s.AlwaysReturns = p.EffectsOf(fn), p.funcReturns(fn)
 	// A function in a result may have variables of its own, which its callers cannot see.
 	if HoldsCode(fn.Signature().Results()) {
 		s.Effect |= Unknown
@@ -53,7 +55,7 @@ func (p *Package) imported(obj types.Object) *Summary {
 // implementation of an interface other than error.
 func HoldsCode(t types.Type) bool {
 	return hasPart(t, map[types.Type]bool{}, func(part types.Type) (found, goOn bool) {
-		if IsError(part) {
+		if IsError(part) || describesType(part) {
 			return false, false
 		}
 		if named, ok := part.(*types.Named); ok && isA[*types.Struct](part) && Standard(named.Obj()).Is(InProcess) {

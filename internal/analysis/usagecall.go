@@ -179,7 +179,7 @@ func takesInterface(fn *types.Func, i int) bool {
 		typ = typ.(*types.Slice).Elem()
 	}
 	_, generic := typ.(*types.TypeParam)
-	return !generic && types.IsInterface(typ)
+	return !generic && types.IsInterface(typ) && Name(fn) != "reflect.TypeOf" // which calls no method
 }
 
 // sharesInside reports whether the elements of a slice or map share memory.

@@ -254,7 +254,7 @@ func Shares(t types.Type) bool {
 	if results, ok := t.(*types.Tuple); ok {
 		return slices.ContainsFunc(slices.Collect(results.Variables()), func(v *types.Var) bool { return Shares(v.Type()) })
 	}
-	return t != nil && anyPart(t, func(part types.Type) bool {
+	return t != nil && !describesType(t) && anyPart(t, func(part types.Type) bool {
 		if basic, ok := part.(*types.Basic); ok {
 			return basic.Kind() == types.UnsafePointer
 		}

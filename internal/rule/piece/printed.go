@@ -34,7 +34,7 @@ func Printed(p *rule.Pass, call *ast.CallExpr) (List, error) {
 	if !ok {
 		return nil, ErrVariableFormat
 	}
-	return formatted(p, format, args[fixed:])
+	return Formatted(p, format, args[fixed:])
 }
 
 func spaced(p *rule.Pass, args []ast.Expr, line bool) (List, error) {
@@ -56,7 +56,8 @@ func spaced(p *rule.Pass, args []ast.Expr, line bool) (List, error) {
 	return Join(list), nil
 }
 
-func formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
+// Formatted returns the text that fmt makes of a format and its arguments.
+func Formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 	var list List
 	for {
 		i := strings.IndexByte(format, '%')
@@ -219,3 +220,6 @@ func (c Piece) neverPanics(p *rule.Pass) bool {
 	method, path, _ := types.LookupFieldOrMethod(p.TypeOf(c.Expr), false, nil, c.Text)
 	return len(path) == 1 && analysis.Standard(method).Is(analysis.NeverPanics)
 }
+
+// IsDecimal reports whether the piece is an integer in base 10, with no padding or sign added.
+func (c Piece) IsDecimal() bool { return c.Kind == Int && c.base == 10 && c.width == 0 && !c.plus }
