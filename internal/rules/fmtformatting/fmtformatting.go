@@ -22,12 +22,14 @@ var Rule = rule.New(rule.Rule{
 	Before: `return fmt.Sprintf("%s@%d", d.Slug, d.Rev)`,
 	After:  `return d.Slug + "@" + strconv.Itoa(d.Rev)`,
 	HoldsBack: []string{
-		"No edit where the format is not a constant, wraps an error, has flags other than a width, a number's sign and zeros, a float's precision and the # of %#x, or does not fit its arguments.",
+		"A format may be a constant, one of up to four that a variable chooses between, or built from constants and a width or a precision.",
+		"No edit where the format wraps an error, has flags other than a width, a number's sign and zeros, a float's precision and the # of %#x, or does not fit its arguments.",
 		"No edit for an empty interface, a type parameter, a composite value, or a type with its own Format method.",
 		"No edit where a call among the arguments may change another of them.",
 		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text, unless the method plainly cannot panic.",
 		"Graded review where the result is kept and may be just one of its strings, as with %s%s: fmt always made a copy.",
 		"A width or precision that is an argument, as in %-*s, is graded review.",
+		"Sscanf gets a quick way for plain input where its verbs are %d, %x, %f, %g and %s. Any other input still goes to fmt.",
 	},
 }, find)
 
@@ -40,13 +42,7 @@ func find(p *rule.Pass) {
 		switch lower := strings.ToLower(name); {
 		case !ok || strings.Contains(name, ".") || !token.IsExported(name):
 		case strings.Contains(lower, "scan"):
-			p.Found(rule.Site{
-				Node: call, Costs: []rule.Cost{p.Cost(call, "fmt.Sscan", "fmt.(*ss).doScan")},
-				Title:    "parsing through fmt",
-				Why:      "fmt scans one rune at a time, and stores each value through an interface.",
-				Remedy:   "Cut the text with package strings, and read the numbers with strconv.",
-				Withheld: "fmt has its own rules for spaces and for partial input",
-			})
+			findScan(p, call, name)
 		case strings.Contains(lower, "print") || strings.HasPrefix(name, "Append") || name == "Errorf":
 			findPrint(p, call, name)
 		}
@@ -60,12 +56,26 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Costs = []rule.Cost{p.Cost(call, "fmt.(*pp).doPrint", "fmt.newPrinter", "fmt.(*pp).free", boxing)}
 	}
 	text, err := piece.Printed(p, call)
+	var built ast.Expr // the format, if it is made at run time
+	if errors.Is(err, piece.ErrVariableFormat) {
+		at := p.Callee(call).Signature().Params().Len() - 2
+		if list, ok := starred(p, call, at); ok {
+			text, err, built = list, nil, call.Args[at]
+			// Building it is part of the cost.
+			if source := p.Source(built); p.Func(call) != nil && analysis.Within(source, p.Func(call)) {
+				site.Costs = append(site.Costs, p.Cost(source, "fmt.Sprintf", "strconv.", "runtime.concatstring"))
+			}
+		}
+	}
 	switch user := p.Called(p.Parent(call)); {
 	case user == "panic":
 		site.Withheld = "the panic would still cost far more than its text"
 	case errors.Is(err, piece.ErrVariableFormat):
 		site.Withheld = err.Error()
 		site.Remedy = "Choose between calls, not between formats, and use strconv in each. strconv.FormatFloat takes its precision as an argument."
+		if name == "Sprintf" {
+			site.Fixes, site.Doubtful = []*rule.Draft{chooseFix(p, call)}, true
+		}
 	case errors.Is(err, piece.ErrWraps):
 		site.Withheld = err.Error()
 		site.Remedy = "Where errors are this common, return a small error type that has Unwrap and makes its text only in Error."
@@ -77,6 +87,11 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Withheld = "the arguments are formatted later than they are evaluated"
 	default:
 		printing{p, call, text}.offer(&site, name)
+		for _, d := range site.Fixes {
+			if d != nil && built != nil {
+				dropFormat(p, d, built)
+			}
+		}
 	}
 	p.Found(site)
 }

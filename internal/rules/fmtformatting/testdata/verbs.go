@@ -161,7 +161,7 @@ func main() {
 	show("%s %s %s\n", b.String(), appends(nil, row{"d", 5}), order())
 	shadowed(1)
 	var n int
-	format.Sscanf("12", "%d", &n) // want advice: partial input
+	format.Sscanf("12", "%d", &n) // want safe
 }
 
 type mood int
