@@ -10,7 +10,9 @@ import (
 	"github.com/pitstop/pitstop/internal/rules/bytestringconversion"
 	"github.com/pitstop/pitstop/internal/rules/cgocalls"
 	"github.com/pitstop/pitstop/internal/rules/channelhandoff"
+	"github.com/pitstop/pitstop/internal/rules/charclass"
 	"github.com/pitstop/pitstop/internal/rules/codecsetup"
+	"github.com/pitstop/pitstop/internal/rules/costlycomparator"
 	"github.com/pitstop/pitstop/internal/rules/datarace"
 	"github.com/pitstop/pitstop/internal/rules/deferinloop"
 	"github.com/pitstop/pitstop/internal/rules/escape"
@@ -24,13 +26,17 @@ import (
 	"github.com/pitstop/pitstop/internal/rules/lockcontention"
 	"github.com/pitstop/pitstop/internal/rules/mapgrowth"
 	"github.com/pitstop/pitstop/internal/rules/notimeout"
+	"github.com/pitstop/pitstop/internal/rules/oversizedmake"
 	"github.com/pitstop/pitstop/internal/rules/quadraticsearch"
 	"github.com/pitstop/pitstop/internal/rules/readall"
 	"github.com/pitstop/pitstop/internal/rules/reflectbinary"
+	"github.com/pitstop/pitstop/internal/rules/reflectlookup"
 	"github.com/pitstop/pitstop/internal/rules/reflectsort"
 	"github.com/pitstop/pitstop/internal/rules/regexpcompile"
 	"github.com/pitstop/pitstop/internal/rules/regexpforsimplematch"
+	"github.com/pitstop/pitstop/internal/rules/repeatedcall"
 	"github.com/pitstop/pitstop/internal/rules/repeatedconstantwork"
+	"github.com/pitstop/pitstop/internal/rules/runeconversion"
 	"github.com/pitstop/pitstop/internal/rules/serialwork"
 	"github.com/pitstop/pitstop/internal/rules/shortlivedbuffer"
 	"github.com/pitstop/pitstop/internal/rules/slicegrowth"
@@ -45,9 +51,13 @@ import (
 var All = []*rule.Rule{
 	regexpcompile.Rule,
 	repeatedconstantwork.Rule,
+	repeatedcall.Rule,
+	costlycomparator.Rule,
+	reflectlookup.Rule,
 	codecsetup.Rule,
 	quadraticsearch.Rule,
 	regexpforsimplematch.Rule,
+	charclass.Rule,
 	fmtformatting.Rule,
 	reflectbinary.Rule,
 	reflectsort.Rule,
@@ -58,7 +68,9 @@ var All = []*rule.Rule{
 	stringconcat.Rule,
 	slicegrowth.Rule,
 	mapgrowth.Rule,
+	oversizedmake.Rule,
 	bytestringconversion.Rule,
+	runeconversion.Rule,
 	shortlivedbuffer.Rule,
 	escape.Rule,
 	finalizers.Rule,

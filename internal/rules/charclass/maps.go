@@ -1,0 +1,102 @@
+package charclass
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/pitstop/pitstop/internal/analysis"
+	"github.com/pitstop/pitstop/internal/rule"
+)
+
+// A charMap is a package variable such as map[byte]bool{'a': true}, which is only ever looked in.
+type charMap struct {
+	*rule.Pass
+	lit     *ast.CompositeLit
+	byRune  bool
+	lookups []*ast.IndexExpr
+}
+
+func findMap(p *rule.Pass, spec *ast.ValueSpec) {
+	if len(spec.Values) != 1 || spec.Type != nil || p.Func(spec) != nil {
+		return
+	}
+	lit, ok := spec.Values[0].(*ast.CompositeLit)
+	if !ok || !analysis.Is[*ast.MapType](lit.Type) || p.InTest(spec) {
+		return
+	}
+	key, v := p.Under(lit).(*types.Map).Key(), p.Var(spec.Names[0])
+	m := charMap{Pass: p, lit: lit, byRune: types.Identical(key, types.Typ[types.Rune])}
+	if !m.byRune && !types.Identical(key, types.Typ[types.Byte]) {
+		return
+	}
+	var costs []rule.Cost
+	for _, id := range p.Uses(v) {
+		lookup, ok := p.Parent(id).(*ast.IndexExpr)
+		if !ok || p.Assigned(lookup) {
+			return
+		}
+		m.lookups, costs = append(m.lookups, lookup), append(costs, p.Cost(lookup, "runtime.mapaccess"))
+	}
+	if len(m.lookups) == 0 {
+		return
+	}
+	d := m.fix()
+	if p.MentionedElsewhere(v) {
+		d.Refuse("code out of sight may need %s to be a map", v.Name())
+	}
+	for i, lookup := range m.lookups {
+		p.Found(rule.Site{
+			Node: lookup, Costs: costs[i : i+1], Fixes: []*rule.Draft{d}, Doubtful: true,
+			Title: "looking each character up in a map", Why: "A map hashes its key and probes for it, where an array of 256 entries answers with one load.",
+			Remedy: "Make the map an array, and index it with the character.",
+		})
+	}
+}
+
+// fix makes the map an array. The literal's keys serve as its indexes.
+func (m charMap) fix() *rule.Draft {
+	d := m.Draft(m.lit, "make the map an array of 256 entries; it is only ever looked in")
+	elem := m.lit.Type.(*ast.MapType).Value
+	asksPresence := slices.ContainsFunc(m.lookups, func(e *ast.IndexExpr) bool { return analysis.Is[*types.Tuple](m.TypeOf(e)) })
+	typ := m.Text(elem)
+	for _, element := range m.lit.Elts {
+		entry := element.(*ast.KeyValueExpr)
+		if n, known := m.IntValue(entry.Key); !known || m.byRune && uint64(n) >= utf8.RuneSelf {
+			d.Refuse("a key is not a constant ASCII character")
+		}
+		if !asksPresence || m.HasValue(entry.Value, "true") {
+			continue
+		}
+		if m.SizeOf(m.TypeOf(elem)) > 0 {
+			d.Refuse("the code asks whether a key is there, which an array does not know")
+		}
+		d.Replace(entry.Value, d.Builtin("true"))
+		typ = d.Builtin("bool")
+	}
+	d.KeepsForGood(256 * m.SizeOf(m.TypeOf(elem)))
+	if m.byRune && typ != "bool" {
+		d.Refuse("a rune may be out of the array's range")
+	}
+	d.Replace(m.lit.Type, "&[256]"+typ)
+	for _, lookup := range m.lookups {
+		m.rewriteLookup(d, lookup)
+	}
+	return d
+}
+
+func (m charMap) rewriteLookup(d *rule.Draft, lookup *ast.IndexExpr) {
+	defer d.Move(d.Move(lookup))
+	if m.byRune {
+		d.Replace(lookup, d.Helper("inTable", helpers["inTable"])+"("+m.Text(lookup.X)+", "+m.Text(lookup.Index)+")")
+	}
+	targets := m.Targets(lookup)
+	switch {
+	case len(targets) < 2:
+	case analysis.Blank(targets[0]) && !analysis.Blank(targets[1]):
+		d.ReplaceRange(targets[0].Pos(), targets[1].Pos(), "")
+	default:
+		d.Refuse("the code asks for a value and whether it is there")
+	}
+}
