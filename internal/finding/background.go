@@ -59,7 +59,7 @@ func (a *breakdown) handOver(p phase, causes []stackCost, limit float64) {
 	}
 	for _, e := range causes {
 		e.value *= moved / weight
-		e.samples, e.phase = e.value/a.total*a.samples, p
+		e.samples, e.phase, e.handedOver = e.value/a.total*a.samples, p, true
 		a.stacks = append(a.stacks, e)
 	}
 }

@@ -41,6 +41,8 @@ type stackCost struct {
 	samples float64
 	owner   int32 // the depth of the frame that is charged; -1 if none is the user's
 	phase   phase
+	// handedOver marks time of the runtime's own goroutines, which is charged to the stack that caused it.
+	handedOver bool
 }
 
 // A columnUnit says in which unit a column of a profile is reported.

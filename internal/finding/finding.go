@@ -50,6 +50,8 @@ type Finding struct {
 	Shares []Share
 	// Small marks a cost that is worth a trial but is too slight or too uncertain to report.
 	Small bool
+
+	isSign bool // only the profile shows it
 }
 
 // A Share is the part of one workload's cost, in one unit, that a finding accounts for.
@@ -65,6 +67,7 @@ type Share struct {
 func Join(v variant.Variant, workloads []*profile.Recording, matches []rule.Match, opts Options) *Result {
 	r := charge(v, workloads)
 	r.judge(matches, opts)
+	r.settle(opts.Goal)
 	r.sortFindings(opts)
 	return r
 }

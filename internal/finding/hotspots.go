@@ -24,6 +24,7 @@ type tally struct {
 	value   float64
 	byPhase [phases]float64
 	callees map[string]float64 // the foreign functions that it calls
+	stacks  []*stackCost
 }
 
 // tallies sums the breakdown by the line that is charged, costliest first.
@@ -46,7 +47,7 @@ func (a *breakdown) tallies() []*tally {
 			t = byPlace[at.Place]
 			bySite[at] = t
 		}
-		t.value += e.value
+		t.value, t.stacks = t.value+e.value, append(t.stacks, e)
 		t.byPhase[e.phase] += e.value
 		if e.owner > 0 && e.phase != inCode {
 			t.callees[calleeName(&e.table.Frames[e.stack[e.owner-1]], at)] += e.value
@@ -88,6 +89,7 @@ type funcKey struct{ pkg, name string }
 type function struct {
 	breakdown *breakdown
 	top       *tally // its costliest line
+	lines     []*tally
 	value     float64
 	byPhase   [phases]float64
 }
@@ -103,7 +105,7 @@ func (a *breakdown) functions() map[funcKey]*function {
 			a.byFunc[key] = &function{breakdown: a, top: t}
 		}
 		f := a.byFunc[key]
-		f.value += t.value
+		f.value, f.lines = f.value+t.value, append(f.lines, t)
 		for p, value := range t.byPhase {
 			f.byPhase[p] += value
 		}
@@ -166,6 +168,14 @@ var objectsToBytes = strings.NewReplacer(report.UnitTotalAllocs, report.UnitTota
 
 func (f *function) hotspot(src *source) report.Hotspot {
 	h := report.Hotspot{Place: f.top.Place, Cost: f.cost(), Via: f.top.via(), Generator: src.generator(f.top.path)}
+	h.Makeup = f.breakdown.makeupOf(f.lines)
+	for _, t := range f.lines {
+		for _, e := range t.stacks {
+			if e.handedOver {
+				h.Background += e.value / f.breakdown.total
+			}
+		}
+	}
 	if isTime(h.Unit) {
 		h.Split = &report.Split{
 			Code:       f.byPhase[inCode] / f.value,
@@ -196,9 +206,14 @@ func (r *Result) listLines() {
 		}
 		for _, a := range b.breakdowns {
 			for _, t := range a.tallies() {
-				if noted[t.Place] && t.value > 0 {
-					r.Lines = append(r.Lines, report.LineCost{Place: t.Place, Cost: a.cost(t.value)})
+				if !noted[t.Place] || t.value <= 0 {
+					continue
 				}
+				line := report.LineCost{Place: t.Place, Cost: a.cost(t.value)}
+				if isTime(a.unit) && t.value >= minTime*a.total {
+					line.Makeup = a.makeupOf([]*tally{t})
+				}
+				r.Lines = append(r.Lines, line)
 			}
 		}
 	}

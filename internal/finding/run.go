@@ -25,6 +25,7 @@ func Run(ctx context.Context, v variant.Variant, workloads []*profile.Recording,
 	}
 	r.judge(matches, opts)
 	r.judgeSigns(matches, opts)
+	r.settle(opts.Goal)
 	r.sortFindings(opts)
 	return r
 }

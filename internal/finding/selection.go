@@ -34,16 +34,30 @@ type fileLine struct {
 // With ownOnly, a line does not answer for the user's functions that it calls.
 func (r *Result) portions(matches []rule.Match, ownOnly bool) [][]portion {
 	byLine := map[fileLine][]selector{}
-	for i, m := range matches {
-		for _, c := range m.Costs {
-			for at := (fileLine{c.File, c.From}); at.line <= c.To; at.line++ {
-				byLine[at] = append(byLine[at], selector{c, m.Rule, i, ownOnly})
-			}
-		}
+	for i := range matches {
+		addSelectors(byLine, &matches[i], i, ownOnly)
 	}
 	portions := make([][]portion, len(matches))
-	if len(matches) == 0 {
-		return nil
+	r.eachBreakdown(byLine, func(a *breakdown, byFrame map[*table][][]selector) {
+		for i, p := range a.divide(byFrame) {
+			portions[i] = append(portions[i], p)
+		}
+	})
+	return portions
+}
+
+func addSelectors(byLine map[fileLine][]selector, m *rule.Match, index int, ownOnly bool) {
+	for _, c := range m.Costs {
+		for at := (fileLine{c.File, c.From}); at.line <= c.To; at.line++ {
+			byLine[at] = append(byLine[at], selector{c, m.Rule, index, ownOnly})
+		}
+	}
+}
+
+// eachBreakdown visits every breakdown with the selectors of its frames, if there are any selectors.
+func (r *Result) eachBreakdown(byLine map[fileLine][]selector, visit func(*breakdown, map[*table][][]selector)) {
+	if len(byLine) == 0 {
+		return
 	}
 	for _, b := range r.workloads {
 		byFrame := map[*table][][]selector{}
@@ -51,12 +65,9 @@ func (r *Result) portions(matches []rule.Match, ownOnly bool) [][]portion {
 			byFrame[t] = t.selectorsByFrame(byLine)
 		}
 		for _, a := range b.breakdowns {
-			for i, p := range a.divide(byFrame) {
-				portions[i] = append(portions[i], p)
-			}
+			visit(a, byFrame)
 		}
 	}
-	return portions
 }
 
 func (t *table) selectorsByFrame(byLine map[fileLine][]selector) [][]selector {
@@ -69,33 +80,38 @@ func (t *table) selectorsByFrame(byLine map[fileLine][]selector) [][]selector {
 	return byFrame
 }
 
-// divide sums the stacks that each match selects. A stackCost counts once for a
-// match, however often it recurses. A call that two matches of one rule name is the
-// inner one's: a buffer's growth is not also that of a buffer in its caller.
+// divide sums the stacks that each match selects.
 func (a *breakdown) divide(byFrame map[*table][][]selector) map[int]portion {
 	portions := map[int]portion{}
-	var counted []selector
+	var claims []claim
 	for i := range a.stacks {
 		e := &a.stacks[i]
-		selectors := byFrame[e.table]
-		counted = counted[:0]
-		for depth, frame := range e.stack {
-			inner := counted
-			for _, s := range selectors[frame] {
-				isTaken := slices.ContainsFunc(counted, func(c selector) bool { return c.match == s.match }) ||
-					len(s.Under) > 0 && slices.ContainsFunc(inner, func(c selector) bool { return c.rule == s.rule })
-				if isTaken || s.ownOnly && depth != int(e.owner) {
-					continue
-				}
-				if e.value > 0 && e.isSelected(depth, s.Cost) {
-					counted = append(counted, s)
-					p := portions[s.match]
-					portions[s.match] = portion{a, p.value + e.value, p.samples + e.samples}
-				}
-			}
+		claims = e.claims(byFrame[e.table], claims[:0])
+		for _, c := range claims {
+			p := portions[c.match]
+			portions[c.match] = portion{a, p.value + e.value, p.samples + e.samples}
 		}
 	}
 	return portions
+}
+
+// claims appends the matches that select a stack, each once however often it recurses. A call that two
+// matches of one rule name is the inner one's: a buffer's growth is not also that of a buffer in its caller.
+func (e *stackCost) claims(selectors [][]selector, claims []claim) []claim {
+	for depth, frame := range e.stack {
+		inner := claims
+		for _, s := range selectors[frame] {
+			isTaken := slices.ContainsFunc(claims, func(c claim) bool { return c.match == s.match }) ||
+				len(s.Under) > 0 && slices.ContainsFunc(inner, func(c claim) bool { return c.rule == s.rule })
+			if isTaken || s.ownOnly && depth != int(e.owner) {
+				continue
+			}
+			if e.value > 0 && e.isSelected(depth, s.Cost) {
+				claims = append(claims, claim{s, depth})
+			}
+		}
+	}
+	return claims
 }
 
 // isSelected reports whether a cost whose lines hold the frame at depth selects the stack.

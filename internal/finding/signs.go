@@ -56,18 +56,23 @@ func (r *Result) judgeSigns(matches []rule.Match, opts Options) {
 		}
 	}
 	for i, portions := range r.portions(suspects, true) {
-		// What is still held, such as a compiled regexp or a full map, was not made in vain.
-		portions = slices.DeleteFunc(portions, func(p portion) bool {
-			return p.breakdown.unit == report.UnitInuseBytes || p.breakdown.unit == report.UnitInuseObjects
-		})
+		portions = withoutHeld(portions)
 		f, ok := r.finding(&suspects[i], portions, "")
 		if !ok || f.Small || *f.Share < from[i].least {
 			continue
 		}
 		if f.Cause != "cgo-calls" || r.mostlyCrossing(suspects[i], portions) {
+			f.isSign = true
 			r.Findings = append(r.Findings, f)
 		}
 	}
+}
+
+// withoutHeld drops what is still held. A compiled regexp or a full map was not made in vain.
+func withoutHeld(portions []portion) []portion {
+	return slices.DeleteFunc(portions, func(p portion) bool {
+		return p.breakdown.unit == report.UnitInuseBytes || p.breakdown.unit == report.UnitInuseObjects
+	})
 }
 
 // speaksFor reports whether a sign on a line is not needed: there is a match of

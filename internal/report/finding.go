@@ -75,6 +75,10 @@ type Hotspot struct {
 	Place
 	Cost
 	Split *Split `json:"split,omitempty"`
+	Makeup
+	// Background is the part of Share that ran on the collector's and the scheduler's own
+	// goroutines. A flame graph has only the rest under the function.
+	Background float64 `json:"background,omitempty"`
 	// Via is the function outside the user's code that Line spends most in, if there is one.
 	Via string `json:"via,omitempty"`
 	// Others is the same function's cost in other units of the same workload.
@@ -118,6 +122,7 @@ type Finding struct {
 type LineCost struct {
 	Place
 	Cost
+	Makeup // of a line that has 3% of the time
 }
 
 // A Shift is a line whose own cost differs between the sides of a comparison,

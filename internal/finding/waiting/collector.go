@@ -69,6 +69,7 @@ func (s *search) findCollector() {
 			f.Details = append(f.Details, fmt.Sprintf("%s "+part, s.where(t.at), report.Percent(share)))
 		}
 	}
+	f.Details = append(f.Details, "this is no further cost: the shares of the lines that allocate, and of their findings, include it")
 	s.add(f)
 }
 
