@@ -43,7 +43,6 @@ type site struct {
 }
 
 func find(p *rule.Pass) {
-	names := namer{}
 	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		name, ok := strings.CutPrefix(p.Called(call), "encoding/binary.")
 		if !ok || !strings.Contains(" Read Write Decode Encode Append ", " "+name+" ") || len(call.Args) != 3 || p.RunsOnce(call) {
@@ -57,7 +56,7 @@ func find(p *rule.Pass) {
 		found.Costs[0].Except = []string{"os.", "net.", "compress/", "crypto/", "hash/", "bytes.(*Buffer).grow"}
 		if name == "Read" || name == "Write" {
 			s := &site{Pass: p, call: call, reads: name == "Read"}
-			found.Fixes = []*rule.Draft{s.fix(names)}
+			found.Fixes = []*rule.Draft{s.fix()}
 			found.Doubtful = s.order == ""
 		} else {
 			found.Withheld = "only Read and Write have an edit"
@@ -66,10 +65,15 @@ func find(p *rule.Pass) {
 	}
 }
 
+// Edit returns the fix for a call of binary.Read or binary.Write, for another rule's fix to include.
+func Edit(p *rule.Pass, call *ast.CallExpr) *rule.Draft {
+	return (&site{Pass: p, call: call, reads: p.Called(call) == "encoding/binary.Read"}).fix()
+}
+
 // fix calls a function written for the type, the byte order and the kind of stream:
 //
 //	binary.Read(r, binary.BigEndian, &h)   =>   readHeaderBE(r, &h)
-func (s *site) fix(names namer) *rule.Draft {
+func (s *site) fix() *rule.Draft {
 	s.d = s.Draft(s.Top(s.call), "convert the bytes directly; the same bytes are moved in one call, so errors are the same too")
 	stream, order, data := s.call.Args[0], s.call.Args[1], ast.Unparen(s.call.Args[2])
 	s.classify(data)
@@ -88,6 +92,7 @@ func (s *site) fix(names namer) *rule.Draft {
 	if s.reads {
 		verb = "read"
 	}
+	names := analysis.Cached(s.Package, "names of binary functions", nil, func() namer { return namer{} })
 	wanted := names.of(source, verb+stem(s.typ)+abbreviations[s.order], suffix)
 	s.d.Replace(s.call.Fun, s.d.Helper(wanted, source))
 	if s.order != "" && !s.keepsOrder {

@@ -196,7 +196,7 @@ func (s *site) function(d *rule.Draft, sh shape, flat bool) string {
 			capacity = ":end"
 		}
 		if drive.source == findAll && s.isRanged() && s.FitsFrame(s.call, fewMatches*s.SizeOf(s.TypeOf(s.args[0]))) {
-			name := s.declareFrom(d, "appendAll", appendAll, "FIND", finder, "TEXT", s.textType(), "CAP", capacity)
+			name := s.declareFrom(d, "appendEach", appendAll, "FIND", finder, "TEXT", s.textType(), "CAP", capacity)
 			return d.Expand(s.call, fmt.Sprintf("%s(%s([]%s, 0, %d), ", name, rule.Code("@.make"), s.textType(), fewMatches)) + s.Text(s.args[0]) + ")"
 		}
 		return s.declareFrom(d, drive.verb, drive.source, "FIND", finder, "TEXT", s.textType(), "CAP", capacity) + s.arguments(drive.args)

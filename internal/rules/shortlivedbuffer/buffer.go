@@ -64,8 +64,12 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 		}
 	}
 
+	own := asBuilder(p, v, stmt)
+	if own == nil {
+		own = asSlice(p, v, stmt)
+	}
 	// The memory is allocated where the Buffer grows, unless it is made with room.
-	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{asBuilder(p, v, stmt), d}, Doubtful: true}
+	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{own, d}, Doubtful: true}
 	site.Costs = []rule.Cost{p.Cost(analysis.Span{From: uses[0].Pos(), To: p.LastMention(stmt, lease.Exprs).End()}, "bytes.(*Buffer).grow")}
 	site.Costs[0].Except = otherOwners(p, stmt)
 	if p.HasCall(stmt, "make") {

@@ -24,10 +24,10 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"Memory that is returned, stored, or given to a goroutine is not short-lived, and is no match.",
 		"Memory that is handed to unknown code, other than a Read or Write method, is for review. Those methods are no exception if one of the package's own keeps its bytes.",
-		"A buffer that has grown past a megabyte does not go back into its pool. A larger fixed size, elements that hold pointers, and a buffer that grows in an endless loop are for review.",
+		"A buffer that has grown past a megabyte does not go back into its pool. A larger fixed size, elements that hold pointers, and a buffer that a loop would keep while it waits for input are for review.",
 		"A function that calls itself gets no array on its stack.",
 		"A slice is cleared before each use, unless the code looks only at what it has just read or appended.",
-		"A bytes.Buffer that only makes a string is also offered as a strings.Builder.",
+		"A bytes.Buffer that only makes a string is also offered as a strings.Builder, and one that is only filled and then read, as a slice on the stack.",
 		"A bytes.Buffer whose Bytes are held on to, or whose capacity is asked for, is for review: a used one is empty, not nil.",
 		"A bufio.Reader or Writer around an interface is for review, as bufio hands back one that it is given.",
 	},

@@ -1,0 +1,98 @@
+package shortlivedbuffer
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/analysis"
+	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rules/reflectbinary"
+)
+
+// asSlice makes a Buffer a slice, whose first bytes stay on the stack. It returns nil unless
+// the Buffer is only written to and looked at, until its last use, which may be any call:
+//
+//	var b bytes.Buffer       b := make([]byte, 0, 64)
+//	b.WriteByte(c)      =>   b = append(b, c)
+//	decode(&b)               decode(bytes.NewBuffer(b))
+func asSlice(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
+	if roomOf(p, stmt) != nil || p.Captured(v) || p.HasGoto(p.Func(stmt)) {
+		return nil
+	}
+	name, uses := v.Name(), p.Uses(v)
+	d := p.Draft(stmt, "make %s a slice, whose first %s bytes stay on the stack; it gets the same bytes", name, firstRoom)
+	d.Replace(stmt, name+" := "+d.Builtin("make")+"([]"+d.Builtin("byte")+", 0, "+firstRoom+")")
+	for i, id := range uses {
+		call, called := p.User(id)
+		if call == nil || !isPlainCall(p, call) {
+			return nil
+		}
+		d.Move(call)
+		method, isOwn := strings.CutPrefix(called, "bytes.Buffer.")
+		if isOwn && analysis.Operand(call, analysis.Receiver) == id && withoutBuffer(p, d, call, method, v) {
+			continue
+		}
+		if isOwn || i < len(uses)-1 || !handOver(p, d, id, call, stmt) {
+			return nil
+		}
+	}
+	return d
+}
+
+func isPlainCall(p *rule.Pass, call *ast.CallExpr) bool {
+	return !analysis.Is[*ast.DeferStmt](p.Parent(call)) && !analysis.Is[*ast.GoStmt](p.Parent(call))
+}
+
+// withoutBuffer writes the call of a Buffer's method for a slice, and reports whether it could.
+func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method string, v *types.Var) bool {
+	name := v.Name()
+	isStatement := analysis.Is[*ast.ExprStmt](p.Parent(call))
+	head := func(text string) { d.ReplaceRange(call.Pos(), call.Lparen+1, name+" = "+text+"("+name+", ") }
+	switch {
+	case !isStatement && method == "Len":
+		d.Replace(call, d.Builtin("len")+"("+name+")")
+	case !isStatement && method == "String":
+		d.Replace(call, d.Builtin("string")+"("+name+")")
+	case !isStatement && method == "Bytes" && consumed(p, call) && p.UsageOf(call)&analysis.PassedToIO == 0:
+		d.Replace(call, name)
+	case !isStatement:
+		return false
+	case method == "Reset":
+		d.Replace(call, name+" = "+name+"[:0]")
+	case method == "WriteByte":
+		head(d.Builtin("append"))
+	case method == "WriteRune":
+		d.NeedGo("go1.18")
+		head(d.Qualify("unicode/utf8", "AppendRune"))
+	case method == "WriteString", method == "Write" && !p.IsNil(call.Args[0]):
+		head(d.Builtin("append"))
+		d.ReplaceRange(call.Args[0].End(), call.End(), "...)")
+	default:
+		return false
+	}
+	return true
+}
+
+// handOver gives a call that comes last, and only once, a Buffer of the slice.
+func handOver(p *rule.Pass, d *rule.Draft, id *ast.Ident, call *ast.CallExpr, declared ast.Stmt) bool {
+	v := p.Var(id)
+	var arg ast.Expr = id
+	if analysis.IsAddress(p.Parent(id)) {
+		arg = p.Parent(id).(ast.Expr)
+	}
+	if analysis.TypeName(p.TypeOf(arg)) != "bytes.Buffer" || !analysis.Is[*types.Pointer](p.Under(arg)) {
+		return false
+	}
+	if p.OutermostLoop(call, declared.Pos()) != nil || len(p.UsesIn(v, p.Line(id))) > 1 {
+		return false
+	}
+	// binary.Read would put it on the heap after all, so its own fix comes along.
+	if p.Called(call) == "encoding/binary.Read" && call.Args[0] == arg {
+		d.Include(reflectbinary.Edit(p, call))
+	} else if p.CalledDecl(call) == nil || p.UsageOf(arg)&^analysis.Changed != 0 {
+		return false
+	}
+	d.Replace(arg, d.Qualify("bytes", "NewBuffer")+"("+id.Name+")")
+	return true
+}
