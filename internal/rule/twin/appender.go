@@ -88,7 +88,8 @@ func (a *appender) addStart(e ast.Expr, stmt ast.Node) bool {
 			return false
 		}
 	case name == "make":
-		if len(call.Args) == 3 && !a.HasValue(call.Args[1], "0") && !a.canDrop(call.Args[2]) {
+		hasBoth := len(call.Args) == 3 && !a.HasValue(call.Args[1], "0")
+		if hasBoth && !a.canDrop(call.Args[2]) {
 			return false
 		}
 	case a.calleeOf(e) == nil:

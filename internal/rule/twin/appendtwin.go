@@ -54,7 +54,7 @@ func (a *appender) rewrite(f *family, d *rule.Draft) {
 	init, _ := a.Init(a.built)
 	isNew := false // the declaration gives the variable no more than the parameter has
 	for _, start := range a.starts {
-		if asParameter && start == init && a.addsNothing(start) {
+		if asParameter && start == init && a.addsNothing(f, start) {
 			isNew = true
 			continue
 		}
@@ -111,8 +111,12 @@ func (a *appender) roomOf(start ast.Expr) ast.Expr {
 }
 
 // addsNothing reports whether a start has no elements, and no room that is worth keeping.
-func (a *appender) addsNothing(start ast.Expr) bool {
-	return a.isNil(start) || a.IsEmptyMake(start) || a.IsConstant(a.roomOf(start))
+// A constant capacity is, for the function's other callers, unless it can pass that to its twin.
+func (a *appender) addsNothing(f *family, start ast.Expr) bool {
+	if a.IsConstant(a.roomOf(start)) {
+		return !f.isNeeded(a.function) || a.passedRoom() != ""
+	}
+	return a.isNil(start) || a.IsEmptyMake(start)
 }
 
 // startFrom makes a start add its elements to dst.
@@ -121,7 +125,7 @@ func (a *appender) startFrom(f *family, d *rule.Draft, start ast.Expr, dst strin
 	lit, _ := start.(*ast.CompositeLit)
 	open := d.Builtin("append") + "(" + dst + ", "
 	switch room := a.roomOf(start); {
-	case a.addsNothing(start):
+	case a.addsNothing(f, start):
 		d.Replace(start, dst)
 	case room != nil && !a.GoAtLeast(start, "go1.21") && a.canDrop(room):
 		d.Replace(start, dst)

@@ -70,17 +70,15 @@ func (a *appender) wrap(d *rule.Draft, typ string, call func(first string) strin
 	if empty {
 		first = typ + "{}"
 	}
-	// Only an error may go with nil, if the twin is to start with memory.
-	onlyErrors := a.obj.Signature().Results().Len() == 2 && a.failsOnlyWith(nils)
-	if room := a.soleRoom(); room > 0 && (len(nils) == 0 || onlyErrors) {
-		first = fmt.Sprintf("%s(%s, 0, %d)", d.Builtin("make"), typ, room)
+	if room := a.passedRoom(); room != "" {
+		first = fmt.Sprintf("%s(%s, 0, %s)", d.Builtin("make"), typ, room)
 	} else {
 		a.reviewCapacity(d)
 	}
 	if first == "nil" || len(nils) == 0 {
 		return "return " + call(first)
 	}
-	if !onlyErrors || a.result().Name() != "" {
+	if !a.failsOnlyWith(nils) {
 		d.Prove("%s may now give an empty slice where it gave nil", a.obj.Name())
 		return "return " + call(first)
 	}
@@ -115,6 +113,9 @@ func (a *appender) emptyResults() (empty bool, nils []ast.Node) {
 
 // failsOnlyWith reports whether the returns that give an error are just those of the nils.
 func (a *appender) failsOnlyWith(nils []ast.Node) bool {
+	if a.result().Name() != "" {
+		return false
+	}
 	failures := 0
 	for _, ret := range a.returns {
 		if len(ret.Results) != 2 {
@@ -131,17 +132,28 @@ func (a *appender) failsOnlyWith(nils []ast.Node) bool {
 	return failures == len(nils)
 }
 
-// soleRoom returns the constant capacity of the only start that has memory, or else 0.
-func (a *appender) soleRoom() int64 {
+// passedRoom returns the capacity that the function can give its twin, which is that of its only start with memory, or else "".
+func (a *appender) passedRoom() string {
+	if _, nils := a.emptyResults(); len(nils) > 0 && !a.failsOnlyWith(nils) {
+		return "" // only an error tells where the result was nil
+	}
 	made := slices.DeleteFunc(slices.Clone(a.starts), a.isNil)
 	if len(made) != 1 || a.built != nil && !a.isBuiltFrom(made[0]) {
-		return 0
+		return ""
 	}
-	if call, name := a.Call(made[0]); name == "make" {
-		room, _ := a.IntValue(call.Args[len(call.Args)-1])
-		return room
+	call, name := a.Call(made[0])
+	if name != "make" && a.lengthOf(made[0]) > 0 {
+		return fmt.Sprint(a.lengthOf(made[0]))
 	}
-	return max(a.lengthOf(made[0]), 0)
+	if name != "make" || a.IsEmptyMake(call) {
+		return ""
+	}
+	room, first := call.Args[len(call.Args)-1], a.decl.Body.List[0]
+	comesFirst := a.Line(call) == first && a.Host(call) == first && a.Pure(room)
+	if !a.VisibleAt(room, first) || !a.IsConstant(room) && !comesFirst {
+		return ""
+	}
+	return a.Text(room)
 }
 
 // reviewCapacity is for a function whose results now grow from nothing.

@@ -97,7 +97,9 @@ func (c *copying) copyHere(h holder, l loan, copies map[ast.Stmt]string) (how ke
 	if h.isPointer && h.Sets(l.id) || h.runsLater(l.id) {
 		return never, false
 	}
-	if l.call == nil || !l.prints() {
+	acts := func(arg ast.Expr) bool { return !h.Quiet(arg) }
+	onlyPrints := l.call != nil && l.prints() && !slices.ContainsFunc(l.call.Args, acts)
+	if !onlyPrints {
 		if !h.isLeftAlone(stmt, stmt) {
 			return never, false
 		}
@@ -276,13 +278,19 @@ func (h holder) isRare(stmt ast.Stmt) bool {
 // It may be that nothing mentions the variable again, or that nothing changes a value of its type. keeper may be nil.
 func (h holder) isLeftAlone(from, keeper ast.Stmt) bool {
 	later := h.laterCode(from)
-	isUsed := slices.ContainsFunc(later, func(n ast.Node) bool { return n != keeper && h.Mentions(n, h.v) })
+	isUsed := slices.ContainsFunc(later, func(n ast.Node) bool {
+		if n == keeper {
+			return len(h.UsesIn(h.v, n)) > 1
+		}
+		return h.Mentions(n, h.v)
+	})
 	isDeferred := slices.ContainsFunc(h.Uses(h.v), func(id *ast.Ident) bool { return h.runsLater(id) })
 	if !isUsed && !isDeferred && !h.isPointer && !h.isShared(later) {
 		return true
 	}
 	keptAgain := slices.ContainsFunc(loansOf(h.Pass, h.v, h.isPointer), func(l loan) bool {
-		return l.fate > lent && slices.ContainsFunc(later, func(n ast.Node) bool { return n != keeper && analysis.Within(l.id, n) })
+		isLater := slices.ContainsFunc(later, func(n ast.Node) bool { return analysis.Within(l.id, n) })
+		return l.fate > lent && isLater && h.Line(l.id) != keeper
 	})
 	typ := h.v.Type()
 	if h.isPointer {

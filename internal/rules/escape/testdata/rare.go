@@ -132,6 +132,25 @@ func latest(events []event) (last *event) {
 	return last
 }
 
+type filler interface{ Fill(*event) bool }
+
+type texts struct{}
+
+func (texts) Fill(ev *event) bool {
+	ev.text, noted = "filled", ev
+	return true
+}
+
+func filledRarely(f filler, tick int) string {
+	var ev event // miss: the statement that lends it reads it too
+	if tick > 1 {
+		if f.Fill(&ev) {
+			return ev.text
+		}
+	}
+	return ""
+}
+
 func always(tick int) *event {
 	ev := event{tick: tick} // miss: every path needs it on the heap
 	return &ev
@@ -143,5 +162,6 @@ func main() {
 		fmt.Println(play(events[:n+1]), find(events, ev.text), changedAfterwards(ev.tick), blameCopy(ev), blameElement(events[n:]), latest(events[n:]), always(n))
 		fmt.Println(twoDeep(ev.tick, ev.text))
 		fmt.Println(header(ev.text))
+		fmt.Println(filledRarely(texts{}, ev.tick))
 	}
 }

@@ -137,6 +137,17 @@ func sumAround(items []int) (sum int) {
 	return sum
 }
 
+type version struct{ parts []int }
+
+// Parts stays, and its other callers still get a slice that is exactly full.
+func (v version) Parts() []int {
+	parts := make([]int, len(v.parts)) // want safe
+	copy(parts, v.parts)
+	return parts
+}
+
+func (v version) major() int { return v.Parts()[0] }
+
 var shared = []byte("shared")
 
 func sometimesShared(n int) []byte {
@@ -195,6 +206,8 @@ func main() {
 		text, err := fields([]string{"", "abc", "much too long"}[:n+1])
 		b, other := field(text[:3*n])
 		fmt.Printf("%q %v %#v %d %v\n", text, err, b, cap(b), other)
+		v := version{[]int{4, 5, 6, 7, 8}[:2*n+1]}
+		fmt.Println(v.major(), cap(v.Parts()))
 		var buf bytes.Buffer
 		send(&buf, [][]int{{1, 2}, nil, {3}}[:n+1])
 		w := bufio.NewWriterSize(os.Stdout, 16)
