@@ -43,6 +43,7 @@ func Of(r *report.Report) (*report.Report, error) {
 	out.Summary = gatesSentence(r) + summary(r)
 	switch {
 	case len(unmeasured) == 0:
+	case out.Verdict == report.Refused: // the failure is why nothing was measured
 	case r.Options.FailOn == "" || r.Options.FailOn == report.UnitTime: // the user named no unit
 	case r.Options.Shard != "": // another shard may have it
 	case len(unmeasured) < len(failOn) || len(r.Against)+len(out.Against) > 0:
