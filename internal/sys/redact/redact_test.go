@@ -58,3 +58,10 @@ func TestWhatAChildRepeatsIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestPortsAreNoSecrets(t *testing.T) {
+	got := InArguments([]string{"-port", "8080", "--http-port=8081", "-addr", "127.0.0.1:{port}", "-pin", "4711"}, t.TempDir())
+	if len(got) != 1 || got[0] != "4711" {
+		t.Errorf("got %q", got)
+	}
+}

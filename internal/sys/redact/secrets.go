@@ -33,15 +33,18 @@ var (
 	flagName = regexp.MustCompile(`^--?[a-z][a-z-]*(=|$)`)
 	// Such as 127.0.0.1:8080, :8080, {port} and 500ms.
 	addressOrDuration = regexp.MustCompile(`^((http://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])?(:\d{1,5}|:?\{port\})?|[\d.]+(ms|s|m|h))$`)
-	fileName          = regexp.MustCompile(`^[\w ./\\-]+\.[a-z]{1,5}$`)
+	// Such as -port 8080 and --http-port=8080.
+	portNumber = regexp.MustCompile(`(^| )--?([a-z-]+-)?port[ =]\d{1,5}$`)
+	fileName   = regexp.MustCompile(`^[\w ./\\-]+\.[a-z]{1,5}$`)
 )
 
-// InArguments returns a program's arguments, less durations, local addresses
+// InArguments returns a program's arguments, less durations, ports, local addresses
 // and the names of flags and of files. It runs in dir.
 func InArguments(args []string, dir string) (secrets Secrets) {
-	for _, arg := range args {
+	for i, arg := range args {
 		value := flagName.ReplaceAllString(arg, "")
-		if addressOrDuration.MatchString(value) {
+		withFlag := strings.Join(args[max(i-1, 0):i+1], " ")
+		if addressOrDuration.MatchString(value) || portNumber.MatchString(withFlag) {
 			continue
 		}
 		path := value
