@@ -49,6 +49,22 @@ var layouts = map[string]func(string) string{
 	"untidy":           strings.NewReplacer("\tif a > b {\n\t\tos.Exit(a + b)\n\t}", "  if (a>b) { os.Exit(a+b) }\n\n", "F(n int)", "F( n int )").Replace,
 }
 
+func TestHelperIsDeclaredOnce(t *testing.T) {
+	const src = "package p\n"
+	adds := func(file string) Change {
+		return Change{Edits: []Edit{{File: file, Start: len(src), End: len(src), Text: "func helper() {}\n", Declares: "helper"}}}
+	}
+	files, err := Apply(func(string) ([]byte, error) { return []byte(src), nil }, adds("p/b.go"), adds("p/a.go"), adds("q/a.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for file, want := range map[string]bool{"p/b.go": true, "p/a.go": false, "q/a.go": true} {
+		if got := strings.Contains(string(files[file]), "helper"); got != want {
+			t.Errorf("%s has the helper: %t, want %t", file, got, want)
+		}
+	}
+}
+
 func TestApplyChangesNothingElse(t *testing.T) {
 	edited := strings.NewReplacer("\t\"fmt\"\n", "", "\t\"os\"\n", "\t\"os\"\n\t\"strconv\"\n", "fmt.Sprint", "strconv.Itoa").Replace(tidy)
 	for name, layout := range layouts {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/piece"
 )
 
 // An appendSite is a call whose result is only appended, at once or by way of a variable:
@@ -38,8 +39,9 @@ func appended(p *rule.Pass, call *ast.CallExpr) *appendSite {
 	if name != "append" || !outer.Ellipsis.IsValid() || ast.Unparen(outer.Args[1]) != result || !isDirect(p, call) {
 		return nil
 	}
-	callee, base := appenderOf(p, call), outer.Args[0]
-	if callee == nil || !types.Identical(p.TypeOf(base), firstType(p.TypeOf(call))) {
+	base := outer.Args[0]
+	callee := appendsTo(p, call, p.TypeOf(base))
+	if callee == nil {
 		return nil
 	}
 	// The receiver is now evaluated before the slice.
@@ -52,6 +54,19 @@ func appended(p *rule.Pass, call *ast.CallExpr) *appendSite {
 	}
 	s.at, s.outer = place{p, call, callee}, outer
 	return s
+}
+
+// appendsTo returns the function that call calls, if that can have a twin which appends to a slice of the given type.
+func appendsTo(p *rule.Pass, call *ast.CallExpr, slice types.Type) builder {
+	if types.Identical(slice, types.NewSlice(types.Typ[types.Byte])) {
+		if w := writerOf(p, call, piece.Slice); w != nil {
+			return w
+		}
+	}
+	if a := appenderOf(p, call); a != nil && types.Identical(slice, firstType(p.TypeOf(call))) {
+		return a
+	}
+	return nil
 }
 
 // followsAtOnce reports whether use is in x = append(x, use...), with only the check of an error after the call's statement.
@@ -136,7 +151,7 @@ func isNew(p *rule.Pass, e ast.Expr) bool {
 	if from := p.Converted(e); from != nil {
 		return p.IsNil(from) || p.IsBasic(from, types.IsString)
 	}
-	return p.IsNil(e) || p.Called(e) == "make" || analysis.Is[*ast.CompositeLit](e) || appenderOf(p, e) != nil
+	return p.IsNil(e) || p.Called(e) == "make" || analysis.Is[*ast.CompositeLit](e) || newOnly(appenderOf(p, e)) != nil
 }
 
 // ownsArray reports whether e is a local slice that starts new and is never cut, so that nothing refers to its spare room.

@@ -10,12 +10,20 @@ import (
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// An appender is a function whose first result is always a new slice. Each result is a chain:
-// a start such as nil, a literal, a make or another appender's result, and appends to that.
+// An appender is a function whose first result is a slice. Most results are a chain: a start
+// such as nil, a literal, a make or another appender's result, and appends to that.
 type appender struct {
 	*function
 	// starts are those of the chains that do not start with the variable that is built.
 	starts []ast.Expr
+	// copied are the other results, which the twin works out as before and then appends. An array
+	// of its own can then stay on the stack. shares says that one of them may not be new memory.
+	copied []ast.Expr
+	shares bool
+	// startsWithItself says that a chain starts with a call of the function itself.
+	startsWithItself bool
+	// trims are the results v[:n] of the variable that is built.
+	trims []*ast.SliceExpr
 	// reads are the mentions of that variable that look at its elements or its length.
 	reads []*ast.Ident
 	// cuts says that it drops its last elements, as a trailing comma.
@@ -35,37 +43,13 @@ func appenderOf(p *rule.Pass, n ast.Node) *appender {
 		if fn == nil || !analysis.Is[*types.Slice](fn.result().Type().Underlying()) {
 			return nil
 		}
-		if a := (&appender{function: fn}); a.read() {
-			return a
+		for _, built := range append(fn.candidates(), nil) {
+			if a := (&appender{function: new(*fn)}); a.read(built) {
+				return a
+			}
 		}
 		return nil
 	})
-}
-
-// read reports whether the function is an appender.
-func (a *appender) read() bool {
-	returnsBare := slices.ContainsFunc(a.returns, func(ret *ast.ReturnStmt) bool { return len(ret.Results) == 0 })
-	if named := a.result(); len(a.Uses(named)) > 0 || returnsBare {
-		a.built = named
-	}
-	for _, ret := range a.returns {
-		if len(ret.Results) == 0 {
-			continue
-		}
-		start := startOf(a.Pass, ret.Results[0])
-		if v := a.Var(start); v != nil && (a.built == nil || a.built == v) {
-			a.built = v
-		} else if !a.addStart(start, ret) {
-			return false
-		}
-		if start != ast.Unparen(ret.Results[0]) {
-			a.allocates(ret)
-		}
-	}
-	if a.built != nil && !a.readBuilt() {
-		return false
-	}
-	return len(a.allocations) > 0
 }
 
 // addStart reports whether e gives new memory, or none.
@@ -119,9 +103,18 @@ func (a *appender) calleeOf(e ast.Expr) *appender {
 		return nil
 	}
 	if a.Callee(call) == a.obj {
+		a.startsWithItself = true
 		return a
 	}
-	return appenderOf(a.Pass, call)
+	return newOnly(appenderOf(a.Pass, call))
+}
+
+// newOnly returns a if all of its results are new memory, and otherwise nil.
+func newOnly(a *appender) *appender {
+	if a == nil || a.shares {
+		return nil
+	}
+	return a
 }
 
 func firstType(t types.Type) types.Type {
@@ -156,6 +149,9 @@ func (a *appender) readMention(id *ast.Ident) bool {
 		return a.readAssignment(id)
 	}
 	// A chain that starts here must end in the variable, or be the result.
+	if trim, ok := a.Parent(id).(*ast.SliceExpr); ok && slices.Contains(a.trims, trim) && ast.Unparen(trim.X) == id {
+		return true
+	}
 	whole := wholeChain(a.Pass, id)
 	ret, _ := a.Parent(whole).(*ast.ReturnStmt)
 	targets := a.Targets(whole)
@@ -168,7 +164,8 @@ func (a *appender) readMention(id *ast.Ident) bool {
 	}
 	// Another result is built in the same memory, over what this mention would read.
 	stmt := analysis.Enclosing[ast.Stmt](a, id)
-	if ret, ok := stmt.(*ast.ReturnStmt); ok && slices.ContainsFunc(a.starts, func(e ast.Expr) bool { return analysis.Within(e, ret) && !a.isNil(e) }) {
+	overwrites := func(e ast.Expr) bool { return analysis.Within(e, stmt) && !a.isNil(e) }
+	if analysis.Is[*ast.ReturnStmt](stmt) && slices.ContainsFunc(slices.Concat(a.starts, a.copied), overwrites) {
 		return false
 	}
 	if whole != ast.Expr(id) || a.Sets(id) || seesMoreThanElements(a.Pass, id) || a.UsageOfMention(id).Outlives() {

@@ -33,7 +33,7 @@ func (a *appender) inner() (sites []site) {
 
 // builds reports whether an append is a link in one of the function's chains.
 func (a *appender) builds(link ast.Expr) bool {
-	start := startOf(a.Pass, link)
+	start := untrimmed(startOf(a.Pass, link))
 	return slices.Contains(a.starts, start) || a.built != nil && a.Var(start) == a.built
 }
 
@@ -45,10 +45,10 @@ func (a *appender) builds(link ast.Expr) bool {
 func (a *appender) rewrite(f *family, d *rule.Draft) {
 	declared, asParameter := a.canBeParameter()
 	// A return that gives up on what was built needs the parameter as it came.
-	asParameter = asParameter && !slices.ContainsFunc(a.starts, func(e ast.Expr) bool { return e.Pos() > declared.End() })
+	asParameter = asParameter && !slices.ContainsFunc(slices.Concat(a.starts, a.copied), func(e ast.Expr) bool { return e.Pos() > declared.End() })
 	dst := a.parameter(asParameter)
 	first := a.decl.Body.List[0]
-	if len(a.reads) > 0 {
+	if len(a.reads)+len(a.trims) > 0 {
 		d.AddAbove(first, a.offsetName()+" := "+d.Builtin("len")+"("+dst+")")
 	}
 	init, _ := a.Init(a.built)
@@ -73,6 +73,21 @@ func (a *appender) rewrite(f *family, d *rule.Draft) {
 		d.Replace(a.Declaration(a.Def(a.built)), a.built.Name()+" := "+dst)
 	case init == nil:
 		d.InsertAfter(a.Parent(a.Def(a.built)), " = "+dst)
+	}
+	for _, e := range a.copied {
+		d.InsertBefore(e, d.Builtin("append")+"("+dst+", ")
+		d.InsertAfter(e, "...)")
+	}
+	if a.shares && f.isNeeded(a.function) {
+		d.Refuse("the other callers of %s may count on memory that its result shares", a.obj.Name())
+	}
+	for _, trim := range a.trims {
+		if analysis.Is[*ast.BinaryExpr](trim.High) {
+			d.InsertBefore(trim.High, a.offsetName()+"+(")
+			d.InsertAfter(trim.High, ")")
+		} else {
+			d.InsertBefore(trim.High, a.offsetName()+"+")
+		}
 	}
 	for _, id := range a.reads {
 		a.skipOffset(d, id)

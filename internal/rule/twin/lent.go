@@ -19,12 +19,12 @@ type lentSite struct {
 func (s *lentSite) place() place { return s.at }
 
 func lent(p *rule.Pass, call *ast.CallExpr) *lentSite {
-	callee, stmt := appenderOf(p, call), p.Line(call)
+	callee, stmt := newOnly(appenderOf(p, call)), p.Line(call)
 	if callee == nil || stmt == nil || analysis.Is[*ast.ExprStmt](p.Parent(call)) {
 		return nil
 	}
 	trail := p.Follow(call, p.Rest(stmt))
-	if v, _ := p.Declares(call); v != nil {
+	if v := declaredBy(p, call); v != nil {
 		trail = p.FollowVar(v, p.Rest(stmt)) // and not the error beside it
 	} else if analysis.Is[*types.Tuple](p.TypeOf(call)) || p.Targets(call) != nil {
 		return nil
@@ -48,9 +48,21 @@ func lent(p *rule.Pass, call *ast.CallExpr) *lentSite {
 	return &lentSite{place{p, call, callee}}
 }
 
+// declaredBy returns the local variable that is declared with the first value of e, or nil.
+func declaredBy(p *rule.Pass, e ast.Expr) *types.Var {
+	v := p.Target(e)
+	if v == nil || v.Kind() != types.LocalVar {
+		return nil
+	}
+	if init, _ := p.Init(v); init != e || !types.Identical(v.Type(), firstType(p.TypeOf(e))) {
+		return nil
+	}
+	return v
+}
+
 // onlyWalked reports whether the code only ranges over the slice e, measures it or reads its elements.
 func onlyWalked(p *rule.Pass, e ast.Expr) bool {
-	if v, _ := p.Declares(e); v != nil {
+	if v := declaredBy(p, e); v != nil {
 		return !p.Captured(v) && !slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool { return p.Assigned(id) || !onlyWalked(p, id) })
 	}
 	switch outer := p.Parent(e).(type) {
@@ -107,7 +119,8 @@ func (s *lentSite) reuse(f *family, d *rule.Draft, loop ast.Stmt, typ types.Type
 	p := s.at
 	v, stmt := p.Declares(p.call)
 	host := p.Host(p.call)
-	if v == nil && (host == nil || analysis.Any(p.call, f.holdsOther(p.call))) {
+	canMove := host != nil && !analysis.Is[*types.Tuple](p.TypeOf(p.call)) && !analysis.Any(p.call, f.holdsOther(p.call))
+	if v == nil && !canMove {
 		return false
 	}
 	name := analysis.Cached(p.Package, "buffer for a twin", p.call, func() string {

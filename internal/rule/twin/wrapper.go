@@ -3,8 +3,10 @@ package twin
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
@@ -55,7 +57,7 @@ func (a *appender) alwaysGrows() bool {
 			grown = min(grown, stmt.End())
 		}
 	}
-	return !slices.ContainsFunc(a.returns, func(ret *ast.ReturnStmt) bool {
+	return !a.cuts && !slices.ContainsFunc(a.returns, func(ret *ast.ReturnStmt) bool {
 		if ret.Pos() > grown {
 			return false
 		}
@@ -93,6 +95,14 @@ func (a *appender) wrap(d *rule.Draft, typ string, call func(first string) strin
 func (a *appender) emptyResults() (empty bool, nils []ast.Node) {
 	if a.built != nil && a.StartsZero(a.built) && !slices.ContainsFunc(a.starts, a.isBuiltFrom) && !a.alwaysGrows() {
 		nils = append(nils, a.Def(a.built))
+	}
+	for _, e := range a.copied {
+		// An array gives no nil. A slice may be either.
+		cut, _ := e.(*ast.SliceExpr)
+		empty = true
+		if cut == nil || !analysis.Is[*types.Array](a.Under(cut.X)) {
+			nils = append(nils, e)
+		}
 	}
 	for _, start := range a.starts {
 		switch callee := a.calleeOf(start); {
@@ -138,7 +148,7 @@ func (a *appender) passedRoom() string {
 		return "" // only an error tells where the result was nil
 	}
 	made := slices.DeleteFunc(slices.Clone(a.starts), a.isNil)
-	if len(made) != 1 || a.built != nil && !a.isBuiltFrom(made[0]) {
+	if len(made) != 1 || len(a.copied) > 0 || a.built != nil && !a.isBuiltFrom(made[0]) {
 		return ""
 	}
 	call, name := a.Call(made[0])
@@ -164,7 +174,7 @@ func (a *appender) reviewCapacity(d *rule.Draft) {
 			d.Review("the result of %s may now have spare room; check that no caller appends to it twice", a.obj.Name())
 		}
 	}
-	if len(a.inner()) > 0 {
+	if len(a.inner())+len(a.copied) > 0 {
 		d.Prove("the result of %s now grows in other steps; nothing may depend on its capacity", a.obj.Name())
 		if place := a.ImporterSeesCapacity(a.result().Type()); place != "" {
 			d.Review("%s may depend on that capacity", place)

@@ -14,10 +14,12 @@ import (
 const buffer = "bytes.Buffer"
 
 // A writer is a function whose only result is a new text: what it wrote to a Builder
-// or a Buffer of its own, or a concatenation. Its twin writes to the caller's.
+// or a Buffer of its own, or a concatenation. Its twin writes to the caller's, or appends to the caller's slice.
 type writer struct {
 	*function
 	sinkType string // piece.Builder or buffer
+	// appends says that the twin takes a slice and returns it, and that the sink is a Buffer around that.
+	appends bool
 	// tests are the comparisons of its Len with 0.
 	tests []*ast.BinaryExpr
 	// sink and offset name the twin's parameter and its length on entry, once they are chosen.
@@ -31,14 +33,17 @@ func writerOf(p *rule.Pass, n ast.Node, sinkType string) *writer {
 		return nil
 	}
 	return analysis.Cached(home.Package, "writer to a "+sinkType, decl, func() *writer {
-		fn := functionOf(home, decl, "write")
-		if fn == nil || fn.obj.Signature().Results().Len() != 1 || fn.result().Name() != "" {
+		w := &writer{function: functionOf(home, decl, "write"), sinkType: sinkType}
+		if w.function == nil || w.result().Name() != "" {
 			return nil
 		}
-		if w := (&writer{function: fn, sinkType: sinkType}); w.read() {
-			return w
+		if sinkType == piece.Slice {
+			w.verb, w.sinkType, w.appends = "append", buffer, true
 		}
-		return nil
+		if !w.appends && w.obj.Signature().Results().Len() > 1 || !w.read() {
+			return nil
+		}
+		return w
 	})
 }
 
@@ -54,6 +59,8 @@ func (w *writer) read() bool {
 	for _, ret := range w.returns {
 		v := w.contentOf(ret)
 		switch {
+		case len(ret.Results) != w.obj.Signature().Results().Len():
+			return false
 		case v != nil && (w.built == nil || w.built == v):
 			w.built = v
 			w.allocates(ret)
@@ -63,7 +70,7 @@ func (w *writer) read() bool {
 			others = append(others, ret)
 		default:
 			others = append(others, ret)
-			if len(piece.Split(w.Pass, ret.Results[0])) > 1 {
+			if makesString(piece.Split(w.Pass, ret.Results[0])) {
 				w.allocates(ret)
 			}
 		}
@@ -76,16 +83,21 @@ func (w *writer) read() bool {
 	}
 	// What is written cannot be taken back, so any other result must come before it.
 	firstWrite := analysis.Holding(w.decl.Body.List, w.Uses(w.built)[0])
-	if slices.ContainsFunc(others, func(ret *ast.ReturnStmt) bool { return ret.End() > firstWrite.Pos() }) {
+	if !w.appends && slices.ContainsFunc(others, func(ret *ast.ReturnStmt) bool { return ret.End() > firstWrite.Pos() }) {
 		return false
 	}
 	return !slices.ContainsFunc(w.Uses(w.built), func(id *ast.Ident) bool { return !w.staysInside(id) || !w.readMention(id) })
 }
 
+// makesString reports whether a text is a new string, and not one that is there already.
+func makesString(text piece.List) bool {
+	return len(text) > 1 || slices.ContainsFunc(text, func(c piece.Piece) bool { return c.Kind != piece.String && c.Kind != piece.Literal })
+}
+
 // spoilsNoCaller reports whether a concatenation is worth turning into writes. Where it
 // stays in use, a Builder makes it dearer, unless it copies each part at every level.
 func (w *writer) spoilsNoCaller() bool {
-	if w.LeadsBack(w.decl.Body, w.obj) {
+	if w.appends || w.LeadsBack(w.decl.Body, w.obj) {
 		return true
 	}
 	return len(w.Uses(w.obj)) == 1 && !w.obj.Exported() && !w.MentionedElsewhere(w.obj)
@@ -118,7 +130,7 @@ func (w *writer) startsEmpty() bool {
 func (w *writer) readMention(id *ast.Ident) bool {
 	call, name := w.User(id)
 	ret, _ := w.Parent(call).(*ast.ReturnStmt)
-	if slices.Contains(w.returns, ret) && w.contentOf(ret) == w.built {
+	if slices.Contains(w.returns, ret) && w.contentOf(ret) == w.built && analysis.Within(id, ret.Results[0]) {
 		return true
 	}
 	if test, ok := w.Parent(call).(*ast.BinaryExpr); ok && strings.HasSuffix(name, ".Len") {
@@ -158,85 +170,4 @@ func onlyWrites(p *rule.Pass, id *ast.Ident, sinkType string) bool {
 	return !analysis.Cached(home.Package, "does more than write to a "+sinkType, param, func() bool {
 		return home.Captured(param) || slices.ContainsFunc(home.Uses(param), func(id *ast.Ident) bool { return !onlyWrites(home, id, sinkType) })
 	})
-}
-
-func (w *writer) inner() (sites []site) {
-	for stmt := range analysis.Inside[ast.Stmt](w.decl.Body) {
-		s := writeOf(w.Pass, stmt)
-		if ret, ok := stmt.(*ast.ReturnStmt); ok && slices.Contains(w.returns, ret) && !w.givesBytes() {
-			s = &writeSite{stmt: ret, text: piece.Split(w.Pass, ret.Results[0])}
-		} else if s == nil || w.built == nil || w.Var(s.sink.Expr) != w.built {
-			continue
-		}
-		s.owner, s.sink.Type = w, w.sinkType
-		sites = append(sites, s.sites(w.Pass)...)
-	}
-	return sites
-}
-
-func (w *writer) sinkName() string {
-	if w.built != nil {
-		return w.built.Name()
-	}
-	if w.sink == "" {
-		w.sink = w.LocalName(w.decl.Body.List[0], "b", "out", "sink")
-	}
-	return w.sink
-}
-
-// rewrite makes the function's Builder its parameter, and writes what it returned otherwise.
-func (w *writer) rewrite(f *family, d *rule.Draft) {
-	sink := w.sinkName()
-	if w.built != nil {
-		w.takeSink(f, d)
-	}
-	for _, ret := range w.returns {
-		text := ""
-		if w.contentOf(ret) == nil && !w.givesBytes() {
-			d.Move(ret)
-			text = f.writes(d, w.Pass, piece.Sink{Type: w.sinkType, Name: sink}, sink, piece.Split(w.Pass, ret.Results[0]))
-		}
-		switch isLast := ret == w.decl.Body.List[len(w.decl.Body.List)-1]; {
-		case !isLast:
-			d.Replace(ret, strings.TrimPrefix(text+"\nreturn", "\n"))
-		case text == "":
-			d.Delete(ret)
-		default:
-			d.Replace(ret, text)
-		}
-	}
-	d.ReplaceRange(w.decl.Type.Params.End(), w.decl.Type.End(), "")
-	d.Move(w.decl)
-	typ := d.Expand(w.decl, rule.Std(w.sinkType))
-	f.rename(d, w, sink+" *"+typ, "writes its result to "+sink, func(call func(string) string) string {
-		content := ".String()"
-		if w.givesBytes() {
-			content = ".Bytes()"
-		}
-		return "var " + sink + " " + typ + "\n" + call("&"+sink) + "\nreturn " + sink + content
-	})
-}
-
-// takeSink makes the uses of the function's own sink suit a pointer to one that has text already.
-func (w *writer) takeSink(f *family, d *rule.Draft) {
-	declared, _ := w.canBeParameter()
-	if len(w.tests) == 0 {
-		d.Delete(declared)
-	} else {
-		if w.offset == "" {
-			w.offset = w.LocalName(declared, "start", "offset")
-		}
-		d.Replace(declared, w.offset+" := "+w.built.Name()+".Len()")
-	}
-	for _, test := range w.tests {
-		d.Replace(test.Y, w.offset)
-	}
-	for _, id := range w.Uses(w.built) {
-		stmt := analysis.Enclosing[ast.Stmt](w, id)
-		if address := w.Parent(id); analysis.IsAddress(address) && !f.rewrites(stmt) {
-			d.Replace(address, id.Name)
-		} else if !f.rewrites(stmt) && !analysis.Is[*ast.ReturnStmt](stmt) {
-			d.Rely(id) // another fix may take its address
-		}
-	}
 }

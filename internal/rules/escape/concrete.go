@@ -27,16 +27,38 @@ func (x *local) callConcretely() *rule.Draft {
 	}
 	d := x.Draft(first.address, "call the concrete type behind the interface, so that the memory can stay on the stack; other types get a copy")
 	d.GrowsFrame(first.address, x.SizeOf(x.typ))
-	for _, l := range x.loans {
-		if !x.redirect(d, l) {
+	loans := x.throughCallees(d, x.loans, 0)
+	for _, l := range loans {
+		if l.call == nil || !x.redirect(d, l) {
 			return nil
 		}
 	}
 	repeats := x.v != nil && x.OutermostLoop(first.address, x.v.Pos()) != nil && !analysis.DeclaredIn(x.v, x.Loop(first.address))
-	if len(x.loans) > 1 || repeats {
+	if len(x.loans) > 1 || len(loans) > 1 || repeats {
 		d.Review("any other type behind the interface now costs an allocation at each call; check that there is none that matters")
 	}
 	return d
+}
+
+// throughCallees replaces each loan to one of the package's functions by the loans that this makes.
+func (x *local) throughCallees(d *rule.Draft, loans []loan, depth int) (last []loan) {
+	for _, l := range loans {
+		home, param := l.parameter()
+		if home == nil || home.Package != x.Package || depth == deepest {
+			last = append(last, l)
+			continue
+		}
+		inner, fn := loansOf(x.Pass, param, true), x.Callee(l.call)
+		repeats := slices.ContainsFunc(inner, func(l loan) bool { return x.Loop(l.id) != nil })
+		if repeats || len(x.Uses(fn)) > 1 || x.MentionedElsewhere(fn) {
+			d.Review("%s now copies the bytes for any other type behind its interface; check that none of its callers passes many", fn.Name())
+		}
+		if worst(inner) == unseen {
+			d.Review("any other type behind the interface in %s now gets a copy; check that none keeps it to look at later", fn.Name())
+		}
+		last = append(last, x.throughCallees(d, inner, depth+1)...)
+	}
+	return last
 }
 
 // redirect reports whether a loan's call has a helper.
@@ -59,7 +81,7 @@ func (x *local) redirect(d *rule.Draft, l loan) bool {
 		array, _ := x.typ.Underlying().(*types.Array)
 		cut, _ := l.address.(*ast.SliceExpr)
 		isWhole := cut == nil || cut.Low == nil && cut.High == nil
-		name, source = h.forStream(array != nil && array.Len() == 1 && isWhole && x.isOwn(l.address))
+		name, source = h.forStream(array != nil && array.Len() == 1 && isWhole && x.isOwn(l))
 	} else {
 		name, source = h.forMethod()
 	}
@@ -71,16 +93,21 @@ func (x *local) redirect(d *rule.Draft, l loan) bool {
 	}
 	name = d.Helper(name, source)
 	if analysis.Name(fn) == "io.ReadFull" {
-		d.Replace(l.call.Fun, name)
+		d.ReplaceOnce(l.call.Fun, name)
 		return true
 	}
-	d.InsertBefore(l.call, name+"(")
-	d.ReplaceRange(h.target.End(), l.call.Lparen+1, ", ")
+	d.ReplaceOnce(analysis.Span{From: l.call.Pos(), To: l.call.Pos()}, name+"(")
+	d.ReplaceOnce(analysis.Span{From: h.target.End(), To: l.call.Lparen + 1}, ", ")
 	return true
 }
 
-// isOwn reports whether an address is of the memory as it was declared, and not the result of a call on it.
-func (x *local) isOwn(address ast.Expr) bool { return !analysis.Is[*ast.CallExpr](address) }
+// isOwn reports whether a loan is of the memory as it was declared, and not of a parameter or of the result of a call.
+func (x *local) isOwn(l loan) bool {
+	if cut, ok := l.address.(*ast.SliceExpr); ok {
+		return x.v != nil && x.Var(cut.X) == x.v
+	}
+	return x.v == nil && analysis.Is[*ast.CompositeLit](l.address) || x.v != nil && x.Var(l.address) == x.v
+}
 
 func (x *local) isUsedAfter(l loan) bool {
 	if x.v == nil {

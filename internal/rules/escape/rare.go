@@ -3,6 +3,7 @@ package escape
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -33,26 +34,24 @@ const (
 	anyhow
 )
 
-// A holder is a variable that is the memory, or a parameter that points to it.
-type holder struct {
-	*rule.Pass
-	v         *types.Var
-	isPointer bool
-}
-
 func (x *local) copyWhereKept() *rule.Draft {
-	if x.isPointer || analysis.HoldsLock(x.typ) {
+	if analysis.HoldsLock(x.typ) {
 		return nil
 	}
 	d := x.Draft(x.Def(x.v), "copy %s on the rare path that needs it on the heap; nothing changes it after that", x.v.Name())
 	c := &copying{main: d, others: map[*analysis.Package]*rule.Draft{x.Package: d}, done: map[*types.Var]keeping{}}
-	if _, ok := c.settle(holder{x.Pass, x.v, false}, 0); !ok {
+	if _, ok := c.settle(holder{x.Pass, x.v, x.isPointer}, 0); !ok {
 		return nil
 	}
 	for _, other := range c.order {
 		d.Include(other)
 	}
 	return d
+}
+
+// trial returns a copying that knows what c does, and whose edits go nowhere.
+func (c *copying) trial(h holder) *copying {
+	return &copying{main: h.Draft(h.Def(h.v), ""), others: map[*analysis.Package]*rule.Draft{}, done: maps.Clone(c.done)}
 }
 
 func (c *copying) draft(p *rule.Pass, at ast.Node) *rule.Draft {
@@ -75,9 +74,12 @@ func (c *copying) settle(h holder, depth int) (how keeping, ok bool) {
 	}
 	copies := map[ast.Stmt]string{}
 	for _, l := range loansOf(h.Pass, h.v, h.isPointer) {
-		keeps, ok := c.copyHere(h, l, copies)
-		if !ok {
-			keeps, ok = c.copyInCallee(h, l, depth)
+		// The deeper the copy is made, the more rarely. A trial leaves no edit behind if it fails.
+		keeps, ok := c.trial(h).copyInCallee(h, l, depth)
+		if ok {
+			c.copyInCallee(h, l, depth)
+		} else {
+			keeps, ok = c.copyHere(h, l, copies)
 		}
 		if !ok {
 			return never, false
@@ -91,7 +93,7 @@ func (c *copying) settle(h holder, depth int) (how keeping, ok bool) {
 // copyHere is for a loan on a rare path. copies holds the name of the copy above each statement.
 func (c *copying) copyHere(h holder, l loan, copies map[ast.Stmt]string) (how keeping, ok bool) {
 	stmt := h.Host(l.id)
-	if stmt == nil || !h.isRare(stmt) || analysis.Is[*ast.BinaryExpr](h.Parent(l.address)) {
+	if stmt == nil || !h.isRare(stmt, l) || analysis.Is[*ast.BinaryExpr](h.Parent(l.address)) {
 		return never, false
 	}
 	if h.isPointer && h.Sets(l.id) || h.runsLater(l.id) {
@@ -100,7 +102,7 @@ func (c *copying) copyHere(h holder, l loan, copies map[ast.Stmt]string) (how ke
 	acts := func(arg ast.Expr) bool { return !h.Quiet(arg) }
 	onlyPrints := l.call != nil && l.prints() && !slices.ContainsFunc(l.call.Args, acts)
 	if !onlyPrints {
-		if !h.isLeftAlone(stmt, stmt) {
+		if !h.isLeftAlone(c.main, stmt, stmt) {
 			return never, false
 		}
 		how = h.keepingOf(stmt)
@@ -151,23 +153,23 @@ func (c *copying) copyInCallee(h holder, l loan, depth int) (keeping, bool) {
 	if !ok || !c.suitsEveryCaller(home, param, how, 0) {
 		return never, false
 	}
-	return h.afterCall(l.call, how)
+	return h.afterCall(c.main, l.call, how)
 }
 
 // afterCall reports whether the code after a call could not tell that the callee kept a copy, and how that is passed on.
-func (h holder) afterCall(call *ast.CallExpr, how keeping) (keeping, bool) {
+func (h holder) afterCall(d *rule.Draft, call *ast.CallExpr, how keeping) (keeping, bool) {
 	stmt := h.Line(call)
 	if how == never {
 		return never, true
 	}
 	if check := h.ErrorCheck(call); how == withError && check != nil && len(check.Body.List) > 0 {
 		body := check.Body.List
-		return h.keepingOf(body[len(body)-1]), h.isLeftAlone(body[0], nil)
+		return h.keepingOf(body[len(body)-1]), h.isLeftAlone(d, body[0], nil)
 	}
 	if ret, ok := stmt.(*ast.ReturnStmt); ok && ast.Unparen(ret.Results[len(ret.Results)-1]) == ast.Expr(call) {
 		return how, true
 	}
-	return anyhow, h.isLeftAlone(stmt, stmt)
+	return anyhow, h.isLeftAlone(d, stmt, stmt)
 }
 
 // suitsEveryCaller reports whether each call hands param memory of its own, which it then leaves alone.
@@ -201,8 +203,8 @@ func (c *copying) suitsEveryCaller(p *rule.Pass, param *types.Var, how keeping, 
 		if !ok || h.Captured(h.v) || h.runsLater(call) {
 			return true
 		}
-		passedOn, ok := h.afterCall(call, how)
-		return !ok || h.isPointer && h.v != param && !c.suitsEveryCaller(p, h.v, passedOn, depth+1)
+		passedOn, ok := h.afterCall(c.main, call, how)
+		return !ok || !h.ownsMemory() && h.v != param && !c.suitsEveryCaller(p, h.v, passedOn, depth+1)
 	})
 }
 
@@ -228,109 +230,7 @@ func holderOf(p *rule.Pass, operand ast.Expr) (holder, bool) {
 		return holder{p, v, false}, true
 	}
 	isParameter := v.Kind() == types.ParamVar || v.Kind() == types.RecvVar
-	return holder{p, v, true}, isParameter && p.Var(place) == v && !p.Reassigned(v)
-}
-
-// keepingOf says how a function passes on what a statement keeps.
-func (h holder) keepingOf(stmt ast.Stmt) keeping {
-	rest := append([]ast.Stmt{stmt}, h.After(stmt)...)
-	ret, ok := rest[len(rest)-1].(*ast.ReturnStmt)
-	results := h.Signature(h.Func(stmt)).Results()
-	if !ok || len(ret.Results) == 0 || !analysis.IsError(results.At(results.Len()-1).Type()) {
-		return anyhow
-	}
-	// A pointer or a struct in an interface is never nil.
-	err := ret.Results[len(ret.Results)-1]
-	if h.Fails(ret) || !h.IsNil(err) && !types.IsInterface(h.TypeOf(err)) || h.alwaysFails(err) {
-		return withError
-	}
-	return anyhow
-}
-
-// alwaysFails reports whether e calls one of the package's functions that only makes an error.
-func (h holder) alwaysFails(e ast.Expr) bool {
-	decl := h.CalledDecl(e)
-	if decl == nil || h.Recursive(decl.Body) {
-		return false
-	}
-	return !analysis.Any(decl.Body, func(ret *ast.ReturnStmt) bool { return h.keepingOf(ret) != withError })
-}
-
-// isRare reports whether stmt runs only on some of the paths from the variable's declaration.
-func (h holder) isRare(stmt ast.Stmt) bool {
-	def := h.Def(h.v)
-	for n := ast.Node(stmt); !analysis.Within(def, n); n = h.Parent(n) {
-		outer := h.Parent(n)
-		if analysis.Is[*ast.CaseClause](outer) || analysis.Is[*ast.IfStmt](outer) && analysis.Is[*ast.BlockStmt](n) && !analysis.Within(def, outer) {
-			return true
-		}
-	}
-	// What follows the early returns of the usual cases is rare too, if it is a failure.
-	list, i := h.Siblings(stmt)
-	leavesEarlier := slices.ContainsFunc(list[:i], func(earlier ast.Stmt) bool {
-		return earlier.Pos() > def.Pos() && (analysis.Has[*ast.ReturnStmt](earlier) || analysis.Has[*ast.BranchStmt](earlier))
-	})
-	fails := h.keepingOf(stmt) == withError || h.HasCall(stmt, "panic")
-	return leavesEarlier && fails
-}
-
-// isLeftAlone reports whether the code from a statement on could not tell a copy of the memory from the memory itself.
-// It may be that nothing mentions the variable again, or that nothing changes a value of its type. keeper may be nil.
-func (h holder) isLeftAlone(from, keeper ast.Stmt) bool {
-	later := h.laterCode(from)
-	isUsed := slices.ContainsFunc(later, func(n ast.Node) bool {
-		if n == keeper {
-			return len(h.UsesIn(h.v, n)) > 1
-		}
-		return h.Mentions(n, h.v)
-	})
-	isDeferred := slices.ContainsFunc(h.Uses(h.v), func(id *ast.Ident) bool { return h.runsLater(id) })
-	if !isUsed && !isDeferred && !h.isPointer && !h.isShared(later) {
-		return true
-	}
-	keptAgain := slices.ContainsFunc(loansOf(h.Pass, h.v, h.isPointer), func(l loan) bool {
-		isLater := slices.ContainsFunc(later, func(n ast.Node) bool { return analysis.Within(l.id, n) })
-		return l.fate > lent && isLater && h.Line(l.id) != keeper
-	})
-	typ := h.v.Type()
-	if h.isPointer {
-		typ = typ.Underlying().(interface{ Elem() types.Type }).Elem()
-	}
-	return !isDeferred && !keptAgain && !slices.ContainsFunc(later, func(n ast.Node) bool { return h.MayChange(n, typ) })
-}
-
-// isShared reports whether the later code holds the variable's own loop, which sets it again.
-func (h holder) isShared(later []ast.Node) bool {
-	return slices.ContainsFunc(later, func(n ast.Node) bool { return analysis.DeclaredIn(h.v, n) })
-}
-
-// laterCode lists what may run from a statement on, for as long as the variable lasts.
-func (h holder) laterCode(from ast.Stmt) []ast.Node {
-	def, later := h.Def(h.v), []ast.Node{from}
-	for n := ast.Node(from); ; n = h.Parent(n) {
-		if list, i := h.Siblings(n); list != nil && !analysis.Is[*ast.CaseClause](n) {
-			for _, stmt := range list[i+1:] {
-				later = append(later, stmt)
-			}
-			if h.endsFunction(list[len(list)-1]) && !slices.ContainsFunc(later, analysis.Has[*ast.BranchStmt]) {
-				return later
-			}
-		}
-		outer := h.Parent(n)
-		isLoop := analysis.Is[*ast.ForStmt](outer) || analysis.Is[*ast.RangeStmt](outer)
-		// Each round of a range has its own variables from Go 1.22. A for clause hands its own on to the next round.
-		ownsRound := analysis.Is[*ast.RangeStmt](outer) && analysis.Within(def, outer) && h.GoAtLeast(def, "go1.22")
-		fallsThrough := analysis.Is[*ast.CaseClause](n) && analysis.Has[*ast.BranchStmt](n)
-		if isLoop && !ownsRound || fallsThrough {
-			later = append(later, outer)
-		}
-		if analysis.Within(def, outer) {
-			return later
-		}
-	}
-}
-
-func (h holder) endsFunction(stmt ast.Stmt) bool {
-	alone, ok := stmt.(*ast.ExprStmt)
-	return analysis.Is[*ast.ReturnStmt](stmt) || ok && h.Called(alone.X) == "panic"
+	own := localOf(p, v)
+	isNew := own != nil && own.isPointer
+	return holder{p, v, true}, (isParameter || isNew) && p.Var(place) == v && !p.Reassigned(v)
 }

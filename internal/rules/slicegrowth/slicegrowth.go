@@ -32,7 +32,7 @@ var Rule = rule.New(rule.Rule{
 		"A slice that is gone when its function returns is then also offered a safe capacity, of at most 32 kB.",
 		"Such a slice is also offered for use again, above its loop or from a pool.",
 		"A function whose callers only append its result, write it out or walk through it gets a twin that builds it in their slice, Builder or Buffer. Its own signature stays wherever anything else may call it.",
-		"No twin where a result may be shared memory, or the function recovers. One that may read the caller's spare room is for review, and so is one that a package outside internal would export.",
+		"No twin where the function recovers, or a result may be shared memory that another caller counts on. One that may read the caller's spare room is for review, and so is one that a package outside internal would export.",
 	},
 }, find)
 

@@ -28,6 +28,17 @@ func some(r io.Reader, n int) (string, error) {
 	return string(b[:n]), err
 }
 
+func fill(r io.Reader, b []byte) error {
+	_, err := io.ReadFull(r, b)
+	return err
+}
+
+func viaHelper(r io.Reader) (byte, error) {
+	var b [1]byte // want safe
+	err := fill(r, b[:])
+	return b[0], err
+}
+
 type counter struct{ n int }
 
 func (c *counter) Write(p []byte) (int, error) {
@@ -81,6 +92,7 @@ func main() {
 		} {
 			for n := range 4 {
 				fmt.Println(next(r))
+				fmt.Println(viaHelper(r))
 				fmt.Println(number(r))
 				if scanner, ok := r.(io.ByteScanner); ok {
 					fmt.Println(scanner.UnreadByte())

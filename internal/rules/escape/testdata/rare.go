@@ -151,6 +151,24 @@ func filledRarely(f filler, tick int) string {
 	return ""
 }
 
+func validate(ev *event) *eventError {
+	if ev.text != "" {
+		return nil
+	}
+	return &eventError{ev, "empty"}
+}
+
+func report(texts []string, print func(string)) (errs []error) {
+	for _, text := range texts {
+		ev := &event{text: text} // want review: where it is kept
+		if wrong := validate(ev); wrong != nil {
+			errs = append(errs, wrong)
+		}
+		print(ev.text)
+	}
+	return errs
+}
+
 func always(tick int) *event {
 	ev := event{tick: tick} // miss: every path needs it on the heap
 	return &ev
@@ -162,6 +180,7 @@ func main() {
 		fmt.Println(play(events[:n+1]), find(events, ev.text), changedAfterwards(ev.tick), blameCopy(ev), blameElement(events[n:]), latest(events[n:]), always(n))
 		fmt.Println(twoDeep(ev.tick, ev.text))
 		fmt.Println(header(ev.text))
+		fmt.Println(report([]string{ev.text, "", "x"}, func(text string) { fmt.Print(text) }))
 		fmt.Println(filledRarely(texts{}, ev.tick))
 	}
 }

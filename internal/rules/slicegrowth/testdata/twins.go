@@ -150,11 +150,12 @@ func (v version) major() int { return v.Parts()[0] }
 
 var shared = []byte("shared")
 
+// sometimesShared has another caller, which may count on getting shared itself.
 func sometimesShared(n int) []byte {
 	if n == 0 {
 		return shared
 	}
-	return []byte{byte(n)} // miss: another result is not new
+	return []byte{byte(n)} // miss: see above
 }
 
 func recovers(n int) []byte {
@@ -189,6 +190,7 @@ func misses(n int) string {
 	out = append(out, sometimesShared(n)...) // want advice: makes all the appends
 	out = append(out, recovers(n)...)
 	out = append(out, remembered(n)...)
+	sometimesShared(n)[0]++
 	kept = append(kept, pair(n)) // want advice: makes all the appends
 	return fmt.Sprint(out, last, kept, nothing(n) == nil)
 }

@@ -35,9 +35,9 @@ type sum struct {
 
 func format(s *sum) string {
 	if s.left == nil {
-		return strconv.Itoa(s.value)
+		return strconv.Itoa(s.value) // want safe
 	}
-	return "(" + format(s.left) + "+" + format(s.right) + ")" // want safe
+	return "(" + format(s.left) + "+" + format(s.right) + ")"
 }
 
 func cell(text string) []byte {
