@@ -6,6 +6,10 @@ import (
 	"github.com/pitstop/pitstop/internal/report"
 )
 
+// RanFlag is the type of a package-level variable that is added to the user's code, to note
+// that a line has run. A workload that runs tests first keeps it set meanwhile, and then clears it.
+const RanFlag = "struct{ PitstopRan bool }"
+
 const callsNote = "These are calls that the tests make, and a gain is a gain on those. " +
 	"Tests favour small inputs and error paths, so check it on real ones: pitstop bench -new FUNC starts a benchmark."
 

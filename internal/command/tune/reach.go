@@ -123,9 +123,9 @@ func (s *session) withMarkers(v variant.Variant, spots []spot, starts map[spot][
 			markers.Edits = append(markers.Edits, edit.Edit{File: path, Start: offset, End: offset, Text: code})
 		}
 		for _, offset := range starts[at] {
-			insert(offset, fmt.Sprintf("if !pitstopReached%d { pitstopReached%[1]d = true; println(%q) };", i, marker(i)))
+			insert(offset, fmt.Sprintf("if !pitstopReached%d.PitstopRan { pitstopReached%[1]d.PitstopRan = true; println(%q) };", i, marker(i)))
 		}
-		insert(len(text), fmt.Sprintf("\nvar pitstopReached%d bool\n", i))
+		insert(len(text), fmt.Sprintf("\nvar pitstopReached%d %s\n", i, workload.RanFlag))
 	}
 	files, err := edit.Apply(v.ReadFile, markers)
 	return v.With(files), err

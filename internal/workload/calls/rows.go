@@ -89,7 +89,14 @@ func rowsOfCallee(calls []*call) []*row {
 	slices.SortStableFunc(successes, byTime)
 	usual, slowest := successes[(len(successes)-1)/2], successes[len(successes)-1]
 	largest := slices.MaxFunc(successes, func(a, b *call) int { return cmp.Or(cmp.Compare(a.Size, b.Size), byTime(a, b)) })
-	isHeavy := func(c *call) bool { return c.trial.PerCall > heavy*usual.trial.PerCall }
+	// A cost that each call has, whatever its input, shows only in small ones.
+	hasSmall := slices.ContainsFunc(successes, func(c *call) bool {
+		return c.trial.PerCall > 10*trivialCall && heavy*c.trial.PerCall < largest.trial.PerCall
+	})
+	isHeavy := func(c *call) bool {
+		isLikeLargest := hasSmall && 4*c.trial.PerCall > largest.trial.PerCall
+		return isLikeLargest || c.trial.PerCall > heavy*usual.trial.PerCall
+	}
 
 	light := &row{calls: fromQuickTests(inOneSurroundings(where(calls, func(c *call) bool { return !isHeavy(c) })))}
 	allAlike := !slices.ContainsFunc(successes, func(c *call) bool { return c.Size < largest.Size })

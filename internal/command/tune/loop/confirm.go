@@ -56,6 +56,9 @@ func (l *loop) confirmOnce(ctx context.Context) (referee *measure.Referee, dropp
 	if err := l.measurePatch(ctx, referee, len(own)); err != nil {
 		return nil, nil, err
 	}
+	if err := l.measureLargest(ctx, referee, all); err != nil {
+		return nil, nil, err
+	}
 	series := map[workload.Workload]*measure.Series{}
 	for i, w := range all {
 		series[w] = referee.Series[i]
@@ -66,6 +69,9 @@ func (l *loop) confirmOnce(ctx context.Context) (referee *measure.Referee, dropp
 		for _, t := range dropped {
 			l.settleHarm(t, w, series[w], "but with the whole patch")
 		}
+		return referee, dropped, err
+	}
+	if dropped, err = l.dropForLargest(ctx, referee, all, whole); err != nil || len(dropped) > 0 {
 		return referee, dropped, err
 	}
 	return referee, l.unconfirmed(all, series), nil

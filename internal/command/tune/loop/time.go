@@ -51,6 +51,9 @@ func (l *loop) harmLimit() time.Duration {
 	return min(max(l.Budget.Total/10, 2*shortWait), l.trialLimit())
 }
 
+// largestLimit is the most that the largest recorded inputs get, however little is left.
+func (l *loop) largestLimit() time.Duration { return max(l.Budget.Total/8, 2*leastConfirmation) }
+
 // patience is how long a trial that leans to a gain of soloGain may stay in doubt.
 func (l *loop) patience(w workload.Workload) time.Duration {
 	usual := max(15*time.Second, l.Budget.Total/20)

@@ -54,10 +54,15 @@ func faster(name string, line int, ratio float64) fix {
 
 type fakeWorkload struct {
 	workload.Workload
-	name string
+	name  string
+	calls *report.MeasuredCalls
+	// extraTime is what each of its samples takes beyond the world's sampleTime.
+	extraTime time.Duration
 }
 
-func (w *fakeWorkload) Info() workload.Info { return workload.Info{Name: w.name, RowName: w.name} }
+func (w *fakeWorkload) Info() workload.Info {
+	return workload.Info{Name: w.name, RowName: w.name, Calls: w.calls}
+}
 
 // A world is a proposer, gates and a referee with a clock of their own. It starts no process.
 type world struct {
@@ -194,6 +199,9 @@ func (s *fakeSampler) Prepare(context.Context, int) error {
 
 func (s *fakeSampler) Sample(_ context.Context, side, _ int) (workload.Sample, error) {
 	s.now = s.now.Add(s.sampleTime)
+	if s.name == s.other.name {
+		s.now = s.now.Add(s.other.extraTime)
+	}
 	seconds, allocs := math.Exp(s.noise*s.random.NormFloat64()), 100.0
 	for _, f := range s.sides[side] {
 		ratios := f.ratios

@@ -30,6 +30,15 @@ func Variables(addresses ...any) {
 	}
 }
 
+// setRanFlags sets the variables whose type is workload.RanFlag.
+func setRanFlags(ran bool) {
+	for _, address := range own.variables {
+		if flag, ok := address.Interface().(*struct{ PitstopRan bool }); ok {
+			flag.PitstopRan = ran
+		}
+	}
+}
+
 var ownTypes sync.Map
 
 // IsOwn reports whether a type is declared in the user's code, outside its tests.

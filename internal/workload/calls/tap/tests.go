@@ -56,8 +56,10 @@ func BeginTests() (end func()) {
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
 		os.Stdout, os.Stderr = null, null
 	}
+	setRanFlags(true)
 	return func() {
 		os.Stdout, os.Stderr = stdout, stderr
+		setRanFlags(false)
 		if AfterTests != nil {
 			AfterTests()
 		}

@@ -102,7 +102,7 @@ func (c *captured) try(t *Trial) {
 	if first < 50*time.Millisecond {
 		r := c.round(frame, t.ChangesArgs, 0)
 		t.PerCall, t.PerCopy = slices.Min(r.perCall), r.perCopy
-		t.Slows = r.slowsBy(farSlower)
+		t.Slows = r.slowsBy(farSlower) && r.risesThroughout()
 		// What happens once, such as the filling of a cache, is no growth.
 		isSuspect := r.slowsBy(2) || r.keepsMemory() || r.keepsGoroutines()
 		if isSuspect && !t.Slows {
@@ -200,6 +200,12 @@ func liveHeap(collections int) int64 {
 // slowsBy goes by the least of several times, since a disturbance only adds to one.
 func (r round) slowsBy(times float64) bool {
 	return slices.Min(r.perCall[len(r.perCall)-3:]) > times*slices.Min(r.perCall[:3])
+}
+
+// risesThroughout tells growth from one step, such as the first collection's.
+func (r round) risesThroughout() bool {
+	first, middle, last := slices.Min(r.perCall[1:3]), slices.Min(r.perCall[3:6]), slices.Min(r.perCall[6:])
+	return middle > 1.5*first && last > 1.5*middle
 }
 
 func (r round) keepsMemory() bool { return r.memory > max(8<<10, 4*int64(r.repeats)) }
