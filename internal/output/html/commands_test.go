@@ -127,7 +127,7 @@ func TestAProgramsTraceNamesItsLines(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata/relay")); err != nil {
 		t.Fatal(err)
 	}
-	b := openRun(t, pitstop(t, dir, "diagnose", "-budget", "3s", ".", "--"))
+	b := openRun(t, pitstop(t, dir, "diagnose", ".", "--"))
 	b.visit("trace")
 	b.want(`all(".table:first-child td:first-child").map((cell) => cell.textContent).sort()`, "main.main,main.work")
 	b.want(`/runtime|pitstop|\//.test(one(".tables").textContent)`, "false")
