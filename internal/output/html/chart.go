@@ -13,8 +13,10 @@ type panel struct {
 	Facts  []fact  `json:"facts"`
 	Charts []chart `json:"charts,omitempty"`
 	// Zooms says that the charts share an x axis, which can be zoomed.
-	Zooms  bool    `json:"zooms"`
-	Note   string  `json:"note"`
+	Zooms bool   `json:"zooms"`
+	Note  string `json:"note"`
+	// Alarm is what went wrong, such as requests that failed.
+	Alarm  string  `json:"alarm"`
 	Tables []table `json:"tables,omitempty"`
 }
 

@@ -11,7 +11,7 @@ import (
 func (p *page) loadPanels() []panel {
 	var panels []panel
 	for _, load := range firstOf(p, words.Loads(p.Report), maxRecordings, "load") {
-		pn := panel{Label: load.Source, Note: load.Failures()}
+		pn := panel{Label: load.Source, Note: load.Caveat(), Alarm: load.Failures()}
 		for _, figure := range load.Figures() {
 			pn.Facts = append(pn.Facts, fact{figure.Name, figure.Value, figure.Tone})
 		}

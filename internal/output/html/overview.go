@@ -160,11 +160,9 @@ func (p *page) UncomparedFuncs() []report.Uncompared {
 
 // A glance is the figures of one panel, and the way to its charts.
 type glance struct {
-	View  string
-	Link  link
-	Facts []fact
-	// Alarm is what went wrong, in a load.
-	Alarm string
+	View string
+	Link link
+	panel
 }
 
 // Glances sums up the first few panels of some views.
@@ -177,12 +175,8 @@ func (p *page) Glances(views ...string) []glance {
 		}
 		panels := p.Data.Panels[v.ID]
 		for i, pn := range panels {
-			g := glance{View: v.Title, Link: p.panelLink(pn.Label, v.ID, i), Facts: pn.Facts}
-			if v.ID == "load" {
-				g.Alarm = pn.Note
-			}
-			if i < perView || g.Alarm != "" {
-				glances = append(glances, g)
+			if i < perView || pn.Alarm != "" {
+				glances = append(glances, glance{v.Title, p.panelLink(pn.Label, v.ID, i), pn})
 			}
 		}
 	}

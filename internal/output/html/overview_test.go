@@ -36,6 +36,10 @@ func TestATunesOverview(t *testing.T) {
 	r.Patch = strings.ReplaceAll(shopPatch, "\n", "\r\n") + "+// é\n"
 	r.Findings[0].Others = []report.Cost{{Share: new(0.5), Unit: report.UnitInuseBytes}}
 	r.Hotspots[0].Unit = report.UnitInuseBytes
+	r.Hotspots[0].Makeup = report.Makeup{
+		MadeOf:  []report.Part{{Kind: report.PartMap, Share: 0.7}, {Kind: report.PartCode, Share: 0.3}},
+		Callers: []report.Caller{{Place: report.Place{File: "shop.go", Line: 8}, Share: 1}},
+	}
 	b := openReport(t, r)
 	b.want(`one("h1").textContent`, "better Kept 1 fix: Check takes 75% less time.")
 	b.wantOnFirstScreen("h1", ".gain", ".estimate", ".patch code")
@@ -62,6 +66,7 @@ func TestATunesOverview(t *testing.T) {
 	t.Run("what was measured", func(t *testing.T) {
 		b := &tab{t, b.ctx}
 		b.want(`all(".calls td").map((cell) => cell.textContent)`, "Calls/Check,Check,12,40,0,300 bytes,TestCheck")
+		b.want(`one(".callers").textContent + "; " + one(".made-of").textContent`, "called from shop.go:8 (100%); 70% maps, 30% own code")
 		b.wantIn(`one(".estimate").textContent`, "about 30% of CPU in prod.pprof")
 		b.wantIn(`one(".unreached").textContent`, "shop.go:17 valid has 10% of CPU")
 		b.wantIn(`one(".unmatched").textContent`, "shop.gone")
@@ -147,6 +152,8 @@ func TestAServicesFiguresComeFirst(t *testing.T) {
 	b.wantOnFirstScreen("h1", ".glance .facts", ".glance .bad", ".gain")
 	b.want(`all(".glance:first-of-type dd").map((figure) => figure.textContent).join("; ")`, "2,000 → 3,000; 3.00ms → 2.00ms; 0 of 1,000 → 250 of 1,000")
 	b.want(`one(".glance .bad").textContent`, "25% of the new side's requests failed: 250 × 503 Service Unavailable.")
+	b.wantIn(`one(".glance .hint").textContent`, "Only the rows say")
 	b.click(".glance a")
+	b.wantIn(`one(".alarm").textContent`, "requests failed")
 	b.want(`one(".facts .worse dt").textContent + " " + all(".tables tr:last-child td").map((cell) => cell.textContent)`, "Errors 503 Service Unavailable,0,250")
 }

@@ -57,7 +57,8 @@ func (d *document) loads(r *report.Report) {
 		for _, f := range load.Figures() {
 			figures = append(figures, f.Name+": "+f.Value)
 		}
-		blocks = append(blocks, "Load on "+code(load.Source)+". "+escape(strings.Join(figures, "; "))+". "+bold(load.Failures()))
+		facts := escape(strings.Join(figures, "; ") + ". " + load.Caveat())
+		blocks = append(blocks, "Load on "+code(load.Source)+". "+facts, bold(load.Failures()))
 	}
 	d.blocks("", blocks...)
 }

@@ -71,6 +71,14 @@ func (l Load) Figures() []Figure {
 	return append(figures, errors)
 }
 
+// Caveat keeps two sides' figures from being read as a verdict; it is empty for one side.
+func (l Load) Caveat() string {
+	if len(l.Sides) < 2 {
+		return ""
+	}
+	return "Old → new, as medians of the samples. Only the rows say which changes are more than noise."
+}
+
 // success matches the outcomes that are not errors, such as "200 OK".
 var success = regexp.MustCompile(`^([12]\d\d|304)\b`)
 

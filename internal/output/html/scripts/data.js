@@ -47,6 +47,7 @@
  * @property {Chart[]} [charts]
  * @property {boolean} zooms whether the charts share an x axis that can be zoomed
  * @property {string} note
+ * @property {string} alarm what went wrong
  * @property {Table[]} [tables]
  *
  * @typedef {object} Table

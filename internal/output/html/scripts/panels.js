@@ -22,6 +22,7 @@ export function drawPanel(view, params, data) {
       element("div", { class: tone }, element("dt", {}, name), element("dd", {}, value)),
     ),
   );
+  Object.assign(part(view, ".alarm"), { textContent: panel.alarm, hidden: !panel.alarm });
   part(view, ".merged").textContent = panel.note;
   part(view, ".tables").replaceChildren(...(panel.tables ?? []).map(tableOf));
   part(view, ".zoom").hidden = !panel.zooms;
