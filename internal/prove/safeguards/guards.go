@@ -44,6 +44,7 @@ var (
 	contextCheck  = &family{lost: "no longer checks its context as often", eachRound: true}
 	recovery      = &family{lost: "no longer recovers from a panic"}
 	checkedError  = &family{lost: "no longer checks the error of %s"}
+	flushing      = &family{lost: "no longer flushes what it writes"}
 	closing       = &family{kind: Resource, lost: "no longer closes its %s"}
 	alwaysClosing = &family{kind: Resource, lost: "no longer closes its %s on every path"}
 
@@ -51,6 +52,7 @@ var (
 	bound        = &family{} // a value that something is compared with, or cut to
 	earlyBound   = &family{} // the same, before the memory is taken
 	holding      = &family{} // a value that can be closed
+	buffering    = &family{} // a value that can be flushed
 	ignoredError = &family{}
 	weakRandom   = &family{}
 	background   = &family{} // a goroutine, a timer or a finalizer
@@ -58,6 +60,9 @@ var (
 	setting      = &family{}
 	unverified   = &family{} // TLS without certificates
 )
+
+// goroutine is the detail of the background work that a go statement starts.
+const goroutine = "a goroutine"
 
 // A guard is one safeguard, as it is known on both sides.
 type guard struct {
@@ -94,11 +99,13 @@ var byName = []struct {
 	{regexp.MustCompile(`^\(context\.Context\)\.(?:Err|Done)$|^context\.(?:Cause|AfterFunc)$`), contextCheck},
 	{regexp.MustCompile(`^(time\.AfterFunc|runtime\.SetFinalizer|runtime\.AddCleanup)$`), background},
 	{regexp.MustCompile(`\)\.Wait$`), waiting},
+	{regexp.MustCompile(`\)\.Flush$`), flushing},
 }
 
 var (
-	setsRuntime  = regexp.MustCompile(`^runtime/debug\.Set(GCPercent|MemoryLimit|MaxStack|MaxThreads|PanicOnFault)$|^runtime\.(GOMAXPROCS|SetDefaultGOMAXPROCS|Set\w+Profile\w+)$`)
-	hashesSlowly = regexp.MustCompile(`crypto/(bcrypt\.GenerateFromPassword|scrypt\.Key|argon2\.\w+|pbkdf2\.Key|rsa\.GenerateKey)$`)
+	setsRuntime    = regexp.MustCompile(`^runtime/debug\.Set(GCPercent|MemoryLimit|MaxStack|MaxThreads|PanicOnFault)$|^runtime\.(GOMAXPROCS|SetDefaultGOMAXPROCS|Set\w+Profile\w+)$`)
+	ignoresContext = regexp.MustCompile(`^context\.|log/slog\.|runtime/(pprof|trace)\.`)
+	hashesSlowly   = regexp.MustCompile(`crypto/(bcrypt\.GenerateFromPassword|scrypt\.Key|argon2\.\w+|pbkdf2\.Key|rsa\.GenerateKey)$`)
 )
 
 // A scanner finds the sites and the refs of one function.
@@ -123,7 +130,7 @@ func (p *program) scan(f *function, code ast.Node) {
 		case *ast.BinaryExpr:
 			s.comparison(node)
 		case *ast.GoStmt:
-			s.add(background, "a goroutine")
+			s.add(background, goroutine)
 		case *ast.UnaryExpr:
 			if node.Op == token.ARROW {
 				s.add(waiting, "")
@@ -188,6 +195,9 @@ func (s *scanner) isCalledHere(fn types.Object) bool {
 
 func (s *scanner) variable(v *types.Var) {
 	s.noteHeld(v.Type())
+	if hasMethod(v.Type(), "Flush") {
+		s.add(buffering, "")
+	}
 	if !v.IsField() || v.Pkg() == nil {
 		return
 	}
@@ -218,6 +228,8 @@ func (s *scanner) call(call *ast.CallExpr) {
 		s.add(setting, name+s.arguments(call))
 	case hashesSlowly.MatchString(name):
 		s.add(cryptography, name[strings.LastIndex(name, "/")+1:]+s.arguments(call))
+	case name == "(*sync.WaitGroup).Go":
+		s.add(background, goroutine)
 	case name == "os.CreateTemp":
 		s.add(fileMode, "0600")
 	case name == "os.MkdirTemp":
@@ -255,8 +267,8 @@ func (s *scanner) argument(arg ast.Expr, callee string) {
 			s.add(fileMode, fmt.Sprintf("%#o", mode))
 		}
 	case name == "context.Context":
-		// The callee checks it, unless it is a fresh one or only gets wrapped.
-		if !is[*ast.CallExpr](arg) && !strings.HasPrefix(callee, "context.") {
+		// The callee checks it, unless it is a fresh one or only gets wrapped or logged.
+		if !is[*ast.CallExpr](arg) && !ignoresContext.MatchString(callee) {
 			s.add(contextCheck, "")
 		}
 	case strings.HasPrefix(callee, "io.") || strings.HasPrefix(callee, "net/http.MaxBytes"):

@@ -51,6 +51,8 @@ type pass struct {
 	now   held
 	// unlocks is what the function's defers release.
 	unlocks held
+	// section counts the locks that it has taken so far.
+	section int
 }
 
 func (w *walker) walkOf(e entry) *walk {
@@ -199,11 +201,11 @@ func (p *pass) lock(callee types.Object) {
 	}
 	switch callee.Name() {
 	case "Lock":
-		p.now = p.now.plus(0, 1)
+		p.now, p.section = p.now.plus(0, 1), p.section+1
 	case "Unlock":
 		p.now = p.now.plus(0, -1)
 	case "RLock":
-		p.now = p.now.plus(1, 0)
+		p.now, p.section = p.now.plus(1, 0), p.section+1
 	case "RUnlock":
 		p.now = p.now.plus(-1, 0)
 	}
@@ -217,7 +219,7 @@ func (p *pass) mention(e ast.Expr) {
 		}
 	}
 	if found, ok := p.state.accessOf(e); ok {
-		found.held = p.now
+		found.held, found.section = p.now, p.section
 		p.accesses = append(p.accesses, found)
 	}
 }

@@ -95,6 +95,10 @@ func keeps(old, new tallies, g guard, strict bool) bool {
 		if !new.has(holding, g.detail) && !strict || anyMore {
 			return true
 		}
+	case flushing:
+		if !new.has(buffering, "") && !strict {
+			return true // it writes directly
+		}
 	case checkedError:
 		ignored := guard{ignoredError, g.detail}
 		if new[ignored].count == 0 || now.count >= was.count {
@@ -178,7 +182,8 @@ func (c *comparison) callersKeep(f *function, g guard, seen map[*function]bool) 
 func newRisks(f *function, old, new tallies) []Finding {
 	var findings []Finding
 	for _, g := range new.sorted() {
-		if old[g].count > 0 || !new[g].near {
+		isNew := old[g].count == 0 || g.family == background && !leavesWork(g, old)
+		if !isNew || !new[g].near {
 			continue
 		}
 		found := Finding{Position: new[g].first.position}
@@ -206,12 +211,12 @@ func (found tallies) checksWrites() bool {
 	})
 }
 
-// leavesWork reports whether nothing waits for what a function now starts.
-func leavesWork(g guard, new tallies) bool {
-	if g.detail != "a goroutine" {
+// leavesWork reports whether nothing waits for what a function starts.
+func leavesWork(g guard, found tallies) bool {
+	if g.detail != goroutine {
 		return true
 	}
 	// A wait inside the goroutine is not one for it.
-	wait := new[guard{waiting, ""}]
+	wait := found[guard{waiting, ""}]
 	return wait.count == 0 || wait.best.detached
 }

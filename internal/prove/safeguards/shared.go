@@ -24,6 +24,8 @@ type access struct {
 	// atomic is set for an atomic operation. inTwoSteps is set for a Store of what a Load gave, which is none.
 	atomic, inTwoSteps bool
 	held
+	// section numbers the critical sections of the function that it is in.
+	section  int
 	in       *function
 	position token.Position
 }
