@@ -102,7 +102,7 @@ func (c *change) addOldRun(ctx context.Context, pkg *gotool.Package, base *basel
 // testRun describes a pass over a binary's tests, less those that are known to hang.
 func (c *change) testRun(s *side, bin *binaries.Binary) testrun.Run {
 	base := c.baseline(bin.Pkg)
-	run := testrun.Run{Binary: bin.Path, Dir: s.copy.Dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: c.flags}
+	run := testrun.Run{Binary: bin.Path, Dir: s.copy.Dir(bin.Pkg), Env: bin.Variant.Environ(), Flags: c.flags, Cover: s.copy.Cover}
 	run.Enter = func(ctx context.Context) (func(), error) { return s.copy.Enter(ctx, bin.Pkg) }
 	var slowest time.Duration
 	for _, result := range base.runs {

@@ -41,6 +41,7 @@ func (p *Prover) withTestFlags(ctx context.Context, v variant.Variant, changed [
 		if err != nil {
 			return v, err
 		}
+		listed.Origin = measured.Origin
 		p.projects[measured] = listed
 	}
 	v.Project = p.projects[measured]

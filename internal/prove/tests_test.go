@@ -10,6 +10,8 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/testrun"
 	"github.com/pitstop/pitstop/internal/report"
+	"github.com/pitstop/pitstop/internal/sys/confine"
+	"github.com/pitstop/pitstop/internal/sys/proc"
 )
 
 var testsGate = []string{Tests}
@@ -71,6 +73,19 @@ func TestGeneratedCodeThatDoesNotBuildGivesNoVerdict(t *testing.T) {
 	// No generated call may reach os.Stat, so the tests are asked, and their probes need this name.
 	const uncallable = "import \"os\"\nvar pitstopProbe int\nfunc One() int { os.Stat(\"\");"
 	f.refuses(f.prover(""), "fussy/fussy.go", "func One() int {", uncallable, []string{Coverage}, "coverage probes", "pitstopProbe")
+}
+
+func TestAnAbsolutePathLeadsIntoTheCopy(t *testing.T) {
+	if cmd := (proc.Cmd{Path: "/bin/sh"}); confine.Covering(t.Context(), cmd, "/a", "/b").Path == cmd.Path {
+		t.Skip("a process cannot have mounts of its own here")
+	}
+	f := open(t, "tests")
+	litter := f.old.Project.Abs("litter.txt")
+	t.Setenv("LITTER", litter)
+	f.expect(f.prover("-vet=off -run=Write"), "fussy/fussy.go", "1", "0 + 1", testsGate, report.Passed, "ran in a copy: litter.txt")
+	if _, err := os.Stat(litter); err == nil {
+		t.Error("a test wrote into the tree")
+	}
 }
 
 func TestSlowTestsAreWaitedFor(t *testing.T) {

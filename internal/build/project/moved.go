@@ -43,7 +43,11 @@ func (m Move) Open(ctx context.Context, env, flags, patterns []string) (*Project
 	if tool.Flags, err = m.flags(tool.Flags); err != nil {
 		return nil, err
 	}
-	return Open(ctx, tool, flags, patterns)
+	p, err := Open(ctx, tool, flags, patterns)
+	if err == nil && m.From != m.To {
+		p.Origin = Move{From: m.To, To: m.From}.path(p.Root)
+	}
+	return p, err
 }
 
 func (m Move) path(path string) string {

@@ -24,6 +24,8 @@ type Project struct {
 	// Root is what reported paths are relative to: the module's root, the
 	// workspace's where there is no one module, or GOROOT/src. Those of another module begin with "../".
 	Root string
+	// Origin is the folder of the user's that Root stands in for; "" if Root is the user's own.
+	Origin string
 	// Module is the module's path; "std" for the standard library.
 	Module string
 	// Flags are the build flags that every build of it has, such as -tags.

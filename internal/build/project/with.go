@@ -9,7 +9,7 @@ import (
 // With returns a project that has pkgs in place of its own packages with their import paths, or beside them.
 func (p *Project) With(pkgs []*gotool.Package) *Project {
 	other := &Project{
-		Go: p.Go, Root: p.Root, Module: p.Module, Flags: p.Flags, Patterns: p.Patterns,
+		Go: p.Go, Root: p.Root, Origin: p.Origin, Module: p.Module, Flags: p.Flags, Patterns: p.Patterns,
 		Named: slices.Clone(p.Named), Own: slices.Clone(p.Own), Unbuildable: p.Unbuildable, Native: p.Native, Overlay: p.Overlay,
 	}
 	for _, pkg := range pkgs {

@@ -43,6 +43,7 @@ func (c *Copy) choose(ctx context.Context) {
 
 func (c *Copy) scanFile(path string) {
 	source, _ := c.variant.ReadFile(path)
+	c.namesRoot = c.namesRoot || filepath.Ext(path) == ".go" && bytes.Contains(source, []byte(c.usersRoot()))
 	if bytes.Contains(source, []byte("runtime.Caller(0)")) {
 		c.locators = append(c.locators, path)
 	}

@@ -1,13 +1,18 @@
 package testdir
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
+	"github.com/pitstop/pitstop/internal/sys/confine"
+	"github.com/pitstop/pitstop/internal/sys/proc"
+	"github.com/pitstop/pitstop/internal/sys/scratch"
 	"github.com/pitstop/pitstop/internal/sys/tree"
 )
 
@@ -39,6 +44,29 @@ func (c *Copy) Missed(pkg *gotool.Package, log string) []string {
 	slices.Sort(missed)
 	return slices.Compact(missed)
 }
+
+// Cover returns cmd such that an absolute path into the user's tree leads into the copy, where the system allows
+// that. It takes a user namespace, in which some tests would fail, so it is done only where such a path is in sight.
+func (c *Copy) Cover(ctx context.Context, cmd proc.Cmd) proc.Cmd {
+	c.scan.Do(func() { c.choose(ctx) })
+	root := c.usersRoot()
+	// The copy and the binary would be hidden too.
+	if c.inGOROOT() || tree.Within(root, c.files.Path(root)) {
+		return cmd
+	}
+	namesRoot := func(entry string) bool {
+		return strings.Contains(entry, root) && !namesFolderAnyway.MatchString(entry)
+	}
+	if !c.namesRoot && !slices.ContainsFunc(slices.Concat(os.Environ(), cmd.Env, cmd.Args), namesRoot) {
+		return cmd
+	}
+	return confine.Covering(ctx, cmd, root, c.files.Path(c.project.Root))
+}
+
+// namesFolderAnyway matches what shells, CI services and the go command set, and pitstop's own paths.
+var namesFolderAnyway = regexp.MustCompile(`^(_|PWD|OLDPWD|PATH|GO[A-Z]*|GITHUB_\w+|RUNNER_\w+|CI_\w+)=|` + scratch.Prefix)
+
+func (f *folder) usersRoot() string { return cmp.Or(f.project.Origin, f.project.Root) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -39,6 +39,8 @@ type folder struct {
 	scan    sync.Once
 	// locators are the files that ask the runtime where they are.
 	locators []string
+	// namesRoot is set if the source spells the absolute path of the user's tree.
+	namesRoot bool
 }
 
 // New copies nothing yet. If earlier has the same project, it takes over that

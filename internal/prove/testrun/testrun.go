@@ -24,6 +24,8 @@ type Run struct {
 	Flags       testflags.Flags
 	// Enter, if set, readies Dir. What it returns is called after the pass.
 	Enter func(context.Context) (leave func(), err error)
+	// Cover, if set, may wrap each process.
+	Cover func(context.Context, proc.Cmd) proc.Cmd
 	// Skip names tests to leave out.
 	Skip []string
 	// Patience is how long no test may begin or end before those that run count as hung.
@@ -78,7 +80,7 @@ func (r Run) Do(ctx context.Context) (*Result, error) {
 }
 
 func (r Run) once(ctx context.Context) (*log, proc.Result, error) {
-	cmd := r.command("-test.v=test2json")
+	cmd := r.command(ctx, "-test.v=test2json")
 	patience := cmp.Or(r.Patience, cmd.Timeout)
 	impatient, giveUp := context.WithCancel(ctx)
 	defer giveUp()
@@ -101,7 +103,7 @@ func (r Run) PassingQuietly(ctx context.Context, names []string) ([]string, erro
 		return nil, err
 	}
 	defer leave()
-	res, err := proc.Run(ctx, r.command("-test.v=false"))
+	res, err := proc.Run(ctx, r.command(ctx, "-test.v=false"))
 	if err != nil || res.OK() {
 		return names, err
 	}
@@ -123,7 +125,7 @@ func (r Run) enter(ctx context.Context) (leave func(), err error) {
 }
 
 // command starts the binary as go test does.
-func (r Run) command(verbosity string) proc.Cmd {
+func (r Run) command(ctx context.Context, verbosity string) proc.Cmd {
 	var skip []string
 	if r.Flags.Skip != "" {
 		skip = append(skip, r.Flags.Skip)
@@ -141,5 +143,9 @@ func (r Run) command(verbosity string) proc.Cmd {
 		words = slices.Insert(words, len(r.Flags.Exec)+1, "-test.testlogfile="+r.AccessLog)
 	}
 	// The binary's own timeout leaves out init and TestMain. For those, go test adds a minute.
-	return proc.Cmd{Path: words[0], Args: words[1:], Dir: r.Dir, Env: r.Env, Merge: true, Timeout: timeout + time.Minute}
+	cmd := proc.Cmd{Path: words[0], Args: words[1:], Dir: r.Dir, Env: r.Env, Merge: true, Timeout: timeout + time.Minute}
+	if r.Cover != nil {
+		return r.Cover(ctx, cmd)
+	}
+	return cmd
 }

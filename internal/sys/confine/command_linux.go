@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,8 @@ type plan struct {
 	// OwnMounts gives the child a view of the files in which all but Write is read-only.
 	// Landlock does not guard modes, owners and times, so without that none may be changed, even in Write.
 	OwnMounts bool
+	// Cover, if set, is all that is done: a folder, and the one that the child finds in its place.
+	Cover *[2]string
 }
 
 // system holds what this system was found to offer.
@@ -49,7 +52,16 @@ func Command(ctx context.Context, cmd proc.Cmd, access Access) (proc.Cmd, error)
 	if err != nil {
 		return proc.Cmd{}, err
 	}
-	return launcher(cmd, plan{access, cmd.Path, ownMounts}), nil
+	return launcher(cmd, plan{Access: access, Path: cmd.Path, OwnMounts: ownMounts}), nil
+}
+
+// Covering returns a command that runs as cmd does, but finds the folder substitute at the path of the folder
+// covered. It is not confined otherwise. Where the system does not allow that, cmd is returned as it is.
+func Covering(ctx context.Context, cmd proc.Cmd, covered, substitute string) proc.Cmd {
+	if ownMounts, err := probe(ctx); err != nil || !ownMounts || !filepath.IsAbs(cmd.Path) {
+		return cmd
+	}
+	return launcher(cmd, plan{Path: cmd.Path, OwnMounts: true, Cover: &[2]string{covered, substitute}})
 }
 
 // probe tries the launcher. Many systems forbid the namespaces that its own mounts need.

@@ -37,6 +37,12 @@ func launch(encoded string, args []string) error {
 	if err := json.Unmarshal([]byte(encoded), &p); err != nil {
 		return err
 	}
+	if p.Cover != nil {
+		if err := cover(p.Cover[0], p.Cover[1]); err != nil {
+			return fmt.Errorf("covering %s: %w", p.Cover[0], err)
+		}
+		return become(p.Path, args)
+	}
 	if p.OwnMounts {
 		if err := mountReadOnly(p.Write); err != nil {
 			return fmt.Errorf("read-only mounts: %w", err)
@@ -54,8 +60,23 @@ func launch(encoded string, args []string) error {
 	if p.Path == "" {
 		return nil
 	}
-	err := syscall.Exec(p.Path, append([]string{p.Path}, args...), os.Environ())
-	return fmt.Errorf("starting %s: %w", p.Path, err)
+	return become(p.Path, args)
+}
+
+func become(path string, args []string) error {
+	err := syscall.Exec(path, append([]string{path}, args...), os.Environ())
+	return fmt.Errorf("starting %s: %w", path, err)
+}
+
+// cover mounts one folder over another, and gives up the right that it took for that.
+func cover(covered, substitute string) error {
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		return err
+	}
+	if err := unix.Mount(substitute, covered, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
+		return err
+	}
+	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
 }
 
 // mountReadOnly makes every mount read-only, apart from the writable paths.

@@ -19,3 +19,6 @@ func Check(context.Context) error {
 func Command(ctx context.Context, _ proc.Cmd, _ Access) (proc.Cmd, error) {
 	return proc.Cmd{}, Check(ctx)
 }
+
+// Covering returns cmd as it is: only Linux lets a process have mounts of its own.
+func Covering(_ context.Context, cmd proc.Cmd, covered, substitute string) proc.Cmd { return cmd }

@@ -28,8 +28,8 @@ func floats(x float64, digits int) []string {
 	var sb strings.Builder
 	fmt.Fprintf(&sb, "%08.2f|%+.1f|%+09.1e|%.f|", x, x, x, x)      // want safe
 	fmt.Fprintf(&sb, "%+8.1f|%-+8g|%07v|%+v|%+07v", x, x, x, x, x) // want safe
-	a := fmt.Sprintf("%.*f", digits, x) // want prove: precision
-	b := fmt.Sprintf("%0*.*f", digits+4, digits, float32(x)) // want prove: width
+	a := fmt.Sprintf("%.*f", digits, x)                            // want prove: precision
+	b := fmt.Sprintf("%0*.*f", digits+4, digits, float32(x))       // want prove: width
 	return []string{sb.String(), a, b}
 }
 

@@ -44,7 +44,7 @@ func ints(n int, u uint64, small int8) []string {
 	g := format.Sprint(1<<(u&63)>>1, 'x')                         // want safe
 	h := format.Sprintf("% d", n)                                 // want advice: flags
 	i := format.Sprintf("%.3d", n)                                // want advice: no exact twin
-	j := format.Sprintf("%c", n&0xff) // want prove: 32 bits
+	j := format.Sprintf("%c", n&0xff)                             // want prove: 32 bits
 	return []string{a, b, c, d, e, f, g, h, i, j}
 }
 
