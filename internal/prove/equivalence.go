@@ -18,6 +18,7 @@ import (
 // comparers lists the ways to compare old and new behaviour, in the order in which they run.
 var comparers = []func(*change, context.Context) (*compared.Result, error){
 	(*change).generatedCalls,
+	(*change).recordedCalls,
 	(*change).programOutput,
 }
 

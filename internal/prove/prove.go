@@ -24,11 +24,13 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/prove/equiv"
 	"github.com/pitstop/pitstop/internal/prove/otherbuilds"
+	"github.com/pitstop/pitstop/internal/prove/replay"
 	"github.com/pitstop/pitstop/internal/prove/safeguards"
 	"github.com/pitstop/pitstop/internal/report"
 	"github.com/pitstop/pitstop/internal/sys/confine"
 	"github.com/pitstop/pitstop/internal/sys/progress"
 	"github.com/pitstop/pitstop/internal/workload"
+	"github.com/pitstop/pitstop/internal/workload/calls/sites"
 )
 
 // The gates' names.
@@ -56,6 +58,7 @@ var gates = []struct {
 	{Coverage, (*change).coverage},
 	{Equivalence, (*change).equivalence},
 	{Resources, (*change).resources},
+	{FreshInputs, (*change).freshInputs},
 }
 
 // Options say what exercises the code.
@@ -84,6 +87,8 @@ type Prover struct {
 	old     *side
 	checker *equiv.Checker
 	latest  *side // the new side of the latest Run
+	// rewriter keeps the call sites in the tests.
+	rewriter sites.Rewriter
 
 	// ownTests is set while the new side has the change's own tests, which may leave out old ones.
 	ownTests    bool
@@ -126,6 +131,10 @@ type change struct {
 	// searched is what the generated calls found, and comparisons what each way to compare did.
 	searched    *equiv.Result
 	comparisons []*compared.Result
+	// replays makes the tests' calls again, once a gate has asked for it. fresh is what it found with inputs that do not repeat.
+	replays   *replay.Replayer
+	fresh     []replay.Fresh
+	freshDone bool
 }
 
 // Run puts next through the named gates, or all of them, and stops at the first
@@ -145,6 +154,7 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 	}
 	p.latest = newSide(next, p.latest)
 	c := &change{Prover: p, new: p.latest, files: changed}
+	defer c.closeReplayer()
 	c.reached = c.reach()
 	if p.opts.Workloads != nil {
 		c.workloads = p.opts.Workloads()

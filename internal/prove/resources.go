@@ -44,6 +44,13 @@ func (c *change) resources(ctx context.Context) (report.Gate, error) {
 	if err != nil || gate.Status == report.Failed {
 		return gate, err
 	}
+	grown, err := c.growthOnFreshInputs(ctx)
+	if err != nil || grown.Status == report.Failed {
+		return grown, err
+	}
+	if grown.Status == report.Partial && gate.Status == report.Passed {
+		gate = grown
+	}
 	settings, err := c.changedDefaults(ctx)
 	return leftOver(gate, "Make that change in a commit of its own: it bears on all the code, and a library's go.mod sets nothing for its importers.", settings...), err
 }

@@ -67,6 +67,14 @@ func (c *Copy) Dir(pkg *gotool.Package) string {
 	return c.files.Path(pkg.Dir)
 }
 
+// Top returns the folder that holds all of the copy, or "" if there is no copy.
+func (c *Copy) Top() string {
+	if c.inGOROOT() {
+		return ""
+	}
+	return c.files.Path(string(filepath.Separator))
+}
+
 // Enter readies the copy for a pass over a package's tests. Call leave after it.
 func (c *Copy) Enter(ctx context.Context, pkg *gotool.Package) (leave func(), err error) {
 	if c.inGOROOT() {

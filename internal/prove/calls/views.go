@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"context"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -19,7 +20,18 @@ var notGetters = regexp.MustCompile(`^(Next|Pop|Read|Scan|Close|Flush|Wait|Run|T
 // findViews says what can be seen of the types that the targets take and return.
 func (p *planner) findViews() {
 	p.Views = map[string]harness.View{}
-	for _, key := range slices.Sorted(maps.Keys(p.Reach(p.old))) {
+	p.addViews(slices.Sorted(maps.Keys(p.Reach(p.old))))
+}
+
+// Views says what can be seen of all the types in the packages that both graphs have.
+func Views(ctx context.Context, old, next *codegraph.Graph, confined bool) map[string]harness.View {
+	p := &planner{Plan: &Plan{Views: map[string]harness.View{}}, ctx: ctx, old: old, next: next, confined: confined}
+	p.addViews(slices.DeleteFunc(slices.Sorted(maps.Keys(old.Decls)), func(key string) bool { return next.Decls[key] == nil }))
+	return p.Views
+}
+
+func (p *planner) addViews(keys []string) {
+	for _, key := range keys {
 		d := p.old.Decls[key]
 		if d == nil {
 			continue
@@ -128,7 +140,7 @@ func onlyReads(g *codegraph.Graph, key string, seen map[string]bool) bool {
 func (p *planner) findSentinels() {
 	for _, name := range p.host.Scope().Names() {
 		obj := p.host.Scope().Lookup(name)
-		if obj.Exported() && isErrorVariable(obj) && isErrorVariable(p.counterpart(obj)) {
+		if IsSentinel(obj) && IsSentinel(p.counterpart(obj)) {
 			p.sentinels = append(p.sentinels, name)
 		}
 	}
@@ -158,6 +170,9 @@ func (p *planner) findVariables() {
 		}
 	}
 }
+
+// IsSentinel reports whether obj is an error that other packages can test for. It may be nil.
+func IsSentinel(obj types.Object) bool { return isErrorVariable(obj) && obj.Exported() }
 
 func isErrorVariable(obj types.Object) bool {
 	return obj != nil && codegraph.IsVar(obj) && obj.Type().String() == "error"

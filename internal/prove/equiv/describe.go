@@ -43,7 +43,7 @@ func (s *search) describe(f *finding) (*compared.Difference, error) {
 			w.Leaf = before.Leaves[0]
 		}
 	default:
-		w.Leaf, w.Absent, change = firstChange(leaves(before, f.key), leaves(after, f.key))
+		w.Leaf, w.Absent, change = FirstChange(leaves(before, f.key), leaves(after, f.key))
 	}
 	test, about := s.plan.Spell(w)
 	d := &compared.Difference{Summary: about + " " + change, Test: test}
@@ -51,13 +51,13 @@ func (s *search) describe(f *finding) (*compared.Difference, error) {
 	case f.together:
 		d.Summary = "calls of " + name + " at the same time now disturb each other"
 	case f.key.Kind == harness.Ended:
-		d.Summary = fmt.Sprintf("%s %s, where before it %s", name, howEnded(after, next, "s"), howEnded(before, old, "ed"))
+		d.Summary = fmt.Sprintf("%s %s, where before it %s", name, HowEnded(after, next.exitReason, "s"), HowEnded(before, old.exitReason, "ed"))
 	case f.key.Kind == harness.Setup:
 		d.Summary = "building the input of " + name + " now fails"
 	case f.key.Kind == harness.Overrun:
 		d.Summary = fmt.Sprintf("%s now writes beyond the end of argument %d", about, f.key.Index+1)
 	case f.key.Kind == harness.Panic:
-		d.Summary = fmt.Sprintf("%s %s, where before it %s", about, howReturned(after, "panics", "returns"), howReturned(before, "panicked", "returned"))
+		d.Summary = fmt.Sprintf("%s %s, where before it %s", about, HowReturned(after, "panics", "returns"), HowReturned(before, "panicked", "returned"))
 	case f.last().Unordered:
 		d.Summary = name + " gives other results, even apart from their order"
 	case f.key.Kind > harness.Drained || f.key.Kind == harness.Unread || f.key.Call < 0:
@@ -66,8 +66,8 @@ func (s *search) describe(f *finding) (*compared.Difference, error) {
 	return d, nil
 }
 
-// howEnded gives its verb the suffix, "s" or "ed".
-func howEnded(ended *harness.Observation, p *pass, suffix string) string {
+// HowEnded says what became of a case. Reason is why its process ended, and suffix that of the verb: "s" or "ed".
+func HowEnded(ended *harness.Observation, reason, suffix string) string {
 	switch {
 	case ended == nil:
 		return "return" + suffix
@@ -76,10 +76,11 @@ func howEnded(ended *harness.Observation, p *pass, suffix string) string {
 	case ended.Number == harness.ExitMemory:
 		return fmt.Sprintf("takes more than %d MiB of memory", newMemory>>20)
 	}
-	return "end" + suffix + " the process with " + p.exitReason
+	return "end" + suffix + " the process with " + reason
 }
 
-func howReturned(panicked *harness.Observation, panics, returns string) string {
+// HowReturned says whether a call panicked, with the given forms of the two verbs.
+func HowReturned(panicked *harness.Observation, panics, returns string) string {
 	if panicked == nil || panicked.Number == harness.NoPanic {
 		return returns
 	}
@@ -101,8 +102,8 @@ func leaves(o *harness.Observation, key harness.Key) []harness.Leaf {
 	return o.Leaves
 }
 
-// firstChange returns a leaf that the old side alone has, or else one that is absent there.
-func firstChange(before, after []harness.Leaf) (leaf harness.Leaf, absent bool, change string) {
+// FirstChange returns a leaf that the old side alone has, or else one that is absent there.
+func FirstChange(before, after []harness.Leaf) (leaf harness.Leaf, absent bool, change string) {
 	texts := func(leaves []harness.Leaf) map[string]string {
 		byExpr := map[string]string{}
 		for _, l := range slices.Backward(leaves) {

@@ -106,21 +106,7 @@ func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 	if !ok {
 		return false
 	}
-	fault := NoError
-	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType && !results[last].IsNil() {
-		fault = OwnError
-		if strings.Contains(fmt.Sprint(results[last].Interface()), Injected) {
-			fault = InjectedError
-		}
-		if r.folder != nil && isRefusal(results[last].Interface().(error)) {
-			r.outcome.Uses |= Outside
-		}
-	}
-	r.note(Key{Failure, n, 0}, fault)
-	for i, result := range results {
-		key := Key{Result, n, i}
-		r.results = append(r.results, earlier{key, result, r.look(key, result).Sum})
-	}
+	r.lookAtResults(n, results)
 	for i, arg := range args {
 		if mutable(arg.Type()) && call.Args[i].Form != Zero && call.Args[i].Form != FromRecipe {
 			r.look(Key{Argument, n, i}, arg)
@@ -145,6 +131,24 @@ func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 		r.wipe(Key{Kind: Argument, Call: n}, args)
 	}
 	return true
+}
+
+func (r *run) lookAtResults(n int, results []reflect.Value) {
+	fault := NoError
+	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType && !results[last].IsNil() {
+		fault = OwnError
+		if strings.Contains(fmt.Sprint(results[last].Interface()), Injected) {
+			fault = InjectedError
+		}
+		if r.folder != nil && isRefusal(results[last].Interface().(error)) {
+			r.outcome.Uses |= Outside
+		}
+	}
+	r.note(Key{Failure, n, 0}, fault)
+	for i, result := range results {
+		key := Key{Result, n, i}
+		r.results = append(r.results, earlier{key, result, r.look(key, result).Sum})
+	}
 }
 
 // isRefusal reports whether an error is that of a system call that the confinement forbids.
