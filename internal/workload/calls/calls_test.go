@@ -77,7 +77,7 @@ func TestShop(t *testing.T) {
 
 	t.Run("what is measured", func(t *testing.T) {
 		for _, want := range []string{
-			"Words", "Words/largest", "SortFresh", "Drain", "cart.Add", "cart.Self", "Map", "Upper", "json.Marshal", "Till.ServeHTTP", "Greeting", "Load", "Setting",
+			"Words", "Words/largest", "SortFresh", "Drain", "cart.Add", "cart.Self", "Map", "Upper", "json.Marshal", "Till.ServeHTTP", "Greeting", "Load", "Setting", "Logged.func",
 		} {
 			if rows[want] == nil {
 				t.Fatalf("there is no row %s among %q; left out: %v", want, workload.Names(listing.Workloads), listing.LeftOut)

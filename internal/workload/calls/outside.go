@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/exp/trace"
 
+	"github.com/pitstop/pitstop/internal/workload/calls/sites"
 	"github.com/pitstop/pitstop/internal/workload/calls/tap"
 )
 
@@ -114,6 +115,10 @@ func (r *traceReader) takeChange(e trace.Event, change trace.StateTransition) {
 		g.call.blocked += took
 	}
 	g.since, g.onChannel = e.Time(), slices.Contains([]string{"select", "chan receive", "chan send"}, change.Reason)
+	// A call that waits for its turn does so only while it is watched.
+	if g.onChannel && slices.Contains(functionsIn(change.Stack), sites.Host+".takeTurn") {
+		g.onChannel = false
+	}
 	switch {
 	case to == trace.GoSyscall:
 		r.blame(g.call, effectOf(functionsIn(change.Stack)))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 )
@@ -18,6 +19,8 @@ type captured struct {
 	took     time.Duration
 	outcome  Outcome
 	around   surroundings
+	// steps counts the chunks of its trial, to show that it gets on.
+	steps atomic.Int64
 }
 
 // picked finds picks among the calls of the tests.
@@ -47,9 +50,9 @@ func (p *picked) handle(call *Call) func([]reflect.Value) {
 	}
 	snapshot, err := Take(call)
 	around := currentSurroundings()
-	start := time.Now()
+	elapsed := stopwatch()
 	return func(results []reflect.Value) {
-		took := time.Since(start)
+		took := elapsed()
 		if results == nil {
 			return
 		}

@@ -104,6 +104,16 @@ func (c *Call) resolve() bool {
 	if !c.Site.Indirect {
 		return true
 	}
+	// Every middleware returns an http.HandlerFunc, and the function tells them apart.
+	if c.Site.Method {
+		recv := c.Args[0]
+		if recv.Kind() == reflect.Interface {
+			recv = recv.Elem()
+		}
+		if recv.Kind() == reflect.Func && ownFunc(recv) != "" {
+			c.Callee = ownFunc(recv)
+		}
+	}
 	w := walker{private: true, left: fewNodes}
 	w.all(c.Args)
 	return w.sawOwn

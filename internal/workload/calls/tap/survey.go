@@ -102,9 +102,9 @@ func (s *survey) handle(c *Call) func([]reflect.Value) {
 		inputs, before = append(inputs, Input{Source: sourceOf(c.Args[i])}), append(before, Whole(c.Args[i:i+1]))
 	}
 	mark(TraceBegin, number)
-	start := time.Now()
+	elapsed := stopwatch()
 	return func(results []reflect.Value) {
-		took := time.Since(start)
+		took := elapsed()
 		mark(TraceEnd, number)
 		outcome := c.outcome(results)
 		for i := range inputs {

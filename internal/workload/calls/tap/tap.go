@@ -7,9 +7,7 @@ package tap
 
 import (
 	"reflect"
-	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 )
 
@@ -126,53 +124,4 @@ func fields(s reflect.Value) []reflect.Value {
 		values[i] = s.Field(i)
 	}
 	return values
-}
-
-// Calls take turns, so that no receiver is read while another goroutine's call changes it.
-var turns = struct {
-	sync.Mutex
-	// current is closed when the call that has the turn ends; nil if none has it.
-	current chan struct{}
-	// patience is how long one call is waited for.
-	patience time.Duration
-}{patience: mostPatience}
-
-const mostPatience = 100 * time.Millisecond
-
-// takeTurn waits for the call that is running. That may itself be waiting for
-// this one, so the turn is taken from it in the end, and sooner each time.
-func takeTurn() (release func()) {
-	turns.Lock()
-	defer turns.Unlock()
-	for turns.current != nil {
-		other, patience := turns.current, turns.patience
-		turns.Unlock()
-		waitFor(other, patience)
-		turns.Lock()
-		if turns.current == other {
-			turns.current, turns.patience = nil, patience/4
-		}
-	}
-	own := make(chan struct{})
-	turns.current = own
-	return func() {
-		turns.Lock()
-		if turns.current == own {
-			turns.current = nil
-		}
-		turns.Unlock()
-		close(own)
-	}
-}
-
-func waitFor(done chan struct{}, patience time.Duration) {
-	if patience < 50*time.Microsecond {
-		return
-	}
-	timer := time.NewTimer(patience)
-	defer timer.Stop()
-	select {
-	case <-done:
-	case <-timer.C:
-	}
 }

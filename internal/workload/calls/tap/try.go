@@ -42,7 +42,8 @@ func (p *picked) tryAll() {
 func (c *captured) tryWatched(t *Trial) bool {
 	const mostIdleLooks = 3
 	const mostGrowth = 1 << 30
-	deadline, heap := time.Now().Add(5*time.Second+50*c.took+time.Duration(c.snapshot.Bytes)*time.Microsecond), heapInUse()
+	patience, heap := 5*time.Second+50*c.took+time.Duration(c.snapshot.Bytes)*time.Microsecond, heapInUse()
+	since, steps := time.Now(), c.steps.Load()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -67,10 +68,12 @@ func (c *captured) tryWatched(t *Trial) bool {
 		case <-done:
 			return true
 		case now := <-tick.C:
-			if idle.look() >= mostIdleLooks {
+			if latest := c.steps.Load(); latest != steps {
+				since, steps, idle.looks = now, latest, 0
+			} else if idle.look() >= mostIdleLooks {
 				return false
 			}
-			if now.After(deadline) || heapInUse() > heap+mostGrowth {
+			if now.Sub(since) > patience || heapInUse() > heap+mostGrowth {
 				trace.Stop()
 				os.Exit(GaveUp)
 			}
@@ -152,6 +155,7 @@ func (c *captured) round(frame unsafe.Pointer, fresh bool, n int) round {
 	r := round{perCall: make([]float64, 0, chunks+1), perCopy: 1}
 	var copies []*argsCopy
 	chunk := func(n int) (took time.Duration) {
+		c.steps.Add(1)
 		for fresh && len(copies) < n {
 			copies = append(copies, c.snapshot.newCopy())
 		}
