@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/build/binaries"
@@ -82,7 +81,7 @@ func (c *Checker) Check(ctx context.Context, change Change) (*Result, error) {
 			return result, err
 		}
 	}
-	result.finish()
+	result.finish(change.NewBlocks)
 	return result, nil
 }
 
@@ -139,13 +138,17 @@ func (r *Result) explainPackage(importPath, why string) {
 	}
 }
 
-// finish sums up what was compared, and gives each changed function that has no reason of its own that of its nearest caller.
-func (r *Result) finish() {
+// finish sums up what was compared, and gives a changed function that was never reached the reason of its nearest caller that has one.
+func (r *Result) finish(set *blocks.Set) {
 	if r.inputs > 0 {
 		r.What = report.Plural(r.inputs, "generated input") + " to " + report.Some(r.called)
 	}
 	users, own := r.Graphs[1].Users(), maps.Clone(r.Why)
-	for _, key := range slices.Sorted(maps.Keys(r.Changed)) {
+	unreached := maps.Clone(r.Changed)
+	for id := range r.New {
+		delete(unreached, set.Blocks[id].Decl)
+	}
+	for key := range unreached {
 		for user := range analysis.Walk([]string{key}, func(key string) []string { return users[key] }) {
 			if own[user] != "" {
 				r.Why[key] = own[user]

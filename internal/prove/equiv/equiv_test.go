@@ -81,7 +81,7 @@ func (sample sample) check(t *testing.T, name string, cases int) *Result {
 		t.Skip(sample.unconfined)
 	}
 	// Only the count decides.
-	s.cases, s.spent, s.spentLarge, s.wanted = enoughCases-cases, -time.Hour, -time.Hour, [2][]int{}
+	s.mostCases, s.spent, s.spentLarge, s.wanted = cases, -time.Hour, -time.Hour, [2][]int{}
 	changed := maps.Clone(s.changedKeys)
 	maps.DeleteFunc(changed, func(key string, _ bool) bool { return !about(strings.TrimPrefix(key, host)) })
 	s.thresholds, s.novelThresholds = thresholds(s.graphs, changed)

@@ -50,10 +50,13 @@ func (t *target) overlooks(c harness.Case) bool { return t.orderIgnored && !c.Un
 
 // followUp investigates the first few of the cases that differ.
 func (s *search) followUp(t *target, cases []harness.Case, suspects []int, old, next *pass) (*finding, error) {
+	suspects, err := s.repeatableOnes(t, cases, suspects, old)
+	if err != nil {
+		return nil, err
+	}
 	var sifted bool
 	for alarms := 0; len(suspects) > 0 && alarms < mostAlarms; {
 		if t.unsteady && !sifted {
-			var err error
 			if suspects, err = s.steadyOnes(cases, suspects); err != nil {
 				return nil, err
 			}
@@ -75,6 +78,34 @@ func (s *search) followUp(t *target, cases []harness.Case, suspects []int, old, 
 	return nil, nil
 }
 
+// repeatableOnes runs a batch again on the old side, and returns those of some cases that do what they did.
+// That takes one process, and sifts out addresses and most orders of maps.
+func (s *search) repeatableOnes(t *target, cases []harness.Case, suspects []int, old *pass) ([]int, error) {
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	again, err := s.run(s.old, harness.Batch{Cases: cases[:suspects[len(suspects)-1]+1]})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(suspects, func(i int) bool {
+		if i >= len(again.outcomes) {
+			return false
+		}
+		// A limit of time may end one run and not the other.
+		if _, ended := ending(again.outcomes[i]); ended || seenAlike(old.outcomes[i], again.outcomes[i]) {
+			return false
+		}
+		t.unsteady = true
+		return true
+	}), nil
+}
+
+// seenAlike reports whether all that was seen in b was the same in a.
+func seenAlike(a, b harness.Outcome) bool {
+	return !slices.ContainsFunc(b.Seen, func(seen harness.Observation) bool { return sum(a, seen.Key) != sum(b, seen.Key) })
+}
+
 // steadyOnes repeats some cases on the old side, and returns those that do the same each time.
 func (s *search) steadyOnes(cases []harness.Case, suspects []int) (steady []int, err error) {
 	suspects = suspects[:min(len(suspects), mostSuspects)]
@@ -88,9 +119,7 @@ func (s *search) steadyOnes(cases []harness.Case, suspects []int) (steady []int,
 	}
 	for n, i := range suspects[:len(again.outcomes)/siftRepeats] {
 		first := again.outcomes[n*siftRepeats]
-		varies := slices.ContainsFunc(again.outcomes[n*siftRepeats:(n+1)*siftRepeats], func(o harness.Outcome) bool {
-			return slices.ContainsFunc(o.Seen, func(seen harness.Observation) bool { return sum(first, seen.Key) != sum(o, seen.Key) })
-		})
+		varies := slices.ContainsFunc(again.outcomes[n*siftRepeats:(n+1)*siftRepeats], func(o harness.Outcome) bool { return !seenAlike(first, o) })
 		if !varies {
 			steady = append(steady, i)
 		}

@@ -60,7 +60,10 @@ func (s *search) exploreLarge() (*finding, error) {
 		if len(live) == 0 {
 			break
 		}
-		t := slices.MinFunc(live, func(a, b *target) int { return cmp.Compare(a.spentLarge, b.spentLarge) })
+		// Each is thought to have had some time already, so that those with the greatest share go first.
+		lacking := s.lacking()
+		served := func(t *target) time.Duration { return (t.spentLarge + batchTime) / s.share(t, lacking) }
+		t := slices.MinFunc(live, func(a, b *target) int { return cmp.Compare(served(a), served(b)) })
 		before := s.spent
 		found, err := s.largeRound(t)
 		t.spentLarge += s.spent - before
@@ -76,7 +79,7 @@ func (s *search) exploreLarge() (*finding, error) {
 
 func (s *search) enoughLarge() bool {
 	factor := 1
-	if s.novelThresholds > 0 || len(s.thresholds) > 0 && s.lacksBlocks() {
+	if s.novelThresholds > 0 || len(s.thresholds) > 0 && len(s.lacking()) > 0 {
 		factor = thoroughness
 	}
 	return s.largeCases >= factor*enoughLargeCases || s.spentLarge >= time.Duration(factor)*enoughLargeTime

@@ -99,7 +99,7 @@ func (c *Checker) newSearch(ctx context.Context, change Change, host string, pla
 		ctx: ctx, host: host, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, result.Graphs, change.New, host)),
 		changedKeys: result.Changed, graphs: result.Graphs, blocks: [2]*blocks.Set{change.OldBlocks, change.NewBlocks},
 		startup: [2]map[int]bool{{}, {}}, reached: [2]map[int]bool{{}, {}}, executed: result.Executed,
-		hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
+		mostCases: enoughCases, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
 	}
 	s.thresholds, s.novelThresholds = thresholds(s.graphs, s.changedKeys)
 	for side, set := range s.blocks {

@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// A search ends after this many cases or this much processor time. It gets
-	// overtime times as much while changed blocks have not been reached.
+	// A search ends after this many cases, or this much processor time beyond the first
+	// batches. It gets overtime times as much while changed blocks have not been reached.
 	enoughCases = 20_000
 	enoughTime  = 2500 * time.Millisecond
-	overtime    = 2
-	// firstBatches is how many batches each target gets, whatever the time.
-	firstBatches = 2
+	overtime    = 3
+	// Each target first gets this many short batches, whatever the time.
+	firstBatches, firstBatchTime = 2, 50 * time.Millisecond
 	// longestSearch bounds the wait on a crowded machine.
 	longestSearch = 90 * time.Second
 
@@ -57,10 +57,12 @@ type search struct {
 	thresholds      []int
 	novelThresholds int
 
-	cases, largeCases int
-	spent, spentLarge time.Duration
-	hangs             map[*calls.Routine]int
-	works             map[*calls.Routine]bool
+	// mostCases is enoughCases, except in tests.
+	cases, largeCases, mostCases int
+	// spent is the processor time so far, of which the first batches took spentFirst.
+	spent, spentFirst, spentLarge time.Duration
+	hangs                         map[*calls.Routine]int
+	works                         map[*calls.Routine]bool
 }
 
 // A target is what has been learnt of one of the plan's.
@@ -116,16 +118,21 @@ func (s *search) explore(inDoubt bool) (*finding, error) {
 		if len(live) == 0 {
 			break
 		}
+		lacking := s.lacking()
 		t := slices.MinFunc(live, func(a, b *target) int {
-			return cmp.Or(cmp.Compare(min(a.batches, firstBatches), min(b.batches, firstBatches)), cmp.Compare(a.spent, b.spent))
+			byShare := cmp.Compare(a.spent/s.share(a, lacking), b.spent/s.share(b, lacking))
+			return cmp.Or(cmp.Compare(min(a.batches, firstBatches), min(b.batches, firstBatches)), byShare)
 		})
-		if t.batches >= firstBatches && s.enough(inDoubt) {
+		if t.batches >= firstBatches && s.enough(inDoubt || len(lacking) > 0) {
 			break
 		}
 		before := s.spent
 		found, err := s.round(t)
 		if found != nil || err != nil {
 			return found, err
+		}
+		if t.batches < firstBatches {
+			s.spentFirst += s.spent - before
 		}
 		t.batches, t.spent = t.batches+1, t.spent+s.spent-before
 	}
@@ -136,21 +143,38 @@ func (s *search) live() []*target {
 	return slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.retired })
 }
 
-// lacksBlocks reports whether a changed block, on either side, has yet to run in a case that was compared.
-func (s *search) lacksBlocks() bool {
+// lacking returns the declarations with a changed block, on either side, that has yet to run in a case that was compared.
+func (s *search) lacking() map[string]bool {
+	decls := map[string]bool{}
 	for side, wanted := range s.wanted {
-		if slices.ContainsFunc(wanted, func(id int) bool { return !s.reached[side][id] && !s.startup[side][id] }) {
-			return true
+		for _, id := range wanted {
+			if !s.reached[side][id] && !s.startup[side][id] {
+				decls[s.blocks[side].Blocks[id].Decl] = true
+			}
 		}
 	}
-	return false
+	return decls
 }
 
-func (s *search) enough(inDoubt bool) bool {
-	if inDoubt || s.lacksBlocks() {
-		return s.cases >= overtime*enoughCases || s.spent >= overtime*enoughTime
+// share says how many parts of the time a target gets: more if it reaches the change, and most if it comes near what is lacking.
+func (s *search) share(t *target, lacking map[string]bool) time.Duration {
+	for id := range t.agreed[1] {
+		if lacking[s.blocks[1].Blocks[id].Decl] {
+			return 16
+		}
 	}
-	return s.cases >= enoughCases || s.spent >= enoughTime
+	if t.onChange > 0 {
+		return 4
+	}
+	return 1
+}
+
+func (s *search) enough(unfinished bool) bool {
+	factor := 1
+	if unfinished {
+		factor = overtime
+	}
+	return s.cases >= factor*s.mostCases || s.spent-s.spentFirst >= time.Duration(factor)*enoughTime
 }
 
 func (s *search) generate(t *target) []harness.Case {
@@ -168,7 +192,7 @@ func (s *search) generate(t *target) []harness.Case {
 			cases[i] = s.generator.Mutate(t.Target, s.choose(parents))
 		}
 		// What comes in the order of a map, or of goroutines, can still be compared without its order.
-		cases[i].Unordered = t.unsteady && s.rng.IntN(2) == 0
+		cases[i].Unordered = t.unsteady && s.rng.IntN(3) == 0
 	}
 	return cases
 }
@@ -215,7 +239,11 @@ func (s *search) both(t *target, batch harness.Batch) (old, next *pass, err erro
 // round tries one batch.
 func (s *search) round(t *target) (*finding, error) {
 	cases := s.generate(t)
-	old, next, err := s.both(t, harness.Batch{Cases: cases, Time: batchTime})
+	batch := harness.Batch{Cases: cases, Time: batchTime}
+	if t.batches < firstBatches {
+		batch.Time = firstBatchTime
+	}
+	old, next, err := s.both(t, batch)
 	if err != nil {
 		return nil, err
 	}

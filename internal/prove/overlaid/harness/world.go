@@ -59,8 +59,8 @@ func (r *run) takeUses() {
 	uses, paths := r.World.Take()
 	r.outcome.Uses |= Use(uses)
 	for _, path := range paths {
-		if r.folder != nil {
-			path = strings.TrimPrefix(path, r.folder.path+string(filepath.Separator))
+		if r.folder != nil && strings.HasPrefix(path+"/", r.folder.path+"/") {
+			path, _ = filepath.Rel(r.folder.path, path)
 		}
 		switch {
 		case path == "" || path == os.DevNull:
