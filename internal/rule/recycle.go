@@ -17,6 +17,10 @@ type Recycler struct {
 func (p *Pass) Recycle(call *ast.CallExpr, r Recycler, pool func(d *Draft, name string) string) *Draft {
 	d := p.Draft(call, "take it from a pool and Reset it, which makes it as good as new")
 	v, stmt := p.Declares(call)
+	// It may also be one of a group of declarations.
+	if spec, ok := p.Parent(call).(*ast.ValueSpec); ok && len(spec.Values) == 1 && spec.Type == nil {
+		v, stmt = p.Target(call), p.Line(call)
+	}
 	if v == nil {
 		d.Refuse("the value is not given to a new variable of its own, so there is no telling when it is free again")
 		return d

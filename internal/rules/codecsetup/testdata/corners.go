@@ -30,6 +30,16 @@ func pack(name, text string) ([]byte, error) {
 	return out.Bytes(), err
 }
 
+func inGroup(text string) []byte {
+	var (
+		out bytes.Buffer
+		zw  = gz.NewWriter(&out) // want safe
+	)
+	zw.Write([]byte(text))
+	zw.Close()
+	return out.Bytes()
+}
+
 func unpack(data []byte, single bool) (string, error) {
 	zr, err := gz.NewReader(bytes.NewReader(data)) // want safe
 	if err != nil {
@@ -132,6 +142,7 @@ func other(w io.Writer) error {
 var writers = sync.Pool{New: func() any { return gz.NewWriter(nil) }} // miss: pooled already
 
 func main() {
+	fmt.Println(inGroup("a"), inGroup("b"))
 	for range 2 {
 		for _, name := range []string{"a.txt", "", "\u2603"} {
 			for _, text := range []string{"", "give up", strings.Repeat("tide ", 20000)} {
