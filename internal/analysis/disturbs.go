@@ -38,7 +38,7 @@ func (p *Package) Disturbs(n ast.Node, r Reads) Disturbance {
 				if !slices.Contains(code, ast.Node(decl.Body)) {
 					code = append(code, decl.Body)
 				}
-			case p.isUnseen(call):
+			case p.isUnseen(call) && !p.isGivenToChange(call, r):
 				unseen, worst = append(unseen, call), Unclear
 			}
 		}
@@ -54,6 +54,11 @@ func (p *Package) isUnseen(call *ast.CallExpr) bool {
 	name := p.Called(call)
 	writesOut := strings.HasPrefix(name, "bytes.Buffer.") || strings.HasPrefix(name, "bufio.Writer.") || strings.HasPrefix(name, "fmt.Fprint")
 	return writesOut || p.Effects(call)&(Unknown|Locks) == Unknown
+}
+
+// isGivenToChange reports whether a call is known to change one of the variables that r reads through, as Read does its buffer.
+func (p *Package) isGivenToChange(call *ast.CallExpr, r Reads) bool {
+	return Any(call, func(id *ast.Ident) bool { return slices.Contains(r.through, p.Var(id)) && p.UsageOf(id)&Changed != 0 })
 }
 
 func (p *Package) changesAny(n ast.Node, r Reads, except []ast.Node) bool {

@@ -31,6 +31,8 @@ func (p *Package) ReadsOf(e ast.Expr) (r Reads) {
 			r = r.Plus(p.readsOfClosure(lit))
 		} else if isA[*types.Signature](v.Type()) {
 			r.opaque = true
+		} else if Has[*ast.FuncLit](e) {
+			r.all(v.Type()) // its statements may read in any way
 		}
 	}
 	for part := range Inside[ast.Expr](e) {
@@ -95,6 +97,10 @@ func (r *Reads) all(t types.Type) {
 	hasPart(t, map[types.Type]bool{}, func(part types.Type) (found, goOn bool) {
 		if name := TypeName(part); name == "time.Time" && !isA[*types.Pointer](part) || !Shares(part) {
 			return false, false
+		}
+		// Writes to these are taken to disturb nothing else, and so are not looked for.
+		if name := TypeName(part); name == "strings.Builder" || name == "bytes.Buffer" || name == "bufio.Writer" {
+			r.opaque = true
 		}
 		r.step(part)
 		return false, true

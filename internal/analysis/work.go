@@ -10,7 +10,7 @@ import (
 // quickCalls take about as long as fetching their result from a variable would.
 var quickCalls = strings.Fields(`HasPrefix HasSuffix TrimPrefix TrimSuffix CutPrefix CutSuffix Compare Equal EqualFold
 	DecodeRune DecodeRuneInString DecodeLastRune DecodeLastRuneInString Abs Min Max Floor Ceil Sqrt IsNaN IsInf Inf NaN
-	Len Cap Bytes Size New Errorf Before After Sub IsZero Unix UnixNano UTC Add Kind Type TypeOf TypeFor Elem NumField IsExported`)
+	Len Cap Bytes Size New Errorf Before After Sub IsZero Unix UnixNano UTC Add Kind Type TypeOf TypeFor Elem Key In Out IsVariadic NumField IsExported`)
 
 // Costly reports whether a call may do enough work to be worth avoiding: it
 // loops, or calls a library that does. A profile has the last word.

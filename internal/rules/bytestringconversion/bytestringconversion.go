@@ -3,7 +3,6 @@ package bytestringconversion
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -40,7 +39,7 @@ func find(p *rule.Pass) {
 		case p.IsSliceOf(call, types.Byte) && p.IsBasic(from, types.IsString):
 			report(h, call, false, "runtime.stringtoslicebyte")
 		case p.IsSliceOf(call, types.Rune) && p.IsBasic(from, types.IsString):
-			reportRunes(h, call, from)
+			reportRunes(h, call)
 		}
 	}
 }
@@ -113,7 +112,7 @@ func declaresResult(p *rule.Pass, call *ast.CallExpr) bool {
 	})
 }
 
-func reportRunes(h hoister, call *ast.CallExpr, from ast.Expr) {
+func reportRunes(h hoister, call *ast.CallExpr) {
 	p := h.Pass
 	if isResult(p, call) {
 		return
@@ -123,20 +122,12 @@ func reportRunes(h hoister, call *ast.CallExpr, from ast.Expr) {
 		Title:    "converting a string to []rune",
 		Why:      "The conversion decodes the whole string into a new array, four bytes a character.",
 		Remedy:   "Range over the string, or decode what is needed with package unicode/utf8.",
-		Withheld: "the code uses the runes' positions",
+		Withheld: "the code changes or keeps the runes",
 	}
-	if loop, ok := p.Parent(call).(*ast.RangeStmt); ok && loop.Tok == token.DEFINE && loop.Key.(*ast.Ident).Name == "_" {
-		d := p.Draft(call, "range over the string, which yields the same runes")
-		d.Replace(call, p.Text(from))
-		if analysis.Has[*ast.CompositeLit](from) {
-			d.Refuse("a composite literal cannot stand bare in a loop's header")
-		}
-		site.Fixes = []*rule.Draft{d}
-	} else {
-		site.Fixes = []*rule.Draft{h.hoist(call)}
-		if user := p.Called(p.Parent(call)); user == "len" && site.Fixes[0] == nil {
-			return // the compiler only counts
-		}
+	site.Fixes = []*rule.Draft{h.hoist(call)}
+	// Runes that are only read are the business of rune-conversion.
+	if site.Fixes[0] == nil && p.UsageOf(call) == 0 {
+		return
 	}
 	p.Found(site)
 }

@@ -40,7 +40,9 @@ func (r room) isGuess() bool {
 			return false
 		}
 		isText := r.IsBasic(of, types.IsString) || r.IsSliceOf(of, types.Byte)
-		return isText && r.unit >= 8 || len(adds) > 0 && !slices.ContainsFunc(adds, func(add ast.Stmt) bool { return !r.filters(add, of) })
+		// Several additions may well cover every round between them.
+		isFilter := len(adds) == 1 && r.filters(adds[0], of)
+		return isText && r.unit >= 8 || isFilter
 	})
 }
 

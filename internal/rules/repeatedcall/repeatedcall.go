@@ -59,12 +59,31 @@ func candidates(p *rule.Pass, decl *ast.FuncDecl) (calls []*ast.CallExpr) {
 		if strings.HasPrefix(name, "regexp.") && !strings.HasPrefix(name, "regexp.Regexp.") || name == "strings.NewReplacer" {
 			continue
 		}
-		if len(p.Free(call)) > 0 && p.Costly(call) && !p.Constant(call) {
+		if len(p.Free(call)) == 0 || isLastAct(p, call) {
+			continue
+		}
+		if p.Costly(call) && !p.Constant(call) {
 			calls = append(calls, call)
 		}
 	}
 	slices.SortStableFunc(calls, func(a, b *ast.CallExpr) int { return int(b.End() - a.End()) })
 	return calls
+}
+
+// isLastAct reports whether a call is on the way to a panic, or out of its loop, and so is not repeated.
+func isLastAct(p *rule.Pass, call *ast.CallExpr) bool {
+	list, _ := p.Siblings(p.Line(call))
+	if len(list) == 0 || p.Func(list[0]) != p.Func(call) {
+		return false
+	}
+	switch last := list[len(list)-1].(type) {
+	case *ast.ReturnStmt:
+		loop := p.Loop(last)
+		return loop != nil && p.Loop(call) == loop && p.Exits(p.Parent(last), loop)&analysis.Continues == 0
+	case *ast.ExprStmt:
+		return p.Called(last.X) == "panic" && p.Line(call) == last
+	}
+	return false
 }
 
 // A move takes a call out of what repeats it.

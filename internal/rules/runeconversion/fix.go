@@ -286,6 +286,10 @@ func (w *writer) rewriteHolders() {
 			if !w.IsExactly(from, types.String) {
 				return "string(" + w.rewrite.Text(from) + ")"
 			}
+			// In a header a literal needs the parentheses that the conversion gave it.
+			if analysis.Has[*ast.CompositeLit](from) {
+				return "(" + w.rewrite.Text(from) + ")"
+			}
 			return w.rewrite.Text(from)
 		})
 		w.d.Move(conversion)

@@ -19,12 +19,14 @@ var Rule = rule.New(rule.Rule{
 	Before: "runes := []rune(s)\nreturn len(runes) > 0 && unicode.IsUpper(runes[0])",
 	After:  "return s != \"\" && unicode.IsUpper(firstRune(s))",
 	HoldsBack: []string{
-		"The runes may be counted, read at an end or in order, cut, turned back into a string, or have the case of the first changed. Any other use needs the slice, and is no match.",
+		"The runes may be counted, read at an end or in order, cut, turned back into a string, or have the case of the first changed. Any other reading gets advice.",
 		"They are followed through variables, and through the parameters and results of functions that only this package calls.",
 		"Invalid UTF-8 still becomes U+FFFD, and an index out of range still panics.",
 		"A part that is kept is copied; sharing the string's memory instead is for review.",
 	},
 }, find)
+
+var conversionWork = []string{"runtime.stringtoslicerune", "bytes.Runes"}
 
 func find(p *rule.Pass) {
 	fixes := map[ast.Expr][]*rule.Draft{} // conversions that lead to the same variables share their fixes
@@ -37,6 +39,9 @@ func find(p *rule.Pass) {
 		}
 		f := follow(p, call)
 		if f == nil {
+			if p.UsageOf(call) == 0 {
+				p.Found(rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, conversionWork...)}, Withheld: "the code needs the runes by their positions"})
+			}
 			continue
 		}
 		if fixes[call] == nil {
@@ -45,7 +50,7 @@ func find(p *rule.Pass) {
 				fixes[other] = drafts
 			}
 		}
-		costs := []rule.Cost{p.Cost(call, "runtime.stringtoslicerune", "bytes.Runes")}
+		costs := []rule.Cost{p.Cost(call, conversionWork...)}
 		if call == f.first() {
 			for _, back := range f.strings {
 				costs = append(costs, p.Cost(back, "runtime.slicerunetostring"))

@@ -105,10 +105,10 @@ func writes(b *bytes.Buffer, w io.Writer, s string, raw []byte) {
 }
 
 func runes(s string) (n rune) {
-	for _, r := range []rune(s) { // want safe
+	for _, r := range []rune(s) { // miss: rune-conversion has those that are only read
 		n += r
 	}
-	for i, r := range []rune(s) { // want advice: positions
+	for i, r := range []rune(s) {
 		n += r * rune(i)
 	}
 	return n + rune(len([]rune(s))) // miss: the compiler only counts

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/hex"
 	"fmt"
+	"io"
 	"slices"
 	"sort"
 	"strconv"
@@ -175,6 +177,24 @@ func throughClosure(lines []string) (all string) {
 	return all
 }
 
+func growing(lines []string) (all string) {
+	var b strings.Builder
+	for _, line := range lines {
+		b.WriteString(line)
+		all += strings.ToUpper(b.String()) // miss: the loop writes to b
+	}
+	return all
+}
+
+func reading(r io.Reader, buf []byte) (all string) {
+	for {
+		if _, err := r.Read(buf); err != nil {
+			return all
+		}
+		all += hex.EncodeToString(buf) // miss: Read fills buf
+	}
+}
+
 func try(f func() any) (result any) {
 	defer func() {
 		if r := recover(); r != nil {
@@ -192,6 +212,7 @@ func main() {
 			fmt.Println(overMap(lines, map[string]int{q: 1, "a": 2}), mapGrows(lines, map[string]int{}), changesArgument(lines, q))
 			fmt.Println(changesElement(lines, []string{q}), changesResult(lines, q), keepsResult(lines, q), hasEffect(lines, q), calls, setLater(q))
 			fmt.Println(centred([]int{1, len(q), 9}), centredInPlace([]int{1, len(q), 9}), throughClosure(lines))
+			fmt.Println(growing(lines), reading(strings.NewReader(q), []byte{0}))
 			printing(lines, []string{q, q})
 		}
 	}

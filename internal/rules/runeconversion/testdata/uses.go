@@ -139,7 +139,8 @@ func reverse(s string) string {
 }
 
 func doubled(s string) (n int) {
-	r := []rune(s) // miss: finding r[i-1] on each round would be quadratic
+	// Finding r[i-1] in the string on each round would be quadratic.
+	r := []rune(s) // want advice: positions
 	for i := 1; i < len(r); i++ {
 		if r[i] == r[i-1] {
 			n++
@@ -149,12 +150,13 @@ func doubled(s string) (n int) {
 }
 
 func regrown(s string) string {
-	r := []rune(s) // miss: the second cut reaches what the first left behind
+	// The second cut reaches what the first left behind.
+	r := []rune(s) // want advice
 	r = r[:1]
 	return string(r[:2])
 }
 
-func printed(s string) string { return fmt.Sprint([]rune(s)) } // miss: it is needed as a slice
+func printed(s string) string { return fmt.Sprint([]rune(s)) } // want advice
 
 func try(f func() any) (result any) {
 	defer func() {
