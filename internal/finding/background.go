@@ -4,18 +4,23 @@ import "slices"
 
 // This file hands the time of the runtime's own goroutines to the lines that cause it.
 
+const (
+	yielding           = "runtime.gosched_m"
+	sweeping           = "runtime.bgsweep"
+	mostYieldsPerSweep = 3
+)
+
 // claimSweepersYields counts as collection the time that the background sweeper
 // spends giving way on a busy machine. A yield's stack does not say who
 // yielded, so they are left alone where there are too many for the sweeping.
 func (a *breakdown) claimSweepersYields() {
-	const mostPerSweep = 3
 	under := func(name string) func(*stackCost) bool {
 		return func(e *stackCost) bool {
 			return e.owner < 0 && slices.ContainsFunc(e.stack, func(frame int32) bool { return e.table.Frames[frame].Name == name })
 		}
 	}
-	isYield := under("runtime.gosched_m")
-	if sum(a.selected(isYield)) > mostPerSweep*sum(a.selected(under("runtime.bgsweep"))) {
+	isYield := under(yielding)
+	if sum(a.selected(isYield)) > mostYieldsPerSweep*sum(a.selected(under(sweeping))) {
 		return
 	}
 	for i := range a.stacks {

@@ -67,6 +67,8 @@ type Overheads struct {
 	Allocation, Collection, Scheduling float64
 	// IdleMarking is the part of the profile, within Collection, that ran on cores with nothing else to do.
 	IdleMarking float64
+	// SweepersYields is the part, within Scheduling, that the lines are charged as collection.
+	SweepersYields float64
 }
 
 // OverheadsOf measures the runtime's parts of a CPU profile.
@@ -81,16 +83,25 @@ func OverheadsOf(p *profile.Profile) Overheads {
 		byFrame[i], isIdle[i] = phaseOf(&p.Frames[i]), p.Frames[i].Name == "runtime.gcDrainMarkWorkerIdle"
 	}
 	var shares [phases]float64
-	var idle float64
+	var idle, yields, sweeps float64
 	for _, s := range p.Samples {
 		greatest := inCode
 		for _, frame := range s.Stack {
 			if isIdle[frame] {
 				idle += float64(s.Values[column]) / total
 			}
+			switch p.Frames[frame].Name {
+			case yielding:
+				yields += float64(s.Values[column]) / total
+			case sweeping:
+				sweeps += float64(s.Values[column]) / total
+			}
 			greatest = max(greatest, byFrame[frame])
 		}
 		shares[greatest] += float64(s.Values[column]) / total
 	}
-	return Overheads{shares[inAllocation], shares[inCollection], shares[inScheduler], idle}
+	if yields > mostYieldsPerSweep*sweeps {
+		yields = 0
+	}
+	return Overheads{shares[inAllocation], shares[inCollection], shares[inScheduler], idle, yields}
 }

@@ -25,8 +25,9 @@ type account struct {
 	portion
 	// ceded is what it selects too, but is counted for other findings, by their index.
 	ceded map[int]float64
-	// byLine divides the portion among the lines that select it.
+	// byLine divides the portion among the lines that are charged with it.
 	byLine     map[report.Place]float64
+	here       float64 // the part of it that has the finding's own line on its stack
 	background float64 // the part of it that ran on the runtime's own goroutines
 }
 
@@ -76,12 +77,22 @@ func (a *breakdown) shareOut(byFrame map[*table][][]selector, findings []*Findin
 		}
 		own := accounts[winner.match]
 		own.value, own.samples = own.value+e.value, own.samples+e.samples
-		own.byLine[e.table.sites[e.stack[winner.depth]].Place] += e.value
+		own.byLine[e.site().Place] += e.value
+		if e.passesThrough(findings[winner.match].Place) {
+			own.here += e.value
+		}
 		if e.handedOver {
 			own.background += e.value
 		}
 	}
 	return accounts
+}
+
+func (e *stackCost) passesThrough(line report.Place) bool {
+	return slices.ContainsFunc(e.stack, func(frame int32) bool {
+		at := &e.table.sites[frame]
+		return at.Line == line.Line && at.File == line.File
+	})
 }
 
 // compareClaims puts first the claim that best explains a cost.
@@ -129,13 +140,7 @@ func (r *Result) reduce(f *Finding, accounts []*account, goal string) *account {
 // A gzip.Writer, for one, sets up its tables at the first write.
 func (f *Finding) standOnCost(own *account) {
 	const nextToNone, enoughSamples = 0.05, 20
-	here := 0.0
-	for at, value := range own.byLine {
-		if at.File == f.File && at.Line == f.Line {
-			here += value
-		}
-	}
-	if own.samples < enoughSamples || here >= nextToNone*own.value {
+	if own.samples < enoughSamples || own.here >= nextToNone*own.value || f.isSign {
 		return
 	}
 	costliest := slices.MinFunc(slices.Collect(maps.Keys(own.byLine)), func(x, y report.Place) int {

@@ -43,7 +43,7 @@ func TestAFindingStandsOnItsCost(t *testing.T) {
 	matches := matchInNames(v, false, "fmt.")
 	matches[0].Line, matches[0].Column = 8, 2
 	r := Join(v, benchmark(cpuProfile(t, v.Project.Root, stacks{"fmt.Sprint < " + inLabel: 99, "fmt.Sprint < .Names ~shop.go:8": 1})), matches, Options{})
-	wantFindings(t, r, "x Names shop.go:9 100%")
+	wantFindings(t, r, "x label shop.go:15 100%")
 	wantDetail(t, r.Findings[0], "the code to change is at shop.go:8")
 }
 

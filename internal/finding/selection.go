@@ -102,7 +102,7 @@ func (e *stackCost) claims(selectors [][]selector, claims []claim) []claim {
 		inner := claims
 		for _, s := range selectors[frame] {
 			isTaken := slices.ContainsFunc(claims, func(c claim) bool { return c.match == s.match }) ||
-				len(s.Under) > 0 && slices.ContainsFunc(inner, func(c claim) bool { return c.rule == s.rule })
+				len(s.Under) > 0 && slices.ContainsFunc(inner, func(c claim) bool { return c.rule == s.rule && c.ownOnly == s.ownOnly })
 			if isTaken || s.ownOnly && depth != int(e.owner) {
 				continue
 			}

@@ -2,6 +2,7 @@ package waiting
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/evidence/profile"
@@ -106,8 +107,13 @@ func (s *search) collectorCost() (report.Finding, bool) {
 		o := finding.OverheadsOf(s.CPU)
 		collection, allocation := (o.Collection-o.IdleMarking)/(1-o.IdleMarking), o.Allocation/(1-o.IdleMarking)
 		busy := collection >= muchCollection || collection >= someCollection && collection+allocation >= muchMemoryWork
-		message := fmt.Sprintf("garbage collection takes %s of CPU, and allocating another %s", report.Percent(o.Collection), report.Percent(o.Allocation))
-		return s.collectorFinding(s.cpuCost(o.Collection), message, traced...), busy && s.collectsByItself()
+		charged := o.Collection + o.SweepersYields // as among the hotspots
+		message := fmt.Sprintf("garbage collection takes %s of CPU, and allocating another %s", report.Percent(charged), report.Percent(o.Allocation))
+		if traced != nil && math.Abs(s.Trace.Facts.Collector.Share-charged) >= someCollection {
+			traced = append(traced, fmt.Sprintf("the trace has the collector at %s instead: it covers another stretch of time, and counts goroutines' running time by the clock, not CPU",
+				report.Percent(s.Trace.Facts.Collector.Share)))
+		}
+		return s.collectorFinding(s.cpuCost(charged), message, traced...), busy && s.collectsByItself()
 	}
 	if s.Trace == nil {
 		return report.Finding{}, false

@@ -39,7 +39,11 @@ func (p *printer) hotspotTable(unit string, all []report.Hotspot) {
 		title += " in " + shown[0].Workload
 	}
 	p.section(title)
-	rows := [][]any{p.heading("share", "own", "function", "line", where, "")}
+	parts := ""
+	if slices.ContainsFunc(shown, func(h report.Hotspot) bool { return h.MadeOf != nil }) {
+		parts = "of which"
+	}
+	rows := [][]any{p.heading("share", "own", "function", "line", where, parts)}
 	for _, h := range shown {
 		row := []any{"-", "", h.Func, h.FileLine(), "", p.paint(dim, spentOn(h))}
 		if h.Share != nil {
