@@ -166,8 +166,10 @@ func onlyWrites(p *rule.Pass, id *ast.Ident, sinkType string) bool {
 	if takes := analysis.TypeName(param.Type()); takes != sinkType && takes != "io.Writer" {
 		return false
 	}
-	// While it is worked out the answer is false, which suits a function that calls itself.
-	return !analysis.Cached(home.Package, "does more than write to a "+sinkType, param, func() bool {
-		return home.Captured(param) || slices.ContainsFunc(home.Uses(param), func(id *ast.Ident) bool { return !onlyWrites(home, id, sinkType) })
+	if p.Var(id) == param {
+		return true // a function that hands itself the same sink does nothing new
+	}
+	return analysis.Cached(home.Package, "only writes to a "+sinkType, param, func() bool {
+		return !home.Captured(param) && !slices.ContainsFunc(home.Uses(param), func(id *ast.Ident) bool { return !onlyWrites(home, id, sinkType) })
 	})
 }

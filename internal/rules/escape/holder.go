@@ -44,23 +44,24 @@ func (h holder) alwaysFails(e ast.Expr) bool {
 	return !analysis.Any(decl.Body, func(ret *ast.ReturnStmt) bool { return h.keepingOf(ret) != withError })
 }
 
-// isRare reports whether stmt, which makes a loan, runs only on some of the paths from the variable's declaration.
-func (h holder) isRare(stmt ast.Stmt, l loan) bool {
+// isRare reports whether stmt runs only on some of the paths from the variable's declaration.
+func (h holder) isRare(stmt ast.Stmt) bool {
 	def := h.Def(h.v)
 	for n := ast.Node(stmt); !analysis.Within(def, n); n = h.Parent(n) {
 		outer := h.Parent(n)
-		if analysis.Is[*ast.CaseClause](outer) || analysis.Is[*ast.IfStmt](outer) && analysis.Is[*ast.BlockStmt](n) && !analysis.Within(def, outer) {
+		isBranch := analysis.Is[*ast.CaseClause](outer) || analysis.Is[*ast.IfStmt](outer) && analysis.Is[*ast.BlockStmt](n)
+		if isBranch && !analysis.Within(def, outer) {
 			return true
 		}
 	}
-	// What follows the early returns of the usual cases is rare too, if it stores the address or fails.
+	// What follows the early returns of the usual cases is rare too, if it fails.
 	list, i := h.Siblings(stmt)
 	leavesEarlier := slices.ContainsFunc(list[:i], func(earlier ast.Stmt) bool {
 		return earlier.Pos() > def.Pos() && (analysis.Has[*ast.ReturnStmt](earlier) || analysis.Has[*ast.BranchStmt](earlier))
 	})
 	ret, returns := stmt.(*ast.ReturnStmt)
 	if !returns {
-		return leavesEarlier && (l.call == nil || h.keepingOf(stmt) == withError || h.HasCall(stmt, "panic"))
+		return leavesEarlier && (h.keepingOf(stmt) == withError || h.HasCall(stmt, "panic"))
 	}
 	isError := func(e ast.Expr) bool {
 		return !types.IsInterface(h.TypeOf(e)) && analysis.HasMethod(h.TypeOf(e), "Error")

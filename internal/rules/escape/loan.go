@@ -133,6 +133,9 @@ func (l *loan) pass(call *ast.CallExpr, i int, e ast.Expr) {
 
 func (l *loan) fateInCall() fate {
 	if home, param := l.parameter(); param != nil {
+		if l.CalledDecl(l.call) == l.Func(l.call) && l.Var(l.address) == param {
+			return stays // a function that hands itself the same address does nothing new
+		}
 		return fateOfParameter(home, param)
 	}
 	fn := l.Callee(l.call)
@@ -201,9 +204,13 @@ func isPointerOrSlice(t types.Type) bool {
 	return analysis.Is[*types.Pointer](t.Underlying()) || analysis.Is[*types.Slice](t.Underlying())
 }
 
-// fateOfParameter returns the worst of its loans. A function that calls itself does nothing new.
+// fateOfParameter returns the worst of its loans.
 func fateOfParameter(p *rule.Pass, param *types.Var) fate {
-	return analysis.Cached(p.Package, "fate of an address", param, func() fate { return worst(loansOf(p, param, true)) })
+	known := analysis.Cached(p.Package, "fate of an address", param, func() *fate { return new(worst(loansOf(p, param, true))) })
+	if known == nil {
+		return kept // several functions hand it round, and what the first does is not known yet
+	}
+	return *known
 }
 
 func worst(loans []loan) (f fate) {

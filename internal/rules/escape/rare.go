@@ -93,7 +93,7 @@ func (c *copying) settle(h holder, depth int) (how keeping, ok bool) {
 // copyHere is for a loan on a rare path. copies holds the name of the copy above each statement.
 func (c *copying) copyHere(h holder, l loan, copies map[ast.Stmt]string) (how keeping, ok bool) {
 	stmt := h.Host(l.id)
-	if stmt == nil || !h.isRare(stmt, l) || analysis.Is[*ast.BinaryExpr](h.Parent(l.address)) {
+	if stmt == nil || !h.isRare(stmt) || analysis.Is[*ast.BinaryExpr](h.Parent(l.address)) {
 		return never, false
 	}
 	if h.isPointer && h.Sets(l.id) || h.runsLater(l.id) {

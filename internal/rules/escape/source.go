@@ -103,13 +103,13 @@ func (x *local) report(n ast.Node, title string, fixes ...*rule.Draft) {
 	if len(fixes) == 0 {
 		return
 	}
-	first, taker := x.loans[0], "is kept"
+	first, taker := x.loans[0], "keeps its address"
 	if first.call != nil {
-		taker = "goes to " + types.ExprString(first.call.Fun)
+		taker = "hands it to " + types.ExprString(first.call.Fun)
 	}
 	x.Found(rule.Site{
 		Node: n, Title: title, Costs: []rule.Cost{x.Cost(n, allocators...)}, Fixes: fixes, Doubtful: true,
-		Why: fmt.Sprintf("Its address %s on line %d, and the compiler cannot show that it is dropped. So it is allocated each time, whichever way the code goes.",
-			taker, x.Fset.Position(first.address.Pos()).Line),
+		Why: fmt.Sprintf("The compiler cannot show that it is dropped, since line %d %s. So it is allocated each time, whichever way the code goes.",
+			x.Fset.Position(first.address.Pos()).Line, taker),
 	})
 }

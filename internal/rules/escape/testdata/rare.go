@@ -169,6 +169,35 @@ func report(texts []string, print func(string)) (errs []error) {
 	return errs
 }
 
+func ping(ev *event, n int) {
+	if n > 0 {
+		pong(ev, n-1)
+	}
+	noted = ev
+}
+
+func pong(ev *event, n int) { ping(ev, n) }
+
+func handedRound(tick int) bool {
+	ping(&event{}, 1)
+	ev := event{tick: tick} // miss: functions that call each other keep it
+	pong(&ev, 1)
+	if tick > 1 {
+		same := &ev
+		return same == noted
+	}
+	return false
+}
+
+func inOneCase(tick int) *event {
+	switch {
+	case tick > 1:
+		ev := event{tick: tick} // miss: every path from here needs it on the heap
+		return &ev
+	}
+	return nil
+}
+
 func always(tick int) *event {
 	ev := event{tick: tick} // miss: every path needs it on the heap
 	return &ev
@@ -180,6 +209,7 @@ func main() {
 		fmt.Println(play(events[:n+1]), find(events, ev.text), changedAfterwards(ev.tick), blameCopy(ev), blameElement(events[n:]), latest(events[n:]), always(n))
 		fmt.Println(twoDeep(ev.tick, ev.text))
 		fmt.Println(header(ev.text))
+		fmt.Println(handedRound(ev.tick), inOneCase(ev.tick))
 		fmt.Println(report([]string{ev.text, "", "x"}, func(text string) { fmt.Print(text) }))
 		fmt.Println(filledRarely(texts{}, ev.tick))
 	}
