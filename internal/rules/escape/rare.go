@@ -68,7 +68,7 @@ func (c *copying) settle(h holder, depth int) (how keeping, ok bool) {
 	if how, done := c.done[h.v]; done {
 		return how, true
 	}
-	c.done[h.v] = withError // for a function that calls itself
+	c.done[h.v] = anyhow // the worst, for a function that calls itself
 	if h.Captured(h.v) || h.HasGoto(h.Func(h.Def(h.v))) || depth > deepest {
 		return never, false
 	}
