@@ -14,10 +14,15 @@ const idleTick = 40 * time.Millisecond
 type idleness struct{ looks int }
 
 // dump is not on the heap, and a look allocates nothing, so it cannot pass for memory that a call keeps.
-var dump [8 << 20]byte
+var dump [2 << 20]byte
 
 // look returns how many looks in a row have found nothing at work.
 func (i *idleness) look() int {
+	// A dump stops the world, and with many goroutines would leave the program no time between two looks.
+	const mostGoroutines = 500
+	if runtime.NumGoroutine() > mostGoroutines {
+		return 0
+	}
 	n := runtime.Stack(dump[:], true)
 	busy := n == len(dump)
 	_, others, _ := bytes.Cut(dump[:n], []byte("\n\n")) // the first is this goroutine

@@ -7,6 +7,7 @@ import (
 	"runtime/metrics"
 	"runtime/trace"
 	"slices"
+	"sync/atomic"
 	"time"
 	"unsafe"
 )
@@ -44,9 +45,10 @@ func (c *captured) tryWatched(t *Trial) bool {
 	const mostGrowth = 1 << 30
 	patience, heap := 5*time.Second+50*c.took+time.Duration(c.snapshot.Bytes)*time.Microsecond, heapInUse()
 	since, steps := time.Now(), c.steps.Load()
-	done := make(chan struct{})
+	done, ended := make(chan struct{}), new(atomic.Bool)
 	go func() {
 		defer close(done)
+		defer ended.Store(true)
 		returned := false
 		defer func() {
 			mark(TraceEnd, t.Index)
@@ -71,7 +73,7 @@ func (c *captured) tryWatched(t *Trial) bool {
 			if latest := c.steps.Load(); latest != steps {
 				since, steps, idle.looks = now, latest, 0
 			} else if idle.look() >= mostIdleLooks {
-				return false
+				return ended.Load() // it may be idle because it is done
 			}
 			if now.Sub(since) > patience || heapInUse() > heap+mostGrowth {
 				trace.Stop()
@@ -94,11 +96,16 @@ func readMetric(name string) int64 {
 
 func (c *captured) try(t *Trial) {
 	frame := c.snapshot.fresh()
-	before := c.whole(frame)
+	before, goroutines := c.whole(frame), runtime.NumGoroutine()
 	start := time.Now()
 	t.First = c.once(frame)
 	first := time.Since(start)
 	t.ChangesArgs = c.whole(frame) != before
+
+	if runtime.NumGoroutine() > goroutines && c.keepsGoroutines() {
+		t.KeepsGoroutines, t.Last = true, t.First
+		return
+	}
 
 	// A slow call has shown its time, and each repeat costs the user's.
 	t.PerCall = first.Seconds()
@@ -107,17 +114,28 @@ func (c *captured) try(t *Trial) {
 		t.PerCall, t.PerCopy = slices.Min(r.perCall), r.perCopy
 		t.Slows = r.slowsBy(farSlower) && r.risesThroughout()
 		// What happens once, such as the filling of a cache, is no growth.
-		isSuspect := r.slowsBy(2) || r.keepsMemory() || r.keepsGoroutines()
+		isSuspect := r.slowsBy(2) || r.keepsMemory()
 		if isSuspect && !t.Slows {
 			again := c.round(frame, t.ChangesArgs, 2*r.repeats/chunks)
 			t.Slows = r.slowsBy(2) && c.goesOnSlowing(frame, t, again)
 			t.KeepsMemory = r.keepsMemory() && again.keepsMemory()
-			t.KeepsGoroutines = r.keepsGoroutines() && again.keepsGoroutines()
 		}
 	}
 	frame = c.snapshot.fresh()
 	t.ChangesShared = c.whole(frame) != before
 	t.Last = c.once(frame)
+}
+
+// keepsGoroutines tells a leak from workers that are started once, or are about to end.
+func (c *captured) keepsGoroutines() bool {
+	const repeats = 16
+	before := runtime.NumGoroutine()
+	for range repeats {
+		c.steps.Add(1)
+		c.call.invoke(c.snapshot.fresh())
+	}
+	runtime.GC() // which lets all that can run do so
+	return runtime.NumGoroutine()-before >= repeats
 }
 
 // goesOnSlowing tells growth, which has no end, from a machine that became busy.
@@ -145,8 +163,8 @@ type round struct {
 	// perCall has the seconds of a call in each chunk.
 	perCall []float64
 	perCopy float64
-	// memory and goroutines are what the process holds afterwards, beyond what it did.
-	memory, goroutines int64
+	// memory is what the process holds afterwards, beyond what it did.
+	memory int64
 }
 
 // round repeats a call n times in each chunk; if n is 0, often enough to be timed.
@@ -172,24 +190,28 @@ func (c *captured) round(frame unsafe.Pointer, fresh bool, n int) round {
 		}
 		return time.Since(start)
 	}
-	// The first round is only a screen, and can put up with what pools hold.
+	// The first round is only a screen, and may count what pools hold at its end.
 	collections := 2
 	if n == 0 {
 		collections = 1
 		// The first chunk counts, so that growth is seen from the start.
-		r.perCall = append(r.perCall, min(chunk(1), chunk(1), chunk(1)).Seconds())
+		least := chunk(1)
+		for tries := 1; tries < 3 || tries < 10 && least < chunkTime; tries++ {
+			least = min(least, chunk(1))
+		}
+		r.perCall = append(r.perCall, least.Seconds())
 		n = 1 + int(chunkTime.Seconds()/max(r.perCall[0], 400e-9))
 		if fresh {
 			n = min(n, 1+mostCopied/(1+c.snapshot.Bytes))
 		}
 	}
 	copies = nil
-	heap, goroutines := liveHeap(collections), runtime.NumGoroutine()
+	heap := liveHeap(2)
 	for range chunks {
 		r.perCall = append(r.perCall, max(chunk(n).Seconds()/float64(n), 1e-10))
 	}
 	r.repeats, copies = chunks*n, nil
-	r.memory, r.goroutines = liveHeap(collections)-heap, int64(runtime.NumGoroutine()-goroutines)
+	r.memory = liveHeap(collections) - heap
 	return r
 }
 
@@ -213,5 +235,3 @@ func (r round) risesThroughout() bool {
 }
 
 func (r round) keepsMemory() bool { return r.memory > max(8<<10, 4*int64(r.repeats)) }
-
-func (r round) keepsGoroutines() bool { return r.goroutines > int64(r.repeats)/2 }
