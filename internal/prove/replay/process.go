@@ -156,6 +156,10 @@ func (p *process) ask(request player.Request) (replies []player.Reply, cpu time.
 		status = harness.ExitOther // killed from outside, which says nothing of the code
 	}
 	p.reason = exitReason(res)
+	// On a goroutine that the call has started, nothing recovers from the stop.
+	if strings.Contains(p.reason, player.Stopped) {
+		status = harness.ExitSteps
+	}
 	// A goroutine may crash after its case has returned.
 	replies = replies[:min(len(replies), max(0, len(request.Cases)-1))]
 	return append(replies, player.Reply{Outcome: harness.Outcome{Seen: []harness.Observation{player.Ending(status)}}}), res.CPU - p.cpu

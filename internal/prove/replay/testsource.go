@@ -101,7 +101,10 @@ func (f *testFile) argument(decl ast.Decl, call *player.Call, n int) ast.Expr {
 			}
 		}
 		isSpread := call.Variadic && n == len(call.Args)-1
-		if id, ok := callee.(*ast.Ident); ok && id.Name == name && n < len(args) && !isSpread {
+		if isSpread || n >= len(args) {
+			continue
+		}
+		if id, ok := callee.(*ast.Ident); ok && id.Name == name {
 			return args[n]
 		}
 	}

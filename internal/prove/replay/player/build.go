@@ -1,13 +1,8 @@
 package player
 
 import (
-	"bytes"
-	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"reflect"
-	"strings"
 	"time"
 )
 
@@ -157,44 +152,6 @@ func (p *play) setMap(out, recorded reflect.Value, v *Value) {
 			key, value = p.build(key, &entry.Elems[0]), p.build(value, &entry.Elems[1])
 		}
 		out.SetMapIndex(key, value)
-	}
-}
-
-// stream returns a stream of the type of like, with the text to read, and watches what is written to it.
-func (p *play) stream(like any, text string) any {
-	var made any
-	var contents func() string
-	switch like.(type) {
-	case *strings.Reader:
-		return strings.NewReader(text)
-	case *bytes.Reader:
-		return bytes.NewReader([]byte(text))
-	case *bytes.Buffer:
-		buffer := bytes.NewBufferString(text)
-		made, contents = buffer, buffer.String
-	case *strings.Builder:
-		builder := new(strings.Builder)
-		builder.WriteString(text)
-		made, contents = builder, builder.String
-	case *os.File:
-		made, contents = p.openFile(text)
-	}
-	p.watches = append(p.watches, &watch{stream: made, before: text, contents: contents, step: p.step})
-	return made
-}
-
-func (p *play) openFile(text string) (*os.File, func() string) {
-	path := filepath.Join(p.caseDir(), fmt.Sprint(streamPrefix, len(p.watches)))
-	p.usedFiles = true
-	p.writeFile(path, text)
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		panic(errUnfit{})
-	}
-	p.opened = append(p.opened, file)
-	return file, func() string {
-		data, _ := os.ReadFile(path)
-		return string(data)
 	}
 }
 

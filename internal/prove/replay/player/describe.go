@@ -1,11 +1,9 @@
 package player
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"math"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -288,40 +286,6 @@ func (d *describer) target(out *Value, v reflect.Value) {
 	if form == Interface || inner.Form != Opaque || inner.Source != nil {
 		out.Form, out.Elems = form, []Value{inner}
 	}
-}
-
-// unread returns what is left to read in a Stream, and takes none of it.
-func unread(v reflect.Value) (text string, ok bool) {
-	if v.Kind() != reflect.Pointer || v.IsNil() {
-		return "", false
-	}
-	switch s := v.Interface().(type) {
-	case *bytes.Buffer:
-		return s.String(), true
-	case *strings.Builder:
-		return s.String(), true
-	case *bytes.Reader:
-		return readFrom(s, s.Size()-int64(s.Len()), s.Size())
-	case *strings.Reader:
-		return readFrom(s, s.Size()-int64(s.Len()), s.Size())
-	case *os.File:
-		info, err := s.Stat()
-		if err != nil || !info.Mode().IsRegular() {
-			return "", false
-		}
-		at, _ := s.Seek(0, io.SeekCurrent)
-		return readFrom(s, at, info.Size())
-	}
-	return "", false
-}
-
-func readFrom(r io.ReaderAt, from, to int64) (text string, ok bool) {
-	if to-from > longestText {
-		return "", false
-	}
-	data := make([]byte, max(0, to-from))
-	n, _ := r.ReadAt(data, from)
-	return string(data[:n]), true
 }
 
 func addressable(v reflect.Value) reflect.Value {

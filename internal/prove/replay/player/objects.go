@@ -168,7 +168,8 @@ func (r *recorder) fieldsSetIn(test string, v reflect.Value) []string {
 // fieldAt follows a path of exportedFields. It returns the zero Value where there is no such field.
 func fieldAt(v reflect.Value, path string) reflect.Value {
 	for name := range strings.SplitSeq(path, ".") {
-		if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
+		v = reflect.Indirect(v)
+		if v.Kind() != reflect.Struct {
 			return reflect.Value{}
 		}
 		v = v.FieldByName(name)

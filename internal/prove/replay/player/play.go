@@ -164,7 +164,7 @@ func (p *play) observe(step *Step) bool {
 	}
 	p.keep(args, results)
 	for i, arg := range args {
-		switch arg = concrete(arg); {
+		switch arg := concrete(arg); {
 		case arg.Kind() == reflect.Slice || arg.Kind() == reflect.Map:
 			p.observer.Look(harness.Key{Kind: harness.Argument, Call: p.step, Index: i}, args[i])
 		case arg.Kind() == reflect.Pointer && showsResults(arg):
@@ -188,7 +188,8 @@ func (p *play) keep(args, results []reflect.Value) {
 		return
 	}
 	for i, result := range results {
-		switch result = concrete(result); result.Kind() {
+		result = concrete(result)
+		switch result.Kind() {
 		case reflect.Pointer, reflect.Interface, reflect.Func:
 			if result.IsNil() {
 				continue
@@ -227,7 +228,8 @@ func (p *play) watchCallback(f reflect.Value, callee string) reflect.Value {
 	onlyTells := t.NumOut() == 0 || t.NumOut() == 1 && t.Out(0) == errorType
 	isVisitor := t.NumOut() == 1 && t.Out(0) == reflect.TypeFor[bool]() && visits.MatchString(callee)
 	// One of a declared type, such as an option or a handler, may be the user's code.
-	if t.IsVariadic() || !isVisitor && (!onlyTells || t.Name() != "") {
+	isCallback := isVisitor || onlyTells && t.Name() == ""
+	if !isCallback || t.IsVariadic() {
 		return f
 	}
 	step := p.step

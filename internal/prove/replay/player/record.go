@@ -2,7 +2,6 @@ package player
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"fmt"
 	"hash"
@@ -93,12 +92,14 @@ func (r *recorder) handle(c *tap.Call) func([]reflect.Value) {
 		r.addFilesRead(&r.Calls[index].Step, paths)
 		for i, arg := range args {
 			// A string or a slice that the test passes twice is data each time.
-			if arg = concrete(arg); arg.Kind() == reflect.Pointer || r.objectOf(test, arg) != nil {
+			arg = concrete(arg)
+			if arg.Kind() == reflect.Pointer || r.objectOf(test, arg) != nil {
 				r.remember(test, arg, Source{Step: index, Index: i, IsArg: true})
 			}
 		}
 		for i, result := range results {
-			if result = concrete(result); !isAmong(test, result, args) {
+			result = concrete(result)
+			if !isAmong(test, result, args) {
 				r.remember(test, result, Source{Step: index, Index: i})
 			}
 		}
@@ -169,7 +170,8 @@ func (r *recorder) keep(test string, c *tap.Call) (index int, ok bool) {
 	place.calls++
 	call, k := r.describeCall(test, c)
 	var size int
-	if k.args, size = snapshot(c, k.absent); k.args == nil {
+	k.args, size = snapshot(c, k.absent)
+	if k.args == nil {
 		return 0, false
 	}
 	call.ID, call.Key = len(r.Calls), keyOf(call, &size)
@@ -211,52 +213,6 @@ func (r *recorder) describeCall(test string, c *tap.Call) (Call, *kept) {
 		}
 	}
 	return call, k
-}
-
-var contextType = reflect.TypeFor[context.Context]()
-
-// snapshot copies a call's arguments, less the absent ones. It returns a function that
-// makes more copies, or nil if the call cannot be made again, and the size of one.
-func snapshot(c *tap.Call, absent []bool) (fresh func() []reflect.Value, size int) {
-	isFlat := true
-	for i, arg := range c.Args {
-		held := concrete(arg)
-		if held.Kind() == reflect.Chan && !absent[i] {
-			return nil, 0 // nobody is at its other end any more
-		}
-		if strings.HasPrefix(held.Type().String(), "*testing.") {
-			return nil, 0
-		}
-		isConstant := held.Kind() <= reflect.Complex128 || held.Kind() == reflect.String
-		isFlat = isFlat && (absent[i] || isConstant)
-		if absent[i] {
-			defer arg.Set(shallowCopy(arg))
-			arg.SetZero()
-		}
-		// The test's own context ends with the test.
-		if arg.Type() == contextType && !arg.IsZero() {
-			defer arg.Set(shallowCopy(arg))
-			arg.Set(reflect.ValueOf(context.WithoutCancel(arg.Interface().(context.Context))))
-		}
-	}
-	// Most calls need no deep copy, which is slow to plan.
-	if isFlat {
-		saved := shallowCopies(c.Args)
-		return func() []reflect.Value { return shallowCopies(saved) }, 0
-	}
-	taken, err := tap.Take(c)
-	if err != nil {
-		return nil, 0
-	}
-	return taken.Fresh, taken.Bytes
-}
-
-func shallowCopies(values []reflect.Value) []reflect.Value {
-	copies := make([]reflect.Value, len(values))
-	for i, v := range values {
-		copies[i] = shallowCopy(v)
-	}
-	return copies
 }
 
 // keyOf digests a call by what is the same on both sides, and adds the size of its description to size.

@@ -142,7 +142,7 @@ func (r *recorder) answer(request Request) {
 // playBounded unwinds a case that executes too many blocks. That is far cheaper than running the tests again.
 func (r *recorder) playBounded(c Case, verbose bool) Reply {
 	probe.Steps, probe.Limit = 0, c.Limit
-	probe.Spent = func(int) { panic("pitstop has stopped this call") }
+	probe.Spent = func(int) { panic(Stopped) }
 	before := cpuTime()
 	reply := r.newPlay(c, verbose).all()
 	reply.CPU = cpuTime() - before

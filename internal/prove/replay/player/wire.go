@@ -20,6 +20,9 @@ const (
 // TempMark stands for the folder of temporary files, whose own names differ from run to run.
 const TempMark = "/pitstop-temp"
 
+// Stopped is what a call panics with when it has executed too many blocks.
+const Stopped = "pitstop has stopped this call"
+
 // A Setup is what the player must know before the tests start.
 type Setup struct {
 	Views map[string]harness.View
