@@ -232,7 +232,13 @@ func (p *pair) record() (*recording, error) {
 	for _, call := range p.processes[newSide].recording.Calls {
 		onBoth[call.Key] = true
 	}
+	concurrent := concurrentTests(p.processes[oldSide].recording.Calls)
 	return newRecording(&p.processes[oldSide].recording, func(call *player.Call) bool {
+		// Each side's copies of the arguments were taken at other moments. A benchmark that is asked for by name is only timed.
+		isOnlyTimed := p.tests != nil && isBenchmark(call)
+		if concurrent[call.Test] && !isOnlyTimed {
+			return false
+		}
 		return onBoth[call.Key] && (p.Confined || p.isHarmless(call))
 	}), p.ctx.Err()
 }

@@ -149,3 +149,21 @@ func (r *recording) groups() [][]int {
 	}
 	return groups
 }
+
+// concurrentTests returns the names of the tests that make their calls from several goroutines.
+func concurrentTests(calls []player.Call) map[string]bool {
+	goroutines, concurrent := map[string][]string{}, map[string]bool{}
+	for i := range calls {
+		call := &calls[i]
+		if concurrent[call.Test] || slices.Contains(goroutines[call.Test], call.Goroutine) {
+			continue
+		}
+		goroutines[call.Test] = append(goroutines[call.Test], call.Goroutine)
+		own := 1
+		if isBenchmark(call) {
+			own = 2 // its first round has another goroutine than the rest
+		}
+		concurrent[call.Test] = len(goroutines[call.Test]) > own
+	}
+	return concurrent
+}

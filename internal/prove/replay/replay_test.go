@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/replay/player"
 	"github.com/pitstop/pitstop/internal/sys/confine"
 	"github.com/pitstop/pitstop/internal/workload/calls/sites"
 )
@@ -70,6 +72,19 @@ func searchOne(t *testing.T, r *Replayer, test string, trials int) (summary, wit
 	}
 	difference := describe(p.host, rec, found)
 	return difference.Summary, difference.Test
+}
+
+func TestConcurrentTests(t *testing.T) {
+	var calls []player.Call
+	for test, goroutines := range map[string]string{"TestOne": "111", "TestTwo": "232", "BenchmarkLoop": "455", "BenchmarkParallel": "678"} {
+		for _, id := range goroutines {
+			calls = append(calls, player.Call{Test: test, Goroutine: string(id)})
+		}
+	}
+	want := map[string]bool{"TestOne": false, "TestTwo": true, "BenchmarkLoop": false, "BenchmarkParallel": true}
+	if got := concurrentTests(calls); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }
 
 func TestSample(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"hash/fnv"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -188,7 +189,7 @@ func (r *recorder) keep(test string, c *tap.Call) (index int, ok bool) {
 func (r *recorder) describeCall(test string, c *tap.Call) (Call, *kept) {
 	t := c.Func.Type()
 	call := Call{Test: c.Test, Callee: c.Callee, Place: c.Site.Place, Method: c.Site.Method, Indirect: c.Site.Indirect, Variadic: t.IsVariadic()}
-	call.Func = r.sourceOf(test, c.Func)
+	call.Func, call.Goroutine = r.sourceOf(test, c.Func), goroutine()
 	for i := range t.NumOut() {
 		call.Results = append(call.Results, r.typeIndex(t.Out(i)))
 	}
@@ -213,6 +214,12 @@ func (r *recorder) describeCall(test string, c *tap.Call) (Call, *kept) {
 		}
 	}
 	return call, k
+}
+
+func goroutine() string {
+	var head [32]byte
+	name, _, _ := bytes.Cut(head[:runtime.Stack(head[:], false)], []byte("["))
+	return string(name)
 }
 
 // keyOf digests a call by what is the same on both sides, and adds the size of its description to size.

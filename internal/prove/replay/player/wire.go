@@ -52,6 +52,8 @@ type Call struct {
 	// Test, Callee, Place and Method are as in package tap.
 	Test, Callee, Place string
 	Method              bool
+	// Goroutine tells the one that made it from the others, as in "goroutine 7 ".
+	Goroutine string
 	// Indirect is set if the callee is a library's, and calls the user's code.
 	Indirect bool
 	Variadic bool
