@@ -37,7 +37,8 @@ func (p *Pass) Tidy(d *Draft, gone ...ast.Node) {
 			isUsed := slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
 				return !slices.ContainsFunc(gone, func(n ast.Node) bool { return analysis.Within(id, n) })
 			})
-			if stmt != nil && init != nil && p.Quiet(init) && !isUsed && !slices.Contains(gone, ast.Node(stmt)) {
+			canGo := stmt != nil && init != nil && p.Quiet(init)
+			if canGo && !isUsed && !slices.Contains(gone, ast.Node(stmt)) {
 				gone = append(gone, stmt)
 				d.Delete(stmt)
 			}

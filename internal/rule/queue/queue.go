@@ -23,13 +23,19 @@ type Channel struct {
 // Of returns the Channel that e names, or nil.
 func Of(p *rule.Pass, e ast.Expr) *Channel {
 	v := p.Var(e)
-	if v == nil || v.Kind() != types.LocalVar || p.Reassigned(v) || p.Def(v) == nil {
+	if v == nil || v.Kind() != types.LocalVar {
+		return nil
+	}
+	if p.Reassigned(v) || p.Def(v) == nil {
 		return nil
 	}
 	init, _ := p.Init(v)
 	made, name := p.Call(init)
 	decl := p.Declaration(p.Def(v))
-	if name != "make" || decl == nil || !p.Quiet(made) || !analysis.Is[*types.Chan](p.Under(made)) {
+	if name != "make" || decl == nil {
+		return nil
+	}
+	if !p.Quiet(made) || !analysis.Is[*types.Chan](p.Under(made)) {
 		return nil
 	}
 	return &Channel{p, v, decl, made}

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -58,13 +59,19 @@ func (s *scratch) startsEmpty() bool {
 // Map returns a fix for a scratch map, or nil.
 func Map(p *rule.Pass, v *types.Var) *rule.Draft {
 	s := scratchOf(p, v)
-	if s == nil || s.init == nil || p.Reassigned(v) || !analysis.Is[*types.Map](v.Type().Underlying()) {
+	if s == nil || s.init == nil {
+		return nil
+	}
+	if p.Reassigned(v) || !analysis.Is[*types.Map](v.Type().Underlying()) {
 		return nil
 	}
 	// Its length must say how large it has been.
 	if slices.ContainsFunc(p.Uses(v), func(id *ast.Ident) bool {
 		call, name := p.Call(p.Parent(id))
-		return call != nil && name != "len" && (p.CalledDecl(call) == nil || p.Reaches(call, "a delete", s.deletes) != nil)
+		if call == nil || name == "len" {
+			return false
+		}
+		return p.CalledDecl(call) == nil || p.Reaches(call, "a delete", s.deletes) != nil
 	}) {
 		return nil
 	}
@@ -135,7 +142,15 @@ func (s *scratch) tellsNil(id *ast.Ident) bool {
 		return test.Op == token.EQL || test.Op == token.NEQ
 	}
 	call, name := s.Call(s.Parent(id))
-	if call == nil || s.Builtin(call) != "" || s.IsBasic(call, types.IsString|types.IsNumeric|types.IsBoolean) && s.CalledDecl(call) == nil && s.PassedAs(id) == "" && name != "fmt.Sprintf" {
+	if call == nil || s.Builtin(call) != "" {
+		return false
+	}
+	if s.Converted(call) != nil {
+		return !s.IsBasic(call, types.IsString)
+	}
+	// The library's plain readers take nil for empty, but may hand it back.
+	isWrite := s.Callee(call) != nil && analysis.MovesBytes(s.Callee(call))
+	if isWrite || strings.HasPrefix(name, "sort.") {
 		return false
 	}
 	return !s.CallIs(call, analysis.OnlyReads) || analysis.Shares(s.TypeOf(call))

@@ -36,7 +36,10 @@ func appended(p *rule.Pass, call *ast.CallExpr) *appendSite {
 		}
 	}
 	outer, name := p.Call(p.Parent(result))
-	if name != "append" || !outer.Ellipsis.IsValid() || ast.Unparen(outer.Args[1]) != result || !isDirect(p, call) {
+	if name != "append" || !outer.Ellipsis.IsValid() {
+		return nil
+	}
+	if ast.Unparen(outer.Args[1]) != result || !isDirect(p, call) {
 		return nil
 	}
 	base := outer.Args[0]
@@ -151,7 +154,8 @@ func isNew(p *rule.Pass, e ast.Expr) bool {
 	if from := p.Converted(e); from != nil {
 		return p.IsNil(from) || p.IsBasic(from, types.IsString)
 	}
-	return p.IsNil(e) || p.Called(e) == "make" || analysis.Is[*ast.CompositeLit](e) || newOnly(appenderOf(p, e)) != nil
+	isMade := p.Called(e) == "make" || analysis.Is[*ast.CompositeLit](e)
+	return p.IsNil(e) || isMade || newOnly(appenderOf(p, e)) != nil
 }
 
 // ownsArray reports whether e is a local slice that starts new and is never cut, so that nothing refers to its spare room.

@@ -155,7 +155,8 @@ func (a *appender) readMention(id *ast.Ident) bool {
 	whole := wholeChain(a.Pass, id)
 	ret, _ := a.Parent(whole).(*ast.ReturnStmt)
 	targets := a.Targets(whole)
-	if slices.Contains(a.returns, ret) && ast.Unparen(ret.Results[0]) == whole || len(targets) == 1 && a.Var(targets[0]) == a.built {
+	isResult := slices.Contains(a.returns, ret) && ast.Unparen(ret.Results[0]) == whole
+	if isResult || len(targets) == 1 && a.Var(targets[0]) == a.built {
 		a.cuts = a.cuts || analysis.Is[*ast.SliceExpr](a.Parent(id))
 		return true
 	}
@@ -168,7 +169,10 @@ func (a *appender) readMention(id *ast.Ident) bool {
 	if analysis.Is[*ast.ReturnStmt](stmt) && slices.ContainsFunc(slices.Concat(a.starts, a.copied), overwrites) {
 		return false
 	}
-	if whole != ast.Expr(id) || a.Sets(id) || seesMoreThanElements(a.Pass, id) || a.UsageOfMention(id).Outlives() {
+	if whole != ast.Expr(id) || a.Sets(id) {
+		return false
+	}
+	if seesMoreThanElements(a.Pass, id) || a.UsageOfMention(id).Outlives() {
 		return false
 	}
 	a.reads = append(a.reads, id)
@@ -187,7 +191,8 @@ func (a *appender) readAssignment(id *ast.Ident) bool {
 		return true
 	}
 	isFirst := a.Uses(a.built)[0] == id && a.Loop(id) == nil && a.Func(id) == a.decl
-	return isFirst && a.StartsZero(a.built) && !a.Mentions(value, a.built) && a.addStart(startOf(a.Pass, value), stmt)
+	startsHere := a.StartsZero(a.built) && !a.Mentions(value, a.built)
+	return isFirst && startsHere && a.addStart(startOf(a.Pass, value), stmt)
 }
 
 // seesMoreThanElements reports whether the use of a slice can tell its capacity, or nil from empty.

@@ -50,7 +50,10 @@ func baseOf(p *rule.Pass, e ast.Expr) ast.Expr {
 // dropsLast recognises x[:len(x)-1].
 func dropsLast(p *rule.Pass, cut *ast.SliceExpr) bool {
 	less, ok := cut.High.(*ast.BinaryExpr)
-	if !ok || less.Op != token.SUB || cut.Low != nil || cut.Slice3 {
+	if !ok || less.Op != token.SUB {
+		return false
+	}
+	if cut.Low != nil || cut.Slice3 {
 		return false
 	}
 	n, _ := p.IntValue(less.Y)

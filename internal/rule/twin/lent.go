@@ -88,7 +88,8 @@ func (s *lentSite) convert(f *family, d *rule.Draft) {
 	}
 	// A buffer that lasts would keep the largest result alive, and what its elements refer to.
 	loop := p.OutermostLoop(p.call, token.NoPos)
-	if loop != nil && !p.MayLast(loop) && p.InList(loop) && s.reuse(f, d, loop, typ) {
+	endsSoon := loop != nil && !p.MayLast(loop) && p.InList(loop)
+	if endsSoon && s.reuse(f, d, loop, typ) {
 		return
 	}
 	bytes := int64(onStack)

@@ -24,7 +24,11 @@ func (fn *function) candidates() (vars []*types.Var) {
 
 // untrimmed returns x for x[:n], and any other expression as it is.
 func untrimmed(e ast.Expr) ast.Expr {
-	if cut, ok := e.(*ast.SliceExpr); ok && cut.Low == nil && cut.High != nil && !cut.Slice3 {
+	cut, ok := e.(*ast.SliceExpr)
+	if !ok || cut.Slice3 {
+		return e
+	}
+	if cut.Low == nil && cut.High != nil {
 		return ast.Unparen(cut.X)
 	}
 	return e
@@ -37,7 +41,10 @@ func (a *appender) read(built *types.Var) bool {
 		return false
 	}
 	for _, ret := range a.returns {
-		if len(ret.Results) == 0 && built != a.result() || len(ret.Results) > 0 && !a.readResult(ret) {
+		if len(ret.Results) == 0 && built != a.result() {
+			return false
+		}
+		if len(ret.Results) > 0 && !a.readResult(ret) {
 			return false
 		}
 	}

@@ -93,7 +93,8 @@ func (a *appender) wrap(d *rule.Draft, typ string, call func(first string) strin
 
 // emptyResults reports whether a result may be empty and not nil, and lists where one may be nil.
 func (a *appender) emptyResults() (empty bool, nils []ast.Node) {
-	if a.built != nil && a.StartsZero(a.built) && !slices.ContainsFunc(a.starts, a.isBuiltFrom) && !a.alwaysGrows() {
+	startsNil := a.built != nil && a.StartsZero(a.built) && !slices.ContainsFunc(a.starts, a.isBuiltFrom)
+	if startsNil && !a.alwaysGrows() {
 		nils = append(nils, a.Def(a.built))
 	}
 	for _, e := range a.copied {
@@ -148,7 +149,10 @@ func (a *appender) passedRoom() string {
 		return "" // only an error tells where the result was nil
 	}
 	made := slices.DeleteFunc(slices.Clone(a.starts), a.isNil)
-	if len(made) != 1 || len(a.copied) > 0 || a.built != nil && !a.isBuiltFrom(made[0]) {
+	if len(made) != 1 || len(a.copied) > 0 {
+		return ""
+	}
+	if a.built != nil && !a.isBuiltFrom(made[0]) {
 		return ""
 	}
 	call, name := a.Call(made[0])

@@ -13,7 +13,8 @@ import (
 func (w *writer) inner() (sites []site) {
 	for stmt := range analysis.Inside[ast.Stmt](w.decl.Body) {
 		s := writeOf(w.Pass, stmt)
-		if ret, ok := stmt.(*ast.ReturnStmt); ok && slices.Contains(w.returns, ret) && !w.givesBytes() && !w.appends {
+		writesResults := !w.givesBytes() && !w.appends
+		if ret, ok := stmt.(*ast.ReturnStmt); ok && slices.Contains(w.returns, ret) && writesResults {
 			s = &writeSite{stmt: ret, text: piece.Split(w.Pass, ret.Results[0])}
 		} else if s == nil || w.built == nil || w.Var(s.sink.Expr) != w.built {
 			continue

@@ -117,7 +117,8 @@ func (h *handoff) review(d *rule.Draft, body *ast.BlockStmt) {
 			return n.Op == token.ARROW
 		case *ast.CallExpr:
 			name := h.Called(n)
-			return h.CallIs(n, analysis.Sleeps) || strings.HasSuffix(name, ".Wait") || name == "recover" || strings.HasPrefix(name, "net")
+			blocks := h.CallIs(n, analysis.Sleeps) || strings.HasSuffix(name, ".Wait")
+			return blocks || name == "recover" || strings.HasPrefix(name, "net")
 		}
 		return analysis.Is[*ast.GoStmt](n) || analysis.Is[*ast.SelectStmt](n)
 	})

@@ -78,7 +78,10 @@ func (h *handoff) consumers(d *rule.Draft, started *ast.GoStmt) (loops []*ast.Ra
 	}
 	ret, _ = h.Parent(use).(*ast.ReturnStmt)
 	decl, ok := h.Func(use).(*ast.FuncDecl)
-	if rest := h.After(started); !ok || ret == nil || len(rest) != 1 || rest[0] != ast.Stmt(ret) || len(ret.Results) != 1 {
+	if !ok || ret == nil || len(ret.Results) != 1 {
+		return nil, nil
+	}
+	if !slices.Equal(h.After(started), []ast.Stmt{ret}) {
 		return nil, nil
 	}
 	fn := h.TypesInfo.Defs[decl.Name].(*types.Func)

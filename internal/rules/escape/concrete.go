@@ -65,7 +65,10 @@ func (x *local) throughCallees(d *rule.Draft, loans []loan, depth int) (last []l
 func (x *local) redirect(d *rule.Draft, l loan) bool {
 	fn := x.Callee(l.call)
 	isStream := l.movesBytes() && !strings.HasSuffix(fn.Name(), "At")
-	if fn == nil || l.i == analysis.Receiver || !isStream && !isInterfaceCall(x.Pass, l.call) {
+	if fn == nil || l.i == analysis.Receiver {
+		return false
+	}
+	if !isStream && !isInterfaceCall(x.Pass, l.call) {
 		return false
 	}
 	d.Move(l.call)
@@ -81,7 +84,8 @@ func (x *local) redirect(d *rule.Draft, l loan) bool {
 		array, _ := x.typ.Underlying().(*types.Array)
 		cut, _ := l.address.(*ast.SliceExpr)
 		isWhole := cut == nil || cut.Low == nil && cut.High == nil
-		name, source = h.forStream(array != nil && array.Len() == 1 && isWhole && x.isOwn(l))
+		isOneByte := array != nil && array.Len() == 1
+		name, source = h.forStream(isOneByte && isWhole && x.isOwn(l))
 	} else {
 		name, source = h.forMethod()
 	}
@@ -106,7 +110,10 @@ func (x *local) isOwn(l loan) bool {
 	if cut, ok := l.address.(*ast.SliceExpr); ok {
 		return x.v != nil && x.Var(cut.X) == x.v
 	}
-	return x.v == nil && analysis.Is[*ast.CompositeLit](l.address) || x.v != nil && x.Var(l.address) == x.v
+	if x.v == nil {
+		return analysis.Is[*ast.CompositeLit](l.address)
+	}
+	return x.Var(l.address) == x.v
 }
 
 func (x *local) isUsedAfter(l loan) bool {
@@ -138,7 +145,8 @@ func (h helper) implementations(method string, i int) (found []types.Type) {
 		}
 		obj, path, _ := types.LookupFieldOrMethod(t, false, h.Pkg, method)
 		fn, isMethod := obj.(*types.Func)
-		if isMethod && len(path) == 1 && types.Implements(t, iface) && onlyBorrows(h.Pass, fn, i, stays) {
+		isDeclared := isMethod && len(path) == 1
+		if isDeclared && types.Implements(t, iface) && onlyBorrows(h.Pass, fn, i, stays) {
 			found = append(found, t)
 		}
 	}

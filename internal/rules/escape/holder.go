@@ -29,7 +29,8 @@ func (h holder) keepingOf(stmt ast.Stmt) keeping {
 	}
 	// A pointer or a struct in an interface is never nil.
 	err := ret.Results[len(ret.Results)-1]
-	if h.Fails(ret) || !h.IsNil(err) && !types.IsInterface(h.TypeOf(err)) || h.alwaysFails(err) {
+	isConcrete := !h.IsNil(err) && !types.IsInterface(h.TypeOf(err))
+	if h.Fails(ret) || isConcrete || h.alwaysFails(err) {
 		return withError
 	}
 	return anyhow
@@ -80,7 +81,8 @@ func (h holder) isLeftAlone(d *rule.Draft, from, keeper ast.Stmt) bool {
 		return h.Mentions(n, h.v)
 	})
 	isDeferred := slices.ContainsFunc(h.Uses(h.v), func(id *ast.Ident) bool { return h.runsLater(id) })
-	if !isUsed && !isDeferred && h.ownsMemory() && !h.isShared(later) {
+	endsHere := h.ownsMemory() && !h.isShared(later)
+	if !isUsed && !isDeferred && endsHere {
 		return true
 	}
 	keptAgain := slices.ContainsFunc(loansOf(h.Pass, h.v, h.isPointer), func(l loan) bool {

@@ -228,7 +228,8 @@ func (l *loan) prints() bool {
 	}
 	printsAddress := slices.ContainsFunc(l.call.Args, func(arg ast.Expr) bool {
 		format, _ := l.StringValue(arg)
-		return strings.Contains(format, "%p") || strings.Contains(format, "%#") || strings.Contains(format, "%w") && analysis.HasMethod(l.TypeOf(l.address), "Error")
+		wraps := strings.Contains(format, "%w") && analysis.HasMethod(l.TypeOf(l.address), "Error")
+		return strings.Contains(format, "%p") || strings.Contains(format, "%#") || wraps
 	})
 	if pointer, ok := l.Under(l.address).(*types.Pointer); ok && analysis.Is[*types.Basic](pointer.Elem().Underlying()) {
 		return false
@@ -240,7 +241,8 @@ func (l *loan) prints() bool {
 func (l *loan) movesBytes() bool {
 	fn := l.Callee(l.call)
 	isStream := fn != nil && analysis.MovesBytes(fn) && slices.Contains([]string{"Read", "Write", "ReadAt", "WriteAt"}, fn.Name())
-	return isStream && l.i == 0 || l.Called(l.call) == "io.ReadFull" && l.i == 1
+	isReadFull := l.Called(l.call) == "io.ReadFull" && l.i == 1
+	return isStream && l.i == 0 || isReadFull
 }
 
 func (l *loan) fateInStream(fn *types.Func) fate {

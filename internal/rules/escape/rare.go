@@ -204,7 +204,8 @@ func (c *copying) suitsEveryCaller(p *rule.Pass, param *types.Var, how keeping, 
 			return true
 		}
 		passedOn, ok := h.afterCall(c.main, call, how)
-		return !ok || !h.ownsMemory() && h.v != param && !c.suitsEveryCaller(p, h.v, passedOn, depth+1)
+		isCallers := !h.ownsMemory() && h.v != param
+		return !ok || isCallers && !c.suitsEveryCaller(p, h.v, passedOn, depth+1)
 	})
 }
 
@@ -223,7 +224,10 @@ func holderOf(p *rule.Pass, operand ast.Expr) (holder, bool) {
 		place = cut.X
 	}
 	v, hops := p.Root(place)
-	if v == nil || analysis.Global(v) || v.Kind() == types.ResultVar || hops > 0 {
+	if v == nil || analysis.Global(v) {
+		return holder{}, false
+	}
+	if v.Kind() == types.ResultVar || hops > 0 {
 		return holder{}, false
 	}
 	if analysis.IsAddress(ast.Unparen(operand)) || !isPointerOrSlice(p.TypeOf(place)) {
@@ -232,5 +236,6 @@ func holderOf(p *rule.Pass, operand ast.Expr) (holder, bool) {
 	isParameter := v.Kind() == types.ParamVar || v.Kind() == types.RecvVar
 	own := localOf(p, v)
 	isNew := own != nil && own.isPointer
-	return holder{p, v, true}, (isParameter || isNew) && p.Var(place) == v && !p.Reassigned(v)
+	isSteady := p.Var(place) == v && !p.Reassigned(v)
+	return holder{p, v, true}, (isParameter || isNew) && isSteady
 }

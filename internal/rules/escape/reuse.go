@@ -73,12 +73,16 @@ func (x *local) declareOnce() *rule.Draft {
 func (x *local) keepInReceiver() *rule.Draft {
 	array, _ := x.typ.(*types.Array)
 	receiver, spec := x.receiver()
-	if array == nil || spec == nil || analysis.HoldsPointers(array) || x.Recursive(x.Def(x.v)) {
+	if array == nil || spec == nil {
+		return nil
+	}
+	if analysis.HoldsPointers(array) || x.Recursive(x.Def(x.v)) {
 		return nil
 	}
 	d, stmt := x.startReuse("keep %s in the receiver, which outlives the calls; nothing keeps its address, and each call clears it")
 	init, _ := x.Init(x.v)
-	if d == nil || analysis.Is[*ast.CompositeLit](init) && x.isPointer || x.Lookup(stmt.Pos(), receiver.Name()) != receiver {
+	isSliceLiteral := analysis.Is[*ast.CompositeLit](init) && x.isPointer
+	if d == nil || isSliceLiteral || x.Lookup(stmt.Pos(), receiver.Name()) != receiver {
 		return nil
 	}
 	owner := spec.Name.Name
@@ -130,7 +134,10 @@ func (x *local) receiver() (*types.Var, *ast.TypeSpec) {
 	named := analysis.NamedOf(receiver.Type()).Obj()
 	spec := x.Parent(x.Def(named)).(*ast.TypeSpec)
 	fields, ok := spec.Type.(*ast.StructType)
-	if !ok || x.DiffersByBuild(named) || x.Fset.Position(fields.Pos()).Line == x.Fset.Position(fields.End()).Line && len(fields.Fields.List) != 1 {
+	if !ok || x.DiffersByBuild(named) {
+		return nil, nil
+	}
+	if x.Fset.Position(fields.Pos()).Line == x.Fset.Position(fields.End()).Line && len(fields.Fields.List) != 1 {
 		return nil, nil
 	}
 	// Other packages can list the fields of a struct that has no private one.
@@ -160,7 +167,10 @@ func (x *local) fieldFor(spec *ast.TypeSpec, array *types.Array) string {
 	fn := x.Func(x.Def(x.v))
 	isAlone := !analysis.Any(fn, func(id *ast.Ident) bool {
 		other, ok := x.TypesInfo.Defs[id].(*types.Var)
-		return ok && other != x.v && (analysis.Is[*types.Array](other.Type()) || analysis.Is[*types.Slice](other.Type()) && other.Kind() == types.LocalVar)
+		if !ok || other == x.v {
+			return false
+		}
+		return analysis.Is[*types.Array](other.Type()) || analysis.Is[*types.Slice](other.Type()) && other.Kind() == types.LocalVar
 	})
 	if !isAlone || analysis.Any(fn, func(call *ast.CallExpr) bool { return x.CalledDecl(call) != nil }) {
 		user = x.v

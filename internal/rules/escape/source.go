@@ -46,7 +46,10 @@ func find(p *rule.Pass) {
 
 // localOf returns nil unless v has or makes memory that escapes.
 func localOf(p *rule.Pass, v *types.Var) *local {
-	if v == nil || v.IsField() || v.Kind() == types.ResultVar || len(p.Uses(v)) == 0 {
+	if v == nil || v.IsField() {
+		return nil
+	}
+	if v.Kind() == types.ResultVar || len(p.Uses(v)) == 0 {
 		return nil
 	}
 	x := &local{Pass: p, v: v, typ: v.Type()}
@@ -82,7 +85,8 @@ func (x *local) isBuffer() bool {
 		return true
 	}
 	isLarge := analysis.Is[*types.Array](x.typ) && x.SizeOf(x.typ) >= smallestPooledArray
-	return isLarge && !x.isPointer && x.Loop(x.Def(x.v)) == nil && worst(x.loans) < kept
+	isLargeArray := isLarge && !x.isPointer
+	return isLargeArray && x.Loop(x.Def(x.v)) == nil && worst(x.loans) < kept
 }
 
 // literalOf is localOf for the slice in w.Write([]byte{c}).

@@ -54,7 +54,7 @@ func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method strin
 		d.Replace(call, d.Builtin("len")+"("+name+")")
 	case !isStatement && method == "String":
 		d.Replace(call, d.Builtin("string")+"("+name+")")
-	case !isStatement && method == "Bytes" && consumed(p, call) && p.UsageOf(call)&analysis.PassedToIO == 0:
+	case method == "Bytes" && consumed(p, call) && p.UsageOf(call)&analysis.PassedToIO == 0:
 		d.Replace(call, name)
 	case !isStatement:
 		return false

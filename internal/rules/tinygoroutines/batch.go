@@ -31,7 +31,10 @@ type count struct {
 //		go func(from, to int) { defer wg.Done(); for i := from; i < to; i++ { work(i) } }(from, min(from+batch, n))
 //	}
 func (s *spawn) batch() *rule.Draft {
-	if s.group == nil || s.send != nil || s.sem != nil && s.sem.call != nil {
+	if s.group == nil || s.send != nil {
+		return nil
+	}
+	if s.sem != nil && s.sem.call != nil {
 		return nil
 	}
 	loop := s.Outermost(s.stmt, func(loop ast.Stmt) bool { return !analysis.Within(s.wait, loop) && !analysis.DeclaredIn(s.group, loop) })

@@ -27,9 +27,10 @@ func (s *spawn) findGroupWait() bool {
 		return false
 	}
 	for _, id := range s.Uses(s.group) {
+		isFirstBefore := id.Pos() < s.stmt.Pos() && s.errs.limit == nil
 		switch call, name := s.User(id); {
 		case s.Line(id) == s.stmt:
-		case strings.HasSuffix(name, ".SetLimit") && id.Pos() < s.stmt.Pos() && s.errs.limit == nil && s.Quiet(call.Args[0]):
+		case strings.HasSuffix(name, ".SetLimit") && isFirstBefore && s.Quiet(call.Args[0]):
 			s.errs.limit = s.Line(id)
 		case strings.HasSuffix(name, ".Wait") && id.Pos() > s.stmt.Pos() && s.wait == nil:
 			s.wait, s.errs.wait = s.Line(id), call
@@ -43,7 +44,8 @@ func (s *spawn) findGroupWait() bool {
 		}
 	}
 	// Nothing may run between the loop and the Wait, in the Wait's own statement either.
-	return s.wait != nil && !analysis.Is[*ast.DeferStmt](s.wait) && s.Func(s.wait) == s.Func(s.stmt) && s.Host(s.errs.wait) == s.wait
+	waits := s.wait != nil && !analysis.Is[*ast.DeferStmt](s.wait)
+	return waits && s.Func(s.wait) == s.Func(s.stmt) && s.Host(s.errs.wait) == s.wait
 }
 
 func (s *spawn) firstErr() string {

@@ -90,7 +90,8 @@ func (s *spawn) doneIn(stmt ast.Stmt) *types.Var {
 	if call := callOf(stmt); call != nil && analysis.Is[*ast.FuncLit](call.Fun) {
 		inner := analysis.Body(call.Fun).List
 		i := slices.IndexFunc(inner, func(stmt ast.Stmt) bool { return s.groupCall(stmt, "Done") != nil })
-		if i >= 0 && (len(inner) == 1 || s.sem != nil && s.sem.release == stmt) {
+		releases := s.sem != nil && s.sem.release == stmt
+		if i >= 0 && (len(inner) == 1 || releases) {
 			stmt = inner[i]
 		}
 	}

@@ -41,7 +41,8 @@ func (s *spawn) semaphoreOf(v *types.Var) *semaphore {
 	sem := &semaphore{v: v, decl: s.Declaration(s.Def(v))}
 	isWeighted := strings.HasSuffix(s.Called(init), "semaphore.NewWeighted")
 	ch := queue.Of(s.Pass, uses[0])
-	if sem.decl == nil || !isWeighted && (ch == nil || len(ch.Made.Args) != 2) {
+	lacksRoom := ch == nil || len(ch.Made.Args) != 2
+	if sem.decl == nil || !isWeighted && (lacksRoom) {
 		return nil
 	}
 	for _, id := range uses {
@@ -76,7 +77,10 @@ func (s *spawn) endingStatement(stmt ast.Stmt) ast.Stmt {
 	}
 	lit, _ := s.Func(stmt).(*ast.FuncLit)
 	deferred, ok := s.Line(lit).(*ast.DeferStmt)
-	if lit == nil || !ok || s.Parent(deferred) != body || s.Parent(stmt) != lit.Body {
+	if lit == nil || !ok {
+		return nil
+	}
+	if s.Parent(deferred) != body || s.Parent(stmt) != lit.Body {
 		return nil
 	}
 	if slices.ContainsFunc(lit.Body.List, func(other ast.Stmt) bool { return other != stmt && s.groupCall(other, "Done") == nil }) {
