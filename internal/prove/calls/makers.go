@@ -138,6 +138,11 @@ func (p *planner) interfaceShape(s *shape, iface *types.Interface) {
 		for _, source := range anything {
 			offer(evaluate(source))
 		}
+		for _, t := range p.soughtTypes() {
+			if !slices.Contains(s.options, p.shape(t)) {
+				offer(t)
+			}
+		}
 		for _, named := range p.namedTypes(p.host) {
 			if _, basic := named.Underlying().(*types.Basic); basic && named.Obj().Exported() && p.hazard(named.Obj(), codegraph.EveryMethod) == "" {
 				offer(named)

@@ -20,7 +20,7 @@ func (s *search) conclude(result *Result) error {
 		if found == nil {
 			break
 		}
-		if t := found.target; !t.Shielded && !t.CallersChanged {
+		if !found.mayBeHidden() {
 			result.Difference, err = s.describe(found)
 			return err
 		}

@@ -30,6 +30,8 @@ type finding struct {
 	together bool
 	// uses is what the cases used of the world, on either side.
 	uses harness.Use
+	// besideError is set if what differs is a result that came with an error, which callers seldom look at.
+	besideError bool
 	// lost is set if the values are random, and is the part of them that is not.
 	lost *part
 }
@@ -44,7 +46,7 @@ func (s *search) differs(t *target, cases []harness.Case) (*finding, error) {
 	}
 	n := len(cases) - 1
 	if key, differs := s.difference(t, cases[n], old.outcomes[n], next.outcomes[n]); differs {
-		return &finding{target: t, cases: cases, key: key, uses: old.uses() | next.uses()}, nil
+		return &finding{target: t, cases: cases, key: key, uses: old.uses() | next.uses(), besideError: besideError(old.outcomes[n], key)}, nil
 	}
 	return nil, nil
 }

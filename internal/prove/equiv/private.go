@@ -49,8 +49,10 @@ func (s *search) noteVariety(t *target, c harness.Case, next harness.Outcome) {
 func (s *search) judgePrivate(f *finding, result *Result) error {
 	var why string
 	switch {
-	case !f.target.Shielded:
+	case !f.target.Shielded && f.target.CallersChanged:
 		why = "its callers changed with it, and cannot all be called"
+	case !f.target.Shielded:
+		why = "that comes with an error, and not all of its callers were tried"
 	case f.isArtificial():
 		return nil
 	default:
@@ -66,6 +68,24 @@ func (s *search) judgePrivate(f *finding, result *Result) error {
 	difference.Summary += "; " + why
 	result.Doubts = append(result.Doubts, compared.Doubt{Difference: *difference, Decl: s.focus(f).Key()})
 	return nil
+}
+
+// mayBeHidden reports whether a difference is one that the callers of private code may not pass on.
+func (f *finding) mayBeHidden() bool {
+	t := f.target
+	if t.Shielded || t.CallersChanged {
+		return true
+	}
+	return t.Private && f.besideError
+}
+
+// besideError reports whether a key names a result that was returned along with an error.
+func besideError(old harness.Outcome, key harness.Key) bool {
+	if key.Kind != harness.Result {
+		return false
+	}
+	isLast := find(old, harness.Key{Kind: harness.Result, Call: key.Call, Index: key.Index + 1}) == nil
+	return !isLast && find(old, harness.Key{Kind: harness.Failure, Call: key.Call}).Number != harness.NoError
 }
 
 // isArtificial reports whether a difference in private code may well come from the way that it was called.

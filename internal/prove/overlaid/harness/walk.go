@@ -8,6 +8,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,6 +139,8 @@ func (w *walker) walk(v reflect.Value, expr string, depth int) {
 		w.leaf(plain("bool"), expr, v.Bool())
 	case v.CanInt():
 		w.leaf(plain("int64"), expr, v.Int())
+	case kind == reflect.Uintptr && runtime.FuncForPC(uintptr(v.Uint())) != nil:
+		// A place in the code, which any edit moves.
 	case v.CanUint():
 		w.leaf(plain("uint64"), expr, v.Uint())
 	case v.CanFloat():
@@ -258,7 +261,7 @@ func (w *walker) fields(v reflect.Value, view View, viewed bool) (names []string
 func (w *walker) object(v reflect.Value, view View, viewed bool, expr string, depth int) {
 	fields, hasPrivate := w.fields(v, view, viewed)
 	for _, name := range fields {
-		if name != "_" {
+		if name != "_" && !isSourceLine(v, name) {
 			w.walk(exposed(v.FieldByName(name)), w.sub(expr, ".%s", name), depth+1)
 		}
 	}
@@ -273,6 +276,20 @@ func (w *walker) object(v reflect.Value, view View, viewed bool, expr string, de
 			})
 		}
 	}
+}
+
+// isSourceLine reports whether a field is the line of a place in Go source, as in a runtime.Frame.
+func isSourceLine(object reflect.Value, field string) bool {
+	if field != "Line" {
+		return false
+	}
+	file, ok := object.Type().FieldByName("File")
+	if !ok || len(file.Index) > 1 || file.Type.Kind() != reflect.String {
+		return false
+	}
+	// A parser's own positions have such names too, but no function beside them.
+	_, hasFunction := object.Type().FieldByName("Function")
+	return hasFunction && strings.HasSuffix(object.Field(file.Index[0]).String(), ".go")
 }
 
 // safely runs what calls the user's methods, which may panic on a value that was made up.

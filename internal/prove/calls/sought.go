@@ -1,0 +1,52 @@
+package calls
+
+import (
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pitstop/pitstop/internal/prove/codegraph"
+)
+
+// soughtTypes returns the types that the changed code tests for, in assertions and type switches.
+func (p *planner) soughtTypes() []types.Type {
+	var found []types.Type
+	for _, key := range slices.Sorted(maps.Keys(p.changed)) {
+		found = append(found, assertedIn(p.old.Decls[key])...)
+		// Shapes are made of the old side's types, so of the new side's only those with no package will do.
+		for _, t := range assertedIn(p.next.Decls[key]) {
+			if !strings.Contains(identity(t), ".") {
+				found = append(found, t)
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(t types.Type) bool { return !p.spellable(t) })
+}
+
+// assertedIn leaves out interfaces. It returns nothing for a function with types of its own, which no other code can name.
+func assertedIn(d *codegraph.Decl) (found []types.Type) {
+	if d == nil {
+		return nil
+	}
+	var exprs []ast.Expr
+	for _, root := range d.Nodes {
+		for node := range ast.Preorder(root) {
+			switch node := node.(type) {
+			case *ast.TypeSpec:
+				return nil
+			case *ast.TypeAssertExpr:
+				exprs = append(exprs, node.Type)
+			case *ast.CaseClause:
+				exprs = append(exprs, node.List...)
+			}
+		}
+	}
+	for _, expr := range exprs {
+		if tv := d.Pkg.TypesInfo.Types[expr]; tv.IsType() && !types.IsInterface(tv.Type) {
+			found = append(found, tv.Type)
+		}
+	}
+	return found
+}
