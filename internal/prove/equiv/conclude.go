@@ -130,13 +130,9 @@ func (s *search) addInitialisers(side int, agreed map[int]bool) {
 
 // doubt notes something that keeps the changed code behind a finding from counting as compared.
 func (s *search) doubt(f *finding, why string) {
-	r := s.focus(f)
-	summary := r.Name + " " + why
-	for key := range s.graphs[1].Reach([]string{r.Key()}) {
-		known := slices.ContainsFunc(f.target.doubts, func(d compared.Doubt) bool { return d.Decl == key })
-		if s.changedKeys[key] && !known {
-			f.target.doubts = append(f.target.doubts, compared.Doubt{Decl: key, Difference: compared.Difference{Summary: summary}})
-		}
+	summary := s.focus(f).Name + " " + why
+	for _, key := range s.blamed(f) {
+		f.target.doubts = append(f.target.doubts, compared.Doubt{Decl: key, Difference: compared.Difference{Summary: summary}})
 	}
 }
 

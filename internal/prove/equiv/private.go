@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -66,8 +67,30 @@ func (s *search) judgePrivate(f *finding, result *Result) error {
 		return err
 	}
 	difference.Summary += "; " + why
-	result.Doubts = append(result.Doubts, compared.Doubt{Difference: *difference, Decl: s.focus(f).Key()})
+	for _, key := range s.blamed(f) {
+		result.Doubts = append(result.Doubts, compared.Doubt{Difference: *difference, Decl: key})
+	}
 	return nil
+}
+
+// blamed returns the key of a finding's function if that has changed, and else those of the changed code that it leads to.
+func (s *search) blamed(f *finding) []string {
+	key := s.focus(f).Key()
+	if s.changedKeys[key] {
+		return []string{key}
+	}
+	var keys []string
+	for reached := range s.graphs[1].Reach([]string{key}) {
+		if s.changedKeys[reached] {
+			keys = append(keys, reached)
+		}
+	}
+	// The change may lie in what made its receiver, and then any of it may be the cause.
+	if len(keys) == 0 {
+		keys = slices.Collect(maps.Keys(s.changedKeys))
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 // mayBeHidden reports whether a difference is one that the callers of private code may not pass on.
