@@ -10,6 +10,7 @@ import (
 	"go/types"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,12 +31,15 @@ type spot struct {
 	line       int
 }
 
+var typeArguments = regexp.MustCompile(`\[.*?\]`)
+
 func lineSpot(at report.Place) spot { return spot{file: at.File, line: at.Line} }
 
 // is reports whether a function, as a profile names it, is the spot's declaration or stands in it.
 func (at spot) is(fn string) bool {
 	bare := strings.NewReplacer("(", "", ")", "", "*", "")
-	return strings.HasPrefix(bare.Replace(fn)+".", bare.Replace(at.name)+".")
+	plain := func(name string) string { return typeArguments.ReplaceAllString(bare.Replace(name), "") + "." }
+	return strings.HasPrefix(plain(fn), plain(at.name))
 }
 
 // Reached implements loop.Referee. A workload that imports an edited function counts, unless it was seen not to run it.

@@ -18,7 +18,7 @@ func TestEditedFunctions(t *testing.T) {
 	}
 	before := edit.Edit{File: "p.go", Start: strings.Index(src, "func untouched"), End: strings.Index(src, "func untouched"), Text: "var x int\n"}
 	got := editedFunctions(patch.Step{Base: patch.Files{"p.go": []byte(src)}, Changes: []edit.Change{{Edits: []edit.Edit{at("one"), at("three"), before}}}})
-	want := map[function][]int{{"p.go", "table"}: {at(" one").Start, at(" two").Start}, {"p.go", "*T[K].m"}: {at(" three").Start}}
+	want := map[spot][]int{{file: "p.go", name: "table"}: {at(" one").Start, at(" two").Start}, {file: "p.go", name: "*T[K].m"}: {at(" three").Start}}
 	if !maps.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)
 	}
