@@ -79,8 +79,9 @@ func TestOriginalLine(t *testing.T) {
 	}
 }
 
-func TestDecodeRefusesFilesOutsideTheProject(t *testing.T) {
-	for _, path := range []string{"../p.go", "/etc/p.go", ".git/config"} {
+// A source file above the module may be that of a replaced one, which apply checks.
+func TestDecodeRefusesWhatIsNoSourceOfAProject(t *testing.T) {
+	for _, path := range []string{"/etc/p.go", ".git/config", "../.profile"} {
 		if _, err := Decode((&Set{Original: Files{path: []byte("x")}}).Encode()); err == nil {
 			t.Errorf("%s was accepted", path)
 		}
