@@ -4,7 +4,7 @@ import "testing"
 
 func TestALineThatAClosureSharesCostsTheSum(t *testing.T) {
 	row := func(fn, workload string, share float64) LineCost {
-		return LineCost{Place{Func: fn, File: "draw.go", Line: 40}, Cost{Share: &share, Unit: UnitTime, Workload: workload, Amount: share}}
+		return LineCost{Place: Place{Func: fn, File: "draw.go", Line: 40}, Cost: Cost{Share: &share, Unit: UnitTime, Workload: workload, Amount: share}}
 	}
 	r := &Report{Lines: []LineCost{row("Draw", "A", 0.5), row("Draw", "B", 0.125), row("Draw.func1", "A", 0.25), row("Draw", "A", 1)}}
 	got := r.WholeLines()

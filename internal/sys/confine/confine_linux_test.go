@@ -158,7 +158,7 @@ func TestConfinementHolds(t *testing.T) {
 			own := filepath.Join(root, "own")
 			cmd := proc.Cmd{Dir: own, Timeout: time.Minute, Env: []string{"TEST_TCP=" + tcp.Addr().String(), "TEST_UDP=" + udp.LocalAddr().String()}}
 			access := Access{Write: []string{own}, Read: []string{filepath.Join(root, "shown")}}
-			res, err := proc.Run(t.Context(), launcher(cmd, plan{access, self, ownMounts}))
+			res, err := proc.Run(t.Context(), launcher(cmd, plan{Access: access, Path: self, OwnMounts: ownMounts}))
 			must(t, err)
 
 			if got, want := strings.TrimSpace(res.Output()), fmt.Sprint("changes its own modes: ", ownMounts); got != want {
