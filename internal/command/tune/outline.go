@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/build/variant"
 	"github.com/pitstop/pitstop/internal/report"
 )
@@ -68,7 +69,7 @@ func declare(body *strings.Builder, fields *ast.FieldList, unnamed string) (args
 func statementAt(v variant.Variant, at report.Place) (offsets []int) {
 	file, fset := parseFile(v, at.File)
 	for n := range ast.Preorder(file) {
-		for _, statement := range statementsOf(n) {
+		for _, statement := range analysis.Statements(n) {
 			switch statement.(type) {
 			case *ast.CaseClause, *ast.CommClause: // nothing may stand before these
 				continue
@@ -79,18 +80,6 @@ func statementAt(v variant.Variant, at report.Place) (offsets []int) {
 		}
 	}
 	return offsets
-}
-
-func statementsOf(n ast.Node) []ast.Stmt {
-	switch n := n.(type) {
-	case *ast.BlockStmt:
-		return n.List
-	case *ast.CaseClause:
-		return n.Body
-	case *ast.CommClause:
-		return n.Body
-	}
-	return nil
 }
 
 // parseFile returns an empty file for one that cannot be read.

@@ -26,6 +26,7 @@ type Run struct {
 
 // nextStep returns a sentence, and the command that follows from it.
 func nextStep(r *report.Report, run Run) (advice, command string) {
+	isWritten := r.Options != nil && r.Options.Written
 	switch {
 	case r.Error != "":
 		return "Mend what the error names.", cmp.Or(run.Remedy, run.again())
@@ -33,7 +34,7 @@ func nextStep(r *report.Report, run Run) (advice, command string) {
 		return "The run was interrupted. Let it end.", run.again()
 	case r.Command == "compare":
 		return afterCompare(r, run)
-	case r.Command == "tune" && r.Patch != "" && (r.Options == nil || !r.Options.Written):
+	case r.Command == "tune" && r.Patch != "" && !isWritten:
 		return "Write the patch to your files.", run.stored("apply")
 	case slices.ContainsFunc(r.Trials, func(t report.Trial) bool { return t.Outcome == report.Withheld && t.Setting == "" }):
 		return "Read what to check in the withheld fixes. -risky lets them in.", run.stored("show")
