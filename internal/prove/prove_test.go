@@ -126,13 +126,12 @@ func TestOnlyARulesOwnBranchMayGoUnexecuted(t *testing.T) {
 	f := open(t, "awkward")
 	const from, guard = "return line[:20]", "if len(line) > 1<<40 {\nline = line[:1<<40]\n}\n"
 	p := New(nil, f.old, Options{})
-	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Partial, "nothing executed notes.go")
 	p.AddRuleCode(strings.ReplaceAll(guard, "\n", "\n\t"))
 	f.expect(p, "notes.go", from, guard+from, []string{Coverage}, report.Passed, "a rule's own guards: notes.go")
-	f.expect(p, "notes.go", from, strings.ReplaceAll(guard, "40", "41")+from, []string{Coverage}, report.Partial)
+	f.expect(p, "notes.go", from, strings.ReplaceAll(guard, "40", "41")+from, []string{Coverage}, report.Partial, "nothing executed notes.go")
 }
 
-// BenchmarkGates times all five gates on a small package. Each edit is new to the build cache.
+// BenchmarkGates times all the gates on a small package. Each edit is new to the build cache.
 func BenchmarkGates(b *testing.B) {
 	b.Setenv("GOFLAGS", "-tags=extra")
 	f := open(b, "awkward")

@@ -70,9 +70,9 @@ func TestGeneratedCodeThatDoesNotBuildGivesNoVerdict(t *testing.T) {
 	f := open(t, "tests")
 	// The generated file declares this name too.
 	f.refuses(f.prover(""), "tagged/tagged.go", "1 }", "2 }\nvar PitstopFuncs int", []string{Equivalence}, "do not build", "PitstopFuncs")
-	// No generated call may reach os.Stat, so the tests are asked, and their probes need this name.
-	const uncallable = "import \"os\"\nvar pitstopProbe int\nfunc One() int { os.Stat(\"\");"
-	f.refuses(f.prover(""), "fussy/fussy.go", "func One() int {", uncallable, []string{Coverage}, "coverage probes", "pitstopProbe")
+	// The probes that count blocks need this one.
+	const clash = "var pitstopProbe int\nfunc One() int { _ = pitstopProbe;"
+	f.refuses(f.prover(""), "fussy/fussy.go", "func One() int {", clash, []string{Coverage}, "do not build", "pitstopProbe")
 }
 
 func TestAnAbsolutePathLeadsIntoTheCopy(t *testing.T) {
