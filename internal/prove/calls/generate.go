@@ -73,6 +73,7 @@ func (g *Generator) Case(t *Target) harness.Case {
 	}
 	g.setMemoryUse(t, &c)
 	g.setWorld(t, &c)
+	g.varySettings(&c, 3)
 	return c
 }
 

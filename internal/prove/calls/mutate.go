@@ -122,6 +122,7 @@ func (g *Generator) Mutate(t *Target, c harness.Case) harness.Case {
 		g.setMemoryUse(t, &c)
 	}
 	g.mutateWorld(t, &c)
+	g.varySettings(&c, 8)
 	return c
 }
 

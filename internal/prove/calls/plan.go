@@ -35,6 +35,7 @@ type Plan struct {
 	stubs     []*shape
 	sentinels []string
 	variables []string // those that other packages can see
+	settings  []setting
 }
 
 // A Target is a function, or a receiver with its methods, or several functions that share state.
@@ -91,6 +92,7 @@ func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, chang
 	p.findViews()
 	p.findSentinels()
 	p.findVariables()
+	p.findSettings()
 	return p.Plan, p.err
 }
 

@@ -41,6 +41,9 @@ func size(v harness.Value) int {
 		for _, file := range call.Files {
 			n += size(file.Data)
 		}
+		for _, setting := range call.Settings {
+			n += size(setting.Value)
+		}
 	}
 	return n
 }
@@ -78,6 +81,9 @@ func (p *Plan) Smaller(c harness.Case) []harness.Case {
 		edit(func(c *harness.Case) { c.Calls[i].Wait = 0 })
 		for j := range call.Files {
 			edit(func(c *harness.Case) { c.Calls[i].Files = slices.Delete(c.Calls[i].Files, j, j+1) })
+		}
+		for j := range call.Settings {
+			edit(func(c *harness.Case) { c.Calls[i].Settings = slices.Concat(call.Settings[:j], call.Settings[j+1:]) })
 		}
 		for _, history := range lesser(call.History) {
 			edit(func(c *harness.Case) { c.Calls[i].History = history })

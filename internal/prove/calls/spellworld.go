@@ -49,6 +49,9 @@ func (w *speller) prepare(call harness.Call) {
 	if call.Wait > 0 {
 		w.line("%s(%d) // %v", w.using("time.Sleep", "time"), call.Wait, call.Wait)
 	}
+	for _, setting := range call.Settings {
+		w.set(setting)
+	}
 	for _, file := range call.Files {
 		if file.Remove {
 			w.line("%s(%s)", w.using("os.Remove", "os"), w.quote(file.Name))

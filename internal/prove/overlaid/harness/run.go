@@ -28,6 +28,7 @@ type run struct {
 	made    int   // how many Made values have been begun
 	watches []watch
 	results []earlier
+	undo    []func() // puts the settings back
 
 	callbackMu sync.Mutex
 	callbacks  []string

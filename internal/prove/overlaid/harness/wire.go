@@ -3,7 +3,10 @@
 // same Batch, and compares their Outcomes.
 package harness
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // The environment variables that name the files of a run.
 const (
@@ -83,12 +86,23 @@ func (c Case) Clears() bool { return c.ClearArgs || c.ClearResults }
 type Call struct {
 	Func int
 	Args []Value
-	// Before the call, so much time passes and these files change.
-	Wait  time.Duration
-	Files []File
+	// Before the call, so much time passes, and these files and settings change.
+	Wait     time.Duration
+	Files    []File
+	Settings []Setting
 	// History has the call made so many times before, unobserved, with its arguments varied.
 	History Growth
 }
+
+// A Setting holds until the case ends. It is of the environment's variable Env, or else of the registry's Variable.
+type Setting struct {
+	Env      string
+	Variable int
+	Value    Value
+}
+
+// EnvValue returns a string as the environment can hold it.
+func EnvValue(v Value) string { return strings.ReplaceAll(v.Str, "\x00", "") }
 
 // A File is written or removed by the caller.
 type File struct {

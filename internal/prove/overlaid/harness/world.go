@@ -40,6 +40,9 @@ func (r *run) inWorld() {
 	r.World.Take()
 	before := allocated()
 	r.all()
+	for _, undo := range slices.Backward(r.undo) {
+		undo()
+	}
 	r.outcome.Allocated = allocated() - before
 	r.takeUses()
 	if r.folder != nil && r.outcome.Uses.Has(Files|Outside) {
@@ -83,6 +86,9 @@ func (r *run) prepare(call Call) {
 	if call.Wait > 0 {
 		r.World.Advance(call.Wait)
 	}
+	for _, setting := range call.Settings {
+		r.undo = append(r.undo, r.set(setting))
+	}
 	for _, file := range call.Files {
 		if file.Remove {
 			os.Remove(file.Name)
@@ -90,6 +96,22 @@ func (r *run) prepare(call Call) {
 			r.folder.write(file.Name, r.text(file.Data))
 		}
 	}
+}
+
+// set changes a setting, and returns what changes it back.
+func (r *run) set(s Setting) (undo func()) {
+	if s.Env != "" {
+		saved, wasSet := os.LookupEnv(s.Env)
+		os.Setenv(s.Env, EnvValue(s.Value))
+		if !wasSet {
+			return func() { os.Unsetenv(s.Env) }
+		}
+		return func() { os.Setenv(s.Env, saved) }
+	}
+	variable := reflect.ValueOf(r.Variables[s.Variable]).Elem()
+	saved := reflect.ValueOf(variable.Interface())
+	variable.Set(r.build(s.Value, variable.Type()))
+	return func() { variable.Set(saved) }
 }
 
 // largeVariables holds the indices of the variables that take too long to look at each time.
