@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"math"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
@@ -81,6 +83,7 @@ func (g *Generator) Case(t *Target) harness.Case {
 func (g *Generator) setMemoryUse(t *Target, c *harness.Case) {
 	if !t.Private && !c.Large {
 		c.Spare, c.ClearArgs, c.ClearResults = g.oneIn(4), g.oneIn(6), g.oneIn(8)
+		c.AppendToResults, c.RangeTwice = g.oneIn(8), g.oneIn(4)
 	}
 }
 
@@ -135,10 +138,9 @@ func (g *Generator) fresh(s *shape, names []string, depth int) harness.Value {
 	needsMaker := !s.plain && len(s.options) == 0
 	sometimes := func() bool { return !cramped && g.oneIn(2) }
 	switch {
-	case len(s.recipes) > 0:
-		if s.typ.String() == "error" && g.oneIn(2) {
-			return harness.Value{}
-		}
+	case s.typ.String() == "error" && g.oneIn(3):
+		return harness.Value{}
+	case g.takesRecipe(s):
 		d := pick(g.rng, s.recipes)
 		v := harness.Value{Form: harness.FromRecipe, Int: int64(d.index)}
 		for i, param := range d.params {
@@ -166,6 +168,19 @@ func (g *Generator) fresh(s *shape, names []string, depth int) harness.Value {
 	return g.plain(s, names, depth, cramped)
 }
 
+// takesRecipe chooses between a shape's recipes and its options. The plain values of an empty interface matter most.
+func (g *Generator) takesRecipe(s *shape) bool {
+	switch {
+	case len(s.recipes) == 0:
+		return false
+	case len(s.options) == 0:
+		return true
+	case s.recipes[0].is == anyValue:
+		return g.oneIn(6)
+	}
+	return g.oneIn(2)
+}
+
 func (g *Generator) plain(s *shape, names []string, depth int, cramped bool) harness.Value {
 	v := harness.Value{Form: harness.Plain}
 	switch t := s.typ.Underlying().(type) {
@@ -183,7 +198,7 @@ func (g *Generator) plain(s *shape, names []string, depth int, cramped bool) har
 			v.Elems = append(v.Elems, g.value(s.elem, names, depth+1))
 		}
 	case *types.Signature:
-		return g.callback(s, t, depth)
+		return g.callback(s, t, names, depth)
 	default:
 		if _, isChan := t.(*types.Chan); !isChan && (cramped || g.oneIn(16)) {
 			return harness.Value{}
@@ -238,7 +253,10 @@ func (g *Generator) fields(s *shape, depth, percent int) []harness.Field {
 	return fields
 }
 
-func (g *Generator) callback(s *shape, sig *types.Signature, depth int) harness.Value {
+// producer matches the names of callbacks, and of stubs' methods, that give another value each time.
+var producer = regexp.MustCompile(`(?i)^(on)?(next|new|gen|make|alloc|rand)|(nonce|factory|generator|idfn|idfunc)$`)
+
+func (g *Generator) callback(s *shape, sig *types.Signature, names []string, depth int) harness.Value {
 	v := harness.Value{Form: harness.Plain, Str: s.printable, Int: harness.Pure}
 	if s.printable == "yy" && isComparison(sig) {
 		v.Int = harness.Comparing
@@ -246,6 +264,9 @@ func (g *Generator) callback(s *shape, sig *types.Signature, depth int) harness.
 	}
 	if s.logged {
 		v.Int = harness.Logged
+	}
+	if s.printable == "" && !s.logged && slices.ContainsFunc(names, producer.MatchString) {
+		v.Int = harness.Producing
 	}
 	// Two arguments that cannot be told apart may be for a sort, which needs one answer throughout.
 	choices := 1 + g.rng.IntN(4)

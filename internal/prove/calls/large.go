@@ -15,7 +15,8 @@ var steps = []int64{0, 1, 1, -1, 37, 7919, 2654435761, 2654435761, 0x1e3779b97f4
 // a number, or the history of calls. It also names that thing. The name is empty if c has none.
 func (g *Generator) Enlarge(t *Target, c harness.Case, size int) (large harness.Case, what string) {
 	c = cloneCase(c)
-	c.Large, c.Spare, c.ClearArgs, c.ClearResults = true, false, false, false
+	c.Large, c.Spare = true, false
+	c.LeaveMemory()
 	remembers := t.receiver != nil || g.Stateful
 	if !remembers {
 		c.Calls = c.Calls[:min(1, len(c.Calls))]
@@ -80,8 +81,21 @@ func (g *Generator) addHistory(t *Target, c *harness.Case, growth harness.Growth
 	repeated := cloneCalls(c.Calls[i : i+1])[0]
 	repeated.History, repeated.Files = growth, nil
 	c.Calls = slices.Concat(c.Calls[:i+1], []harness.Call{repeated}, c.Calls[i+1:], cloneCalls(c.Calls[:i]))
+	if len(t.all()) > 1 && g.oneIn(2) {
+		g.addUnwinding(t, c, growth.Length)
+	}
 	for range 3 {
 		c.Calls = g.appendCall(c.Calls, slices.Concat(t.Focus, t.others), 0)
 	}
 	return "calls of " + g.Routine(repeated).Name
+}
+
+// addUnwinding makes another call about as often, as pops follow pushes. The last few, near where the store grew, are observed.
+func (g *Generator) addUnwinding(t *Target, c *harness.Case, length int) {
+	const observed = 8
+	for _, call := range g.appendCall(nil, slices.Concat(t.Focus, t.others), 0) {
+		first := call
+		first.History = harness.Growth{Length: max(length-observed, 1), Step: 1}
+		c.Calls = cloneCalls(slices.Concat(c.Calls, []harness.Call{first}, slices.Repeat([]harness.Call{call}, observed)))
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -126,46 +127,68 @@ func (p *planner) zeroIsReady(name *types.TypeName) bool {
 }
 
 func (p *planner) interfaceShape(s *shape, iface *types.Interface) {
-	offer := func(t types.Type) {
-		option := p.shape(t)
-		// No caller of a public interface could make up private fields.
-		forged := option.forged || option.elem != nil && option.elem.forged
-		if option.usable() && (!forged || !isPublic(s.typ)) {
-			s.options = append(s.options, p.register(option))
-		}
-	}
 	if iface.Empty() {
-		for _, source := range anything {
-			offer(evaluate(source))
-		}
-		for _, t := range p.soughtTypes() {
-			if !slices.Contains(s.options, p.shape(t)) {
-				offer(t)
-			}
-		}
-		for _, named := range p.namedTypes(p.host) {
-			if _, basic := named.Underlying().(*types.Basic); basic && named.Obj().Exported() && p.hazard(named.Obj(), codegraph.EveryMethod) == "" {
-				offer(named)
-			}
-		}
+		p.offerAnything(s)
 		return
 	}
-	homes := []*types.Package{p.host}
+	p.offerImplementations(s, p.host)
 	if named, ok := s.typ.(*types.Named); ok && named.Obj().Pkg() != p.host {
-		homes = append(homes, named.Obj().Pkg())
-	}
-	for _, home := range homes {
-		for _, named := range p.namedTypes(home) {
-			for _, t := range []types.Type{named, types.NewPointer(named)} {
-				if len(s.options) < mostOptions && types.Implements(t, iface) && p.hazard(named.Obj(), methodNames(iface)...) == "" {
-					offer(t)
-					break
-				}
-			}
-		}
+		p.offerImplementations(s, named.Obj().Pkg())
 	}
 	if len(s.options)+len(s.makers) == 0 {
 		p.addStub(s, iface)
+	}
+}
+
+// offer lets an interface hold a type.
+func (p *planner) offer(s *shape, t types.Type) {
+	option := p.shape(t)
+	// No caller of a public interface could make up private fields.
+	forged := option.forged || option.elem != nil && option.elem.forged
+	isKnown := slices.Contains(s.options, option)
+	if option.usable() && !isKnown && !(forged && isPublic(s.typ)) {
+		s.options = append(s.options, p.register(option))
+	}
+}
+
+func (p *planner) offerAnything(s *shape) {
+	for _, source := range anything {
+		p.offer(s, evaluate(source))
+	}
+	for _, t := range p.soughtTypes() {
+		p.offer(s, t)
+	}
+	for _, named := range p.namedTypes(p.host) {
+		if _, basic := named.Underlying().(*types.Basic); basic && named.Obj().Exported() && p.hazard(named.Obj(), codegraph.EveryMethod) == "" {
+			p.offer(s, named)
+		}
+	}
+	for _, r := range recipes {
+		if r.is == anyValue {
+			s.recipes = append(s.recipes, p.bindRecipe(r))
+		}
+	}
+}
+
+func (p *planner) offerImplementations(s *shape, home *types.Package) {
+	iface := s.typ.Underlying().(*types.Interface)
+	for _, named := range p.namedTypes(home) {
+		for _, t := range []types.Type{named, types.NewPointer(named)} {
+			if len(s.options) < mostOptions && types.Implements(t, iface) && p.hazard(named.Obj(), methodNames(iface)...) == "" {
+				p.offer(s, t)
+				break
+			}
+		}
+	}
+}
+
+// addErrors lets an error be one of the host's exported types, or a variable that the changed code mentions.
+func (p *planner) addErrors(s *shape) {
+	p.offerImplementations(s, p.host)
+	s.options = slices.DeleteFunc(s.options, func(option *shape) bool { return !analysis.NamedOf(option.typ).Obj().Exported() })
+	for _, v := range p.soughtErrors() {
+		home := v.Pkg().Path()
+		s.recipes = append(s.recipes, p.bindRecipe(simple("error", "", path.Base(home)+"."+v.Name(), home)))
 	}
 }
 

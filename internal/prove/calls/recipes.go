@@ -43,61 +43,12 @@ const (
 	httpQuery  = "<query>"
 )
 
+// anyValue stands, in a recipe, for all empty interfaces. They hold other values too.
+const anyValue = "<any>"
+
 const (
 	readerMethods = "Read ReadByte UnreadByte ReadRune UnreadRune Seek ReadAt WriteTo Len Size"
 	imageMethods  = "ColorModel Bounds At Set"
-
-	faultyHelper = `// A witnessFault reads or writes so much, and then fails.
-type witnessFault struct {
-	data    string
-	room    int
-	tripped bool
-}
-
-func (f *witnessFault) Read(p []byte) (int, error) {
-	n := copy(p, f.data)
-	f.data = f.data[n:]
-	if n > 0 || len(p) == 0 {
-		return n, nil
-	}
-	f.tripped = true
-	return 0, errors.New("` + harness.Injected + `")
-}
-
-func (f *witnessFault) Write(p []byte) (int, error) {
-	f.room -= len(p)
-	if f.room >= 0 {
-		return len(p), nil
-	}
-	f.tripped = true
-	return 0, errors.New("` + harness.Injected + `")
-}
-`
-
-	closerHelper = `// A witnessCloser remembers whether it was closed.
-type witnessCloser struct {
-	io.Reader
-	io.Writer
-	closed bool
-}
-
-func (c *witnessCloser) Close() error {
-	c.closed = true
-	return nil
-}
-`
-
-	fileHelper = `// witnessFile opens a new file that holds data.
-func witnessFile(data string) *os.File {
-	for name := "file"; ; name += "1" {
-		if _, err := os.Stat(name); err != nil {
-			os.WriteFile(name, []byte(data), 0666)
-			file, _ := os.OpenFile(name, os.O_RDWR, 0)
-			return file
-		}
-	}
-}
-`
 )
 
 var signatures = map[string]string{
@@ -128,6 +79,12 @@ func picture(name, methods string) *recipe {
 
 func simple(is, methods, expr, imports string, params ...string) *recipe {
 	return &recipe{is: is, methods: methods, params: params, setup: []string{"$v := " + expr}, imports: imports}
+}
+
+func zoned(is, expr string, params ...string) *recipe {
+	r := simple(is, "", expr, "time", params...)
+	r.helper = zoneHelper
+	return r
 }
 
 // recipes puts the plainest of a kind first.
@@ -172,11 +129,27 @@ var recipes = []*recipe{
 
 	simple("error", "", "errors.New($0)", "errors", "string "),
 	simple("error", "", "io.EOF", "io"),
+	simple("error", "", `fmt.Errorf("wrapped: %w", $0)`, "fmt", "error "),
+	simple("error", "", "errors.Join(io.ErrShortWrite, $0)", "errors io", "error "),
 	simple("context.Context", "", "context.Background()", "context"),
 	simple("context.Context", "", "context.TODO()", "context"), // so that most are not cancelled
 	{is: "context.Context", setup: []string{"$v, $vCancel := context.WithCancel(context.Background()); $vCancel()"}, imports: "context"},
 	simple("time.Time", "", "time.Unix(int64($0), int64($1)).UTC()", "time", "int64 ", "uint32 "),
 	simple("time.Time", "", `time.Unix(1700000000+3600*int64($0), 0).In(time.FixedZone("", 900*int($1)))`, "time", "int16 ", "int8 "),
+	zoned("time.Time", "time.Date(2024, time.March, 10, int($0), 0, 0, 0, witnessZone())", "uint8 "),
+	zoned("time.Time", "time.Date(2024, time.March, 10, 21+int($0), 0, 0, 0, witnessZone())", "uint8 "),
+	simple("*time.Location", "", "time.UTC", "time"),
+	simple("*time.Location", "", `time.FixedZone("", 900*int($0))`, "time", "int8 "),
+	zoned("*time.Location", "witnessZone()"),
+
+	// These print, encode or reflect in another way than their kind does.
+	simple(anyValue, "", "time.Duration($0)", "time", "int64 "),
+	simple(anyValue, "", "time.Unix(int64($0), 0).UTC()", "time", "uint32 "),
+	simple(anyValue, "", "errors.New($0)", "errors", "string "),
+	simple(anyValue, "", "(*int)(nil)", ""),
+	{is: anyValue, params: []string{"string "}, setup: []string{"$v := witnessName($0)"}, helper: nameHelper},
+	{is: anyValue, params: []string{"bool ", "string ", "int "}, setup: []string{"$v := witnessRecord($0, $1, $2)"}, helper: recordHelper},
+
 	simple("encoding/binary.ByteOrder", "", "binary.BigEndian", "encoding/binary"),
 	simple("encoding/binary.ByteOrder", "", "binary.LittleEndian", "encoding/binary"),
 	{is: "hash.Hash hash.Hash64", setup: []string{"$v := fnv.New64a()"}, watch: harness.Watched, parts: []string{"$v.Sum64()"}, imports: "hash/fnv"},
@@ -207,18 +180,21 @@ func (r *recipe) fits(t types.Type) bool {
 func (p *planner) recipesFor(t types.Type) []*boundRecipe {
 	var found []*boundRecipe
 	for _, r := range recipes {
-		if !r.fits(t) || r.onDisk && !p.confined {
-			continue
+		if r.fits(t) && (p.confined || !r.onDisk) {
+			found = append(found, p.bindRecipe(r))
 		}
-		d := &boundRecipe{recipe: r, index: len(p.recipes)}
-		p.recipes = append(p.recipes, d)
-		for _, param := range r.params {
-			typ, name, _ := strings.Cut(param, " ")
-			d.params, d.names = append(d.params, p.shape(evaluate(typ))), append(d.names, strings.Fields(name))
-		}
-		found = append(found, d)
 	}
 	return found
+}
+
+func (p *planner) bindRecipe(r *recipe) *boundRecipe {
+	d := &boundRecipe{recipe: r, index: len(p.recipes)}
+	p.recipes = append(p.recipes, d)
+	for _, param := range r.params {
+		typ, name, _ := strings.Cut(param, " ")
+		d.params, d.names = append(d.params, p.shape(evaluate(typ))), append(d.names, strings.Fields(name))
+	}
+	return d
 }
 
 // httpText draws a part of a request, if that is what names asks for.

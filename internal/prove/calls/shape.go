@@ -58,12 +58,15 @@ func (p *planner) shape(t types.Type) *shape {
 	}
 	s := &shape{typ: t}
 	p.shapes[identity(t)] = s
+	s.pending = true // a recipe may take another value of its type
+	defer func() { s.pending = false }()
 	s.recipes = p.recipesFor(t)
+	if identity(t) == "error" {
+		p.addErrors(s)
+	}
 	if len(s.recipes) > 0 || !p.spellable(t) || len(p.shapes) > mostShapes {
 		return s
 	}
-	s.pending = true
-	defer func() { s.pending = false }()
 	if named, ok := t.(*types.Named); ok {
 		p.namedShape(s, named)
 	} else {

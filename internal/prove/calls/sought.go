@@ -50,3 +50,24 @@ func assertedIn(d *codegraph.Decl) (found []types.Type) {
 	}
 	return found
 }
+
+// soughtErrors returns the exported error variables, the host's or the standard library's, that the changed code had.
+func (p *planner) soughtErrors() (found []types.Object) {
+	for _, key := range slices.Sorted(maps.Keys(p.changed)) {
+		d := p.old.Decls[key]
+		if d == nil {
+			continue
+		}
+		for node := range ast.Preorder(d.Nodes[0]) {
+			name, _ := node.(*ast.Ident)
+			obj := d.Pkg.TypesInfo.Uses[name]
+			if !IsSentinel(obj) || slices.Contains(found, obj) || !p.visible(obj) {
+				continue
+			}
+			if obj.Pkg() == p.host || p.old.IsStandard(obj.Pkg().Path()) {
+				found = append(found, obj)
+			}
+		}
+	}
+	return found
+}

@@ -158,6 +158,9 @@ func (w *speller) wipes(kind harness.Kind, call int, root func(index int) string
 	for _, cleared := range w.cleared {
 		if cleared.Kind == kind && cleared.Call == call {
 			name := root(cleared.Index)
+			for _, expr := range cleared.Appended {
+				fmt.Fprintf(&out, "if s := %s; len(s) < cap(s) {\nclear(s[len(s):][:1]) // as an append would\n}\n", rooted(expr, name))
+			}
 			for _, expr := range cleared.Exprs {
 				fmt.Fprintf(&out, "clear(%s) // the caller reuses its memory\n", rooted(expr, name))
 			}
@@ -308,6 +311,12 @@ func (w *speller) callback(v harness.Value, s *shape, sig *types.Signature) stri
 	if v.Int == harness.Logged {
 		body = append(body, w.using("calls = append(calls, "+key+")", "fmt"))
 	}
+	var turn string
+	if v.Int == harness.Producing {
+		turn = w.variable("turn")
+		w.line("%s := -1", turn)
+		body = append(body, turn+"++")
+	}
 	for i, choice := range v.Elems {
 		var results []string
 		for j, result := range choice.Elems {
@@ -318,7 +327,10 @@ func (w *speller) callback(v harness.Value, s *shape, sig *types.Signature) stri
 		case i == len(v.Elems)-1:
 			body = append(body, statement)
 		default:
-			test := w.using("crc32.ChecksumIEEE([]byte("+key+"))", "hash/crc32", "fmt")
+			test := turn
+			if turn == "" {
+				test = w.using("crc32.ChecksumIEEE([]byte("+key+"))", "hash/crc32", "fmt")
+			}
 			body = append(body, fmt.Sprintf("if %s%%%d == %d {\n%s\n}", test, len(v.Elems), i, statement))
 		}
 	}

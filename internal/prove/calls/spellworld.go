@@ -57,6 +57,10 @@ func (w *speller) prepare(call harness.Call) {
 			w.line("%s(%s)", w.using("os.Remove", "os"), w.quote(file.Name))
 			continue
 		}
+		if file.Link != "" {
+			w.line("%s(%s, %s)", w.using("os.Symlink", "os"), w.quote(file.Link), w.quote(file.Name))
+			continue
+		}
 		w.helpers[w.using(writeHelper, "os", "path/filepath", "time")] = true
 		w.line("witnessWrite(%s, %s)", w.quote(file.Name), w.text(file.Data))
 	}

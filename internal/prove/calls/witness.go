@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
 )
 
@@ -145,7 +146,13 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 			root, about = "&"+receiver, "what is read from it"
 			w.drain(strings.TrimPrefix(root, "&*"), w.Plan.types[c.ReceiverType].typ)
 		} else {
-			w.drain(root, w.Routine(slices.Concat(c.Calls, c.Finish)[key.Call]).sig.Results().At(key.Index).Type())
+			result := w.Routine(slices.Concat(c.Calls, c.Finish)[key.Call]).sig.Results().At(key.Index).Type()
+			if c.RangeTwice && analysis.Is[*types.Signature](result.Underlying()) {
+				w.line("{ // a first pass")
+				w.drain(root, result)
+				w.line("}")
+			}
+			w.drain(root, result)
 		}
 		root = "items"
 	}

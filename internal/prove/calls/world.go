@@ -129,14 +129,18 @@ func (g *Generator) wait(c *harness.Case) time.Duration {
 	return d
 }
 
-// addFile has a file written or removed before call i.
+// addFile has a file written, linked or removed before call i.
 func (g *Generator) addFile(t *Target, c *harness.Case, i int) {
 	name := g.fileName(t, c)
 	if !filepath.IsLocal(name) {
 		return
 	}
 	file := harness.File{Name: name, Data: harness.Value{Form: harness.Plain}, Remove: i > 0 && g.oneIn(4)}
-	if !file.Remove {
+	switch {
+	case file.Remove:
+	case g.oneIn(8):
+		file.Link = filepath.Base(g.fileName(t, c))
+	default:
 		file.Data.Str = g.pool.Text(nil)
 	}
 	c.Calls[i].Files = append(c.Calls[i].Files, file)

@@ -110,6 +110,9 @@ func (s *search) difference(t *target, c harness.Case, old, next harness.Outcome
 		if n != nil && n.Sum == o.Sum || !t.counts(old, o, n) {
 			continue
 		}
+		if c.RangeTwice && o.Kind == harness.Drained && o.Number == 0 {
+			continue // the old iterator was for one use
+		}
 		if !t.ignored[s.aspect(c, o.Key)] {
 			return o.Key, true
 		}

@@ -168,7 +168,7 @@ func (s *search) oldKeepsCopies(f *finding) (bool, error) {
 	}
 	uncleared := slices.Clone(f.cases)
 	for i := range uncleared {
-		uncleared[i].ClearArgs, uncleared[i].ClearResults = false, false
+		uncleared[i].LeaveMemory()
 	}
 	var sums []uint64
 	for _, cases := range [][]harness.Case{f.cases, uncleared} {

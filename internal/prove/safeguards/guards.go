@@ -45,6 +45,9 @@ var (
 	recovery      = &family{lost: "no longer recovers from a panic"}
 	checkedError  = &family{lost: "no longer checks the error of %s"}
 	flushing      = &family{lost: "no longer flushes what it writes"}
+	streaming     = &family{lost: "no longer sends each part of a response as soon as it is written", eachRound: true}
+	environment   = &family{lost: "no longer reads the environment on each call", eachCall: true}
+	unpinning     = &family{kind: Resource, lost: "no longer clones a string, so a part may keep the whole alive"}
 	closing       = &family{kind: Resource, lost: "no longer closes its %s"}
 	alwaysClosing = &family{kind: Resource, lost: "no longer closes its %s on every path"}
 
@@ -59,6 +62,9 @@ var (
 	waiting      = &family{} // a way to wait for one
 	setting      = &family{}
 	unverified   = &family{} // TLS without certificates
+	quickHash    = &family{} // one whose sums are easy to make collide
+	numberKey    = &family{} // a look-up by what could be such a sum
+	equality     = &family{} // a comparison of two texts or records
 )
 
 // goroutine is the detail of the background work that a go statement starts.
@@ -99,7 +105,12 @@ var byName = []struct {
 	{regexp.MustCompile(`^\(context\.Context\)\.(?:Err|Done)$|^context\.(?:Cause|AfterFunc)$`), contextCheck},
 	{regexp.MustCompile(`^(time\.AfterFunc|runtime\.SetFinalizer|runtime\.AddCleanup)$`), background},
 	{regexp.MustCompile(`\)\.Wait$`), waiting},
+	{regexp.MustCompile(`^\(\*?net/http\.(?:Flusher|ResponseController)\)\.Flush$`), streaming},
 	{regexp.MustCompile(`\)\.Flush$`), flushing},
+	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv|Getwd)$`), environment},
+	{regexp.MustCompile(`^strings\.Clone$`), unpinning},
+	{regexp.MustCompile(`^\(?\*?(?:hash/(?:crc32|crc64|adler32|fnv|maphash)|\S*(?:xxhash|xxh3|murmur3)\S*)\)?\.`), quickHash},
+	{regexp.MustCompile(`^(?:bytes|slices|maps|strings)\.(?:Equal|Compare)|^reflect\.DeepEqual$`), equality},
 }
 
 var (
@@ -129,6 +140,11 @@ func (p *program) scan(f *function, code ast.Node) {
 			s.call(node)
 		case *ast.BinaryExpr:
 			s.comparison(node)
+			s.noteEquality(node)
+		case *ast.BasicLit:
+			s.noteHashConstant(node)
+		case *ast.IndexExpr:
+			s.noteLookup(node)
 		case *ast.GoStmt:
 			s.add(background, goroutine)
 		case *ast.UnaryExpr:
@@ -161,6 +177,7 @@ func (s *scanner) name(id *ast.Ident) {
 	if v, ok := object.(*types.Var); ok {
 		s.variable(v)
 	}
+	s.noteHashConstant(id)
 	key := keyOf(object)
 	if to := s.funcs[key]; to != nil {
 		at := placeOf(s.info, id, s.stack)
@@ -215,6 +232,9 @@ func (s *scanner) call(call *ast.CallExpr) {
 	if builtin, ok := callee.(*types.Builtin); ok {
 		s.builtin(builtin.Name(), call)
 		return
+	}
+	if strings.HasPrefix(name, "(*sync.Map).Load") {
+		s.noteKey(call.Args[0])
 	}
 	s.release(call, name)
 	s.errorOf(call, callee)

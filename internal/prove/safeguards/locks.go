@@ -34,7 +34,9 @@ type entry struct {
 type walk struct {
 	accesses []access
 	calls    []entry
-	exit     held
+	// callbacks holds its calls of functions that it was given. Only held and position are set.
+	callbacks []access
+	exit      held
 }
 
 // A walker follows the locks through functions, statement by statement.
@@ -53,6 +55,8 @@ type pass struct {
 	unlocks held
 	// section counts the locks that it has taken so far.
 	section int
+	// block is the list of statements at hand, by its number among blocks.
+	block, blocks int
 }
 
 func (w *walker) walkOf(e entry) *walk {
@@ -130,8 +134,11 @@ func (p *pass) body(node ast.Node) {
 
 // branch walks statements that may not run.
 func (p *pass) branch(list []ast.Stmt) {
-	before := p.now
+	before, outer := p.now, p.block
+	p.blocks++
+	p.block = p.blocks
 	p.body(&ast.BlockStmt{List: list})
+	p.block = outer
 	if last := lastOf(list); is[*ast.ReturnStmt](last) || is[*ast.BranchStmt](last) {
 		p.now = before
 	} else {
@@ -188,11 +195,25 @@ func (p *pass) call(call *ast.CallExpr) {
 	switch {
 	case own == nil:
 		p.lock(callee)
+		p.noteCallback(call, callee)
 	case isMethod && p.state.isFresh(method.X): // nobody else has it yet
 	case !own.atStart:
 		p.calls = append(p.calls, entry{own, p.now})
 		p.now = p.walkOf(entry{own, p.now}).exit
 	}
+}
+
+func (p *pass) noteCallback(call *ast.CallExpr, callee types.Object) {
+	v, ok := callee.(*types.Var)
+	if !ok || !v.IsField() && v.Kind() != types.ParamVar {
+		return
+	}
+	found := access{position: p.state.f.pkg.Fset.Position(call.Pos())}
+	// Before it takes a lock of its own, only a sync.Once can make it seem to hold one.
+	if p.section > 0 {
+		found.held = p.now
+	}
+	p.callbacks = append(p.callbacks, found)
 }
 
 func (p *pass) lock(callee types.Object) {
@@ -219,7 +240,7 @@ func (p *pass) mention(e ast.Expr) {
 		}
 	}
 	if found, ok := p.state.accessOf(e); ok {
-		found.held, found.section = p.now, p.section
+		found.held, found.section, found.block = p.now, p.section, p.block
 		p.accesses = append(p.accesses, found)
 	}
 }

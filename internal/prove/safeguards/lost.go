@@ -132,10 +132,7 @@ func keepsLimit(old, new tallies, g guard, strict bool) bool {
 // lostGuards compares the guards of each function that changed.
 func (c *comparison) lostGuards() []Finding {
 	var findings []Finding
-	for _, f := range c.new.sorted {
-		if c.isSame(f.key) || c.old.funcs[f.key] == nil {
-			continue // a new function counts for those that call it
-		}
+	for _, f := range c.edited() {
 		old, new := c.tallies(c.old.funcs[f.key]), c.tallies(f)
 		for _, g := range old.sorted() {
 			matters := g.lost != "" && (g.far || old[g].near)
@@ -190,6 +187,8 @@ func newRisks(f *function, old, new tallies) []Finding {
 		switch {
 		case g.family == weakRandom && old.has(secureRandom, ""):
 			found.What = "now takes random numbers from math/rand, where it used crypto/rand"
+		case (g.family == quickHash || g.family == numberKey) && new.trustsHash() && !old.trustsHash():
+			found.What = "now takes two values with one checksum for the same"
 		case g.family == unverified:
 			found.What = "now sets InsecureSkipVerify"
 		case g == guard{ignoredError, "Flush"} && !new.has(checkedError, "Flush") && old.checksWrites():

@@ -58,6 +58,11 @@ func (c *comparison) isSame(key string) bool {
 	return old.text == new.text && slices.EqualFunc(old.sites, new.sites, func(a, b site) bool { return a.guard == b.guard })
 }
 
+// edited returns the new side's functions that the old has with other code. A new one counts for those that call it.
+func (c *comparison) edited() []*function {
+	return slices.DeleteFunc(slices.Clone(c.new.sorted), func(f *function) bool { return c.isSame(f.key) || c.old.funcs[f.key] == nil })
+}
+
 // newSettings finds the runtime's settings that only one side makes, wherever it does so.
 func (c *comparison) newSettings() []Finding {
 	var findings []Finding

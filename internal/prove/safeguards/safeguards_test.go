@@ -14,7 +14,7 @@ import (
 	"github.com/pitstop/pitstop/internal/build/variant"
 )
 
-var imports = strings.Fields("bufio bytes container/list context crypto/pbkdf2 crypto/rand crypto/sha256 crypto/subtle errors fmt io maps os runtime runtime/debug sync sync/atomic time")
+var imports = strings.Fields("bufio bytes container/list context crypto/pbkdf2 crypto/rand crypto/sha256 crypto/subtle errors fmt hash/crc32 io maps net/http os runtime runtime/debug strings sync sync/atomic time")
 
 // source returns one side of a case, whose lines start with - on the old side only and with + on the new.
 func source(text string, leaveOut byte) []byte {

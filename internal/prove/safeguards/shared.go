@@ -25,7 +25,9 @@ type access struct {
 	atomic, inTwoSteps bool
 	held
 	// section numbers the critical sections of the function that it is in.
-	section  int
+	section int
+	// block numbers the lists of statements there.
+	block    int
 	in       *function
 	position token.Position
 }

@@ -16,14 +16,15 @@ func (c *comparison) unprotectedState() []Finding {
 			guarded[a.variable], guardedOwners[a.owner] = true, true
 		}
 	}
+	findings := c.callbacksUnderLock(old, new)
 	if len(guarded) == 0 {
-		return nil
+		return findings
 	}
 	changes := map[variable]bool{}
 	for _, a := range new.reach(c.new.roots()...) {
 		changes[a.variable] = changes[a.variable] || a.writes
 	}
-	findings := c.splitSections(old, new)
+	findings = slices.Concat(findings, c.splitSections(old, new), c.tornPairs(old, new))
 	for _, f := range c.affectedRoots() {
 		before := old.reach(c.old.funcs[f.key])
 		tookCare := slices.ContainsFunc(before, func(a access) bool { return guarded[a.variable] && a.isProtected() })
@@ -41,49 +42,6 @@ func (c *comparison) unprotectedState() []Finding {
 		}
 	}
 	return findings
-}
-
-// splitSections finds the functions that now let go of a lock between looking at a variable and changing it.
-// That is no data race, but another goroutine may get in between.
-func (c *comparison) splitSections(old, new *walker) []Finding {
-	var findings []Finding
-	for _, f := range c.new.sorted {
-		if c.isSame(f.key) || c.old.funcs[f.key] == nil {
-			continue
-		}
-		before, after := old.walkOf(entry{function: c.old.funcs[f.key]}).accesses, new.walkOf(entry{function: f}).accesses
-		for _, a := range after {
-			same := func(b access) bool { return b.variable == a.variable && b.writes }
-			wasSplit := func(b access) bool { return same(b) && actsOnStaleRead(before, b) }
-			if !actsOnStaleRead(after, a) || slices.ContainsFunc(before, wasSplit) {
-				continue
-			}
-			// A cache that is new has nothing to keep.
-			if slices.ContainsFunc(before, same) {
-				what := fmt.Sprintf("%s now lets go of the lock between reading %s and writing it, and does not read it again", f.name, a.name)
-				findings = append(findings, Finding{Kind: Concurrency, What: what, Position: a.position})
-			}
-		}
-	}
-	return findings
-}
-
-// actsOnStaleRead reports whether an access is a write under a lock, to what the function read only under an earlier one.
-func actsOnStaleRead(accesses []access, write access) bool {
-	if !write.writes || write.writers == 0 {
-		return false
-	}
-	earlier := false
-	for _, read := range accesses {
-		if read.variable != write.variable || read.writes {
-			continue
-		}
-		if read.section == write.section {
-			return false
-		}
-		earlier = earlier || read.section < write.section && read.isProtected()
-	}
-	return earlier
 }
 
 // wasAsCareless reports whether the old side used the same variable with no more protection.

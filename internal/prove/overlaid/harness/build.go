@@ -229,6 +229,7 @@ func (r *run) callback(t reflect.Type, v Value) reflect.Value {
 			choices[i] = append(choices[i], r.build(result, t.Out(j)))
 		}
 	}
+	turn := -1
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
 		var printable []any
 		for i, arg := range args {
@@ -246,6 +247,10 @@ func (r *run) callback(t reflect.Type, v Value) reflect.Value {
 		key := fmt.Sprint(printable)
 		r.callbackMu.Lock()
 		defer r.callbackMu.Unlock()
+		if v.Int == Producing {
+			turn++
+			return choices[turn%len(choices)]
+		}
 		if v.Int == Logged && len(r.callbacks) < mostCallbacks {
 			r.callbacks = append(r.callbacks, key)
 		}

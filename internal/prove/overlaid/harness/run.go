@@ -124,6 +124,9 @@ func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 			r.note(Key{Unread, n, w.made}, w.parts()[0].(int))
 		}
 	}
+	if r.AppendToResults {
+		r.appendTo(Key{Kind: Result, Call: n}, results)
+	}
 	if r.ClearResults && n == 0 {
 		r.results = nil
 		r.wipe(Key{Kind: Result, Call: n}, results)
@@ -187,9 +190,12 @@ func (r *run) lookAgain() {
 
 func (r *run) drain(key Key, source reflect.Value) {
 	var items [][]any
+	if r.RangeTwice && source.Kind() == reflect.Func {
+		r.counting(func() { firstItems(source.Interface()) })
+	}
 	r.counting(func() { items = firstItems(source.Interface()) })
 	if items != nil {
-		r.observe(key, items)
+		r.observe(key, items).Number = len(items)
 	}
 }
 

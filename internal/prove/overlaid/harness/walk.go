@@ -45,7 +45,6 @@ type walker struct {
 	above   []uintptr // the pointers being followed
 	imports []string  // that the current expression needs
 	leaves  []Leaf
-	wiped   []string
 }
 
 func (r *run) walker(verbose bool) *walker {

@@ -2,14 +2,38 @@ package harness
 
 import "reflect"
 
+// wipe clears the slices and maps that a caller can reach in some values.
 func (r *run) wipe(key Key, values []reflect.Value) {
 	for i, v := range values {
-		w := r.walker(r.batch.Verbose)
-		w.wipe(v, Root, 0)
-		key.Index = i
-		if len(w.wiped) > 0 {
-			r.outcome.Cleared = append(r.outcome.Cleared, Cleared{key, w.wiped})
-		}
+		cleared := Cleared{Key: Key{key.Kind, key.Call, i}}
+		r.walker(r.batch.Verbose).eachContainer(v, Root, 0, func(v reflect.Value, expr string) {
+			v.Clear()
+			cleared.Exprs = append(cleared.Exprs, expr)
+		})
+		r.noteCleared(cleared)
+	}
+}
+
+// appendTo does to each slice in some values what appending a zero would, which shows if two share an array.
+func (r *run) appendTo(key Key, values []reflect.Value) {
+	for i, v := range values {
+		cleared := Cleared{Key: Key{key.Kind, key.Call, i}}
+		r.walker(r.batch.Verbose).eachContainer(v, Root, 0, func(v reflect.Value, expr string) {
+			if v.Kind() != reflect.Slice {
+				return
+			}
+			if v.Len() < v.Cap() {
+				v.Slice(v.Len(), v.Len()+1).Clear()
+			}
+			cleared.Appended = append(cleared.Appended, expr)
+		})
+		r.noteCleared(cleared)
+	}
+}
+
+func (r *run) noteCleared(c Cleared) {
+	if r.batch.Verbose && len(c.Exprs)+len(c.Appended) > 0 {
+		r.outcome.Cleared = append(r.outcome.Cleared, c)
 	}
 }
 
@@ -22,28 +46,32 @@ func mutable(t reflect.Type) bool {
 	return false
 }
 
-// wipe clears the slices and maps that a caller can reach in v.
-func (w *walker) wipe(v reflect.Value, expr string, depth int) {
+// eachContainer visits the slices and maps with elements that a caller can reach in v, inner ones first.
+func (w *walker) eachContainer(v reflect.Value, expr string, depth int, visit func(v reflect.Value, expr string)) {
 	view, viewed := w.view(v.Type())
 	switch kind := v.Kind(); {
 	case depth > 4 || viewed && kind != reflect.Struct:
 	case kind == reflect.Pointer && !v.IsNil() && v.Elem().Kind() == reflect.Struct:
-		w.wipe(v.Elem(), expr, depth+1)
+		w.eachContainer(v.Elem(), expr, depth+1, visit)
 	case kind == reflect.Struct && (viewed || v.Type().PkgPath() == ""):
 		v = addressable(v)
 		fields, _ := w.fields(v, view, viewed)
 		for _, name := range fields {
 			if name != "_" {
-				w.wipe(exposed(v.FieldByName(name)), w.sub(expr, ".%s", name), depth+1)
+				w.eachContainer(exposed(v.FieldByName(name)), w.sub(expr, ".%s", name), depth+1, visit)
 			}
 		}
-	case (kind == reflect.Slice || kind == reflect.Map) && v.Len() > 0:
-		for i := 0; kind == reflect.Slice && mutable(v.Type().Elem()) && i < v.Len(); i++ {
-			w.wipe(v.Index(i), w.sub(expr, "[%d]", i), depth+1)
+	case kind == reflect.Slice && v.Len() > 0:
+		for i := 0; mutable(v.Type().Elem()) && i < v.Len(); i++ {
+			w.eachContainer(v.Index(i), w.sub(expr, "[%d]", i), depth+1, visit)
 		}
-		v.Clear()
-		if w.verbose {
-			w.wiped = append(w.wiped, expr)
+		visit(v, expr)
+	case kind == reflect.Map && v.Len() > 0:
+		if isScalar(v.Type().Key()) && mutable(v.Type().Elem()) {
+			for key, value := range v.Seq2() {
+				w.eachContainer(value, w.sub(expr, "[%#v]", key), depth+1, visit)
+			}
 		}
+		visit(v, expr)
 	}
 }

@@ -67,6 +67,8 @@ type Case struct {
 	// Spare gives slices spare capacity. ClearArgs and ClearResults wipe the
 	// slices and maps in them after each call, as a caller is free to.
 	Spare, ClearArgs, ClearResults bool
+	// AppendToResults adds an element to each slice in the results. RangeTwice looks at an iterator's second pass.
+	AppendToResults, RangeTwice bool
 	// Drain reads the receiver to its end, last of all.
 	Drain bool
 	// Lenient does not tell nil from empty.
@@ -80,7 +82,10 @@ type Case struct {
 }
 
 // Clears reports whether the caller reuses any of its memory.
-func (c Case) Clears() bool { return c.ClearArgs || c.ClearResults }
+func (c Case) Clears() bool { return c.ClearArgs || c.ClearResults || c.AppendToResults }
+
+// LeaveMemory has the caller reuse none.
+func (c *Case) LeaveMemory() { c.ClearArgs, c.ClearResults, c.AppendToResults = false, false, false }
 
 // A Call names a function in the registry.
 type Call struct {
@@ -109,6 +114,8 @@ type File struct {
 	Name   string // within the case's folder
 	Data   Value  // a string
 	Remove bool
+	// Link, if set, makes it a symbolic link to that name.
+	Link string
 }
 
 // A Growth makes much of little. What is there is repeated in rounds, and in
@@ -164,6 +171,8 @@ const (
 	Logged
 	// Comparing orders its two arguments by the length of their printed forms.
 	Comparing
+	// Producing has no arguments, and gives its results in turn.
+	Producing
 )
 
 // An Outcome is what one case did.
@@ -201,6 +210,8 @@ func (u Use) Has(uses Use) bool { return u&uses != 0 }
 type Cleared struct {
 	Key
 	Exprs []string
+	// Appended holds the slices that were appended to.
+	Appended []string
 }
 
 // A Kind is what an observation is of.
@@ -240,7 +251,7 @@ type Observation struct {
 	Key
 	Sum uint64 // of the leaves
 	// Number is Unread's count. For Failure it is a Fault; for Panic, a Cause;
-	// for Kept and Overrun, 1 if there was a change.
+	// for Kept and Overrun, 1 if there was a change; for Drained, the number of items.
 	Number int
 	Leaves []Leaf
 }

@@ -90,9 +90,12 @@ func (r *run) prepare(call Call) {
 		r.undo = append(r.undo, r.set(setting))
 	}
 	for _, file := range call.Files {
-		if file.Remove {
+		switch {
+		case file.Remove:
 			os.Remove(file.Name)
-		} else {
+		case file.Link != "":
+			os.Symlink(file.Link, file.Name)
+		default:
 			r.folder.write(file.Name, r.text(file.Data))
 		}
 	}
