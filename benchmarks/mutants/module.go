@@ -114,7 +114,7 @@ func (m *module) runTests(ctx context.Context) ([]*cover.Profile, error) {
 		return nil, fmt.Errorf("its tests do not run:\n%s", res.Output())
 	}
 	m.failing = "^(" + strings.Join(failing, "|") + ")$"
-	m.patience = 10*time.Second + 3*res.Wall
+	m.patience = 2*time.Second + 2*res.Wall
 	return cover.ParseProfiles(profile)
 }
 

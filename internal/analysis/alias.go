@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -124,7 +125,7 @@ func (a *aliases) overlaps(place ast.Expr) bool {
 			if ptr, ok := owner.Underlying().(*types.Pointer); ok {
 				owner = ptr.Elem()
 			}
-			if a.Field != "" && types.Identical(owner, a.Type) {
+			if a.Field != "" && mayBeSame(owner, a.Type) {
 				return place.Sel.Name == a.Field
 			}
 			return holds(t, a.Type) || holds(a.Type, owner)
@@ -187,9 +188,37 @@ func (p *Package) AppendBase(e ast.Expr) ast.Expr {
 // holds reports whether a value of type outer may be, or have within it, one of type inner.
 func holds(outer, inner types.Type) bool {
 	return Is[*types.TypeParam](types.Unalias(inner)) || anyPart(outer, func(part types.Type) bool {
-		return types.IdenticalIgnoreTags(part, inner.Underlying())
+		return mayBeSame(part, inner.Underlying())
 	})
 }
+
+// mayBeSame reports whether two types are identical, or could be in some instance of generic code.
+func mayBeSame(a, b types.Type) bool {
+	a, b = types.Unalias(a), types.Unalias(b)
+	if types.IdenticalIgnoreTags(a, b) || Is[*types.TypeParam](a) || Is[*types.TypeParam](b) {
+		return true
+	}
+	if reflect.TypeOf(a) != reflect.TypeOf(b) {
+		return false
+	}
+	switch a := a.(type) {
+	case *types.Named:
+		other := b.(*types.Named)
+		return a.Origin() == other.Origin() && slices.EqualFunc(slices.Collect(a.TypeArgs().Types()), slices.Collect(other.TypeArgs().Types()), mayBeSame)
+	case *types.Struct:
+		sameField := func(f, g *types.Var) bool { return f.Name() == g.Name() && mayBeSame(f.Type(), g.Type()) }
+		return slices.EqualFunc(slices.Collect(a.Fields()), slices.Collect(b.(*types.Struct).Fields()), sameField)
+	case *types.Map:
+		return mayBeSame(a.Key(), b.(*types.Map).Key()) && mayBeSame(a.Elem(), b.(*types.Map).Elem())
+	case *types.Array:
+		return a.Len() == b.(*types.Array).Len() && mayBeSame(a.Elem(), b.(*types.Array).Elem())
+	case container:
+		return mayBeSame(a.Elem(), b.(container).Elem())
+	}
+	return false
+}
+
+type container interface{ Elem() types.Type }
 
 func anyPart(t types.Type, match func(underlying types.Type) bool) bool {
 	if Is[*types.TypeParam](types.Unalias(t)) || match(t.Underlying()) {
@@ -239,9 +268,9 @@ func LeadsToSliceOf(t, elem types.Type) bool {
 	return Shares(t) && hasPart(t, map[types.Type]bool{}, func(part types.Type) (found, goOn bool) {
 		switch u := part.Underlying().(type) {
 		case *types.Slice:
-			return types.Identical(u.Elem(), elem), true
+			return mayBeSame(u.Elem(), elem), true
 		case *types.Array:
-			return types.Identical(u.Elem(), elem), true
+			return mayBeSame(u.Elem(), elem), true
 		case *types.Interface, *types.Signature:
 			return true, false
 		}

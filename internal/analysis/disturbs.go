@@ -78,10 +78,14 @@ func (p *Package) changesAny(n ast.Node, r Reads, except []ast.Node) bool {
 // changesMap reports whether e sets or deletes a key in a map of type t.
 func (p *Package) changesMap(e ast.Expr, t types.Type) bool {
 	if element, ok := e.(*ast.IndexExpr); ok && p.Assigned(element) {
-		return types.Identical(p.Under(element.X), t)
+		return p.mayBeMap(element.X, t)
 	}
 	call, name := p.Call(e)
-	return (name == "delete" || name == "clear") && types.Identical(p.Under(call.Args[0]), t)
+	return (name == "delete" || name == "clear") && p.mayBeMap(call.Args[0], t)
+}
+
+func (p *Package) mayBeMap(e ast.Expr, t types.Type) bool {
+	return Is[*types.TypeParam](types.Unalias(p.TypeOf(e))) || mayBeSame(p.Under(e), t)
 }
 
 // ownPlaces lists the elements that n sets in slices and maps that r cannot lead to.

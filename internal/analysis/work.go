@@ -28,6 +28,9 @@ func (p *Package) Costly(call *ast.CallExpr) bool {
 		return true
 	}
 	perCharacter := fn.Pkg() != nil && slices.Contains([]string{"unicode", "math/bits", "cmp"}, fn.Pkg().Path())
+	if strings.HasPrefix(p.Called(call), "slices.M") {
+		return true // unlike those of math, its Min and Max go through many values
+	}
 	return !perCharacter && !slices.Contains(quickCalls, fn.Name())
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/compared"
@@ -84,6 +85,8 @@ func (c *change) compareBehaviour(ctx context.Context) ([]*compared.Result, erro
 	if c.comparisons != nil || len(c.changedPackages()) == 0 {
 		return c.comparisons, nil
 	}
+	start := time.Now()
+	defer func() { c.searchTime = time.Since(start) }()
 	for _, comparer := range comparers {
 		result, err := comparer(c, ctx)
 		if err != nil {

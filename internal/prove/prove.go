@@ -131,6 +131,8 @@ type change struct {
 	// searched is what the generated calls found, and comparisons what each way to compare did.
 	searched    *equiv.Result
 	comparisons []*compared.Result
+	// searchTime is how long the comparisons took, in whichever gate first asked for them.
+	searchTime time.Duration
 	// replays makes the tests' calls again, once a gate has asked for it. fresh is what it found with inputs that do not repeat.
 	replays   *replay.Replayer
 	fresh     []replay.Fresh
@@ -169,9 +171,13 @@ func (p *Prover) Run(ctx context.Context, next variant.Variant, changed []string
 			continue
 		}
 		p.progress.Tick("checking: %s", gate.name)
-		start := time.Now()
+		start, searched := time.Now(), c.searchTime
 		result, err := gate.check(c, ctx)
-		p.progress.Detail("the %s gate took %.1fs", gate.name, time.Since(start).Seconds())
+		took := time.Since(start) - (c.searchTime - searched)
+		if gate.name == Equivalence {
+			took += c.searchTime
+		}
+		p.progress.Detail("the %s gate took %.1fs", gate.name, took.Seconds())
 		if ctx.Err() != nil {
 			return results, ctx.Err()
 		}

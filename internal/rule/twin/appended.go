@@ -140,6 +140,9 @@ func (s *appendSite) guard(f *family, d *rule.Draft) {
 	if !ownsArray(p.Pass, dest) && mayRead(p, dest, p.Under(dest).(*types.Slice).Elem()) {
 		d.Review("%s must not read the spare room of %s, which now fills while it runs", callee.obj.Name(), p.Text(dest))
 	}
+	if p.ErrorCheck(p.call) != nil && overwrites(p.Pass, s.outer.Args[0]) {
+		d.Review("when %s fails, it has now written over what %s held; check that nothing needs that", callee.obj.Name(), p.Text(dest))
+	}
 	d.ShiftsCapacity(dest)
 	if p.LeavesPackage(dest) {
 		d.Prove("%s now grows in other steps; nothing may depend on its capacity", p.Text(dest))
@@ -147,6 +150,18 @@ func (s *appendSite) guard(f *family, d *rule.Draft) {
 	if p.Package == f.root.Package {
 		f.destinations = append(f.destinations, dest)
 	}
+}
+
+// overwrites reports whether appending to e may write over the elements of a slice that was cut short for it.
+func overwrites(p *rule.Pass, e ast.Expr) bool {
+	start := startOf(p, e)
+	if v := p.Var(start); v != nil {
+		if init, _ := p.Init(v); init != nil {
+			start = startOf(p, init)
+		}
+	}
+	cut, ok := start.(*ast.SliceExpr)
+	return ok && cut.High != nil && !p.Settled(cut.X)
 }
 
 // isNew reports whether e is a slice that nothing else refers to.

@@ -52,7 +52,7 @@ func find(p *rule.Pass) {
 		}
 		p.Found(site)
 	}
-	for spec := range analysis.Nodes[*ast.ValueSpec](p.Package) {
-		findMap(p, spec)
+	for lit := range analysis.Nodes[*ast.CompositeLit](p.Package) {
+		findMap(p, lit)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/pitstop/pitstop/internal/rule"
 )
 
-// A charMap is a package variable such as map[byte]bool{'a': true}, which is only ever looked in.
+// A charMap is a variable such as map[byte]bool{'a': true}, which is only ever looked in.
 type charMap struct {
 	*rule.Pass
 	lit     *ast.CompositeLit
@@ -18,15 +18,12 @@ type charMap struct {
 	lookups []*ast.IndexExpr
 }
 
-func findMap(p *rule.Pass, spec *ast.ValueSpec) {
-	if len(spec.Values) != 1 || spec.Type != nil || p.Func(spec) != nil {
+func findMap(p *rule.Pass, lit *ast.CompositeLit) {
+	v := declaredBy(p, lit)
+	if v == nil || !analysis.Is[*ast.MapType](lit.Type) || p.InTest(lit) {
 		return
 	}
-	lit, ok := spec.Values[0].(*ast.CompositeLit)
-	if !ok || !analysis.Is[*ast.MapType](lit.Type) || p.InTest(spec) {
-		return
-	}
-	key, v := p.Under(lit).(*types.Map).Key(), p.Var(spec.Names[0])
+	key := p.Under(lit).(*types.Map).Key()
 	m := charMap{Pass: p, lit: lit, byRune: types.Identical(key, types.Typ[types.Rune])}
 	if !m.byRune && !types.Identical(key, types.Typ[types.Byte]) {
 		return
@@ -43,7 +40,7 @@ func findMap(p *rule.Pass, spec *ast.ValueSpec) {
 		return
 	}
 	d := m.fix()
-	if p.MentionedElsewhere(v) {
+	if analysis.Global(v) && p.MentionedElsewhere(v) {
 		d.Refuse("code out of sight may need %s to be a map", v.Name())
 	}
 	for i, lookup := range m.lookups {
@@ -53,6 +50,19 @@ func findMap(p *rule.Pass, spec *ast.ValueSpec) {
 			Remedy: "Make the map an array, and index it with the character.",
 		})
 	}
+}
+
+// declaredBy returns the variable that takes its value and its type from a literal, or nil.
+func declaredBy(p *rule.Pass, lit *ast.CompositeLit) *types.Var {
+	spec, ok := p.Parent(lit).(*ast.ValueSpec)
+	if !ok {
+		v, _ := p.Declares(lit)
+		return v
+	}
+	if len(spec.Values) != 1 || spec.Type != nil {
+		return nil
+	}
+	return p.Var(spec.Names[0])
 }
 
 // fix makes the map an array. The literal's keys serve as its indexes.
@@ -75,7 +85,11 @@ func (m charMap) fix() *rule.Draft {
 		d.Replace(entry.Value, d.Builtin("true"))
 		typ = d.Builtin("bool")
 	}
-	d.KeepsForGood(256 * m.SizeOf(m.TypeOf(elem)))
+	if size := 256 * m.SizeOf(m.TypeOf(elem)); m.Func(m.lit) == nil {
+		d.KeepsForGood(size)
+	} else {
+		d.GrowsFrame(m.lit, size)
+	}
 	if m.byRune && typ != "bool" {
 		d.Refuse("a rune may be out of the array's range")
 	}

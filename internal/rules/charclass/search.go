@@ -207,7 +207,7 @@ func endsSearch(p *rule.Pass, loop ast.Stmt, block *ast.BlockStmt) bool {
 func setOf(p *rule.Pass, loop ast.Stmt, element ast.Expr) ast.Expr {
 	ranged, isRange := loop.(*ast.RangeStmt)
 	if isRange && ranged.Tok == token.DEFINE && ranged.Value != nil && p.Var(element) == p.Var(ranged.Value) {
-		if p.IsBasic(ranged.X, types.IsString) || analysis.Is[*types.Slice](p.Under(ranged.X)) {
+		if p.IsBasic(ranged.X, types.IsString) || analysis.Is[*types.Slice](p.Under(ranged.X)) || isNamedArray(p, ranged.X) {
 			return ast.Unparen(ranged.X)
 		}
 	}

@@ -35,7 +35,10 @@ func fixedSet(p *rule.Pass, e ast.Expr) (s set, ok bool) {
 		e = from
 	}
 	s.expr = e
-	s.chars, s.known = charsOf(p, e)
+	// An array's literal need not list all that it holds.
+	if !analysis.Is[*types.Array](p.Under(e)) {
+		s.chars, s.known = charsOf(p, e)
+	}
 	if id, isName := e.(*ast.Ident); isName && analysis.Global(p.TypesInfo.Uses[id]) {
 		s.named = p.TypesInfo.Uses[id]
 	}
@@ -43,6 +46,10 @@ func fixedSet(p *rule.Pass, e ast.Expr) (s set, ok bool) {
 		return s, false
 	}
 	return s, s.known || s.named != nil && p.Def(s.named) != nil
+}
+
+func isNamedArray(p *rule.Pass, e ast.Expr) bool {
+	return analysis.Is[*types.Array](p.Under(e)) && analysis.Is[*ast.Ident](e) && analysis.Global(p.Var(e))
 }
 
 func charsOf(p *rule.Pass, e ast.Expr) (string, bool) {
@@ -78,6 +85,8 @@ func (s set) text(p *rule.Pass) string {
 	switch {
 	case s.named != nil && p.IsExactly(s.expr, types.String):
 		return s.named.Name()
+	case isNamedArray(p, s.expr):
+		return rule.Code("@.string") + "(" + s.named.Name() + "[:])"
 	case s.named != nil:
 		return rule.Code("@.string") + "(" + s.named.Name() + ")"
 	case p.IsConstant(s.expr) && p.IsExactly(s.expr, types.String) && onlyGlobals(p, s.expr):

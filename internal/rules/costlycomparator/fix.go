@@ -39,6 +39,9 @@ func (w *writer) grade() {
 		} else if k.Formula.MayPanic {
 			w.d.Review("a key that only some comparisons needed is now worked out for every element; check that it cannot panic for any")
 		}
+		if !k.always && w.takesMemory(k) {
+			w.d.Review("a key that only some comparisons needed is now held for every element; check that there is memory for that")
+		}
 		if w.Disturbs(analysis.Body(w.compare), k.Formula.Reads) == analysis.Unclear {
 			w.d.Review("the comparison calls code that cannot be seen into; check that it leaves alone what the keys read")
 		}
@@ -54,6 +57,13 @@ func (w *writer) grade() {
 	if !w.Computes(analysis.Body(w.compare)) {
 		w.d.Review("the slice now stays as it is until the sort ends; check that nothing that the comparison calls looks at it")
 	}
+}
+
+// takesMemory reports whether a key may be a new string or slice, and the element only refer to what it is made from.
+// Many elements may share that, so their keys together can be far larger than the input.
+func (w *writer) takesMemory(k *key) bool {
+	_, isCall := k.origin.(*ast.CallExpr)
+	return isCall && slices.ContainsFunc(k.Formula.Results(), analysis.HoldsPointers)
 }
 
 // sortHere replaces the sort's statement, for a comparison that is a literal.

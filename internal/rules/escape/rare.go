@@ -109,7 +109,8 @@ func (c *copying) copyHere(h holder, l loan, copies map[ast.Stmt]string) (how ke
 	}
 	d := c.draft(h.Pass, stmt)
 	if slice, isSlice := h.Under(l.id).(*types.Slice); isSlice && h.isPointer {
-		d.Replace(l.id, d.Builtin("append")+"("+d.Type(h.v.Type())+"(nil), "+l.id.Name+"...)")
+		d.NeedGo("go1.21")
+		d.Replace(l.id, d.Qualify("slices", "Clone")+"("+l.id.Name+")") // unlike append, it keeps nil and empty apart
 		_, isWhole := l.address.(*ast.Ident)
 		return how, isWhole && !analysis.HoldsLock(slice.Elem())
 	}

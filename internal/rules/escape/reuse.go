@@ -86,11 +86,7 @@ func (x *local) keepInReceiver() *rule.Draft {
 		return nil
 	}
 	owner := spec.Name.Name
-	if x.isUnguardedState(receiver) {
-		d.Prove("a %s now has one more field; nothing may compare or print one whole, or call it again from within this call", owner)
-	} else {
-		d.Review("two calls on one %s now share memory; check that they never run at once, and that nothing compares or prints one whole", owner)
-	}
+	d.Review("two calls on one %s now share memory; check that they never run at once or one within the other, and that nothing compares or prints one whole", owner)
 	for _, e := range x.OfType(x.TypesInfo.Defs[spec.Name]) {
 		if lit, ok := e.(*ast.CompositeLit); ok && len(lit.Elts) > 0 && !analysis.Is[*ast.KeyValueExpr](lit.Elts[0]) {
 			d.Refuse("a literal lists the fields without their names")
@@ -150,15 +146,6 @@ func (x *local) receiver() (*types.Var, *ast.TypeSpec) {
 		return nil, nil
 	}
 	return receiver, spec
-}
-
-// isUnguardedState reports whether the method sets a field of its receiver with no lock, so that two calls cannot run at once.
-func (x *local) isUnguardedState(receiver *types.Var) bool {
-	body := analysis.Body(x.Func(x.Def(x.v)))
-	return x.Effects(body)&analysis.Locks == 0 && slices.ContainsFunc(x.Uses(receiver), func(id *ast.Ident) bool {
-		field, ok := x.Parent(id).(*ast.SelectorExpr)
-		return ok && x.Assigned(field) && x.Parent(x.Line(field)) == body
-	})
 }
 
 // fieldFor returns the name of the field. Methods that call none of their kin share one for each size.

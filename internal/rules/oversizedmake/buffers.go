@@ -2,6 +2,7 @@ package oversizedmake
 
 import (
 	"go/ast"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -24,6 +25,9 @@ func (r room) findScratch() {
 		part, ok := r.Parent(id).(*ast.SliceExpr)
 		if ok && part.High != nil && analysis.Is[*ast.ReturnStmt](r.Parent(part)) {
 			parts++
+			if slices.ContainsFunc(r.LaterCalls(part), func(call *ast.CallExpr) bool { return !r.Quiet(call) }) {
+				d.Refuse("a later call in the return may change %s after the copy is taken", v.Name())
+			}
 			d.Replace(part, d.Builtin("append")+"("+r.Text(r.call.Args[0])+"{}, "+r.Text(part)+"...)")
 			d.ChangesCapacity(part)
 		} else if r.mayKeep(id) {

@@ -14,7 +14,7 @@ func (r room) isLargeConstant() bool {
 	return known && n >= manyElements && n*r.unit >= manyBytes
 }
 
-var limitName = regexp.MustCompile(`^(max|limit)|Max|Limit`)
+var limitName = regexp.MustCompile(`^(max|limit)|Max|Limit|(?i:(page|batch)size|perpage)`)
 
 // isGuess reports whether the size is only a bound on what will be added, and may be far above it.
 func (r room) isGuess() bool {

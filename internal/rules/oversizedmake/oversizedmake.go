@@ -54,6 +54,8 @@ func find(p *rule.Pass) {
 			if r.isLargeConstant() {
 				r.found(r.smaller(r.gradeGrow), "strings.(*Builder).Grow", "bytes.(*Buffer).Grow")
 			}
+		case "slices.Grow":
+			r.findGrow()
 		case "bufio.NewReaderSize", "bufio.NewWriterSize":
 			r.findBuffered()
 		}
@@ -79,6 +81,21 @@ func (r room) findMake() {
 			r.found(r.smaller(r.gradeSlice), "runtime.makeslice")
 		}
 	}
+}
+
+func (r room) findGrow() {
+	slice, ok := r.Under(r.call).(*types.Slice)
+	if !ok {
+		return
+	}
+	r.unit = r.SizeOf(slice.Elem())
+	if !r.isLargeConstant() {
+		return
+	}
+	r.found(r.smaller(func(d *rule.Draft) {
+		r.gradeSlice(d)
+		d.Review("the slice may now stay in the array that it had; check that nothing else uses that array's spare room")
+	}), "slices.Grow")
 }
 
 func (r room) startsNearlyEmpty() bool {

@@ -58,6 +58,13 @@ func (w *walk) countsFields() bool {
 	if !analysis.DeclaredIn(w.index, header) || w.SetBetween(w.index, header.To, w.loop.End()) || !w.InList(w.loop) {
 		return false
 	}
+	// Any further condition may be what makes sure that the type is a struct.
+	if loop, ok := w.loop.(*ast.ForStmt); ok {
+		cond, ok := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
+		if !ok || cond.Op == token.LAND || cond.Op == token.LOR {
+			return false
+		}
+	}
 	return slices.ContainsFunc(w.Idents(header), func(id *ast.Ident) bool {
 		return id.Name == "NumField" || w.Var(id) != nil && w.HasName(w.Source(id), "NumField")
 	})
@@ -133,7 +140,10 @@ func (w *walk) declared(stmt ast.Stmt) (vars []*types.Var) {
 // onlyFetches reports whether stmt is like value := v.Field(i), which may as well not run for a field that is skipped.
 func (w *walk) onlyFetches(stmt ast.Stmt) bool {
 	assign, ok := stmt.(*ast.AssignStmt)
-	return ok && assign.Tok == token.DEFINE && !analysis.Any(stmt, func(call *ast.CallExpr) bool {
+	if !ok || assign.Tok != token.DEFINE || w.Waits(stmt) {
+		return false
+	}
+	return !analysis.Any(stmt, func(call *ast.CallExpr) bool {
 		name := w.Called(call)
 		return name != "reflect.Value.Field" && name != "reflect.Type.Field" && name != "reflect.Value.Type"
 	})

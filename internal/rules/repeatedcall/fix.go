@@ -15,7 +15,7 @@ type writer struct {
 	*move
 	d    *rule.Draft
 	name string // that the value should have
-	// lazy says that the call is still made at its first use, since an earlier one might panic.
+	// lazy says that the call is still made at its first use, since an earlier one might panic, or cost without bound.
 	lazy bool
 }
 
@@ -37,7 +37,7 @@ func (m *move) fix() *rule.Draft {
 }
 
 func (w *writer) grade(places []*place) {
-	w.lazy = w.fails() || slices.ContainsFunc(places, func(at *place) bool { return at.formula.MayPanic })
+	w.lazy = w.fails() || slices.ContainsFunc(places, func(at *place) bool { return at.formula.MayPanic || w.isRationed(at) })
 	tooOld := slices.ContainsFunc(places, func(at *place) bool { return !w.GoAtLeast(at.anchor, "go1.21") })
 	switch results := places[0].formula.Results(); {
 	case len(results) > 2:
@@ -49,7 +49,7 @@ func (w *writer) grade(places []*place) {
 		}
 	case w.lazy && tooOld:
 		w.lazy = false
-		w.d.Review("the call is now made even where the loop would not have come to it; check that it cannot panic then")
+		w.d.Review("the call is now made even where the loop would not have come to it; check that it cannot panic or take long then")
 	}
 	if slices.ContainsFunc(places, func(at *place) bool { return at.unclear }) {
 		w.d.Review("the loop calls code that cannot be seen into; check that it leaves alone what the call reads")
@@ -57,6 +57,16 @@ func (w *writer) grade(places []*place) {
 	if w.Effects(w.call)&analysis.Varies != 0 {
 		w.d.Review("the call goes through a map, and every round now gets the result of one order; check that none needs an order of its own")
 	}
+}
+
+// isRationed reports whether the loop tests a number that the call takes. That may be what keeps its cost in bounds.
+func (w *writer) isRationed(at *place) bool {
+	return slices.ContainsFunc(at.formula.Inputs(), func(v *types.Var) bool {
+		return slices.ContainsFunc(w.UsesIn(v, at.repeater), func(id *ast.Ident) bool {
+			test, ok := w.Parent(id).(*ast.BinaryExpr)
+			return ok && w.IsBasic(id, types.IsInteger) && w.IsBasic(test, types.IsBoolean)
+		})
+	})
 }
 
 // endsWithError reports whether an error is seen only once: its check leaves the loop's own function, or it is thrown away.

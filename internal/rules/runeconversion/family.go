@@ -25,6 +25,7 @@ type family struct {
 	indexes []*ast.IndexExpr
 	cuts    []*ast.SliceExpr
 	strings []*ast.CallExpr
+	endings []*ast.CallExpr // append(x[:n], '…'), in a string that is returned
 	ranges  []*ast.RangeStmt
 	recases []*ast.AssignStmt // x[0] = unicode.ToUpper(...)
 
@@ -113,6 +114,10 @@ func (f *family) passed(call *ast.CallExpr, e ast.Expr) bool {
 	if f.Converted(call) != nil {
 		f.strings = append(f.strings, call)
 		return f.IsExactly(call, types.String)
+	}
+	if f.addsEnding(call, e) {
+		f.endings = append(f.endings, call)
+		return true
 	}
 	decl := f.CalledDecl(call)
 	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return ast.Unparen(arg) == e })
@@ -249,7 +254,8 @@ func (f *family) staysInBounds() bool {
 
 // fromEnd returns k if an element is x[len(x)-k], perhaps by way of variables, and otherwise 0.
 func (f *family) fromEnd(element *ast.IndexExpr) int64 {
-	if v := f.Var(element.X); v != nil && f.Reassigned(v) && !analysis.Within(f.lengthIn(element.Index), element) {
+	// A length that was taken earlier may be that of another string.
+	if !analysis.Within(f.lengthIn(element.Index), element) && !f.neverChanges(element.X) {
 		return 0
 	}
 	var back int64
@@ -267,6 +273,15 @@ func (f *family) fromEnd(element *ast.IndexExpr) int64 {
 		}
 		e, back = f.Source(difference.X), back+k
 	}
+}
+
+// neverChanges reports whether runes are a variable that is set once, or the conversion of one.
+func (f *family) neverChanges(runes ast.Expr) bool {
+	if text := converted(f.Pass, runes); text != nil {
+		runes = text
+	}
+	v := f.Var(runes)
+	return v != nil && f.Private(v) && !f.Reassigned(v)
 }
 
 // lengthIn returns what an index such as n-1 counts back from.

@@ -121,6 +121,9 @@ func (w *writer) rewriteParts() {
 			return fmt.Sprintf("%s = string(%s) + %s(%[1]s, 1)", text, w.rewrite.Text(stmt.Rhs[0]), from)
 		})
 	}
+	for _, call := range w.endings {
+		w.rewriteEnding(call)
+	}
 	for _, back := range w.strings {
 		w.rewriteString(back)
 	}

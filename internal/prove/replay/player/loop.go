@@ -68,36 +68,50 @@ func (p *play) calls(fresh bool) func() ready {
 	variant := p.Variant
 	p.Variant = 0
 	lead()
-	if fresh {
-		p.mustPrepare(last).call()
-		p.Variant = variant
-		leadVaries := slices.ContainsFunc(before, Varies)
-		return func() ready {
-			if leadVaries {
-				lead()
-			}
-			c := p.mustPrepare(last)
-			p.Variant, p.watches = p.Variant+1, nil
-			return c
-		}
-	}
-	// A benchmark passes the very same memory each time, unless the call uses it up.
 	first := p.mustPrepare(last)
-	data := func() uint64 {
-		var own []reflect.Value
-		for i, arg := range first.args {
-			if SourceOf(&last.Args[i]) == nil {
-				own = append(own, arg)
-			}
-		}
-		return tap.Visible(own).Sum
-	}
-	unused := data()
-	first.call()
-	if data() == unused {
+	lasting := first.callAndKeep(last)
+	if !fresh && !slices.Contains(lasting, false) {
 		return func() ready { return first }
 	}
-	return func() ready { return p.mustPrepare(last) }
+	if fresh {
+		p.Variant = variant
+	}
+	leadVaries := fresh && slices.ContainsFunc(before, Varies)
+	return func() ready {
+		if leadVaries {
+			lead()
+		}
+		c := p.mustPrepare(last)
+		for i := range c.args {
+			if lasting[i] && SourceOf(&last.Args[i]) == nil && !varies(last.Args[i]) {
+				c.args[i] = first.args[i]
+			}
+		}
+		if fresh {
+			p.Variant, p.watches = p.Variant+1, nil
+		}
+		return c
+	}
+}
+
+// callAndKeep makes the call of a step, and says which arguments it has not used up. A benchmark
+// passes those again, as the very same memory, so a receiver keeps what it has learnt.
+func (c ready) callAndKeep(step *Step) (lasting []bool) {
+	data := func(i int) uint64 {
+		if SourceOf(&step.Args[i]) != nil {
+			return 0 // an earlier step makes it
+		}
+		return tap.Visible(c.args[i : i+1]).Sum
+	}
+	unused := make([]uint64, len(c.args))
+	for i := range c.args {
+		unused[i] = data(i)
+	}
+	c.call()
+	for i := range c.args {
+		lasting = append(lasting, data(i) == unused[i])
+	}
+	return lasting
 }
 
 func (p *play) mustPrepare(step *Step) ready {

@@ -137,3 +137,30 @@ func main() {
 		fmt.Println(countSigns(s), c.run(digits), c.run("ab"), check(s, accents), check(s, digits), spanOf(s, s[len(s)/2:]), whole(s))
 	}
 }
+
+var marks = [4]byte{'*', 0xff}
+
+func inArray(c byte) bool {
+	for _, mark := range marks { // want safe
+		if c == mark {
+			return true
+		}
+	}
+	return false
+}
+
+func inLocalMap(s string) (n int) {
+	operators := map[byte]bool{'+': true, '-': true}
+	for i := range len(s) {
+		if operators[s[i]] { // want safe
+			n++
+		}
+	}
+	return n
+}
+
+func init() {
+	for c := range 256 {
+		fmt.Print(inArray(byte(c)), inLocalMap(string([]byte{byte(c), '+'})))
+	}
+}

@@ -39,7 +39,7 @@ func (s shelf) Len() int      { return len(s) }
 func (s shelf) Swap(i, j int) { s[i], s[j] = s[j], s[i] }
 
 func (s shelf) Less(i, j int) bool {
-	if a, b := strings.ToUpper(s[i].author), strings.ToUpper(s[j].author); a != b { // want safe
+	if a, b := strings.ToUpper(s[i].author), strings.ToUpper(s[j].author); a != b { // want review: held for every element
 		return a < b
 	}
 	// Then by title.
@@ -76,7 +76,7 @@ func compareNumbers(a, b book) int {
 func byName(books []book) { slices.SortFunc(books, compareNumbers) }
 
 func compareFolded(a, b string) int {
-	a, b = strings.ToLower(a), strings.ToLower(b) // want safe
+	a, b = strings.ToLower(a), strings.ToLower(b) // want review: held for every element
 	return strings.Compare(a, b)
 }
 

@@ -57,7 +57,7 @@ type summer struct {
 }
 
 func (s *summer) add(n uint16) {
-	var b [4]byte // want prove: has one more field
+	var b [4]byte // want review: one within the other
 	binary.BigEndian.PutUint16(b[n%2:], n)
 	s.h.Write(b[:])
 	s.count++

@@ -22,3 +22,21 @@ func main() {
 	f := file{&block{}}
 	fmt.Println(received([][]block{{{}, {}}}, next), f.kind())
 }
+
+type entry[K comparable] struct {
+	key  K
+	hits int
+	pad  [64]int
+}
+
+func reset[K comparable](rows []entry[K], i int) { rows[i].hits = 0 }
+
+func drain(rows []entry[string]) (sum int) {
+	for i, e := range rows { // want review
+		reset(rows, i)
+		sum += e.hits
+	}
+	return sum
+}
+
+func init() { fmt.Println(drain([]entry[string]{{}})) }

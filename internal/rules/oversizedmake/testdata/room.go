@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -135,7 +136,25 @@ func small() []int { return make([]int, 0, 16) } // miss: it is small already
 func main() {
 	for _, s := range []string{"", "a bcde", strings.Repeat("word\nx ", 40)} {
 		words := strings.Fields(s)
+		fmt.Println(changedLater(s))
+		fmt.Println(grown(words))
 		fmt.Println(constant(words), constant(words) == nil, perByte(s), limited(words, 3), filter(words), counts(words), built(words))
 		fmt.Println(scratch(s), scratch(s) == nil, lines(s), firstLine(s), newStack(), usesCap(words), pointsInto(words), extends(20), exact(words), len(full()), small())
 	}
+}
+
+func blank(b []byte) bool {
+	clear(b)
+	return true
+}
+
+func changedLater(s string) ([]byte, bool) {
+	buf := make([]byte, 4096) // want advice
+	n := copy(buf, s)
+	return buf[:n], blank(buf[:n])
+}
+
+func grown(words []string) (out []string) {
+	out = slices.Grow(out, 2048) // want review review
+	return append(out, words...)
 }

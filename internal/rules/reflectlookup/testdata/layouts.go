@@ -211,7 +211,39 @@ func main() {
 				fmt.Println(byName(v, name))
 			}
 		}
+		hazards()
 		registered["A"], e.tagName = true, "width"
 	}
 	fmt.Println(one(reflect.ValueOf(good{}), 1))
+}
+
+func guarded(v reflect.Value) (out []string) {
+	t := v.Type()
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		out = append(out, t.Field(i).Tag.Get("name"), v.Field(i).String()) // want advice; advice
+	}
+	return out
+}
+
+func received(v reflect.Value, cells chan string) (out []string) {
+	t := v.Type()
+	for i := range t.NumField() {
+		cell := <-cells
+		if t.Field(i).Tag.Get("name") == "" { // want safe
+			continue
+		}
+		out = append(out, cell, v.Field(i).String())
+	}
+	return out
+}
+
+func hazards() {
+	cells := make(chan string, 2)
+	cells <- "first"
+	cells <- "second"
+	skipsOne := struct {
+		A string
+		B string `name:"b"`
+	}{}
+	fmt.Println(guarded(reflect.ValueOf(1)), received(reflect.ValueOf(skipsOne), cells))
 }

@@ -217,3 +217,28 @@ func main() {
 		}
 	}
 }
+
+func ruler(width int) (line string) {
+	for range width {
+		line += "-"
+	}
+	return line
+}
+
+func rationed(rows []string, width int) (n int) {
+	for range rows {
+		if width < 100 {
+			n += len(ruler(width)) // want safe
+		}
+	}
+	return n
+}
+
+func scaled(xs []int) (out []int) {
+	for _, x := range xs {
+		out = append(out, x/slices.Max(xs)) // want safe
+	}
+	return out
+}
+
+func init() { fmt.Println(rationed([]string{"a"}, 1<<40), scaled(nil), scaled([]int{2, 4})) }

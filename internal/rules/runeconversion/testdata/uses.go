@@ -184,3 +184,21 @@ func main() {
 		fmt.Println()
 	}
 }
+
+func ellipsis(s string, n int) string {
+	r := []rune(s) // want safe
+	if len(r) <= n {
+		return s
+	}
+	return string(append(r[:n], '…'))
+}
+
+func staleLength(word, suffix string) rune {
+	n := len([]rune(word))
+	word += suffix
+	return []rune(word)[n-1] // want safe
+}
+
+func init() {
+	fmt.Println(ellipsis("héllo", 2), ellipsis("a\xffbc", 3), ellipsis("a", 1), staleLength("ab", "c"))
+}

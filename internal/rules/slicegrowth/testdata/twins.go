@@ -218,3 +218,21 @@ func main() {
 		fmt.Printf(" %q %d %s\n", buf.String(), sumAround([]int{1, 2, 4}[:n+1]), misses(n))
 	}
 }
+
+func packed(n uint64) []byte {
+	b := make([]byte, 0, 8) // miss: its caller counts on zeros past the length
+	for ; n > 0; n >>= 8 {
+		b = append(b, byte(n))
+	}
+	return b
+}
+
+func sumPacked(ns ...uint64) (sum uint64) {
+	for _, n := range ns {
+		b := packed(n)
+		sum += binary.LittleEndian.Uint64(b[:8])
+	}
+	return sum
+}
+
+func init() { fmt.Println(sumPacked(1<<40, 1)) }
