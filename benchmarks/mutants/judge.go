@@ -65,7 +65,7 @@ func (j judge) compare(ctx context.Context, m *module, e mutant) ([]byte, error)
 		Path: j.path, Dir: m.Root, Timeout: 30 * time.Minute,
 		Args: []string{
 			"compare", "-prove", "-json", "-patch", m.path(e, "patch"), "-o", filepath.Join(m.results, "run"),
-			"-bench", "^BenchmarkMutantsIdle$", "-threshold", "90%", "-fail-on", "none", "-explain=false", "./...",
+			"-bench", "^BenchmarkMutantsIdle$", "-budget", "1s", "-threshold", "90%", "-fail-on", "none", "-explain=false", "./...",
 		},
 	})
 	if err == nil && !json.Valid(res.Stdout) {

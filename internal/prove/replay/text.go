@@ -86,7 +86,7 @@ func (m *mutator) replaceNumber(s string) string {
 		return s
 	}
 	from, to := start+at[0], start+at[1]
-	number := strconv.FormatInt(m.pool.Int(nil, !m.tame), 10)
+	number := m.pool.Numeral(!m.tame)
 	switch n, err := strconv.ParseInt(s[from:to], 10, 64); {
 	case m.oneIn(8):
 		number = strconv.FormatFloat(m.pool.Float(), pick(m.rng, []byte("fg")), -1, 64)

@@ -2,6 +2,7 @@ package seeds
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,12 @@ var (
 		" ", "\t", "\n", "\r", "\r\n", "\v", "\f", "\x00", "\x7f", "\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff",
 		"é", "É", "ß", "ſ", "\u212a", "İ", "ı", "ǅ", "Σ", "ς", "٣", "世", "😀", "\ufffd", "\xff", "\x80", "\xc3", "\xed\xa0\x80",
 	}
+	// oddNumerals are what no int64 prints as: those past its ends, and other spellings.
+	oddNumerals = []string{
+		"9223372036854775808", "9223372036854775809", "18446744073709551615", "18446744073709551616", "99999999999999999999",
+		"00", "01", "007", "+1", "-0", "1e3", "0x1f", "1_0", "1.", ".5",
+	}
+	numerals   = regexp.MustCompile(`\d+`)
 	separators = []string{"", " ", " ", "\n", "\n", ",", "\t", "\r\n", "=", ":", "/", ".", "-"}
 )
 
@@ -41,9 +48,17 @@ func (p *Pool) word() string {
 	case roll < 16:
 		return pick(p.rng, pick(p.rng, p.texts))
 	case roll < 17:
-		return strconv.FormatInt(p.Int(nil, true), 10)
+		return p.Numeral(true)
 	}
 	return character(p.rng)
+}
+
+// Numeral draws the text of a number. Unless wild is set, it is small enough to be a count.
+func (p *Pool) Numeral(wild bool) string {
+	if wild && p.rng.IntN(4) == 0 {
+		return pick(p.rng, oddNumerals)
+	}
+	return strconv.FormatInt(p.Int(nil, wild), 10)
 }
 
 func (p *Pool) separator() string {
@@ -95,6 +110,12 @@ func (p *Pool) Mutate(s string) string {
 	from := pick(p.rng, []int{0, len(s), p.rng.IntN(len(s) + 1), p.rng.IntN(len(s) + 1), p.rng.IntN(len(s) + 1)})
 	next := min(len(s), from+1)
 	to := from + p.rng.IntN(min(len(s)-from, 1<<p.rng.IntN(8))+1)
+	if p.rng.IntN(10) == 0 {
+		if at := numerals.FindAllStringIndex(s, 32); at != nil {
+			number := pick(p.rng, at)
+			return s[:number[0]] + p.Numeral(true) + s[number[1]:]
+		}
+	}
 	switch roll := p.rng.IntN(100); {
 	case roll < 18:
 		return s[:from] + character(p.rng) + s[from:]

@@ -219,10 +219,11 @@ func main() {
 	}
 }
 
+// packed gets no twin, since its caller counts on zeros past the length.
 func packed(n uint64) []byte {
-	b := make([]byte, 0, 8) // miss: its caller counts on zeros past the length
+	b := make([]byte, 0, 8)
 	for ; n > 0; n >>= 8 {
-		b = append(b, byte(n))
+		b = append(b, byte(n)) // want advice
 	}
 	return b
 }
