@@ -136,7 +136,13 @@ func (c *change) generatedCalls(ctx context.Context) (*compared.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.searched, err = c.checker.Check(ctx, equiv.Change{New: c.new.Variant, Packages: c.changedPackages(), OldBlocks: old, NewBlocks: next})
+	c.searched, err = c.checker.Check(ctx, equiv.Change{
+		New: c.new.Variant, Packages: c.changedPackages(), OldBlocks: old, NewBlocks: next,
+		OtherWay: func(soFar *equiv.Result) (*compared.Result, error) {
+			c.searched = soFar
+			return c.recordedCalls(ctx)
+		},
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -135,6 +135,7 @@ type change struct {
 	searchTime time.Duration
 	// replays makes the tests' calls again, once a gate has asked for it. fresh is what it found with inputs that do not repeat.
 	replays   *replay.Replayer
+	replayed  *compared.Result
 	fresh     []replay.Fresh
 	freshDone bool
 }

@@ -12,11 +12,15 @@ import (
 
 // recordedCalls compares the sides on the calls that the tests make, with their data mutated.
 func (c *change) recordedCalls(ctx context.Context) (*compared.Result, error) {
+	if c.replayed != nil {
+		return c.replayed, nil
+	}
 	r, err := c.replayer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r.Compare(ctx)
+	c.replayed, err = r.Compare(ctx)
+	return c.replayed, err
 }
 
 // replayer returns the one that all gates share, so that its binaries are built once.
@@ -29,11 +33,13 @@ func (c *change) replayer(ctx context.Context) (*replay.Replayer, error) {
 		if _, err := c.generatedCalls(ctx); err != nil {
 			return nil, err
 		}
+		return c.replayer(ctx) // they may have made it
 	}
 	change := replay.Change{
 		Sides:  [2]variant.Variant{c.old.Variant, c.new.Variant},
 		Copies: [2]*testdir.Copy{c.old.copy, c.new.copy},
 		Blocks: [2]*blocks.Set{c.oldBlocks, c.blocks}, Graphs: c.searched.Graphs,
+		Texts: c.searched.Texts, Numbers: c.searched.Numbers,
 		Flags: c.flags, Hung: map[string][]string{}, Confined: c.searched.Unconfined == nil,
 		Binaries: c.opts.Binaries, Rewriter: &c.rewriter,
 	}

@@ -193,16 +193,19 @@ func (g *Generator) Texts(c harness.Case) []string {
 	return texts
 }
 
-// Stress makes the strings and numbers of a case the likeliest in later ones.
-func (g *Generator) Stress(c harness.Case) {
+// Stress makes the strings and numbers of a case the likeliest in later ones, and returns them.
+func (g *Generator) Stress(c harness.Case) (texts []string, numbers []int64) {
 	for _, at := range g.slots(&c) {
 		if at.isText() {
 			g.pool.Stress(at.Str)
+			texts = append(texts, at.Str)
 		} else if at.is(types.IsInteger) {
 			g.pool.StressInt(at.Int)
 			g.pool.Stress(string(rune(at.Int)))
+			numbers = append(numbers, at.Int)
 		}
 	}
+	return texts, numbers
 }
 
 func clone(v harness.Value) harness.Value {

@@ -12,6 +12,9 @@ type Result struct {
 	Difference *Difference
 	// Doubts holds what keeps a function from counting as compared, though its blocks have run.
 	Doubts []Doubt
+	// Texts and Numbers are inputs on which private code differs. Another way to compare may get them past its callers.
+	Texts   []string
+	Numbers []int64
 	// Why says why a function could not be compared in this way, as in "Serve takes a net.Conn, which cannot be built".
 	// Its keys are as in Block.Decl.
 	Why map[string]string

@@ -25,9 +25,13 @@ func (s *search) conclude(result *Result) error {
 			return err
 		}
 		// What counts is whether its callers show it.
-		s.generator.Stress(found.last())
+		texts, numbers := s.generator.Stress(found.last())
+		result.Texts, result.Numbers = append(result.Texts, texts...), append(result.Numbers, numbers...)
 		found.target.retired, found.target.differs = true, true
 		private = append(private, found)
+	}
+	if s.isMoot {
+		return nil
 	}
 	s.tally(result)
 	for _, found := range private {
@@ -81,7 +85,7 @@ func (s *search) tally(result *Result) {
 		}
 		inputs := t.compared
 		// A change to an embedded file, or to assembly, has no blocks to go by.
-		if len(s.wanted[0])+len(s.wanted[1]) > 0 {
+		if s.hasBlocks {
 			inputs = t.onChange
 		}
 		result.inputs += inputs

@@ -39,6 +39,8 @@ type Change struct {
 	Packages map[string]bool
 	// OldBlocks and NewBlocks are those of the changed packages.
 	OldBlocks, NewBlocks *blocks.Set
+	// OtherWay, if set, compares the sides in another way. It is asked before a search takes extra time for what it has not reached.
+	OtherWay func(*Result) (*compared.Result, error)
 }
 
 // A Result is what a search found.

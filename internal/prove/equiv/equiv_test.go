@@ -82,6 +82,7 @@ func (sample sample) check(t *testing.T, name string, cases int) *Result {
 	}
 	// Only the count decides.
 	s.mostCases, s.spent, s.spentLarge, s.wanted = cases, -time.Hour, -time.Hour, [2][]int{}
+	s.hasBlocks = false
 	changed := maps.Clone(s.changedKeys)
 	maps.DeleteFunc(changed, func(key string, _ bool) bool { return !about(strings.TrimPrefix(key, host)) })
 	s.thresholds, s.novelThresholds = thresholds(s.graphs, changed)

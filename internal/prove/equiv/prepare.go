@@ -21,6 +21,7 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/blocks"
 	"github.com/pitstop/pitstop/internal/prove/calls"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/compared"
 	"github.com/pitstop/pitstop/internal/prove/overlaid"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/fixed"
 	"github.com/pitstop/pitstop/internal/prove/seeds"
@@ -110,6 +111,10 @@ func (c *Checker) newSearch(ctx context.Context, change Change, host string, pla
 				s.wanted[side] = append(s.wanted[side], id)
 			}
 		}
+	}
+	s.hasBlocks = len(s.wanted[0])+len(s.wanted[1]) > 0
+	if change.OtherWay != nil {
+		s.otherWay = func() (*compared.Result, error) { return change.OtherWay(result) }
 	}
 	for _, t := range plan.Targets {
 		s.targets = append(s.targets, newTarget(t))

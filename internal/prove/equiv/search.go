@@ -48,8 +48,14 @@ type search struct {
 	// changed says which blocks are changed, and wanted lists those of them that the targets may reach and that must run.
 	changed [2][]bool
 	wanted  [2][]int
+	// hasBlocks is set if any block was wanted at the start.
+	hasBlocks bool
 	// startup holds the blocks that the initialisers run, and reached those that ran in a case on which the sides agreed.
 	startup, reached [2]map[int]bool
+
+	// otherWay is nil once it has been asked, and isMoot is set if it has found a difference.
+	otherWay func() (*compared.Result, error)
+	isMoot   bool
 
 	// executed holds the new side's blocks that have run at all.
 	executed map[int]bool
@@ -126,6 +132,12 @@ func (s *search) explore(inDoubt bool) (*finding, error) {
 		if t.batches >= firstBatches && s.enough(inDoubt || len(lacking) > 0) {
 			break
 		}
+		if t.batches >= firstBatches && s.enough(false) && s.otherWay != nil {
+			if err := s.askOtherWay(); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		before := s.spent
 		found, err := s.round(t)
 		if found != nil || err != nil {
@@ -139,7 +151,24 @@ func (s *search) explore(inDoubt bool) (*finding, error) {
 	return nil, nil
 }
 
+// askOtherWay spares the search the blocks that the tests' own calls reach, and all of its work if those show a difference.
+func (s *search) askOtherWay() error {
+	other, err := s.otherWay()
+	s.otherWay = nil
+	if err != nil {
+		return err
+	}
+	for side, ran := range []map[int]bool{other.Old, other.New} {
+		s.wanted[side] = slices.DeleteFunc(s.wanted[side], func(id int) bool { return ran[id] })
+	}
+	s.isMoot = other.Difference != nil
+	return nil
+}
+
 func (s *search) live() []*target {
+	if s.isMoot {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.retired })
 }
 
@@ -238,7 +267,10 @@ func (s *search) both(t *target, batch harness.Batch) (old, next *pass, err erro
 
 // round tries one batch.
 func (s *search) round(t *target) (*finding, error) {
+	start := time.Now()
 	cases := s.generate(t)
+	// Large cases take long to make, and about as long again to send to each side.
+	s.spent += 2 * time.Since(start)
 	batch := harness.Batch{Cases: cases, Time: batchTime}
 	if t.batches < firstBatches {
 		batch.Time = firstBatchTime

@@ -23,6 +23,10 @@ type family struct {
 	// alarms counts the differences that were not the change's doing, and exits the processes that were ended.
 	alarms, exits int
 	retired       bool
+	// focused is set if its first story was cut down to what reaches the change.
+	focused bool
+	// hasParent is set once that story is in the corpus.
+	hasParent bool
 }
 
 // A parent is a story to mutate.
@@ -49,6 +53,8 @@ type corpus struct {
 	// small edit few do, and they have come half way: the state is other, though no result is yet.
 	diverged        []*parent
 	runs, divergent int
+	// focused holds some stories of the families that are.
+	focused []*parent
 	// sinceNovel counts the trials since one executed something new.
 	sinceNovel int
 }
@@ -131,6 +137,9 @@ func (c *corpus) add(t *trial, f *family, isSeed bool) (novel bool) {
 	}
 	isNew := novel || isSeed || !c.paths[path]
 	c.paths[path] = true
+	if f.focused && len(nearby) > 0 && (isNew || !f.hasParent) {
+		c.focused, f.hasParent = c.keep(c.focused, p), true
+	}
 	for _, at := range nearby {
 		if c.byBlock[at] == nil {
 			c.neared = append(c.neared, at)
@@ -181,6 +190,9 @@ func (c *corpus) choose() *parent {
 }
 
 func (c *corpus) someList() []*parent {
+	if len(c.focused) > 0 && c.rng.IntN(3) == 0 {
+		return c.focused
+	}
 	switch roll := c.rng.IntN(10); {
 	case roll < 3 && 0 < c.divergent && c.divergent < c.runs/2:
 		return c.diverged

@@ -18,14 +18,17 @@ type mutator struct {
 	pool *seeds.Pool
 	// tame keeps numbers small enough to be counts, and small keeps lists and texts from growing to a threshold.
 	tame, small bool
+	// persists has it change again what was changed before. That is why the story was kept, so it bears on the change.
+	persists bool
 
 	// texts holds the strings that the tests pass, by callee, and under "" for all. numbers holds their numbers by type.
 	texts   map[string][]string
 	numbers map[int][]int64
 	// plain holds the types that an empty interface may be given.
 	plain map[player.Form]int
-	// stressed counts the values that stress has added to the pool.
-	stressed int
+	// telling and tellingNumbers hold values on which private code differs.
+	telling        []string
+	tellingNumbers []int64
 
 	// The story and the callee whose data is being mutated.
 	current story
@@ -48,6 +51,17 @@ func newMutator(r *recording, rng *rand.Rand, pool *seeds.Pool) *mutator {
 func pick[T any](rng *rand.Rand, list []T) T { return list[rng.IntN(len(list))] }
 
 func (m *mutator) oneIn(n int) bool { return m.rng.IntN(n) == 0 }
+
+// favouring draws an index below n. While the mutator persists, it is one that was changed, if any was.
+func (m *mutator) favouring(n int, wasChanged func(int) bool) int {
+	first := m.rng.IntN(n)
+	for i := 0; m.persists && i < n; i++ {
+		if wasChanged((first + i) % n) {
+			return (first + i) % n
+		}
+	}
+	return first
+}
 
 // learn offers a step's data to the others.
 func (m *mutator) learn(s step) {
@@ -98,6 +112,7 @@ func (s step) eachValue(f func(*player.Value)) {
 
 // mutate returns a story that is like s. Other is any story of the corpus.
 func (m *mutator) mutate(s, other story) story {
+	m.persists = m.oneIn(2)
 	for range pick(m.rng, []int{1, 1, 1, 1, 2, 2, 3, 5}) {
 		s = m.mutateOnce(s, other)
 	}
@@ -121,7 +136,7 @@ func (m *mutator) mutateOnce(s, other story) story {
 	}
 	// Many steps have no data of their own.
 	for range 8 {
-		i := m.rng.IntN(len(s))
+		i := m.favouring(len(s), func(i int) bool { return s[i].altered })
 		if mutated, ok := m.mutateStep(s, s[i]); ok {
 			s = slices.Clone(s)
 			s[i] = mutated
@@ -193,7 +208,11 @@ func (m *mutator) mutateStep(s story, st step) (step, bool) {
 			return st, true
 		}
 	}
-	for _, i := range m.rng.Perm(len(st.Args)) {
+	order := m.rng.Perm(len(st.Args))
+	if len(order) > 1 {
+		order = slices.Insert(order, 0, m.favouring(len(order), func(i int) bool { return st.Args[i].Rebuild }))
+	}
+	for _, i := range order {
 		if v, ok := m.value(st.Args[i]); ok {
 			st.Args = slices.Clone(st.Args)
 			st.Args[i] = v
@@ -203,18 +222,16 @@ func (m *mutator) mutateStep(s story, st step) (step, bool) {
 	return st, false
 }
 
-// stress makes a value one of the likeliest, until so many are that none would be.
+// stress makes a value one of the likeliest.
 func (m *mutator) stress(v *player.Value) {
 	const longest = 200
-	if m.stressed >= mostStressed || !v.Rebuild {
+	if !v.Rebuild {
 		return
 	}
-	if v.Form == player.Text && len(v.Text) < longest {
-		m.stressed++
-		m.pool.Stress(v.Text)
+	if v.Form == player.Text && len(v.Text) < longest && len(m.telling) < mostStressed {
+		m.telling = append(m.telling, v.Text)
 	}
-	if v.Form == player.Int || v.Form == player.Uint {
-		m.stressed++
-		m.pool.StressInt(v.Number)
+	if (v.Form == player.Int || v.Form == player.Uint) && len(m.tellingNumbers) < mostStressed {
+		m.tellingNumbers = append(m.tellingNumbers, v.Number)
 	}
 }

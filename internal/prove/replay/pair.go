@@ -53,6 +53,8 @@ func (p *pair) close() {
 	}
 }
 
+func (p *pair) isRunning() bool { return p.processes[oldSide] != nil && p.processes[newSide] != nil }
+
 // ask starts a side's process if it has none, and sends it a request.
 func (p *pair) ask(side int, request player.Request) ([]player.Reply, error) {
 	if p.processes[side] == nil {

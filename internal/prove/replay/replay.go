@@ -37,6 +37,9 @@ type Change struct {
 	// Blocks and Graphs are those of the changed packages.
 	Blocks [2]*blocks.Set
 	Graphs [2]*codegraph.Graph
+	// Texts and Numbers are inputs on which private code is known to differ.
+	Texts   []string
+	Numbers []int64
 	// Tested holds the import paths of the packages whose tests may reach the change, on both sides.
 	Tested []string
 	Flags  testflags.Flags

@@ -10,9 +10,10 @@ import (
 
 const (
 	// A search ends after this many trials or this much processor time, or once so many trials
-	// in a row have executed nothing new. It gets overtime times as much while changed blocks have not run.
+	// in a row have executed nothing new. It gets overtime times as much while changed blocks have not run, or it has had only fewTrials.
 	enoughTrials, enoughTime, enoughIdle = 60_000, 4 * time.Second, 8_000
 	overtime                             = 2
+	fewTrials                            = 10_000
 	// seedTime is how much of that the tests' own calls may take.
 	seedTime = time.Second
 	// longestSearch bounds the wait on a crowded machine.
@@ -61,6 +62,7 @@ func newSearch(p *pair, rec *recording) *search {
 		pair: p, corpus: newCorpus(rng, p.Blocks), mutator: newMutator(rec, rng, gather(rng, p.Graphs, p.Blocks)),
 		callees: map[string]bool{}, doubted: map[int]bool{},
 	}
+	s.mutator.telling, s.mutator.tellingNumbers = slices.Clone(p.Texts), slices.Clone(p.Numbers)
 	for side, set := range p.Blocks {
 		s.inPublic[side], s.inPrivate[side] = make([]bool, len(set.Blocks)), make([]bool, len(set.Blocks))
 	}
@@ -79,9 +81,14 @@ func (s *search) explore() (*finding, error) {
 		return found, err
 	}
 	s.isSeeded = true
+	defer func() {
+	}()
 	// With no call that comes near the change, mutations rarely will.
 	if len(s.neared) == 0 {
 		s.spent += (overtime*4 - 1) * enoughTime / 4
+	}
+	if found, err := s.focus(); found != nil || err != nil {
+		return found, err
 	}
 	for !s.enough() && time.Now().Before(deadline) {
 		trials, families := s.generate()
@@ -98,7 +105,8 @@ func (s *search) explore() (*finding, error) {
 func (s *search) enough() bool {
 	factor := 1
 	unreached := slices.ContainsFunc(s.wanted, func(id int) bool { return !s.inPublic[newSide][id] })
-	if unreached || s.privateDiffers {
+	isSlow := s.trials < fewTrials
+	if unreached || isSlow || s.privateDiffers {
 		factor = overtime
 	}
 	if s.trials >= factor*enoughTrials || s.spent >= time.Duration(factor)*enoughTime {
@@ -179,7 +187,7 @@ func (s *search) round(trials []trial, families []*family, areSeeds bool) (int, 
 	}
 	s.trials += len(done)
 	// After one side's process has ended, the other's state is no longer the same.
-	if s.processes[oldSide] == nil || s.processes[newSide] == nil {
+	if !s.isRunning() {
 		s.exits++
 		f := families[len(done)-1]
 		f.exits++

@@ -24,15 +24,20 @@ func (s *search) shrink(t trial, eachFresh bool) (trial, error) {
 	defer p.close()
 	deadline, began := time.Now().Add(longestShrink), s.spent
 	isLate := func() bool { return time.Now().After(deadline) || s.spent-began > shrinkTime }
-	size := shrinkBatch
-	if eachFresh {
-		size = 1
-	}
 	t.limit = max(leastLimit, 10*t.replies[oldSide].Steps)
 	_, wasEnded := ending(t.replies[newSide])
 	stillDiffers := func(small trial) bool {
 		// A small limit may stop the new side where it is only slower.
 		return slices.ContainsFunc(small.visibleDifferences(), func(key harness.Key) bool { return wasEnded || key.Kind != harness.Ended })
+	}
+	return s.reduce(p, t, stillDiffers, eachFresh, isLate)
+}
+
+// reduce makes a trial smaller for as long as keeps accepts the result, or until it is late.
+func (s *search) reduce(p *pair, t trial, keeps func(trial) bool, eachFresh bool, isLate func() bool) (trial, error) {
+	size := shrinkBatch
+	if eachFresh {
+		size = 1
 	}
 	// What failed before a success mostly fails after it too, so a pass goes on where it was.
 	for skip, progress := 0, false; !isLate(); {
@@ -51,7 +56,7 @@ func (s *search) shrink(t trial, eachFresh bool) (trial, error) {
 		if eachFresh {
 			p.close()
 		}
-		if i := slices.IndexFunc(done, stillDiffers); i >= 0 {
+		if i := slices.IndexFunc(done, keeps); i >= 0 {
 			t, skip, progress = done[i], skip+i, true
 		} else {
 			skip += len(done)

@@ -20,7 +20,20 @@ func (m *mutator) text(s string) string {
 	return mutated
 }
 
+// withTelling puts in a text on which private code differs: for the whole, for some tokens, or between them.
+func (m *mutator) withTelling(s string) string {
+	text := pick(m.rng, m.telling)
+	if m.oneIn(3) {
+		return text
+	}
+	from, to := m.someTokens(s)
+	return s[:from] + text + s[pick(m.rng, []int{from, to, to}):]
+}
+
 func (m *mutator) anyText(s string) string {
+	if len(m.telling) > 0 && m.oneIn(3) {
+		return m.withTelling(s)
+	}
 	switch roll := m.rng.IntN(100); {
 	case roll < 4:
 		return m.donor()

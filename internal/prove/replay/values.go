@@ -63,7 +63,8 @@ func (m *mutator) part(v player.Value) (player.Value, bool) {
 	if len(v.Elems) == 0 {
 		return v, false
 	}
-	for i, n := m.rng.IntN(len(v.Elems)), 0; n < min(tries, len(v.Elems)); i, n = (i+1)%len(v.Elems), n+1 {
+	first := m.favouring(len(v.Elems), func(i int) bool { return v.Elems[i].Rebuild })
+	for i, n := first, 0; n < min(tries, len(v.Elems)); i, n = (i+1)%len(v.Elems), n+1 {
 		if elem, ok := m.value(v.Elems[i]); ok {
 			v.Elems = slices.Clone(v.Elems)
 			v.Elems[i] = elem
@@ -99,6 +100,9 @@ func truncated(n int64, form player.Form, bits int) int64 {
 }
 
 func (m *mutator) integer(v player.Value) int64 {
+	if len(m.tellingNumbers) > 0 && m.oneIn(4) {
+		return pick(m.rng, m.tellingNumbers)
+	}
 	known := m.numbers[v.Type]
 	// A declared type is often an enumeration.
 	odds := 12
