@@ -75,12 +75,23 @@ func openModule(ctx context.Context, tmp *scratch.Dir, dir string) (*module, err
 		return nil, err
 	}
 	for _, pkg := range pkgs {
+		if isForTests(pkg, pkgs) {
+			continue
+		}
 		if err := m.addEdits(pkg, profiles); err != nil {
 			return nil, err
 		}
 	}
 	slices.SortFunc(m.edits, func(a, b mutant) int { return cmp.Compare(a.rank(), b.rank()) })
 	return m, nil
+}
+
+// isForTests reports whether a package is internal and no library of the module imports it. Its edits reach no user.
+func isForTests(pkg *packages.Package, all []*packages.Package) bool {
+	imports := func(other *packages.Package) bool {
+		return other.Name != "main" && slices.Contains(other.Types.Imports(), pkg.Types)
+	}
+	return strings.Contains(pkg.PkgPath+"/", "/internal/") && !slices.ContainsFunc(all, imports)
 }
 
 func copyAfresh(from, to string) error {

@@ -47,7 +47,7 @@ func (r *Result) noteDoubts() {
 			}
 			nameless, uncharged := a.shareOf(isUnnamed), a.shareOf(isUncharged)
 			switch {
-			case a != cpu && !isFile:
+			case a != cpu && !isFile, b.Harnessed:
 			case nameless >= muchUnnamed:
 				unnamed = append(unnamed, part(nameless))
 			case isFile && uncharged >= muchUncharged, uncharged > 0.5 && a.samples >= enoughSamples:

@@ -74,7 +74,7 @@ func (r *Recorder) Record(ctx context.Context, w workload.Workload, mode Mode, l
 	if s.dir, err = r.variant.Project.Go.Scratch.Mkdir("profiles"); err != nil {
 		return nil, err
 	}
-	run := &Run{Recording: profile.Recording{Name: info.Name, Pkg: info.Target.Pkg}, Workload: w, length: length}
+	run := &Run{Recording: profile.Recording{Name: info.Name, Pkg: info.Target.Pkg, Harnessed: info.Calls != nil}, Workload: w, length: length}
 	if info.SeveralProcs {
 		run.Name = fmt.Sprintf("%s-%d", info.Name, info.Procs)
 	}

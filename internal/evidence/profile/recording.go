@@ -21,6 +21,8 @@ type Recording struct {
 	Aligned bool
 	// Live is set for a service's. One that shows none of the user's code is idle, not a profile of the standard library.
 	Live bool
+	// Harnessed is set where pitstop's own code makes the calls, so that stacks with none of the user's are mostly its own.
+	Harnessed bool
 }
 
 // Find returns the first profile of a kind, or nil.

@@ -12,6 +12,9 @@ import (
 func split(decl ast.Node) []Block {
 	var found []Block
 	ast.PreorderStack(decl, nil, func(node ast.Node, stack []ast.Node) bool {
+		if isDead(node, stack) {
+			return false
+		}
 		switch node := node.(type) {
 		case *ast.BlockStmt:
 			switch parent := stack[len(stack)-1].(type) {
@@ -34,6 +37,23 @@ func split(decl ast.Node) []Block {
 		return true
 	})
 	return found
+}
+
+// isDead reports whether a node is the body of an if false, which no input can reach.
+func isDead(node ast.Node, stack []ast.Node) bool {
+	if len(stack) == 0 {
+		return false
+	}
+	test, ok := stack[len(stack)-1].(*ast.IfStmt)
+	if !ok || node != test.Body {
+		return false
+	}
+	cond := test.Cond
+	if both, ok := cond.(*ast.BinaryExpr); ok && both.Op == token.LAND {
+		cond = both.X
+	}
+	name, ok := cond.(*ast.Ident)
+	return ok && name.Name == "false"
 }
 
 // runs cuts a list of statements after each one that control may not get past.

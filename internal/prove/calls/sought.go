@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
 )
 
@@ -61,7 +62,10 @@ func (p *planner) soughtErrors() (found []types.Object) {
 		for node := range ast.Preorder(d.Nodes[0]) {
 			name, _ := node.(*ast.Ident)
 			obj := d.Pkg.TypesInfo.Uses[name]
-			if !IsSentinel(obj) || slices.Contains(found, obj) || !p.visible(obj) {
+			if !IsSentinel(obj) || !analysis.Global(obj) {
+				continue
+			}
+			if slices.Contains(found, obj) || !p.visible(obj) {
 				continue
 			}
 			if obj.Pkg() == p.host || p.old.IsStandard(obj.Pkg().Path()) {

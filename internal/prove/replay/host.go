@@ -228,6 +228,12 @@ func (p *pair) record() (*recording, error) {
 			return nil, err
 		}
 	}
+	for side, process := range p.processes {
+		p.early[side] = map[uint64][]int{}
+		for _, call := range process.recording.Calls {
+			p.early[side][call.Key] = call.Early
+		}
+	}
 	onBoth := map[uint64]bool{}
 	for _, call := range p.processes[newSide].recording.Calls {
 		onBoth[call.Key] = true

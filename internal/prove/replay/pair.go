@@ -24,6 +24,8 @@ type pair struct {
 	// tests names those that are run when a process starts; nil for all.
 	tests     []string
 	processes [2]*process
+	// early holds each side's Call.Early by the call's key, once the calls have been recorded.
+	early [2]map[uint64][]int
 	// reasons holds why each side's last process ended.
 	reasons [2]string
 }

@@ -79,7 +79,7 @@ func (h *host) start(ctx context.Context, side int, tests []string, keysOnly boo
 	}
 	setup := player.Setup{Views: h.views, Blocks: len(h.Blocks[side].Blocks), Root: h.root, Temp: h.temp, Memory: oldMemory << (2 * side), KeysOnly: keysOnly}
 	for id, isNear := range nearBlocks(h.Blocks)[side] {
-		if isNear && !keysOnly {
+		if isNear {
 			setup.Near = append(setup.Near, id)
 		}
 	}

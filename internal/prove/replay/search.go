@@ -255,6 +255,14 @@ func (s *search) agree(t *trial, f *family, isSeed bool) {
 			executed[side][hit>>3] = true
 		}
 	}
+	// A cache that the test's own call filled is not filled again, but what it holds has now been compared.
+	for side, early := range s.early {
+		for i := 0; isSeed && i < len(t.story); i++ {
+			for _, id := range early[t.story[i].Key] {
+				executed[side][id] = true
+			}
+		}
+	}
 	if s.reachesChange(t) {
 		s.compared++
 		s.callees[t.story[len(t.story)-1].call.Callee] = true

@@ -59,7 +59,8 @@ func (h *host) knobs(r *recording, s story, i int) []knob {
 	}
 	// A cache by pattern is honest where there is other data. Where the pattern is all there is, it is the input.
 	data := slices.DeleteFunc(slices.Clone(found), func(k knob) bool { return k.isPattern })
-	if len(data) > 0 {
+	// A private function's callers decide what it is given, and may have only a few patterns.
+	if len(data) > 0 || isPrivate(s[i].call) {
 		return data
 	}
 	return found

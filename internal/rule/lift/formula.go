@@ -4,6 +4,7 @@ package lift
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"path"
 	"slices"
@@ -238,6 +239,12 @@ func NameFor(p *rule.Pass, call *ast.CallExpr) string {
 			if analysis.Is[*types.Var](p.TypesInfo.Uses[id]) && len(id.Name) > 1 {
 				subject = id.Name
 			}
+		}
+	}
+	// A word that it asks about tells it from others of its kind, as in containsComma.
+	if len(call.Args) == 1 && subject == "" {
+		if word, known := p.StringValue(call.Args[0]); known && token.IsIdentifier(word) {
+			action += rule.Upper(word)
 		}
 	}
 	if strings.EqualFold(subject, action) {

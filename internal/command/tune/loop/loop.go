@@ -161,6 +161,9 @@ func (l *loop) improve(ctx context.Context) error {
 				return err
 			}
 		}
+		if l.timeForTrials() <= 0 {
+			return l.proveKept(ctx)
+		}
 	}
 }
 

@@ -37,6 +37,8 @@ type recorder struct {
 	kept    map[uint64]*kept
 	objects map[identity]*object
 	indexes map[reflect.Type]int
+	// early counts, by block, the calls that have it in Early.
+	early map[int]int
 	// temporary holds the path that a marked one last stood for.
 	temporary map[string]string
 	// all is what has been kept, and places what of that came from each place in each test.
@@ -88,6 +90,7 @@ func (r *recorder) handle(c *tap.Call) func([]reflect.Value) {
 	return func(results []reflect.Value) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		r.Calls[index].Early = r.takeEarly()
 		r.Calls[index].Path = r.takePath()
 		_, paths := r.world.Take()
 		r.addFilesRead(&r.Calls[index].Step, paths)
@@ -105,6 +108,18 @@ func (r *recorder) handle(c *tap.Call) func([]reflect.Value) {
 			}
 		}
 	}
+}
+
+// takeEarly lists the near blocks that have run since takePath, unless several calls have been noted for them.
+func (r *recorder) takeEarly() (ids []int) {
+	const enough = 8
+	for _, id := range r.Near {
+		if probe.Counts[id] > 0 && r.early[id] < enough {
+			r.early[id]++
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // takePath digests which of the near blocks have run since it was last called.

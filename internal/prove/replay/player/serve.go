@@ -46,7 +46,7 @@ func Start(registry harness.Registry) (serve func()) {
 	p.dir, _ = os.Getwd()
 	r := &recorder{
 		player: p, began: world.Uptime(), kept: map[uint64]*kept{}, objects: map[identity]*object{}, indexes: map[reflect.Type]int{},
-		temporary: map[string]string{}, places: map[[2]string]*amount{}, tests: map[string]*progress{},
+		early: map[int]int{}, temporary: map[string]string{}, places: map[[2]string]*amount{}, tests: map[string]*progress{},
 	}
 	tap.Handler = r.handle
 	tap.AfterTests = func() {
@@ -87,7 +87,7 @@ func (r *recorder) serve() {
 func (r *recorder) sendRecording() {
 	if r.KeysOnly {
 		for i, call := range r.Calls {
-			r.Calls[i] = Call{Step: Step{Key: call.Key}}
+			r.Calls[i] = Call{Step: Step{Key: call.Key}, Early: call.Early}
 		}
 	}
 	r.CPU = cpuTime()

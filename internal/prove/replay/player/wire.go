@@ -34,7 +34,7 @@ type Setup struct {
 	Root, Temp string
 	// Memory bounds the heap while calls are made again.
 	Memory uint64
-	// KeysOnly asks for a Recording whose calls have only their keys.
+	// KeysOnly asks for a Recording whose calls have only their keys, and Early.
 	KeysOnly bool
 }
 
@@ -61,6 +61,8 @@ type Call struct {
 	Results []int
 	// Path stands for those of Setup.Near that it executed. It is 0 for none.
 	Path uint64
+	// Early holds those of them that few calls had executed before it, as one that fills a cache does.
+	Early []int
 }
 
 // A Type describes a type. Values refer to it by its index in the Recording.
