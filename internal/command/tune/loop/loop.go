@@ -124,6 +124,9 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	l := &loop{Config: config, originals: patch.Files{}, failing: map[workload.Workload]bool{}, gateTime: usualGateTime}
 	var confirmation *measure.Referee
 	err := l.improve(ctx)
+	if err == nil {
+		l.settleWaiting()
+	}
 	if err == nil && l.Outside != nil {
 		err = l.askOutside(ctx)
 	}
@@ -163,6 +166,16 @@ func (l *loop) improve(ctx context.Context) error {
 		}
 		if l.timeForTrials() <= 0 {
 			return l.proveKept(ctx)
+		}
+	}
+}
+
+// settleWaiting gives the true reason to the fixes that were put off to a round which never came.
+func (l *loop) settleWaiting() {
+	for _, t := range l.trials {
+		if t.Outcome == report.Untried && t.awaitedRound > l.rounds {
+			t.settle(report.Untried, budgetSpent)
+			t.Next = moreTime
 		}
 	}
 }

@@ -269,3 +269,14 @@ func TestSettingsShareTheFirstRound(t *testing.T) {
 		t.Errorf("the setting is trial %s, and had %v", trials["gogc"].ID, given)
 	}
 }
+
+func TestAFixThatNoRoundCameToBlamesTheBudget(t *testing.T) {
+	waiting := &Trial{awaitedRound: 3}
+	passedOver := &Trial{awaitedRound: 2}
+	for _, trial := range []*Trial{waiting, passedOver} {
+		trial.settle(report.Untried, "it was gone")
+	}
+	(&loop{trials: []*Trial{waiting, passedOver}, rounds: 2}).settleWaiting()
+	says(t, waiting, budgetSpent)
+	says(t, passedOver, "it was gone")
+}

@@ -147,11 +147,13 @@ func (r *round) putOff(t *Trial) {
 	case !t.Reported || slices.ContainsFunc(r.trials, t.isSame):
 	case r.conflictsWithWinner(t):
 		r.skip(t, "another fix changed the same lines")
+		t.awaitedRound = r.rounds + 1
 	case r.timeForTrials() <= 0:
-		r.skip(t, "the budget was spent")
+		r.skip(t, budgetSpent)
 		t.Next = moreTime
 	case len(r.winners) > 0:
 		r.skip(t, "after the other fixes, it was gone or had too little to gain")
+		t.awaitedRound = r.rounds + 1
 	default:
 		r.skip(t, "it has too little to gain to be measured")
 	}

@@ -27,6 +27,8 @@ type Trial struct {
 	grouped, onlyInGroup bool
 	// outdone is set where it lost its lines to another fix, and not for want of a gain.
 	outdone bool
+	// awaitedRound is the round that would take it up again, if it was put off.
+	awaitedRound int
 }
 
 // expectedGain is the share of its workload's cost that the fix could save.
@@ -77,6 +79,8 @@ func (t *Trial) leastGain() float64 {
 	}
 	return max(forAnyFix, forALine*float64(t.addedLines()))
 }
+
+const budgetSpent = "the budget was spent"
 
 // moreTime is the next step where time ran out before there was an answer.
 const moreTime = "Run tune again with a larger -budget, or choose fewer workloads with -bench or by package."
