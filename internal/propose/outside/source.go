@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,14 +84,27 @@ func (s *source) parse(importPath, path string) (all []declaration) {
 		}
 		d.first, d.last = at(start).Line, at(decl.End()).Line
 		d.text = string(text[at(start).Offset:at(decl.End()).Offset])
-		for n := range ast.Preorder(decl) {
+		ast.Inspect(decl, func(n ast.Node) bool {
 			if id, ok := n.(*ast.Ident); ok && d.uses[id.Name] == 0 {
 				d.uses[id.Name] = at(id.Pos()).Line
 			}
-		}
+			return !s.isOfLibrary(n, file)
+		})
 		all = append(all, d)
 	}
 	return all
+}
+
+// isOfLibrary reports whether a node is like strconv.FormatFloat, whose name a function of the user's may have too.
+func (s *source) isOfLibrary(n ast.Node, file *ast.File) bool {
+	selector, ok := n.(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+		importPath := strings.Trim(spec.Path.Value, `"`)
+		return s.Project.Package(importPath) == nil && types.ExprString(selector.X) == filepath.Base(importPath)
+	})
 }
 
 func declaredBy(decl *ast.GenDecl) (names []string) {
