@@ -154,20 +154,27 @@ func (l *loop) improve(ctx context.Context) error {
 		if focus, err = l.playRound(ctx, focus); err != nil {
 			return err
 		}
-		hasMore := len(focus) > 0 || l.moreUnseen
-		if !hasMore || l.timeForTrials() <= 0 {
-			return l.proveKept(ctx)
-		}
 		// Gates are dear, so rounds share them where they would take most of the time.
-		if l.Budget.Now().Sub(l.gated) > 4*l.gateTime {
+		isDue := l.Budget.Now().Sub(l.gated) > 4*l.gateTime
+		if isDue || !l.canGoOn(focus) {
+			winners := l.kept
 			if err := l.proveKept(ctx); err != nil {
 				return err
 			}
+			// The fixes that gave way to one which the gates turned down get their chance.
+			for _, t := range without(winners, l.kept...) {
+				focus = union(focus, []workload.Workload{t.Workload})
+			}
 		}
-		if l.timeForTrials() <= 0 {
+		if !l.canGoOn(focus) {
 			return l.proveKept(ctx)
 		}
 	}
+}
+
+// canGoOn reports whether there is work for another round, and time.
+func (l *loop) canGoOn(focus []workload.Workload) bool {
+	return (len(focus) > 0 || l.moreUnseen) && l.timeForTrials() > 0
 }
 
 // settleWaiting gives the true reason to the fixes that were put off to a round which never came.

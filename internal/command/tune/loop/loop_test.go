@@ -280,3 +280,21 @@ func TestAFixThatNoRoundCameToBlamesTheBudget(t *testing.T) {
 	says(t, waiting, budgetSpent)
 	says(t, passedOver, "it was gone")
 }
+
+func TestAFixThatCanBeKeptGoesFirst(t *testing.T) {
+	forReview := faster("forReview", 0, 0.3)
+	forReview.review = true
+	w := newWorld(forReview, faster("safe", 1, 0.8))
+	w.run(t, "safe=kept forReview=withheld")
+	if w.measured[0] != "safe" {
+		t.Errorf("it measured %q, want the safe fix first", w.measured)
+	}
+}
+
+func TestARivalReturnsWhenTheGatesRefuseTheWinner(t *testing.T) {
+	wrong := faster("wrong", 0, 0.3)
+	wrong.failsTests = true
+	w := newWorld(faster("first", 1, 0.1), wrong, faster("rival", 0, 0.7))
+	w.gateTime = 20 * time.Second // so that they next run only when no round has more to try
+	w.run(t, "first=kept wrong=failed rival=kept")
+}
