@@ -37,7 +37,7 @@ func (c *change) freshInputs(ctx context.Context) (report.Gate, error) {
 			add(&kept, f.Callee)
 		case f.SamePath || f.NoInput:
 			add(&same, f.Callee)
-		default:
+		case f.MayStore:
 			add(&stuck, f.Callee)
 		}
 	}
@@ -47,6 +47,9 @@ func (c *change) freshInputs(ctx context.Context) (report.Gate, error) {
 	done := sentence(listing("the same code runs on repeated and on fresh inputs to", same), listing("no gain is lost on fresh inputs to", kept))
 	if stores := c.replays.Stores(); len(stores) > 0 && (len(stuck) > 0 || len(found) == 0) {
 		why := "the change keeps values from call to call in " + report.Some(stores) + ", and no measured call that reaches it could be given fresh inputs"
+		if len(stuck) > 0 {
+			why = "the change keeps values from call to call in " + report.Some(stores) + ", and " + report.Some(stuck) + " could not be given fresh inputs"
+		}
 		return partial("%s", sentence(why, done)).SettledBy("Add a benchmark that passes it strings, bytes or numbers. " + settleFresh), nil
 	}
 	if done == "" {

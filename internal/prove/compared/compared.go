@@ -8,6 +8,9 @@ type Result struct {
 	// Old and New hold the numbers of each side's blocks that ran in calls whose
 	// outcomes were compared, and agreed. Old is nil if that side had no probes.
 	Old, New map[int]bool
+	// OldOnce and NewOnce hold those that only the tests' own calls ran, as what fills a cache does,
+	// where later calls that were compared used the outcome.
+	OldOnce, NewOnce map[int]bool
 	// Difference is nil if none was found.
 	Difference *Difference
 	// Doubts holds what keeps a function from counting as compared, though its blocks have run.

@@ -120,8 +120,27 @@ func (l *Ledger) open(results []*compared.Result) *account {
 			a.doubts[doubt.Decl] = doubt
 		}
 	}
+	for _, r := range results {
+		l.Old.addOnce(r.OldOnce, a.oldRan)
+		l.New.addOnce(r.NewOnce, a.ran)
+		l.New.addOnce(r.NewOnce, a.ranBesideOld)
+	}
 	a.unused, a.oldUsers, a.newUsers = l.New.Blocks.Unused(a.ran), l.Old.Graph.Users(), l.New.Graph.Users()
 	return a
+}
+
+// addOnce counts the blocks that ran only once as compared, in functions that other inputs have reached.
+// A function that only the tests' own inputs have reached is merely tested.
+func (s Side) addOnce(once, ran map[int]bool) {
+	reached := map[string]bool{}
+	for id := range ran {
+		reached[s.Blocks.Blocks[id].Decl] = true
+	}
+	for id := range once {
+		if reached[s.Blocks.Blocks[id].Decl] {
+			ran[id] = true
+		}
+	}
 }
 
 func byDeclaration(set *blocks.Set) map[string][]int {

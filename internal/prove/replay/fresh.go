@@ -29,6 +29,8 @@ type Fresh struct {
 	Test, Callee string
 	// NoInput is set if it takes no plain data that could vary, and Stuck if none could without making it fail or do other work.
 	NoInput, Stuck bool
+	// MayStore is set if it can reach a package variable that the change adds and keeps values in.
+	MayStore bool
 	// SamePath is set if the new code runs as it does on the repeated call. It was then not timed.
 	SamePath bool
 	// Repeated and Varied are the new side's time over the old side's. They are 0 if it was not timed.
@@ -90,7 +92,7 @@ func (r *Replayer) freshIn(ctx context.Context, importPath string, benchmarks []
 		return nil, err
 	}
 	var found []Fresh
-	timed, weighed, hasStores := 0, map[string]bool{}, len(r.Stores()) > 0
+	timed, weighed := 0, map[string]bool{}
 	for _, s := range subjects {
 		if err := f.look(s); err != nil {
 			return nil, err
@@ -99,7 +101,7 @@ func (r *Replayer) freshIn(ctx context.Context, importPath string, benchmarks []
 			timed++
 			err = f.time(s)
 		}
-		mayGrow := s.varied != nil && (!s.SamePath || hasStores)
+		mayGrow := s.varied != nil && (!s.SamePath || s.MayStore)
 		if mayGrow && !weighed[s.Callee] && len(weighed) < mostTimed {
 			weighed[s.Callee] = true
 			err = cmp.Or(err, f.weigh(s))
@@ -138,7 +140,7 @@ func (f *freshRun) subjects(benchmarks []string) ([]*subject, error) {
 		trials = trials[len(done):]
 		for _, t := range done {
 			if last := t.story[len(t.story)-1].call; t.isCompared() && (f.reaches(oldSide, t.replies[oldSide]) || f.reaches(newSide, t.replies[newSide])) {
-				subjects = append(subjects, &subject{Fresh: Fresh{Test: last.Test, Callee: last.Callee}, repeated: t.story, steps: t.replies[oldSide].Steps, next: 1})
+				subjects = append(subjects, &subject{Fresh: Fresh{Test: last.Test, Callee: last.Callee, MayStore: f.mayStore(last)}, repeated: t.story, steps: t.replies[oldSide].Steps, next: 1})
 			}
 		}
 	}

@@ -89,6 +89,7 @@ func (r *Replayer) isChanged(importPath string) bool {
 // Compare searches for a difference. An error means that the search could not be carried out.
 func (r *Replayer) Compare(ctx context.Context) (*compared.Result, error) {
 	sum := &tally{Result: compared.Result{Old: map[int]bool{}, New: map[int]bool{}, Why: map[string]string{}}, callees: map[string]bool{}}
+	sum.OldOnce, sum.NewOnce = map[int]bool{}, map[int]bool{}
 	if !slices.Contains(r.Blocks[oldSide].Aims(), true) && !slices.Contains(r.Blocks[newSide].Aims(), true) {
 		return &sum.Result, nil
 	}
@@ -151,7 +152,10 @@ func (t *tally) add(s *search) {
 			}
 		}
 	}
+	maps.Copy(t.OldOnce, s.once[oldSide])
+	maps.Copy(t.NewOnce, s.once[newSide])
 	for id := range s.doubted {
+		delete(t.NewOnce, id)
 		delete(t.New, id)
 		t.Why[s.Blocks[newSide].Blocks[id].Decl] = "it draws random numbers, and the sides differ for the same ones"
 	}

@@ -40,6 +40,8 @@ type search struct {
 	callees map[string]bool
 	// These mark each side's blocks that ran in trials that agreed: in those that make only public calls, and in the others.
 	inPublic, inPrivate [2][]bool
+	// once holds each side's blocks that ran when the tests made calls which have since agreed.
+	once [2]map[int]bool
 	// privateDiffers is set once private code has differed. What ran through it then proves nothing.
 	privateDiffers bool
 	// doubted holds the new side's blocks that ran where only other random numbers could explain a difference.
@@ -60,7 +62,7 @@ func newSearch(p *pair, rec *recording) *search {
 	rng := rand.New(rand.NewPCG(1, 2))
 	s := &search{
 		pair: p, corpus: newCorpus(rng, p.Blocks), mutator: newMutator(rec, rng, gather(rng, p.Graphs, p.Blocks)),
-		callees: map[string]bool{}, doubted: map[int]bool{},
+		callees: map[string]bool{}, doubted: map[int]bool{}, once: [2]map[int]bool{{}, {}},
 	}
 	s.mutator.telling, s.mutator.tellingNumbers = slices.Clone(p.Texts), slices.Clone(p.Numbers)
 	for side, set := range p.Blocks {
@@ -259,7 +261,7 @@ func (s *search) agree(t *trial, f *family, isSeed bool) {
 	for side, early := range s.early {
 		for i := 0; isSeed && i < len(t.story); i++ {
 			for _, id := range early[t.story[i].Key] {
-				executed[side][id] = true
+				s.once[side][id] = true
 			}
 		}
 	}

@@ -9,13 +9,31 @@ import (
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/prove/codegraph"
+	"github.com/pitstop/pitstop/internal/prove/replay/player"
 )
 
 // storing matches the methods by which a cache or an atomic value is filled.
 var storing = regexp.MustCompile(`^(Store|LoadOrStore|Swap|CompareAndSwap|Add|Set|Put|Push\w*|Insert)`)
 
 // Stores lists the package variables that the change adds, and that a call can leave values in.
-func (r *Replayer) Stores() []string {
+func (r *Replayer) Stores() (names []string) {
+	for _, key := range r.storeKeys() {
+		names = append(names, r.Graphs[newSide].Decls[key].Obj.Name())
+	}
+	return names
+}
+
+// mayStore reports whether a call can reach one of them. One whose callee is not known can.
+func (h *host) mayStore(call *player.Call) bool {
+	next, key := h.Graphs[newSide], h.keyOf(call)
+	reach := next.Reach([]string{key})
+	return slices.ContainsFunc(h.storeKeys(), func(store string) bool {
+		_, reaches := reach[store]
+		return reaches || next.Decls[key] == nil
+	})
+}
+
+func (r *Replayer) storeKeys() []string {
 	old, next := r.Graphs[oldSide], r.Graphs[newSide]
 	found := map[string]bool{}
 	for key, d := range next.Decls {
@@ -28,7 +46,7 @@ func (r *Replayer) Stores() []string {
 			isAdded := next.Decls[key] != nil && old.Decls[key] == nil && old.Packages[d.Pkg.PkgPath] != nil
 			// What a pool holds is memory, not answers.
 			if isAdded && codegraph.IsVar(obj) && !strings.HasSuffix(obj.Type().String(), "sync.Pool") {
-				found[obj.Name()] = true
+				found[key] = true
 			}
 		}
 	}
