@@ -30,14 +30,14 @@ func (s *session) Ask(ctx context.Context, q loop.Question) (loop.Answer, error)
 		brief.Earlier = append(brief.Earlier, t.Trial)
 	}
 	text := brief.Markdown()
-	s.calls++
-	s.Progress.Step("asking the proposer, call %d", s.calls)
+	call := s.proposer.Calls() + 1
+	s.Progress.Step("asking the proposer, call %d", call)
 	called, err := s.proposer.Call(ctx, q.Base.Files, text, q.Limit)
-	s.Report.Attach(briefName(s.calls), []byte(text), nil)
+	s.Report.Attach(briefName(call), []byte(text), nil)
 	answer := loop.Answer{Fault: called.Fault}
 	answer.Trial = report.Trial{Rule: report.Proposed, Grade: report.Proposed, SetAside: called.SetAside}
 	if len(called.Output) > 0 {
-		answer.Output = s.Report.Attach(fmt.Sprintf("proposer-%d.log", s.calls), called.Output, nil)
+		answer.Output = s.Report.Attach(fmt.Sprintf("proposer-%d.log", call), called.Output, nil)
 	}
 	if called.LeftProcesses {
 		s.Warn("The proposer left processes behind, which were stopped.")

@@ -77,7 +77,6 @@ type session struct {
 
 	production *production      // nil without saved profiles
 	proposer   *outside.Command // nil without -proposer
-	calls      int              // of the proposer
 }
 
 // Run fills in the job's report. On an error or an interrupt, it holds what was proven by then.

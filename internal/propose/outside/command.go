@@ -74,6 +74,9 @@ type Result struct {
 	LeftProcesses bool
 }
 
+// Calls returns how often it has been called.
+func (c *Command) Calls() int { return c.calls }
+
 // Call runs the command once, in a copy of the user's code with base's files in it.
 // An error means that the run cannot go on.
 func (c *Command) Call(ctx context.Context, base patch.Files, brief string, limit time.Duration) (Result, error) {

@@ -24,6 +24,7 @@ var Rule = rule.New(rule.Rule{
 		"The edit keeps the sort's algorithm and every comparison's answer, so equal elements end up in the same order.",
 		"A key must have no effect, and depend on one element. It may be worked out in a function of the package that the comparison calls.",
 		"No edit where the comparison uses its indexes for anything but the two elements, or where Len and Swap are not the usual ones. A heap gets advice.",
+		"A string or a slice that only some comparisons need, such as a tie-break, is for review: it is now held for every element.",
 		"A key that may panic is for review, and stays where it is if a test for nil, a length or an empty string comes before it.",
 	},
 }, find)

@@ -32,7 +32,7 @@ var Rule = rule.New(rule.Rule{
 		"An address that is needed only on a rare path, in the function or in one that it calls, gets a copy there. Not if the value may change afterwards, or if a caller, or another module, may want its own pointer back.",
 		"A call through an interface gets a helper for the concrete types that are in sight. That is for review where other types would now allocate more often.",
 		"A variable of a loop's body is declared once, above the loop. That is for review if unknown code, other than a Read or Write method, gets its address.",
-		"A method's scratch array becomes a field of its receiver. That is for review unless the method already sets a field with no lock.",
+		"A method's scratch array becomes a field of its receiver. That is for review, since calls on one receiver may overlap.",
 		"Other escapes get advice: the remedy changes a signature.",
 		"Data that is stored, sent or given to a goroutine has to be on the heap, and is no finding, unless that happens only on the way out of a loop or on an error.",
 		"What is given to fmt, to an encoder or to database/sql is left out: there is no other way to call them.",

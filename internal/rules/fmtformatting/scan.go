@@ -170,8 +170,10 @@ const cutNumber = `(s *@.string, base, bits, width @.int, n *@.TYPE) @.bool {
 	text, end := @strings.TrimLeft(*s, " "), 0
 	for ; end < @.len(text) && (end < width || width == 0); end++ {
 		c := text[end]
+		isDigit := '0' <= c && c <= '9'
 		isLetter := base == 16 && 'a' <= c|0x20 && c|0x20 <= 'f'
-		if (c < '0' || c > '9') && !isLetter && (c != '-' || end > 0) {
+		isSign := c == '-' && end == 0
+		if !isDigit && !isLetter && !isSign {
 			break
 		}
 	}
@@ -199,8 +201,13 @@ func NAME(s *@.string, text @.string) @.bool {
 	"cutFloat": `// NAME takes a number with no exponent from the start of s.
 func NAME(s *@.string, bits @.int, f *@.float64) @.bool {
 	text, end := @strings.TrimLeft(*s, " "), 0
-	for end < @.len(text) && ('0' <= text[end] && text[end] <= '9' || text[end] == '.' || text[end] == '-' && end == 0) {
+	if @strings.HasPrefix(text, "-") {
 		end++
+	}
+	for ; end < @.len(text); end++ {
+		if c := text[end]; c != '.' && (c < '0' || c > '9') {
+			break
+		}
 	}
 	if end < @.len(text) && @strings.IndexByte("eEpPxX_", text[end]) >= 0 {
 		return false

@@ -24,7 +24,7 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"No match where the result is changed or kept, or where the loop may change what the call reads.",
 		"The loop may be a function literal, or up to three callers away in the same package. A function with other callers keeps its signature, and gets a twin.",
-		"A call that may panic or fail is still made at its first use, with sync.OnceValue. Before Go 1.21 it moves up for review.",
+		"A call that may panic or fail, or whose size the loop tests, is still made at its first use, with sync.OnceValue. Before Go 1.21 it moves up for review.",
 		"Graded review where the call reads through a pointer, and the loop calls code that cannot be seen into.",
 	},
 }, find)
