@@ -46,6 +46,8 @@ type Piece struct {
 	widthFrom ast.Expr
 	// precisionFrom is the argument of a .*.
 	precisionFrom ast.Expr
+	// starCheck is the doubt about those arguments.
+	starCheck string
 	// check is what could differ from fmt's output. unprovable says that no input need show it.
 	check      string
 	unprovable bool
@@ -94,7 +96,7 @@ func splitCall(p *rule.Pass, call *ast.CallExpr) List {
 		}
 	case "fmt.Sprintf", "fmt.Sprint", "fmt.Sprintln":
 		list, err := Printed(p, call)
-		if err == nil && !slices.ContainsFunc(list, func(c Piece) bool { return c.check != "" || c.unaddressable(p) }) {
+		if err == nil && !slices.ContainsFunc(list, func(c Piece) bool { return c.check+c.starCheck != "" || c.unaddressable(p) }) {
 			return list
 		}
 	}
@@ -133,6 +135,15 @@ func (l List) Operands() (operands []ast.Expr) {
 		}
 	}
 	return operands
+}
+
+// Bounded returns the widths and precisions that are arguments, and the text for where they are known to be in fmt's range.
+func (l List) Bounded() (stars []ast.Expr, bounded List) {
+	bounded = slices.Clone(l)
+	for i, c := range l {
+		stars, bounded[i].starCheck = append(stars, c.widthFrom, c.precisionFrom), ""
+	}
+	return slices.DeleteFunc(stars, func(e ast.Expr) bool { return e == nil }), bounded
 }
 
 // Converted counts the pieces that would each allocate a string of their own in a concatenation.

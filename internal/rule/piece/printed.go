@@ -95,7 +95,7 @@ func Formatted(p *rule.Pass, format string, args []ast.Expr) (List, error) {
 			if stars[i] != nil {
 				c := &operand[0]
 				c.widthFrom, c.precisionFrom = stars[0], stars[1]
-				c.check = strings.TrimSuffix("the "+what+" "+p.Text(stars[i])+" must be from 0 to a million; "+c.check, "; ")
+				c.starCheck = strings.TrimSuffix("the "+what+" "+p.Text(stars[i])+" must be from 0 to a million; "+c.starCheck, "; ")
 			}
 		}
 		list, format, args = append(append(list, Piece{Text: format[:i]}), operand...), rest, args[1:]

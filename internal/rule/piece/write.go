@@ -109,6 +109,9 @@ func (w Writer) call(importPath, name string, args ...string) string {
 
 // source is where every operand is written, and so where its doubts reach the fix.
 func (w Writer) source(c Piece) string {
+	if c.starCheck != "" {
+		w.D.Prove("%s", c.starCheck)
+	}
 	if c.unprovable {
 		w.D.Review("%s", c.check)
 	} else if c.check != "" {

@@ -18,6 +18,8 @@ type printing struct {
 	*rule.Pass
 	call *ast.CallExpr
 	text piece.List
+	// guard is a statement that every fix puts first, or "".
+	guard string
 }
 
 func (f printing) offer(site *rule.Site, name string) {
@@ -49,7 +51,11 @@ func (f printing) offer(site *rule.Site, name string) {
 }
 
 func (f printing) writer(how string) piece.Writer {
-	return piece.Writer{P: f.Pass, D: f.Draft(f.call, "%s; the arguments' types are known, so the text is identical", how)}
+	d := f.Draft(f.call, "%s; the arguments' types are known, so the text is identical", how)
+	if f.guard != "" {
+		d.AddAbove(f.Parent(f.call), d.RuleCode(f.guard))
+	}
+	return piece.Writer{P: f.Pass, D: d}
 }
 
 func (f printing) stringFixes() []*rule.Draft {

@@ -28,7 +28,7 @@ var Rule = rule.New(rule.Rule{
 		"No edit where a call among the arguments may change another of them.",
 		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text, unless the method plainly cannot panic.",
 		"Graded review where the result is kept and may be just one of its strings, as with %s%s: fmt always made a copy.",
-		"A width or precision that is an argument, as in %-*s, is graded review.",
+		"A width or precision that is an argument, as in %-*s, is graded review. In a return, the edit leaves those that are out of range to fmt instead.",
 		"Sscanf gets a quick way for plain input where its verbs are %d, %x, %f, %g and %s. Any other input still goes to fmt.",
 	},
 }, find)
@@ -86,7 +86,11 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 	case analysis.Is[*ast.DeferStmt](p.Parent(call)) || analysis.Is[*ast.GoStmt](p.Parent(call)):
 		site.Withheld = "the arguments are formatted later than they are evaluated"
 	default:
-		printing{p, call, text}.offer(&site, name)
+		f := printing{Pass: p, call: call, text: text}
+		if f.guard = f.guardOfStars(built); f.guard != "" {
+			_, f.text = text.Bounded()
+		}
+		f.offer(&site, name)
 		for _, d := range site.Fixes {
 			if d != nil && built != nil {
 				dropFormat(p, d, built)

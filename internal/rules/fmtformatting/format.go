@@ -1,6 +1,7 @@
 package fmtformatting
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -65,6 +66,38 @@ func formatParts(p *rule.Pass, built ast.Expr) piece.List {
 		return nil
 	}
 	return parts
+}
+
+// guardOfStars returns a statement that leaves a return's Sprintf to fmt where a width or a precision is out of its range, or "".
+func (f printing) guardOfStars(built ast.Expr) string {
+	stars, _ := f.text.Bounded()
+	ret, ok := f.Parent(f.call).(*ast.ReturnStmt)
+	if !ok || len(stars) != 1 || f.Called(f.call) != "fmt.Sprintf" {
+		return ""
+	}
+	if !f.InList(ret) || !f.Private(f.Var(stars[0])) {
+		return ""
+	}
+	if test, ok := f.Parent(f.Parent(ret)).(*ast.IfStmt); ok && strings.HasSuffix(f.Text(test.Cond), "> 1e6") {
+		return "" // it is such a guard itself
+	}
+	swaps := map[ast.Node]string{}
+	if built != nil {
+		swaps[built] = f.spelledOut(built)
+	}
+	return fmt.Sprintf("if %[1]s < 0 || %[1]s > 1e6 {\n%[2]s // fmt has its own way with these\n}", f.Text(stars[0]), f.Spliced(ret, swaps))
+}
+
+// spelledOut writes a format without the local variables that dropFormat takes away.
+func (f printing) spelledOut(format ast.Expr) string {
+	if v := f.Var(format); v != nil && analysis.Global(v) {
+		return f.Text(format)
+	}
+	source := f.Source(format)
+	if call, name := f.Call(source); name == "fmt.Sprintf" {
+		return f.Spliced(call, map[ast.Node]string{call.Args[0]: f.spelledOut(call.Args[0])})
+	}
+	return f.Text(source)
 }
 
 // dropFormat tidies away the variables that only held the format.

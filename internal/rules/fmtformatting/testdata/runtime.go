@@ -9,11 +9,11 @@ import (
 func built(x float64, digits int, unit string) string {
 	pattern := "%%.%df %%s"
 	format := fmt.Sprintf(pattern, digits) // want safe safe
-	return fmt.Sprintf(format, x, unit)    // want prove prove: precision
+	return fmt.Sprintf(format, x, unit)    // want safe safe
 }
 
 func joined(name string, n, width int) string {
-	return fmt.Sprintf("%s:%0"+strconv.Itoa(width)+"d", name, n) // want prove prove: width
+	return fmt.Sprintf("%s:%0"+strconv.Itoa(width)+"d", name, n) // want safe safe
 }
 
 func chosen(x float64, unit string) string {
@@ -46,3 +46,5 @@ func main() {
 		}
 	}
 }
+
+func init() { println(built(1.5, -1, "m"), built(1.5, 99_999_999, "m"), joined("n", 1, -3)) }
