@@ -43,8 +43,7 @@ func main() {
 		for n := range 4 {
 			println := func(s string) { fmt.Println(s) } // want advice
 			println(built(x, n, "kB") + joined("a", -n, n) + chosen(x, "") + extended(n, n > 1) + changedSince(x, n))
+			println(built(x, -1-n, "m") + built(x, 99_999_999, "m") + joined("n", 1, -n))
 		}
 	}
 }
-
-func init() { println(built(1.5, -1, "m"), built(1.5, 99_999_999, "m"), joined("n", 1, -3)) }
