@@ -86,6 +86,8 @@ func (s *Series) note(row report.Comparison, in stats.Interval) string {
 		return ""
 	case row.Low == nil:
 		return "too few pairs to rule anything out"
+	case s.unchecked(row.Unit) != report.Inconclusive:
+		return "runs in turns have not yet borne out the duets"
 	}
 	low, high := *row.Low, *row.High
 	if s.shortcut { // the interval does not allow for layout

@@ -145,8 +145,10 @@ func (p *planner) offer(s *shape, t types.Type) {
 	option := p.shape(t)
 	// No caller of a public interface could make up private fields.
 	forged := option.forged || option.elem != nil && option.elem.forged
-	isKnown := slices.Contains(s.options, option)
-	if option.usable() && !isKnown && !(forged && isPublic(s.typ)) {
+	if forged && isPublic(s.typ) {
+		return
+	}
+	if option.usable() && !slices.Contains(s.options, option) {
 		s.options = append(s.options, p.register(option))
 	}
 }

@@ -21,6 +21,9 @@ func (s *search) conclude(result *Result) error {
 			break
 		}
 		if !found.mayBeHidden() {
+			if found, err = s.inOrder(found); err != nil {
+				return err
+			}
 			result.Difference, err = s.describe(found)
 			return err
 		}
@@ -40,6 +43,23 @@ func (s *search) conclude(result *Result) error {
 		}
 	}
 	return nil
+}
+
+// inOrder returns a finding without the allowance for order if it holds so too. Its witness is then easier to read.
+func (s *search) inOrder(f *finding) (*finding, error) {
+	if !f.last().Unordered {
+		return f, nil
+	}
+	cases := slices.Clone(f.cases)
+	cases[len(cases)-1].Unordered = false
+	plain, err := s.differs(f.target, cases)
+	if plain == nil {
+		return f, err
+	}
+	if holds, err := s.confirm(plain); !holds {
+		return f, err
+	}
+	return plain, nil
 }
 
 // nextFinding tries ordinary calls, then large ones, and then calls at the same time. It returns nil if the sides agree.

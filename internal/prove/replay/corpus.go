@@ -137,7 +137,8 @@ func (c *corpus) add(t *trial, f *family, isSeed bool) (novel bool) {
 	}
 	isNew := novel || isSeed || !c.paths[path]
 	c.paths[path] = true
-	if f.focused && len(nearby) > 0 && (isNew || !f.hasParent) {
+	isOfUse := isNew || !f.hasParent
+	if f.focused && len(nearby) > 0 && isOfUse {
 		c.focused, f.hasParent = c.keep(c.focused, p), true
 	}
 	for _, at := range nearby {

@@ -184,10 +184,11 @@ func newRisks(f *function, old, new tallies) []Finding {
 			continue
 		}
 		found := Finding{Position: new[g].first.position}
+		isOfHash := g.family == quickHash || g.family == numberKey
 		switch {
 		case g.family == weakRandom && old.has(secureRandom, ""):
 			found.What = "now takes random numbers from math/rand, where it used crypto/rand"
-		case (g.family == quickHash || g.family == numberKey) && new.trustsHash() && !old.trustsHash():
+		case isOfHash && new.trustsHash() && !old.trustsHash():
 			found.What = "now takes two values with one checksum for the same"
 		case g.family == unverified:
 			found.What = "now sets InsecureSkipVerify"

@@ -56,7 +56,8 @@ func (w *writer) rewriteEnding(call *ast.CallExpr) {
 	ending, _ := w.endingOf(call)
 	text := strconv.Quote(ending)
 	// A named constant keeps its name.
-	if from := converted(w.Pass, call.Args[1]); from != nil && analysis.Is[*ast.Ident](from) && w.HasValue(from, text) && w.IsExactly(from, types.String) {
+	from := converted(w.Pass, call.Args[1])
+	if analysis.Is[*ast.Ident](from) && w.HasValue(from, text) && w.IsExactly(from, types.String) {
 		text = w.Text(from)
 	}
 	w.rewrite.SetLater(w.Parent(call), func() string { return w.rewrite.Text(call.Args[0]) + " + " + text })

@@ -114,6 +114,9 @@ func (l *loop) unconfirmed(all []workload.Workload, series map[workload.Workload
 		}
 		row := series[t.Workload].Comparison(l.Goal)
 		t.settle(report.Undecided, "%s in its trial, but fresh samples did not confirm it: %s %s", t.Reason, row.Change(), row.Spread())
+		if row.Note != "" {
+			t.Reason += "; " + row.Note
+		}
 		t.Next = moreTime
 		dropped = append(dropped, t)
 	}
