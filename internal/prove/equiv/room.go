@@ -38,7 +38,7 @@ func (r *room) path(name string) string { return filepath.Join(r.dir, name) }
 // run starts a harness on a batch, and returns what it wrote down. The result has the end of its standard error.
 func (r *room) run(ctx context.Context, bin *binaries.Binary, batch harness.Batch) ([]harness.Outcome, proc.Result, error) {
 	defer scratch.RemoveAll(r.dir)
-	batch.Root = filepath.ToSlash(bin.Variant.Project.Root)
+	batch.Roots = []string{filepath.ToSlash(bin.Variant.Project.Root)}
 	if r.confined {
 		batch.Folder = r.path("work")
 	}

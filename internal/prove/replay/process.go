@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/testflags"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/fixed"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/harness"
@@ -78,6 +79,7 @@ func (h *host) start(ctx context.Context, side int, tests []string, keysOnly boo
 		return nil, err
 	}
 	setup := player.Setup{Views: h.views, Blocks: len(h.Blocks[side].Blocks), Root: h.root, Temp: h.temp, Memory: oldMemory << (2 * side), KeysOnly: keysOnly}
+	setup.Sources = h.sourceFolders()
 	for id, isNear := range nearBlocks(h.Blocks)[side] {
 		if isNear {
 			setup.Near = append(setup.Near, id)
@@ -94,6 +96,15 @@ func (h *host) start(ctx context.Context, side int, tests []string, keysOnly boo
 		return nil, ctx.Err()
 	}
 	return nil, noCalls{reason: exitReason(res), culprit: culprit(res)}
+}
+
+// sourceFolders lists where runtime.Caller may lead on either side, the longest first.
+func (h *host) sourceFolders() (folders []string) {
+	for side, v := range h.Sides {
+		folders = append(folders, v.Project.Root, h.Copies[side].Dir(&gotool.Package{Dir: v.Project.Root}))
+	}
+	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
+	return folders
 }
 
 func (h *host) command(ctx context.Context, side int, tests []string) (proc.Cmd, error) {

@@ -284,10 +284,13 @@ func TestAFixThatNoRoundCameToBlamesTheBudget(t *testing.T) {
 func TestAFixThatCanBeKeptGoesFirst(t *testing.T) {
 	forReview := faster("forReview", 0, 0.3)
 	forReview.review = true
-	w := newWorld(forReview, faster("safe", 1, 0.8))
-	w.run(t, "safe=kept forReview=withheld")
-	if w.measured[0] != "safe" {
-		t.Errorf("it measured %q, want the safe fix first", w.measured)
+	// The second is small, and so waits for a group.
+	for _, ratio := range []float64{0.8, 0.9} {
+		w := newWorld(forReview, faster("safe", 1, ratio))
+		w.run(t, "safe=kept forReview=withheld")
+		if w.measured[0] != "safe" {
+			t.Errorf("it measured %q, want the safe fix first", w.measured)
+		}
 	}
 }
 

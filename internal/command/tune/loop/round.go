@@ -63,7 +63,7 @@ func (l *loop) isWorthTrying(t *Trial) bool {
 
 // play tries the candidates, and returns the workloads that are worth profiling again.
 func (r *round) play(ctx context.Context) ([]workload.Workload, error) {
-	var forGroups, forNextRound []*Trial
+	var forGroups, forNextRound, forReview []*Trial
 	shortOfTime := false
 	for i, t := range r.candidates {
 		shortOfTime = shortOfTime || r.isShortOfTime(r.candidates[i:])
@@ -79,6 +79,8 @@ func (r *round) play(ctx context.Context) ([]workload.Workload, error) {
 			forNextRound = append(forNextRound, t)
 		case !r.earnsOwnTrial(t):
 			forGroups = append(forGroups, t)
+		case r.needsRisky(t):
+			forReview = append(forReview, t)
 		default:
 			if err := r.tryWithAlternatives(ctx, t); err != nil {
 				return nil, err
@@ -91,8 +93,17 @@ func (r *round) play(ctx context.Context) ([]workload.Workload, error) {
 			return nil, err
 		}
 	}
+	// These cannot go in the patch, so they get only the time that the groups leave.
+	for _, t := range forReview {
+		if t.ID != "" || r.conflictsWithWinner(t) || r.timeForTrials() <= 0 {
+			continue
+		}
+		if err := r.tryWithAlternatives(ctx, t); err != nil {
+			return nil, err
+		}
+	}
 	var focus []workload.Workload
-	for _, t := range slices.Concat(r.winners, forNextRound, forGroups, r.inDoubt()) {
+	for _, t := range slices.Concat(r.winners, forNextRound, forGroups, forReview, r.inDoubt()) {
 		if t.ID == "" {
 			r.putOff(t)
 		}

@@ -14,7 +14,7 @@ type Observer struct {
 	later *run
 }
 
-// NewObserver returns an Observer for one series of calls. Of the batch it uses Views, Blocks and Verbose.
+// NewObserver returns an Observer for one series of calls. Of the batch it uses Views, Blocks, Roots and Verbose.
 func NewObserver(registry *Registry, batch *Batch) *Observer {
 	return &Observer{run: &run{Registry: registry, batch: batch}, later: &run{Registry: registry, batch: batch}}
 }

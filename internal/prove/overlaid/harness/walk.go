@@ -33,7 +33,7 @@ var sourceLine = regexp.MustCompile(`\.go:\d+( \+0x[0-9a-f]+)?`)
 type walker struct {
 	*Registry
 	views   map[string]View
-	root    string
+	roots   []string
 	verbose bool
 	lenient bool
 	// unordered makes the sum that of a bag of leaves, and of the bytes in them.
@@ -48,7 +48,7 @@ type walker struct {
 }
 
 func (r *run) walker(verbose bool) *walker {
-	w := &walker{Registry: r.Registry, views: r.batch.Views, root: r.batch.Root, verbose: verbose, lenient: r.Lenient, unordered: r.Unordered, most: mostValues}
+	w := &walker{Registry: r.Registry, views: r.batch.Views, roots: r.batch.Roots, verbose: verbose, lenient: r.Lenient, unordered: r.Unordered, most: mostValues}
 	if r.Large {
 		w.most = mostLargeValues
 	}
@@ -80,8 +80,10 @@ func (w *walker) leaf(format, expr string, value any) {
 		if strings.Contains(value, ".go:") {
 			value = sourceLine.ReplaceAllString(value, ".go")
 		}
-		if len(w.root) > 1 {
-			value = strings.ReplaceAll(value, w.root, "")
+		for _, root := range w.roots {
+			if len(root) > 1 {
+				value = strings.ReplaceAll(value, root, "")
+			}
 		}
 		for i := range len(value) {
 			w.mix(uint64(value[i]))

@@ -45,8 +45,8 @@ type Batch struct {
 	Shared bool
 	// Folder, if set, is the only place where the process can write. Each case starts there, with none of the last one's files.
 	Folder string
-	// Root is the folder of this side's source. Where a result names it, that is no difference.
-	Root string
+	// Roots holds the folders of the source, the longest first. Where a result names one, that is no difference.
+	Roots []string
 	// Drift lets some time pass between cases, by their Seed.
 	Drift bool
 }

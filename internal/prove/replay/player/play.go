@@ -60,7 +60,7 @@ func (r *recorder) newPlay(c Case, verbose bool) *play {
 	r.world.Take()
 	return &play{
 		recorder: r, Case: c, made: map[Source]reflect.Value{}, replaced: map[string]string{},
-		observer: harness.NewObserver(&r.registry, &harness.Batch{Views: r.Views, Blocks: r.Blocks, Verbose: verbose}),
+		observer: harness.NewObserver(&r.registry, &harness.Batch{Views: r.Views, Blocks: r.Blocks, Roots: r.Sources, Verbose: verbose}),
 	}
 }
 

@@ -32,6 +32,8 @@ type Setup struct {
 	Near []int
 	// Root holds the copy of the user's files, and Temp is TMPDIR.
 	Root, Temp string
+	// Sources is as harness.Batch.Roots.
+	Sources []string
 	// Memory bounds the heap while calls are made again.
 	Memory uint64
 	// KeysOnly asks for a Recording whose calls have only their keys, and Early.
