@@ -83,8 +83,6 @@ func (s *search) explore() (*finding, error) {
 		return found, err
 	}
 	s.isSeeded = true
-	defer func() {
-	}()
 	// With no call that comes near the change, mutations rarely will.
 	if len(s.neared) == 0 {
 		s.spent += (overtime*4 - 1) * enoughTime / 4
