@@ -92,7 +92,7 @@ func (r *Replayer) freshIn(ctx context.Context, importPath string, benchmarks []
 		return nil, err
 	}
 	var found []Fresh
-	timed, weighed := 0, map[string]bool{}
+	timed, weighed, hasStores := 0, map[string]bool{}, len(r.Stores()) > 0
 	for _, s := range subjects {
 		if err := f.look(s); err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func (r *Replayer) freshIn(ctx context.Context, importPath string, benchmarks []
 			timed++
 			err = f.time(s)
 		}
-		mayGrow := s.varied != nil && (!s.SamePath || s.MayStore)
+		mayGrow := s.varied != nil && (!s.SamePath || hasStores)
 		if mayGrow && !weighed[s.Callee] && len(weighed) < mostTimed {
 			weighed[s.Callee] = true
 			err = cmp.Or(err, f.weigh(s))

@@ -59,8 +59,9 @@ func (h *host) knobs(r *recording, s story, i int) []knob {
 	}
 	// A cache by pattern is honest where there is other data. Where the pattern is all there is, it is the input.
 	data := slices.DeleteFunc(slices.Clone(found), func(k knob) bool { return k.isPattern })
-	// A private function's callers decide what it is given, and may have only a few patterns.
-	if len(data) > 0 || isPrivate(s[i].call) {
+	// A test's call of a private function says nothing of how many patterns its real callers have.
+	isIncidental := isPrivate(s[i].call) && !isBenchmark(s[i].call)
+	if len(data) > 0 || isIncidental {
 		return data
 	}
 	return found
