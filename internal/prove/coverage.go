@@ -133,7 +133,7 @@ type probed struct {
 
 func (c *change) withProbes() (probed, error) {
 	log, err := c.old.Project.Go.Scratch.Write("hits", nil)
-	v := c.new.With(c.blocks.Instrument(func(int) bool { return true })).With(overlaid.Logging(c.new.Project.Go.GOROOT))
+	v := c.new.With(c.blocks.Instrument()).With(overlaid.Logging(c.new.Project.Go.GOROOT))
 	v.RunEnv = append(slices.Clip(v.RunEnv), overlaid.HitsFile+"="+log)
 	return probed{v, log}, err
 }

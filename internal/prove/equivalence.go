@@ -125,6 +125,7 @@ func (c *change) blockSets() (old, next *blocks.Set, err error) {
 		if c.oldBlocks, err = blocks.Find(c.old.Variant, c.new.Variant, paths); err != nil {
 			return nil, nil, err
 		}
+		c.oldBlocks.IncludeGuarded()
 		c.blocks, err = blocks.Find(c.new.Variant, c.old.Variant, paths)
 	}
 	return c.oldBlocks, c.blocks, err

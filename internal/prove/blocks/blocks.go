@@ -5,7 +5,6 @@ package blocks
 
 import (
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/variant"
-	"github.com/pitstop/pitstop/internal/prove/overlaid"
 	"github.com/pitstop/pitstop/internal/prove/overlaid/probe"
 )
 
@@ -33,7 +31,12 @@ type Block struct {
 	OnlyFails bool
 	// Uses names the changed constants, variables and types that it depends on.
 	Uses []string
+	// IsHint is set if it is no code, but one outcome of a condition in a changed function. It steers
+	// the searches, and need not run. Favoured is set if the condition stands on a changed line.
+	IsHint, Favoured bool
 
+	operand  ast.Expr // what a hint is about, in the first of its outcomes
+	guarded  bool     // it stands behind a condition that has changed
 	probeAt  token.Pos
 	raises   ast.Stmt  // the statement with which it reports an error of its own, or nil
 	from, to token.Pos // what it spans, nested blocks included
@@ -67,6 +70,7 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 			return nil, err
 		}
 		uses, known := changedSpecs(others, files), knownErrors(others)
+		falseIsFalse := !declaresFalse(files)
 		before := map[string][][]line{} // init and _ may be declared many times
 		for _, f := range others {
 			for _, decl := range declarations(f.syntax) {
@@ -76,15 +80,22 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 		for _, f := range files {
 			set.files[f.path] = f
 			for _, decl := range declarations(f.syntax) {
-				found := split(decl)
+				found := split(decl, falseIsFalse)
 				for i := range found {
-					found[i].File, found[i].Decl = f.path, path+"."+declName(decl)
 					found[i].Line = f.line(found[i].from)
 				}
 				after := f.tokenLines(decl)
-				f.markChanges(found, counterpart(before[declName(decl)], after), after)
+				changed := f.markChanges(found, counterpart(before[declName(decl)], after), after)
 				markUses(found, decl, uses)
 				f.markNewErrors(found, known)
+				if slices.ContainsFunc(found, func(b Block) bool { return b.Changed }) {
+					isChanged := func(pos token.Pos) bool { return changed[f.line(pos)] }
+					markGuarded(found, decl, isChanged)
+					found = append(found, hints(decl, isChanged)...)
+				}
+				for i := range found {
+					found[i].File, found[i].Decl = f.path, path+"."+declName(decl)
+				}
 				set.Blocks = append(set.Blocks, found...)
 			}
 		}
@@ -144,7 +155,7 @@ func (s *Set) LiesIn(b Block, code []string) bool {
 func (s *Set) Mentions(decl, name string) []int {
 	var ids []int
 	for id, b := range s.Blocks {
-		if b.Decl != decl {
+		if b.Decl != decl || b.IsHint {
 			continue
 		}
 		siblings := slices.DeleteFunc(slices.Clone(s.Blocks), func(other Block) bool { return other.Decl != decl || other.File != b.File })
@@ -195,27 +206,4 @@ func declName(decl ast.Node) string {
 		}
 	}
 	return fn.Name.Name
-}
-
-// Instrument returns the files with a probe in each block that want accepts. No line moves.
-func (s *Set) Instrument(want func(id int) bool) map[string][]byte {
-	probes := map[string][]int{}
-	for id, block := range s.Blocks {
-		if want(id) {
-			probes[block.File] = append(probes[block.File], id)
-		}
-	}
-	files := map[string][]byte{}
-	for path, ids := range probes {
-		slices.SortStableFunc(ids, func(a, b int) int { return int(s.Blocks[a].probeAt - s.Blocks[b].probeAt) })
-		f := s.files[path]
-		done := f.lines.Offset(f.syntax.Name.End())
-		out := fmt.Appendf(nil, "%s; import pitstopProbe %q", f.src[:done], overlaid.Probe)
-		for _, id := range ids {
-			at := f.lines.Offset(s.Blocks[id].probeAt)
-			out, done = fmt.Appendf(out, "%s pitstopProbe.Hit(%d);", f.src[done:at], id), at
-		}
-		files[path] = append(out, f.src[done:]...)
-	}
-	return files
 }

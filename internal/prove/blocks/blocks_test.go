@@ -146,7 +146,7 @@ func FuzzProbesMoveNoLine(f *testing.F) {
 	f.Add(original)
 	f.Add("\ufeffpackage p // import \"p\"\r\nvar f = func() { goto end; end: }\r\nfunc g() { select { default: } }")
 	f.Fuzz(func(t *testing.T, source string) {
-		for _, probed := range find(t, source).Instrument(func(int) bool { return true }) {
+		for _, probed := range find(t, source).Instrument() {
 			if _, err := parser.ParseFile(token.NewFileSet(), "", probed, 0); err != nil || strings.Count(string(probed), "\n") != strings.Count(source, "\n") {
 				t.Errorf("%v in:\n%s", err, probed)
 			}

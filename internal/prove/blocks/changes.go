@@ -68,9 +68,9 @@ func holder(found []Block, pos token.Pos) (innermost *Block) {
 	return innermost
 }
 
-// markChanges marks the blocks that hold a new line, or the place of a lost one.
-func (f *file) markChanges(found []Block, before, after []line) {
-	marked := false
+// markChanges marks the blocks that hold a new line, or the place of a lost one. It returns the numbers of the new lines.
+func (f *file) markChanges(found []Block, before, after []line) map[int]bool {
+	marked, changed := false, map[int]bool{}
 	mark := func(pos token.Pos) {
 		if b := holder(found, pos); b != nil && !b.Changed {
 			b.Changed, b.Line, marked = true, f.line(pos), true
@@ -81,6 +81,7 @@ func (f *file) markChanges(found []Block, before, after []line) {
 	for _, diff := range lcs.DiffLines(texts(before), texts(after)) {
 		added := after[diff.ReplStart:diff.ReplEnd]
 		for _, l := range added {
+			changed[f.line(l.start)] = true
 			for _, pos := range l.tokens {
 				mark(pos)
 			}
@@ -104,6 +105,7 @@ func (f *file) markChanges(found []Block, before, after []line) {
 			mark(pos)
 		}
 	}
+	return changed
 }
 
 func texts(lines []line) []string {

@@ -9,10 +9,10 @@ import (
 )
 
 // split returns the blocks of one declaration.
-func split(decl ast.Node) []Block {
+func split(decl ast.Node, falseIsFalse bool) []Block {
 	var found []Block
 	ast.PreorderStack(decl, nil, func(node ast.Node, stack []ast.Node) bool {
-		if isDead(node, stack) {
+		if falseIsFalse && isDead(node, stack) {
 			return false
 		}
 		switch node := node.(type) {
@@ -54,6 +54,39 @@ func isDead(node ast.Node, stack []ast.Node) bool {
 	}
 	name, ok := cond.(*ast.Ident)
 	return ok && name.Name == "false"
+}
+
+// declaresFalse reports whether a package may give the name another meaning anywhere.
+func declaresFalse(files []*file) bool {
+	isFalse := func(name *ast.Ident) bool { return name != nil && name.Name == "false" }
+	for _, f := range files {
+		for node := range ast.Preorder(f.syntax) {
+			var declared []*ast.Ident
+			switch node := node.(type) {
+			case *ast.ValueSpec:
+				declared = node.Names
+			case *ast.Field:
+				declared = node.Names
+			case *ast.AssignStmt:
+				declared = identifiers(node.Lhs...)
+			case *ast.RangeStmt:
+				declared = identifiers(node.Key, node.Value)
+			}
+			if slices.ContainsFunc(declared, isFalse) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// identifiers has nil for each expression that is none.
+func identifiers(list ...ast.Expr) []*ast.Ident {
+	names := make([]*ast.Ident, len(list))
+	for i, e := range list {
+		names[i], _ = e.(*ast.Ident)
+	}
+	return names
 }
 
 // runs cuts a list of statements after each one that control may not get past.

@@ -175,4 +175,5 @@ func (s *search) agree(t *target, c harness.Case, outcomes [2]harness.Outcome) {
 		t.onChange++
 	}
 	s.noteVariety(t, c, outcomes[1])
+	s.noteDetours(t, c, outcomes)
 }

@@ -96,8 +96,10 @@ func hasCode(v variant.Variant, importPath string) bool {
 
 func (c *Checker) newSearch(ctx context.Context, change Change, host string, plan *calls.Plan, result *Result) (*search, error) {
 	rng := rand.New(rand.NewPCG(1, 2))
+	pool := gather(rng, plan, result.Graphs, change.New, host)
+	pool.StressChange(result.Graphs, [2]*blocks.Set{change.OldBlocks, change.NewBlocks})
 	s := &search{
-		ctx: ctx, host: host, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, gather(rng, plan, result.Graphs, change.New, host)),
+		ctx: ctx, host: host, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, pool),
 		changedKeys: result.Changed, graphs: result.Graphs, blocks: [2]*blocks.Set{change.OldBlocks, change.NewBlocks},
 		startup: [2]map[int]bool{{}, {}}, reached: [2]map[int]bool{{}, {}}, executed: result.Executed,
 		mostCases: enoughCases, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
@@ -112,6 +114,7 @@ func (c *Checker) newSearch(ctx context.Context, change Change, host string, pla
 			}
 		}
 	}
+	s.numberUnchanged()
 	s.hasBlocks = len(s.wanted[0])+len(s.wanted[1]) > 0
 	if change.OtherWay != nil {
 		s.otherWay = func() (*compared.Result, error) { return change.OtherWay(result) }
@@ -132,7 +135,7 @@ func (c *Checker) build(ctx context.Context, change Change, host string, plan *c
 	old = &side{blocks: len(change.OldBlocks.Blocks), steps: oldSteps, memory: oldMemory, patience: oldPatience, mayNotStart: true}
 	next = &side{blocks: len(change.NewBlocks.Blocks), steps: leeway * oldSteps, memory: newMemory, patience: 4 * oldPatience}
 	prepared := func(v variant.Variant, set *blocks.Set) variant.Variant {
-		v, _ = fixed.With(withHarness(v, host, set.Instrument(func(int) bool { return true }), plan.Sources(true)))
+		v, _ = fixed.With(withHarness(v, host, set.Instrument(), plan.Sources(true)))
 		return v
 	}
 	var group errgroup.Group

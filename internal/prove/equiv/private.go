@@ -49,11 +49,13 @@ func (s *search) noteVariety(t *target, c harness.Case, next harness.Outcome) {
 // Its changed blocks count as compared only where its callers ran them. That may not be enough.
 func (s *search) judgePrivate(f *finding, result *Result) error {
 	var why string
-	switch {
+	switch misled := s.misledCaller(s.focus(f).Key()); {
 	case !f.target.Shielded && f.target.CallersChanged:
 		why = "its callers changed with it, and cannot all be called"
 	case !f.target.Shielded:
 		why = "that comes with an error, and not all of its callers were tried"
+	case misled != "":
+		why = "its caller " + misled + " takes another path for it, though no result was seen to differ"
 	case f.isArtificial():
 		return nil
 	default:

@@ -48,6 +48,9 @@ type search struct {
 	// changed says which blocks are changed, and wanted lists those of them that the targets may reach and that must run.
 	changed [2][]bool
 	wanted  [2][]int
+	// common holds a number for each block that is the same on both sides, and commonDecls each number's declaration.
+	common      [2][]int
+	commonDecls []string
 	// hasBlocks is set if any block was wanted at the start.
 	hasBlocks bool
 	// startup holds the blocks that the initialisers run, and reached those that ran in a case on which the sides agreed.
@@ -76,9 +79,13 @@ type target struct {
 	*calls.Target
 	// corpus holds the cases that did something new; nearChange, those of them that executed changed blocks.
 	corpus, nearChange []parent
-	features           map[uint64]bool
-	ignored            map[aspect]bool
-	surprises          map[aspect]int
+	// diverged holds some cases that have a detour, withDetour counts all, and detoured holds where those were.
+	diverged   []parent
+	withDetour int
+	detoured   map[string]bool
+	features   map[uint64]bool
+	ignored    map[aspect]bool
+	surprises  map[aspect]int
 	// slower is set once the new side has seemed to hang, and was only slow.
 	slower bool
 	// sharesMemory is set if the old side is disturbed too when the caller clears its memory.
@@ -107,7 +114,7 @@ type target struct {
 func newTarget(t *calls.Target) *target {
 	return &target{
 		Target: t, batch: 4 * smallestBatch, features: map[uint64]bool{}, ignored: map[aspect]bool{}, surprises: map[aspect]int{},
-		tooLarge: map[string]int{}, agreed: [2]map[int]bool{{}, {}}, variety: map[int]*variety{},
+		tooLarge: map[string]int{}, agreed: [2]map[int]bool{{}, {}}, variety: map[int]*variety{}, detoured: map[string]bool{},
 	}
 }
 
@@ -212,6 +219,10 @@ func (s *search) generate(t *target) []harness.Case {
 	cases := make([]harness.Case, t.batch)
 	for i := range cases {
 		parents := [][]parent{nil, nil, t.corpus, t.corpus, t.nearChange, t.nearChange}[s.rng.IntN(6)]
+		// Where most cases have a detour, the change means them to.
+		if 0 < len(t.diverged) && t.withDetour < t.compared/2 && s.rng.IntN(3) == 0 {
+			parents = t.diverged
+		}
 		if len(parents) == 0 || t.exits >= 6 && s.rng.IntN(4) > 0 {
 			parents = t.corpus[:len(t.corpus)*s.rng.IntN(2)]
 		}

@@ -146,7 +146,9 @@ func (s Side) addOnce(once, ran map[int]bool) {
 func byDeclaration(set *blocks.Set) map[string][]int {
 	ids := map[string][]int{}
 	for id, b := range set.Blocks {
-		ids[b.Decl] = append(ids[b.Decl], id)
+		if !b.IsHint {
+			ids[b.Decl] = append(ids[b.Decl], id)
+		}
 	}
 	return ids
 }

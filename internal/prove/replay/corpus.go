@@ -13,7 +13,7 @@ const (
 	// mostParents is how many stories are kept for one block of the changed functions.
 	mostParents = 24
 	// cheap is the cost up to which no story is passed over.
-	cheap = 300 * time.Microsecond
+	cheap = 150 * time.Microsecond
 )
 
 // A family is a story that the tests gave, with all that are mutated from it.
@@ -41,6 +41,8 @@ type corpus struct {
 	rng *rand.Rand
 	// aims marks the changed blocks of each side, and near all the blocks of the functions that they are in.
 	aims, near [2][]bool
+	// sets holds each side's blocks.
+	sets [2]*blocks.Set
 	// features marks the hits that have been seen, and paths the ways through the changed functions.
 	features [2][]bool
 	paths    map[uint64]bool
@@ -63,7 +65,7 @@ type corpus struct {
 type place struct{ side, id int }
 
 func newCorpus(rng *rand.Rand, sets [2]*blocks.Set) *corpus {
-	c := &corpus{rng: rng, near: nearBlocks(sets), paths: map[uint64]bool{}, byBlock: map[place][]*parent{}}
+	c := &corpus{rng: rng, sets: sets, near: nearBlocks(sets), paths: map[uint64]bool{}, byBlock: map[place][]*parent{}}
 	for side, set := range sets {
 		c.aims[side], c.features[side] = set.Aims(), make([]bool, 8*len(set.Blocks))
 	}
@@ -144,7 +146,7 @@ func (c *corpus) add(t *trial, f *family, isSeed bool) (novel bool) {
 	for _, at := range nearby {
 		if c.byBlock[at] == nil {
 			c.neared = append(c.neared, at)
-			if c.aims[at.side][at.id] {
+			if c.aims[at.side][at.id] || c.sets[at.side].Blocks[at.id].Favoured {
 				c.aimed = append(c.aimed, at)
 			}
 		}

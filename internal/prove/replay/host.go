@@ -123,7 +123,7 @@ func (h *host) build(ctx context.Context, side int) (*binaries.Binary, error) {
 	v := h.Sides[side]
 	pkg := v.Project.Package(h.pkg.ImportPath)
 	return h.Rewriter.Build(ctx, v, pkg, func(v variant.Variant) (*binaries.Binary, error) {
-		v = v.With(h.Blocks[side].Instrument(func(int) bool { return true })).With(overlaid.Files(v.Project.Go.GOROOT))
+		v = v.With(h.Blocks[side].Instrument()).With(overlaid.Files(v.Project.Go.GOROOT))
 		v = v.With(playerFiles(v.Project.Go.GOROOT)).With(map[string][]byte{filepath.Join(pkg.Dir, serverFile): h.server()})
 		v, _ = fixed.With(v) // where the patches do not fit, Confined is not set
 		v = h.Copies[side].Located(ctx, v, pkg)

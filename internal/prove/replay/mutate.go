@@ -8,8 +8,12 @@ import (
 	"github.com/pitstop/pitstop/internal/prove/seeds"
 )
 
-// mostDonors is how many values are kept of one type, or of one place.
-const mostDonors = 2000
+const (
+	// mostDonors is how many values are kept of one type, or of one place.
+	mostDonors = 2000
+	// mostStressed is how many values on which private code differs become the likeliest.
+	mostStressed = 12
+)
 
 // A mutator makes stories that are much like others.
 type mutator struct {

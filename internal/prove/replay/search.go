@@ -31,8 +31,8 @@ type search struct {
 	*pair
 	*corpus
 	mutator *mutator
-	// wanted holds the changed blocks of the new side, less those that only fail.
-	wanted []int
+	// wanted holds the changed blocks, less those that only fail.
+	wanted []place
 
 	// trials counts those that were run; compared, those that executed changed blocks and agreed.
 	trials, compared int
@@ -67,10 +67,10 @@ func newSearch(p *pair, rec *recording) *search {
 	s.mutator.telling, s.mutator.tellingNumbers = slices.Clone(p.Texts), slices.Clone(p.Numbers)
 	for side, set := range p.Blocks {
 		s.inPublic[side], s.inPrivate[side] = make([]bool, len(set.Blocks)), make([]bool, len(set.Blocks))
-	}
-	for id, block := range p.Blocks[newSide].Blocks {
-		if s.aims[newSide][id] && !block.OnlyFails {
-			s.wanted = append(s.wanted, id)
+		for id, block := range set.Blocks {
+			if s.aims[side][id] && !block.OnlyFails {
+				s.wanted = append(s.wanted, place{side, id})
+			}
 		}
 	}
 	return s
@@ -104,7 +104,7 @@ func (s *search) explore() (*finding, error) {
 
 func (s *search) enough() bool {
 	factor := 1
-	unreached := slices.ContainsFunc(s.wanted, func(id int) bool { return !s.inPublic[newSide][id] })
+	unreached := slices.ContainsFunc(s.wanted, func(at place) bool { return !s.inPublic[at.side][at.id] })
 	isSlow := s.trials < fewTrials
 	if unreached || isSlow || s.privateDiffers {
 		factor = overtime
@@ -170,9 +170,9 @@ func (s *search) generate() (trials []trial, families []*family) {
 		if p == nil || other == nil {
 			break
 		}
-		// Where cases keep ending the process, numbers stay small. Large inputs get a third of the time.
+		// Where cases keep ending the process, numbers stay small. Large inputs get a fifth of the time, and take as long again to send.
 		s.mutator.tame = p.family.exits > 0 || s.exits > mostExits && s.rng.IntN(s.exits) > 0
-		s.mutator.small = s.onLarge > s.onAll/3
+		s.mutator.small = s.onLarge > s.onAll/5
 		story := s.mutator.mutate(p.story, other.story)
 		trials, families = append(trials, trial{story: story, limit: p.family.limit, seed: s.rng.Uint64()}), append(families, p.family)
 	}
@@ -207,7 +207,7 @@ func (s *search) round(trials []trial, families []*family, areSeeds bool) (int, 
 		}
 		cost := t.replies[oldSide].CPU + t.replies[newSide].CPU
 		s.onAll += cost
-		if cost > 10*cheap {
+		if cost > 20*cheap {
 			s.onLarge += cost
 		}
 		switch {

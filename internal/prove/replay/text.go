@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/pitstop/pitstop/internal/prove/replay/player"
 )
 
 var (
@@ -39,16 +41,18 @@ func (m *mutator) anyText(s string) string {
 		return m.donor()
 	case roll < 7:
 		return m.pool.Text(nil)
-	case roll < 27:
+	case roll < 13:
+		return m.likeNeighbour(s)
+	case roll < 29:
 		// What another input has at some place is likelier to fit the grammar than any random text.
 		from, to := m.someTokens(s)
 		donor := m.donor()
 		first, last := m.someTokens(donor)
 		return s[:from] + donor[first:last] + s[pick(m.rng, []int{from, to, to}):]
-	case roll < 32:
+	case roll < 33:
 		from, to := m.someTokens(s)
 		return s[:from] + s[to:]
-	case roll < 35:
+	case roll < 36:
 		from, to := m.someTokens(s)
 		return s[:to] + strings.Repeat(s[from:to], 1+m.rng.IntN(1<<m.rng.IntN(6))) + s[to:]
 	case roll < 43:
@@ -62,6 +66,32 @@ func (m *mutator) anyText(s string) string {
 		return strings.Join(lines[from:min(len(lines), from+1+m.rng.IntN(1<<m.rng.IntN(5)))], "")
 	}
 	return m.pool.Mutate(s)
+}
+
+// likeNeighbour makes s agree, in whole or in part, with another text of its story, since code compares those with each other.
+func (m *mutator) likeNeighbour(s string) string {
+	var others []string
+	for _, step := range m.current {
+		step.eachValue(func(v *player.Value) {
+			if v.Form == player.Text && v.Text != s && !isTemporary(v.Text) {
+				others = append(others, v.Text)
+			}
+		})
+	}
+	if len(others) == 0 {
+		others = []string{s} // one part of it may have to fit another
+	}
+	other := pick(m.rng, others)
+	words := strings.Fields(s)
+	switch roll := m.rng.IntN(4); {
+	case roll == 0 && other != s:
+		return other
+	case roll == 1 && len(words) > 0:
+		return strings.Replace(s, pick(m.rng, words), other, 1)
+	}
+	from, to := m.someTokens(s)
+	first, last := m.someTokens(other)
+	return s[:from] + other[first:last] + s[to:]
 }
 
 // donor returns a text that some test passes, mostly to the same function.

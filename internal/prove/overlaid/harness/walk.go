@@ -166,8 +166,7 @@ func (w *walker) view(t reflect.Type) (View, bool) {
 	if t.PkgPath() == "" || t.Kind() == reflect.Interface {
 		return View{}, false
 	}
-	name, _, _ := strings.Cut(t.Name(), "[")
-	view, ok := w.views[t.PkgPath()+"."+name]
+	view, ok := w.views[viewName(t)]
 	return view, ok
 }
 
@@ -263,7 +262,7 @@ func (w *walker) object(v reflect.Value, view View, viewed bool, expr string, de
 	fields, hasPrivate := w.fields(v, view, viewed)
 	for _, name := range fields {
 		if name != "_" && !isSourceLine(v, name) {
-			w.walk(exposed(v.FieldByName(name)), w.sub(expr, ".%s", name), depth+1)
+			w.walk(exposed(fieldNamed(v, name)), w.sub(expr, ".%s", name), depth+1)
 		}
 	}
 	getters := view.Getters
@@ -273,7 +272,7 @@ func (w *walker) object(v reflect.Value, view View, viewed bool, expr string, de
 	for _, name := range getters {
 		if depth+getterDepth <= deepest {
 			w.safely(func() {
-				w.walk(v.Addr().MethodByName(name).Call(nil)[0], w.sub(expr, ".%s()", name), depth+getterDepth)
+				w.walk(callGetter(v.Addr(), name), w.sub(expr, ".%s()", name), depth+getterDepth)
 			})
 		}
 	}

@@ -41,3 +41,29 @@ func Hit(id int) {
 		Spent(id)
 	}
 }
+
+// The outcomes of a condition, as offsets from its number.
+const (
+	failed = iota
+	held
+	onBound // the sides of a comparison were equal
+	Outcomes
+)
+
+// Test records the outcome of a condition, and returns it. It is no step.
+//
+//go:norace
+func Test(id int, atBound, holds bool) bool {
+	if Paused || First != nil {
+		return holds
+	}
+	switch {
+	case atBound:
+		Counts[id+onBound] = 1
+	case holds:
+		Counts[id+held] = 1
+	default:
+		Counts[id+failed] = 1
+	}
+	return holds
+}
