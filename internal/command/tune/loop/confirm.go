@@ -79,7 +79,7 @@ func (l *loop) confirmOnce(ctx context.Context) (referee *measure.Referee, dropp
 
 // measurePatch settles the fixes' own workloads, which are the first series, then looks for harm, then fills in the rest.
 func (l *loop) measurePatch(ctx context.Context, referee *measure.Referee, own int) error {
-	allowed := budget.Start(max(l.Budget.LeftToFinish(), leastConfirmation), l.Budget.Now)
+	allowed := budget.Start(l.confirmationLimit(), l.Budget.Now)
 	forOwn := allowed.Total
 	if len(referee.Series) > own {
 		forOwn = allowed.Total * 2 / 3

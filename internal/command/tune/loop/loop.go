@@ -154,9 +154,7 @@ func (l *loop) improve(ctx context.Context) error {
 		if focus, err = l.playRound(ctx, focus); err != nil {
 			return err
 		}
-		// Gates are dear, so rounds share them where they would take most of the time.
-		isDue := l.Budget.Now().Sub(l.gated) > 4*l.gateTime
-		if isDue || !l.canGoOn(focus) {
+		if l.areGatesDue() || !l.canGoOn(focus) {
 			winners := l.kept
 			if err := l.proveKept(ctx); err != nil {
 				return err

@@ -235,6 +235,15 @@ func TestLittleTimeGoesToOneGroup(t *testing.T) {
 	}
 }
 
+func TestAShortBudgetGoesToASecondRoundBeforeTheGates(t *testing.T) {
+	w := newWorld(faster("big", 0, 0.5), faster("next", 1, 0.7)).within(50 * time.Second)
+	w.gateTime = 20 * time.Second
+	w.run(t, "big=kept next=kept")
+	if !slices.Equal(w.checked, []string{"big+next"}) {
+		t.Errorf("the gates ran on %q, want once on both", w.checked)
+	}
+}
+
 func TestTheBudgetHolds(t *testing.T) {
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))

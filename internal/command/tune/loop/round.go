@@ -37,8 +37,6 @@ func (l *loop) newRound(base Change, survey Survey) *round {
 			r.candidates = append(r.candidates, t)
 		}
 	}
-	// One that cannot go in the patch must not use up the time of those that can.
-	slices.SortStableFunc(r.candidates, func(a, b *Trial) int { return order.FalseFirst(l.needsRisky(a), l.needsRisky(b)) })
 	return r
 }
 

@@ -23,7 +23,7 @@ const (
 	// longestDoubt is the most spare time that one trial gets.
 	longestDoubt = 45 * time.Second
 	// usualGateTime stands in for the time of the gates until they have run.
-	usualGateTime = 10 * time.Second
+	usualGateTime = 15 * time.Second
 	// leastConfirmation is what the confirmation gets even if the gates have used up the budget.
 	leastConfirmation = 10 * time.Second
 )
@@ -34,10 +34,25 @@ func (l *loop) timeForTrials() time.Duration {
 	if len(l.kept) == 0 {
 		return l.Budget.Left() - max(total/8, l.reserved)
 	}
-	// Confirming takes about as long as the slowest trial did.
-	slowest := slices.MaxFunc(l.kept, func(a, b *Trial) int { return cmp.Compare(a.took, b.took) })
-	needed := l.gateTime*3/2 + slowest.took
+	needed := l.gateTime*5/4 + l.slowestTrial()
 	return l.Budget.Left() - min(max(needed, total/4, l.reserved), total/2)
+}
+
+// areGatesDue reports whether the winners so far are gated before the next round. Gates
+// are dear, so rounds share them where they would take most of the time, or of what is left.
+func (l *loop) areGatesDue() bool {
+	const share = 4
+	return l.Budget.Now().Sub(l.gated) > share*l.gateTime && l.timeForTrials() > share*l.gateTime
+}
+
+// slowestTrial is about how long the confirmation takes. Some fix must have won.
+func (l *loop) slowestTrial() time.Duration {
+	return slices.MaxFunc(l.kept, func(a, b *Trial) int { return cmp.Compare(a.took, b.took) }).took
+}
+
+// confirmationLimit is what is left. Gates that have used that up must not cost a gain its confirmation.
+func (l *loop) confirmationLimit() time.Duration {
+	return max(l.Budget.LeftToFinish(), leastConfirmation, min(2*l.slowestTrial(), l.Budget.Total/3))
 }
 
 // trialLimit is the most that one trial may take: half of what is left, since confirming it takes as long again.
