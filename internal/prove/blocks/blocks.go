@@ -27,6 +27,8 @@ type Block struct {
 	Decl string
 	// Changed is set if the other side lacks some of its code, or has more there.
 	Changed bool
+	// Moved is set if the other side has it all the same, in another function.
+	Moved bool
 	// OnlyFails is set if it does nothing but pass an error on, or report one that the other side has too.
 	OnlyFails bool
 	// Uses names the changed constants, variables and types that it depends on.
@@ -69,42 +71,54 @@ func Find(v, other variant.Variant, importPaths []string) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		uses, known := changedSpecs(others, files), knownErrors(others)
-		falseIsFalse := !declaresFalse(files)
-		before := map[string][][]line{} // init and _ may be declared many times
-		for _, f := range others {
-			for _, decl := range declarations(f.syntax) {
-				before[declName(decl)] = append(before[declName(decl)], f.tokenLines(decl))
-			}
-		}
-		for _, f := range files {
-			set.files[f.path] = f
-			for _, decl := range declarations(f.syntax) {
-				found := split(decl, falseIsFalse)
-				for i := range found {
-					found[i].Line = f.line(found[i].from)
-				}
-				after := f.tokenLines(decl)
-				changed := f.markChanges(found, counterpart(before[declName(decl)], after), after)
-				markUses(found, decl, uses)
-				f.markNewErrors(found, known)
-				if slices.ContainsFunc(found, func(b Block) bool { return b.Changed }) {
-					isChanged := func(pos token.Pos) bool { return changed[f.line(pos)] }
-					markGuarded(found, decl, isChanged)
-					found = append(found, hints(decl, isChanged)...)
-				}
-				for i := range found {
-					found[i].File, found[i].Decl = f.path, path+"."+declName(decl)
-				}
-				set.Blocks = append(set.Blocks, found...)
-			}
-		}
+		set.addPackage(path, files, others)
 	}
 	if len(set.Blocks) > probe.Most {
 		set.Blocks = slices.DeleteFunc(set.Blocks, func(b Block) bool { return !b.Changed && b.Uses == nil })
 		set.Blocks = set.Blocks[:min(len(set.Blocks), probe.Most)]
 	}
 	return set, nil
+}
+
+func (s *Set) addPackage(importPath string, files, others []*file) {
+	uses, known := changedSpecs(others, files), knownErrors(others)
+	falseIsFalse := !declaresFalse(files)
+	before := linesByName(others)
+	origins := touched(before, linesByName(files))
+	for _, f := range files {
+		s.files[f.path] = f
+		for _, decl := range declarations(f.syntax) {
+			found := split(decl, falseIsFalse)
+			for i := range found {
+				found[i].Line = f.line(found[i].from)
+			}
+			after := f.tokenLines(decl)
+			changed := f.markChanges(found, counterpart(before[declName(decl)], after), after)
+			markUses(found, decl, uses)
+			f.markNewErrors(found, known)
+			if slices.ContainsFunc(found, func(b Block) bool { return b.Changed }) {
+				isChanged := func(pos token.Pos) bool { return changed[f.line(pos)] }
+				f.markMoved(found, decl, after, origins)
+				markGuarded(found, decl, isChanged)
+				found = append(found, hints(decl, isChanged)...)
+			}
+			for i := range found {
+				found[i].File, found[i].Decl = f.path, importPath+"."+declName(decl)
+			}
+			s.Blocks = append(s.Blocks, found...)
+		}
+	}
+}
+
+// linesByName has a list for each name, since init and _ may be declared many times.
+func linesByName(files []*file) map[string][][]line {
+	byName := map[string][][]line{}
+	for _, f := range files {
+		for _, decl := range declarations(f.syntax) {
+			byName[declName(decl)] = append(byName[declName(decl)], f.tokenLines(decl))
+		}
+	}
+	return byName
 }
 
 func parse(v variant.Variant, pkg *gotool.Package) ([]*file, error) {

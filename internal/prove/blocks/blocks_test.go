@@ -2,8 +2,10 @@ package blocks
 
 import (
 	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -69,6 +71,80 @@ func TestChangedBlocks(t *testing.T) {
 		}
 		if !sameWords(got, tc.want) {
 			t.Errorf("%s: changed %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestBranchBehindAChangedCondition(t *testing.T) {
+	const source = "package p\nfunc F(n int) int {\nif n > 9 {\nn = 9\n}\nif n < 0 {\nn = 0\n}\nreturn n\n}\n"
+	set := between(t, strings.Replace(source, "n > 9", "n > 9 && n < 99", 1), source)
+	set.IncludeGuarded()
+	if got := linesOf(set, func(b Block) bool { return b.Changed }); got != "[3 3]" {
+		t.Errorf("the changed blocks start at lines %s, want the condition and its branch", got)
+	}
+}
+
+func linesOf(set *Set, wanted func(Block) bool) string {
+	var lines []int
+	for _, b := range set.Blocks {
+		if wanted(b) {
+			lines = append(lines, b.Line)
+		}
+	}
+	return fmt.Sprint(lines)
+}
+
+func TestMovedBlocks(t *testing.T) {
+	const body = "if n > 9 {\nn = 9\n}\nif n < 0 {\nn = 0\n}\nlog(n)\nreturn n\n}\n"
+	const before = "package p\nfunc F(n int) int {\n" + body
+	for _, tc := range []struct{ name, body, required string }{
+		{"as it was", body, "[2 3]"},
+		{"another statement", strings.Replace(body, "n = 0", "n = 1", 1), "[2 3 8]"},
+		{"another condition", strings.Replace(body, "n < 0", "n < 1", 1), "[2 3 7 8]"},
+		{"another function", "if n < 0 {\nn = 0\n}\nreturn 2 * n\n}\n", "[2 3 5 7]"},
+	} {
+		set := between(t, before, "package p\nfunc F(n int) int { return g(n) }\nfunc g(n int) int {\n"+tc.body)
+		if got := linesOf(set, func(b Block) bool { return b.Changed && !b.Moved }); !sameWords(strings.Trim(got, "[]"), strings.Trim(tc.required, "[]")) {
+			t.Errorf("%s: lines %s must run, want %s", tc.name, got, tc.required)
+		}
+	}
+}
+
+func TestAFalseOfItsOwnHidesNothing(t *testing.T) {
+	for declaration, want := range map[string]string{"": "[2]", "const false = true": "[2 4]", "var _ = func(false bool) {}": "[2 4]"} {
+		set := between(t, "package p\n"+declaration, "package p\nfunc F() {\nif false {\ng()\n}\n}\n"+declaration)
+		if got := linesOf(set, func(b Block) bool { return b.Changed }); got != want {
+			t.Errorf("with %q, lines %s must run, want %s", declaration, got, want)
+		}
+	}
+}
+
+func TestProbesKeepTheTypesOfConditions(t *testing.T) {
+	const source = `package p
+type flag bool
+const small = 1 < 2
+func F[T ~int](a, b T, on flag, ch chan T, m map[string]float64) flag {
+	const large = 3 > 2
+	var both flag = a < b && on
+	for true := false; !true && (on || <-ch >= a) && m["x"] <= 1<<70; {
+		switch on {
+		case a == b, small, large:
+		}
+	}
+	return both || len(m) > 0
+}`
+	for _, probed := range find(t, source).Instrument() {
+		text := strings.Replace(string(probed), `import pitstopProbe "container/ring"`, "var pitstopProbe struct{ Hit func(int); Test func(int, bool, bool) bool }", 1)
+		if strings.Count(text, "pitstopProbe.Test(") != 7 || strings.Count(text, "<-ch") != 1 {
+			t.Errorf("want 7 conditions watched, and one receive, in:\n%s", text)
+		}
+		fset := token.NewFileSet()
+		file, err := parser.ParseFile(fset, "", text, 0)
+		if err == nil {
+			_, err = new(types.Config).Check("p", fset, []*ast.File{file}, nil)
+		}
+		if err != nil {
+			t.Errorf("%v in:\n%s", err, text)
 		}
 	}
 }

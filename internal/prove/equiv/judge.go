@@ -152,6 +152,9 @@ func (s *search) learn(t *target, c harness.Case, outcomes [2]harness.Outcome) {
 	if fair {
 		note(1 << 40)
 	}
+	if onChange && t.hasNewResult(old) {
+		novel = true
+	}
 	if _, ended := ending(old); !novel || ended {
 		return
 	}
@@ -166,4 +169,18 @@ func (s *search) learn(t *target, c harness.Case, outcomes [2]harness.Outcome) {
 			t.nearChange = append(t.nearChange, p)
 		}
 	}
+}
+
+// hasNewResult reports whether a case's first call returned one of the first few values that it can.
+// Where a library makes the decision, no block tells a rare "yes" from the usual "no".
+func (t *target) hasNewResult(old harness.Outcome) (isNew bool) {
+	const few = 4
+	for _, o := range old.Seen {
+		known := t.results[o.Index]
+		isOpen := len(known) < few && !slices.Contains(known, o.Sum)
+		if o.Kind == harness.Result && o.Call == 0 && isOpen {
+			t.results[o.Index], isNew = append(known, o.Sum), true
+		}
+	}
+	return isNew
 }

@@ -86,6 +86,8 @@ type target struct {
 	features   map[uint64]bool
 	ignored    map[aspect]bool
 	surprises  map[aspect]int
+	// results holds the first few values of each result, by its index.
+	results map[int][]uint64
 	// slower is set once the new side has seemed to hang, and was only slow.
 	slower bool
 	// sharesMemory is set if the old side is disturbed too when the caller clears its memory.
@@ -115,6 +117,7 @@ func newTarget(t *calls.Target) *target {
 	return &target{
 		Target: t, batch: 4 * smallestBatch, features: map[uint64]bool{}, ignored: map[aspect]bool{}, surprises: map[aspect]int{},
 		tooLarge: map[string]int{}, agreed: [2]map[int]bool{{}, {}}, variety: map[int]*variety{}, detoured: map[string]bool{},
+		results: map[int][]uint64{},
 	}
 }
 

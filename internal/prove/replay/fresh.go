@@ -140,7 +140,7 @@ func (f *freshRun) subjects(benchmarks []string) ([]*subject, error) {
 		trials = trials[len(done):]
 		for _, t := range done {
 			if last := t.story[len(t.story)-1].call; t.isCompared() && (f.reaches(oldSide, t.replies[oldSide]) || f.reaches(newSide, t.replies[newSide])) {
-				subjects = append(subjects, &subject{Fresh: Fresh{Test: last.Test, Callee: last.Callee, MayStore: f.mayStore(last)}, repeated: t.story, steps: t.replies[oldSide].Steps, next: 1})
+				subjects = append(subjects, &subject{Fresh: Fresh{Test: last.Test, Callee: last.Callee, MayStore: f.mayStore(last, t.replies[newSide])}, repeated: t.story, steps: t.replies[oldSide].Steps, next: 1})
 			}
 		}
 	}

@@ -23,10 +23,15 @@ func (r *Replayer) Stores() (names []string) {
 	return names
 }
 
-// mayStore reports whether a call can reach one of them. One whose callee is not known can.
-func (h *host) mayStore(call *player.Call) bool {
+// mayStore reports whether a call can reach one of them: from its callee, or from any function
+// that it ran on the new side, since the graph may miss a way. One whose callee is not known can.
+func (h *host) mayStore(call *player.Call, reply player.Reply) bool {
 	next, key := h.Graphs[newSide], h.keyOf(call)
-	reach := next.Reach([]string{key})
+	roots := []string{key}
+	for _, hit := range reply.Hits {
+		roots = append(roots, h.Blocks[newSide].Blocks[hit>>3].Decl)
+	}
+	reach := next.Reach(roots)
 	return slices.ContainsFunc(h.storeKeys(), func(store string) bool {
 		_, reaches := reach[store]
 		return reaches || next.Decls[key] == nil
@@ -40,7 +45,7 @@ func (r *Replayer) storeKeys() []string {
 		if _, isFunc := d.Obj.(*types.Func); !isFunc || strings.HasSuffix(key, ".init") {
 			continue
 		}
-		for _, target := range written(d.Nodes[0]) {
+		for _, target := range written(d.Nodes[0], d.Pkg.TypesInfo) {
 			obj := d.Pkg.TypesInfo.Uses[target]
 			key := codegraph.Key(obj)
 			isAdded := next.Decls[key] != nil && old.Decls[key] == nil && old.Packages[d.Pkg.PkgPath] != nil
@@ -53,8 +58,8 @@ func (r *Replayer) storeKeys() []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-// written lists the names that a function stores through, other than in a sync.Once's Do.
-func written(fn ast.Node) []*ast.Ident {
+// written lists the names that a function stores through, other than in a sync.Once's Do, or under a type as the key.
+func written(fn ast.Node, info *types.Info) []*ast.Ident {
 	var names []*ast.Ident
 	add := func(target ast.Expr) {
 		for node := range ast.Preorder(target) {
@@ -68,11 +73,14 @@ func written(fn ast.Node) []*ast.Ident {
 		switch node := node.(type) {
 		case *ast.AssignStmt:
 			for _, target := range node.Lhs {
-				add(target)
+				if entry, ok := target.(*ast.IndexExpr); !ok || !isAboutType(info.TypeOf(entry.Index)) {
+					add(target)
+				}
 			}
 		case *ast.CallExpr:
 			method, ok := node.Fun.(*ast.SelectorExpr)
-			if ok && storing.MatchString(method.Sel.Name) {
+			isByType := len(node.Args) == 2 && isAboutType(info.TypeOf(node.Args[0]))
+			if ok && storing.MatchString(method.Sel.Name) && !isByType {
 				add(method.X)
 			}
 			return !ok || method.Sel.Name != "Do" || len(node.Args) != 1
@@ -80,4 +88,9 @@ func written(fn ast.Node) []*ast.Ident {
 		return true
 	})
 	return names
+}
+
+// isAboutType reports whether a key comes from the program's declarations, and so repeats whatever the input is.
+func isAboutType(key types.Type) bool {
+	return key != nil && (key.String() == "reflect.Type" || key.String() == "reflect.StructTag")
 }

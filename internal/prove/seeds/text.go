@@ -24,6 +24,11 @@ var (
 		"9223372036854775808", "9223372036854775809", "18446744073709551615", "18446744073709551616", "99999999999999999999",
 		"00", "01", "007", "+1", "-0", "1e3", "0x1f", "1_0", "1.", ".5",
 	}
+	// escapes are those of the common formats. A parser tells them apart one character at a time, so it has no literal of them.
+	escapes = []string{
+		`\\`, `\"`, `\'`, `\n`, `\t`, `\0`, `\101`, `\x41`, `\xff`, `\u0041`, `\u00e9`, `\ud83d\ude00`, `\ud83d`, `\U0001F600`,
+		"%20", "%2F", "%c3%a9", "%z", "&amp;", "&#65;", "&#x41;", `""`, "''",
+	}
 	numerals   = regexp.MustCompile(`\d+`)
 	separators = []string{"", " ", " ", "\n", "\n", ",", "\t", "\r\n", "=", ":", "/", ".", "-"}
 )
@@ -49,6 +54,8 @@ func (p *Pool) word() string {
 		return pick(p.rng, pick(p.rng, p.texts))
 	case roll < 17:
 		return p.Numeral(true)
+	case roll < 18:
+		return pick(p.rng, escapes)
 	}
 	return character(p.rng)
 }
