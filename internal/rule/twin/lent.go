@@ -41,7 +41,11 @@ func lent(p *rule.Pass, call *ast.CallExpr) *lentSite {
 		return nil
 	}
 	if slices.ContainsFunc(trail.Exprs, func(e ast.Expr) bool {
-		return seesMoreThanElements(p, e) || mayPassLength(p, e) || analysis.Enclosing[*ast.DeferStmt](p, e) != nil
+		// A new slice has zeros in its spare room, and a reused one has not.
+		if cut, ok := p.Parent(e).(*ast.SliceExpr); ok && p.MayPassLength(cut) {
+			return true
+		}
+		return seesMoreThanElements(p, e) || analysis.Enclosing[*ast.DeferStmt](p, e) != nil
 	}) {
 		return nil
 	}
@@ -150,20 +154,4 @@ func (s *lentSite) reuse(f *family, d *rule.Draft, loop ast.Stmt, typ types.Type
 // holdsOther returns a test for the converted calls other than call, whose text cannot be moved.
 func (f *family) holdsOther(call *ast.CallExpr) func(*ast.CallExpr) bool {
 	return func(inner *ast.CallExpr) bool { return inner != call && f.converts(inner) }
-}
-
-// mayPassLength reports whether a cut of e may reach into the spare room, where a new slice has zeros and a reused one has not.
-func mayPassLength(p *rule.Pass, e ast.Expr) bool {
-	cut, ok := p.Parent(e).(*ast.SliceExpr)
-	if !ok || !analysis.Is[*types.Slice](p.Under(e)) {
-		return false
-	}
-	if cut.High == nil || p.HasValue(cut.High, "0") {
-		return false
-	}
-	end := p.Source(cut.High)
-	if back, ok := end.(*ast.BinaryExpr); ok && back.Op == token.SUB {
-		end = back.X
-	}
-	return p.Measured(end) == nil || !p.Same(p.Measured(end), cut.X)
 }

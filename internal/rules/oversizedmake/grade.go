@@ -71,7 +71,7 @@ func (r room) needsRoom(e ast.Expr) string {
 			return "reads the capacity"
 		}
 	case *ast.SliceExpr:
-		if outer.Max != nil && !r.isWithinLength(outer.Max, e) || !r.isWithinLength(outer.High, e) {
+		if r.MayPassLength(outer) {
 			return "may slice past the length"
 		}
 	case *ast.IndexExpr:
@@ -80,20 +80,6 @@ func (r room) needsRoom(e ast.Expr) string {
 		}
 	}
 	return ""
-}
-
-// isWithinLength reports whether a bound is missing, 0, len(slice), less than that, or tested against that.
-func (r room) isWithinLength(bound, slice ast.Expr) bool {
-	if bound == nil || r.HasValue(bound, "0") || r.Same(r.Measured(r.Source(bound)), slice) {
-		return true
-	}
-	if less, ok := r.Source(bound).(*ast.BinaryExpr); ok && less.Op == token.SUB && r.IsConstant(less.Y) {
-		return r.isWithinLength(less.X, slice)
-	}
-	check := analysis.Enclosing[*ast.IfStmt](r, bound)
-	return check != nil && analysis.Within(bound, check.Body) && analysis.Any(check.Cond, func(test *ast.BinaryExpr) bool {
-		return (test.Op == token.GTR || test.Op == token.GEQ) && r.Same(r.Measured(test.X), slice) && r.Same(test.Y, bound)
-	})
 }
 
 // takesAddress reports whether a pointer into an element is made, and may be kept.
