@@ -46,12 +46,15 @@ func (d *Draft) Scratch(wanted, typ string) string {
 func (d *Draft) Helper(wanted, template string) string {
 	p, home := d.p, d.p.File(d.at.Pos())
 	source := func(d *Draft, at ast.Node, name string) string {
-		return d.Expand(at, strings.ReplaceAll(Code(template), "NAME", name))
+		return restoreVerbatim.Replace(d.Expand(at, strings.ReplaceAll(Code(template), "NAME", name)))
 	}
 	fn, _ := p.Lookup(d.at.Pos(), wanted).(*types.Func)
 	if decl := p.Decl(fn); decl != nil && (p.File(fn.Pos()) == home || p.InEveryBuild(fn.Pos())) {
 		_, text, _ := strings.Cut(source(p.Draft(decl, ""), decl, wanted), "\nfunc ")
 		if slices.Equal(strings.Fields("func "+text), strings.Fields(p.Text(decl))) {
+			if analysis.Within(d.at, decl) {
+				d.Refuse("this is the slow way of %s itself", wanted)
+			}
 			return wanted // an earlier run of pitstop added it
 		}
 	}
@@ -73,6 +76,14 @@ func (d *Draft) Helper(wanted, template string) string {
 	})
 	return helper.name
 }
+
+// Verbatim returns text as it must stand in the template of a Helper to come out unchanged.
+func Verbatim(text string) string { return hideVerbatim.Replace(text) }
+
+var (
+	hideVerbatim    = strings.NewReplacer("@", "\uE001", "NAME", "\uE002")
+	restoreVerbatim = strings.NewReplacer("\uE001", "@", "\uE002", "NAME")
+)
 
 func (d *Draft) once(key sharedKey, do func()) {
 	if !d.done[key] {

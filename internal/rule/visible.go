@@ -29,12 +29,22 @@ func (d *Draft) DropsCopy(e ast.Expr) {
 
 // Copied returns what stands for e, a new string, given text that may share the memory of its source.
 func (d *Draft) Copied(e ast.Expr, text string) string {
-	if d.p.KeepsString(e) && d.p.GoAtLeast(e, "go1.18") {
+	if !d.p.KeepsString(e) {
+		return text
+	}
+	if d.p.GoAtLeast(e, "go1.18") {
 		return d.QualifyAt(e, "strings", "Clone") + "(" + text + ")"
 	}
-	d.DropsCopy(e)
-	return text
+	defer d.Move(d.Move(e))
+	return d.Helper("cloneString", oldClone) + "(" + text + ")"
 }
+
+const oldClone = `// NAME is strings.Clone, which needs Go 1.18.
+func NAME(s @.string) @.string {
+	var b @strings.Builder
+	b.WriteString(s)
+	return b.String()
+}`
 
 // ChangesCapacity is for a fix after which the slice e may have other spare room.
 func (d *Draft) ChangesCapacity(e ast.Expr) {

@@ -92,3 +92,30 @@ func sequence(random *rand.Rand, depth int) (text string) {
 	}
 	return text
 }
+
+// TestRandomQuickWays does the same for patterns with nested choices, which keep their Regexp.
+func TestRandomQuickWays(t *testing.T) {
+	random := rand.New(rand.NewPCG(*seed, 1))
+	var decls, names strings.Builder
+	count := *patterns / 4
+	for i := range count {
+		pattern := "^" + choices(random, 0) + pick(random, "", "$", "$")
+		call := pick(random, "FindStringSubmatch(s)", "FindStringSubmatch(s)", "MatchString(s)")
+		fmt.Fprintf(&decls, "var pattern%d = regexp.MustCompile(%q)\n\nfunc try%[1]d(s string) any { return pattern%[1]d.%[3]s }\n\n", i, pattern, call)
+		fmt.Fprintf(&names, "{%q, try%d},\n", pattern, i)
+	}
+	if fixes := ruletest.Agree(t, regexpforsimplematch.Rule, fmt.Sprintf(program, &decls, &names)); fixes < count/2 {
+		t.Errorf("only %d of %d patterns got an edit, too few to tell much", fixes, count)
+	}
+}
+
+func choices(random *rand.Rand, depth int) (text string) {
+	for range 1 + random.IntN(2) {
+		atom := pick(random, "a", "a", "b", "-", "ab", "[ab]", "[a-]", `\w`, `\w`, "[^a]", "(?i:b)", "(?i:ab)", "[bé]", "(?s:.)")
+		if depth < 2 && random.IntN(2+depth) == 0 {
+			atom = pick(random, "(", "(", "(?:") + choices(random, depth+1) + pick(random, "", "", "|", "|$", "|"+choices(random, depth+1)) + ")"
+		}
+		text += atom + pick(random, "", "", "", "", "+", "*", "?", "?", "{2}", "{1,2}", "{0,2}", "{2,}")
+	}
+	return text
+}

@@ -21,10 +21,12 @@ var Rule = rule.New(rule.Rule{
 	Before: "var header = regexp.MustCompile(`^X-`)\n\nif header.MatchString(name) {",
 	After:  `if strings.HasPrefix(name, "X-") {`,
 	HoldsBack: []string{
-		"A pattern that may need to back up, or that nests repeated groups, gets no edit.",
-		"Nor does one with line anchors, word boundaries other than those around a whole word, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
+		"A pattern that may need to back up, or that nests repeated groups, keeps its Regexp.",
+		"So does one with line anchors, word boundaries other than those around a whole word, lazy repeats, Unicode classes, or case folding that reaches past ASCII, as that of k and s does.",
+		"So does a replacement with $ in it, or a limit on the number of matches.",
+		"Where the Regexp must stay, and starts with ^, MatchString and FindStringSubmatch get a quick way for ASCII text that matches without backing up. Any other text still goes to the Regexp.",
+		"Where the Regexp must stay, and every match holds some text or one of a few characters, tune offers to look for that first.",
 		"A pattern in a string variable, which the linker may set, or in a constant that another build declares differently, is no match.",
-		"A replacement with $ in it, or a limit on the number of matches, gets no edit.",
 		"A Regexp that other packages can replace, or that is handed to unknown code, is for review.",
 	},
 }, find)
@@ -53,6 +55,9 @@ func find(p *rule.Pass) {
 			d.NeedResult(call)
 		}
 		text = s.keepMemory(d, text)
+		if d.Refused() && (s.findGuard() || s.findQuickWay()) {
+			continue
+		}
 		switch {
 		case d.Refused() && !isSimple(s.tree):
 			continue
@@ -66,6 +71,35 @@ func find(p *rule.Pass) {
 		}
 		p.Found(rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, "regexp.(*Regexp).")}, Fixes: []*rule.Draft{d}, Doubtful: !oneCall})
 	}
+}
+
+// findGuard reports a search that must stay but can often be spared, and says whether s is one.
+func (s *site) findGuard() bool {
+	d := s.guard()
+	if d == nil || d.Refused() {
+		return false
+	}
+	s.Found(rule.Site{
+		Node: s.call, Costs: []rule.Cost{s.Cost(s.call, "regexp.(*Regexp).")}, Fixes: []*rule.Draft{d}, Doubtful: true,
+		Title:  "running a regexp with no quick test before it",
+		Why:    "The engine sets itself up for each text, even for one that lacks what every match must hold.",
+		Remedy: "Look for that with strings.Contains first. It pays where many texts have no match.",
+	})
+	return true
+}
+
+// findQuickWay reports a match that plain code can do for most texts, and says whether s is one.
+func (s *site) findQuickWay() bool {
+	d := s.quickWay()
+	if d == nil || d.Refused() {
+		return false
+	}
+	s.Found(rule.Site{
+		Node: s.call, Costs: []rule.Cost{s.Cost(s.call, "regexp.(*Regexp).")}, Fixes: []*rule.Draft{d}, Doubtful: true,
+		Why:    "The regexp engine steps a general machine through every byte. Most texts that match this pattern do so in one pass.",
+		Remedy: "Go through the text in plain code, and keep the Regexp for those that do not get through.",
+	})
+	return true
 }
 
 func siteOf(p *rule.Pass, call *ast.CallExpr) *site {
@@ -96,7 +130,9 @@ func searches(method string) bool {
 // patternOf returns the pattern that e was compiled from, or nil.
 func (s *site) patternOf(e ast.Expr) ast.Expr {
 	if v := s.Var(e); v != nil {
-		e, _ = s.Init(v)
+		if e, _ = s.Init(v); e == nil {
+			e = s.setByInit(v)
+		}
 	} else if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
 		field := s.TypesInfo.Uses[sel.Sel]
 		e = analysis.Cached(s.Package, "sole value", field, func() ast.Expr { return s.soleValue(field) })
@@ -105,6 +141,41 @@ func (s *site) patternOf(e ast.Expr) ast.Expr {
 		return call.Args[0]
 	}
 	return nil
+}
+
+// setByInit returns what a package variable is given, if one statement of an init function does so and nothing else does.
+func (s *site) setByInit(v *types.Var) ast.Expr {
+	if !analysis.Global(v) || len(s.Setters(v)) != 1 {
+		return nil
+	}
+	id := s.Setters(v)[0]
+	decl, ok := s.Func(id).(*ast.FuncDecl)
+	if !ok || decl.Name.Name != "init" || decl.Recv != nil {
+		return nil
+	}
+	if s.Parent(s.Parent(id)) != decl.Body || !s.InEveryBuild(id.Pos()) || s.InTest(id) {
+		return nil
+	}
+	return s.AssignedValue(id)
+}
+
+// checkHeld holds a fix to account for taking v to be the Regexp that was compiled.
+func (s *site) checkHeld(d *rule.Draft, v *types.Var) {
+	usage, replaced := s.UsageOfVar(v), s.Reassigned(v)
+	if s.setByInit(v) != nil {
+		usage, replaced = 0, s.MentionedElsewhere(v)
+		for _, id := range s.Uses(v) {
+			if !s.Assigned(id) {
+				usage |= s.UsageOfMention(id)
+			}
+		}
+	}
+	switch {
+	case usage&analysis.Changed != 0:
+		d.Refuse("the Regexp is replaced or changed")
+	case usage.Outlives() || replaced:
+		d.Review("code out of sight can reach %s; check that none replaces it or calls Longest on it", v.Name())
+	}
 }
 
 // soleValue returns what a field is set to, if one literal sets it and all else only searches with it.
@@ -139,12 +210,7 @@ func (s *site) retire(d *rule.Draft) {
 		s.Release(d, s.source)
 		return
 	}
-	switch usage := s.UsageOfVar(v); {
-	case usage&analysis.Changed != 0:
-		d.Refuse("the Regexp is replaced or changed")
-	case usage.Outlives() || s.Reassigned(v):
-		d.Review("code out of sight can reach %s; check that none replaces it or calls Longest on it", v.Name())
-	}
+	s.checkHeld(d, v)
 	sole := len(s.Uses(v)) == 1
 	if analysis.Global(v) {
 		if sole && !s.MentionedElsewhere(v) {

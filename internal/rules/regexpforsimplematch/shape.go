@@ -136,17 +136,8 @@ func (sh *shape) add(re *syntax.Regexp) bool {
 	case syntax.OpLiteral:
 		return !sh.end && sh.addLiteral(re)
 	}
-	p := piece{min: 1, max: 1}
-	switch re.Op {
-	case syntax.OpStar:
-		p.min, p.max = 0, unbounded
-	case syntax.OpPlus:
-		p.max = unbounded
-	case syntax.OpQuest:
-		p.min = 0
-	case syntax.OpRepeat:
-		p.min, p.max = re.Min, re.Max
-	}
+	var p piece
+	p.min, p.max = bounds(re)
 	repeated := len(re.Sub) == 1
 	if repeated {
 		if re.Flags&syntax.NonGreedy != 0 {
@@ -187,22 +178,64 @@ func literalOf(re *syntax.Regexp) (string, bool) {
 	return text, !folds && !strings.ContainsRune(text, utf8.RuneError)
 }
 
-func classOf(re *syntax.Regexp) (c class, ok bool) {
-	var ranges []rune
-	switch {
-	case re.Op == syntax.OpCharClass:
-		ranges = re.Rune
-	case re.Op == syntax.OpAnyChar:
-		ranges = []rune{0, unicode.MaxRune}
-	case re.Op == syntax.OpAnyCharNotNL:
-		ranges = []rune{0, '\n' - 1, '\n' + 1, unicode.MaxRune}
-	case re.Op == syntax.OpLiteral && len(re.Rune) == 1:
-		first := re.Rune[0]
-		ranges = []rune{first, first}
-		for r := unicode.SimpleFold(first); r != first && re.Flags&syntax.FoldCase != 0; r = unicode.SimpleFold(r) {
-			ranges = append(ranges, r, r)
-		}
+// bounds returns how often a repeat takes its operand, and 1 and 1 for anything else.
+func bounds(re *syntax.Regexp) (least, most int) {
+	switch re.Op {
+	case syntax.OpStar:
+		return 0, unbounded
+	case syntax.OpPlus:
+		return 1, unbounded
+	case syntax.OpQuest:
+		return 0, 1
+	case syntax.OpRepeat:
+		return re.Min, re.Max
 	}
+	return 1, 1
+}
+
+// mayBeEmpty reports whether re may match without taking a character.
+func mayBeEmpty(re *syntax.Regexp) bool {
+	if re.Op == syntax.OpLiteral || isOneCharacter(re) {
+		return false
+	}
+	if re.Op == syntax.OpAlternate {
+		return slices.ContainsFunc(re.Sub, mayBeEmpty)
+	}
+	least, _ := bounds(re)
+	return least == 0 || !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !mayBeEmpty(sub) })
+}
+
+func isOneCharacter(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return true
+	}
+	return re.Op == syntax.OpLiteral && len(re.Rune) == 1
+}
+
+// rangesOf returns the pairs of first and last members of a class, or of a literal's first character.
+func rangesOf(re *syntax.Regexp) (ranges []rune) {
+	switch re.Op {
+	case syntax.OpCharClass:
+		return re.Rune
+	case syntax.OpAnyChar:
+		return []rune{0, unicode.MaxRune}
+	case syntax.OpAnyCharNotNL:
+		return []rune{0, '\n' - 1, '\n' + 1, unicode.MaxRune}
+	}
+	first := re.Rune[0]
+	ranges = []rune{first, first}
+	for r := unicode.SimpleFold(first); r != first && re.Flags&syntax.FoldCase != 0; r = unicode.SimpleFold(r) {
+		ranges = append(ranges, r, r)
+	}
+	return ranges
+}
+
+func classOf(re *syntax.Regexp) (c class, ok bool) {
+	if !isOneCharacter(re) {
+		return c, false
+	}
+	ranges := rangesOf(re)
 	for pair := range slices.Chunk(ranges, 2) {
 		for r := pair[0]; r <= min(pair[1], unicode.MaxASCII); r++ {
 			c.ascii[r] = true

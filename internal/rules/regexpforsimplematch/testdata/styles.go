@@ -66,7 +66,7 @@ func try(s string) {
 	show(ipv4.MatchString(s))                            // want safe
 	show(method.MatchString(s))                          // want safe
 	show(newLexer().number(s))
-	show(email.MatchString(s)) // miss: it takes a regexp to say that
+	show(email.MatchString(s)) // want safe
 }
 
 func main() {
