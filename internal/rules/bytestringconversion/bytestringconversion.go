@@ -20,6 +20,7 @@ var Rule = rule.New(rule.Rule{
 	Before: "key := string(word)\nif id, ok := ids[key]; ok {\n\treturn id\n}\nids[key] = next",
 	After:  "if id, ok := ids[string(word)]; ok {\n\treturn id\n}\nids[string(word)] = next",
 	HoldsBack: []string{
+		"An integer that strconv turns into a string, only for that to be written to a buffer, is appended there.",
 		"No edit where the copy is kept or changed, or the bytes may change while it is in use.",
 		"Graded review where a string that is kept would share the memory of the text that it was copied from.",
 		"Graded review where another method or another type would reach code that pitstop cannot see, as with io.WriteString, and where a slice expression might reach past the length.",
@@ -27,6 +28,7 @@ var Rule = rule.New(rule.Rule{
 }, find)
 
 func find(p *rule.Pass) {
+	findNumbers(p)
 	h := hoister{p, map[hoisted]string{}}
 	for call := range analysis.Nodes[*ast.CallExpr](p.Package) {
 		from := p.Converted(call)

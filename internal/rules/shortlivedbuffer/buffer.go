@@ -66,7 +66,7 @@ func findBuffer(p *rule.Pass, v *types.Var, stmt ast.Stmt) {
 
 	own := asBuilder(p, v, stmt)
 	if own == nil {
-		own = asSlice(p, v, stmt)
+		own = AsSlice(p, v, stmt)
 	}
 	// The memory is allocated where the Buffer grows, unless it is made with room.
 	site := rule.Site{Node: p.Line(uses[0]), Fixes: []*rule.Draft{own, d}, Doubtful: true}

@@ -2,7 +2,9 @@ package shortlivedbuffer
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -10,14 +12,17 @@ import (
 	"github.com/pitstop/pitstop/internal/rules/reflectbinary"
 )
 
-// asSlice makes a Buffer a slice, whose first bytes stay on the stack. It returns nil unless
-// the Buffer is only written to and looked at, until its last use, which may be any call:
+// AsSlice makes a Buffer or a Builder a slice, whose first bytes stay on the stack. It returns nil unless
+// that is only written to and looked at. A Buffer's last use may be any call:
 //
 //	var b bytes.Buffer       b := make([]byte, 0, 64)
 //	b.WriteByte(c)      =>   b = append(b, c)
 //	decode(&b)               decode(bytes.NewBuffer(b))
-func asSlice(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
+func AsSlice(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 	if roomOf(p, stmt) != nil || p.Captured(v) || p.HasGoto(p.Func(stmt)) {
+		return nil
+	}
+	if init, _ := p.Init(v); init != nil && !startsEmpty(p, init) {
 		return nil
 	}
 	name, uses := v.Name(), p.Uses(v)
@@ -29,7 +34,7 @@ func asSlice(p *rule.Pass, v *types.Var, stmt ast.Stmt) *rule.Draft {
 			return nil
 		}
 		d.Move(call)
-		method, isOwn := strings.CutPrefix(called, "bytes.Buffer.")
+		method, isOwn := strings.CutPrefix(called, analysis.TypeName(v.Type())+".")
 		if isOwn && analysis.Operand(call, analysis.Receiver) == id && withoutBuffer(p, d, call, method, v) {
 			continue
 		}
@@ -54,17 +59,28 @@ func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method strin
 		d.Replace(call, d.Builtin("len")+"("+name+")")
 	case !isStatement && method == "String":
 		d.Replace(call, d.Builtin("string")+"("+name+")")
+		// A Builder gives its text without a copy, however often it is asked.
+		return analysis.TypeName(v.Type()) == "bytes.Buffer" || copiesOnce(p, call, v)
 	case method == "Bytes" && consumed(p, call) && p.UsageOf(call)&analysis.PassedToIO == 0:
 		d.Replace(call, name)
 	case !isStatement:
 		return false
 	case method == "Reset":
 		d.Replace(call, name+" = "+name+"[:0]")
+		// A Builder lets go of its memory here.
+		if loop := p.OutermostLoop(call, v.Pos()); loop != nil && analysis.TypeName(v.Type()) != "bytes.Buffer" {
+			d.KeepsDuring(loop)
+		}
+	case method == "Truncate" && takesBack(p, call.Args[0], v):
+		d.Prove("taking back more bytes than %s holds now panics with another message", name)
+		d.ReplaceRange(call.Pos(), call.Args[0].Pos(), name+" = "+name+"[:")
+		d.ReplaceRange(call.Args[0].End(), call.End(), "]")
 	case method == "WriteByte":
 		head(d.Builtin("append"))
-	case method == "WriteRune":
-		d.NeedGo("go1.18")
+	case method == "WriteRune" && p.GoAtLeast(call, "go1.18"):
 		head(d.Qualify("unicode/utf8", "AppendRune"))
+	case method == "WriteRune":
+		head(d.Helper("appendRune", oldAppendRune))
 	case method == "WriteString", method == "Write" && !p.IsNil(call.Args[0]):
 		head(d.Builtin("append"))
 		d.ReplaceRange(call.Args[0].End(), call.End(), "...)")
@@ -72,6 +88,41 @@ func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method strin
 		return false
 	}
 	return true
+}
+
+const oldAppendRune = `// NAME is utf8.AppendRune, which needs Go 1.18.
+func NAME(b []@.byte, r @.rune) []@.byte {
+	if @.uint32(r) < 0x80 {
+		return @.append(b, @.byte(r))
+	}
+	return @.append(b, @.string(r)...)
+}`
+
+// takesBack reports whether a length is v.Len() less a constant, and so never reaches into the spare room.
+func takesBack(p *rule.Pass, length ast.Expr, v *types.Var) bool {
+	less, ok := length.(*ast.BinaryExpr)
+	if !ok || less.Op != token.SUB {
+		return false
+	}
+	n, _ := p.IntValue(less.Y)
+	call, name := p.Call(less.X)
+	return n > 0 && name == "bytes.Buffer.Len" && p.Var(analysis.Operand(call, analysis.Receiver)) == v
+}
+
+// copiesOnce reports whether a call of String sees each byte of v only once: it is in no loop, or the function returns, or v is reset next.
+func copiesOnce(p *rule.Pass, call *ast.CallExpr, v *types.Var) bool {
+	if p.OutermostLoop(call, v.Pos()) == nil {
+		return true
+	}
+	line := p.Line(call)
+	if !analysis.Is[*ast.ExprStmt](line) && !analysis.Is[*ast.AssignStmt](line) {
+		return analysis.Is[*ast.ReturnStmt](line)
+	}
+	return slices.ContainsFunc(p.UsesIn(v, p.Rest(line)), func(id *ast.Ident) bool {
+		_, name := p.User(id)
+		next := p.After(line)
+		return name == "strings.Builder.Reset" && len(next) > 0 && p.Line(id) == next[0]
+	})
 }
 
 // handOver gives a call that comes last, and only once, a Buffer of the slice.

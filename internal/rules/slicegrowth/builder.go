@@ -10,9 +10,10 @@ import (
 	"github.com/pitstop/pitstop/internal/rule"
 	"github.com/pitstop/pitstop/internal/rule/bound"
 	"github.com/pitstop/pitstop/internal/rule/piece"
+	"github.com/pitstop/pitstop/internal/rules/shortlivedbuffer"
 )
 
-// findBuilders reports local strings.Builders and bytes.Buffers that a loop fills from nothing.
+// findBuilders reports local strings.Builders and bytes.Buffers that are filled from nothing.
 func findBuilders(r *results) {
 	p := r.Pass
 	for id := range analysis.Nodes[*ast.Ident](p.Package) {
@@ -32,7 +33,43 @@ func findBuilders(r *results) {
 }
 
 func findBuilder(r *results, v *types.Var, kind string) {
-	p := r.Pass
+	site := sizeBuilder(r.Pass, v, kind)
+	// A Buffer gets this edit as a short-lived one.
+	if kind == piece.Builder && !r.RunsOnce(r.Def(v)) {
+		offerSlice(r.Pass, &site, v)
+	}
+	if len(site.Fixes) > 0 {
+		r.found(site, v)
+	}
+}
+
+// offerSlice adds the fix that builds a short text on the stack, and so allocates only the string.
+func offerSlice(p *rule.Pass, site *rule.Site, v *types.Var) {
+	var writes []*ast.CallExpr
+	for _, id := range p.Uses(v) {
+		if call, name := p.User(id); strings.HasPrefix(name, piece.Builder+".Write") {
+			writes = append(writes, call)
+		}
+	}
+	if len(writes) == 0 || len(writes) == 1 && p.OutermostLoop(writes[0], v.Pos()) == nil {
+		return // it grows only once
+	}
+	d := shortlivedbuffer.AsSlice(p, v, p.Declaration(p.Def(v)))
+	if d == nil || d.Refused() {
+		return
+	}
+	if len(site.Fixes) == 0 {
+		site.Node, site.Costs = p.Line(writes[0]), nil
+		site.Remedy = "Call Grow with the expected size, or append to a slice of constant capacity, which stays on the stack."
+		for _, call := range writes {
+			site.Costs = append(site.Costs, p.Cost(call, growing))
+		}
+	}
+	site.Fixes = append(site.Fixes, d)
+}
+
+// sizeBuilder returns a site whose fix calls Grow. It has none unless a loop fills the buffer from nothing.
+func sizeBuilder(p *rule.Pass, v *types.Var, kind string) rule.Site {
 	site := rule.Site{
 		Title:  "growing a " + kind + " step by step",
 		Why:    "Each time it runs out of room, it allocates a larger array and copies everything into it.",
@@ -48,7 +85,7 @@ func findBuilder(r *results, v *types.Var, kind string) {
 		call, name := p.User(id)
 		method := strings.TrimPrefix(name, kind+".")
 		if slices.Contains([]string{"Grow", "Cap", "Available", "Reset"}, method) || p.Assigned(id) {
-			return
+			return site
 		}
 		size := map[string]int{"WriteByte": 1, "WriteRune": 1, "Write": 8, "WriteString": 8}[method]
 		if method == "WriteString" {
@@ -68,7 +105,7 @@ func findBuilder(r *results, v *types.Var, kind string) {
 		}
 	}
 	if loop == nil {
-		return
+		return site
 	}
 	d := p.Draft(loop, "give %s room for the loop's text at once", v.Name())
 	d.Rely(p.Def(v)) // an edit that replaces the buffer gives it room in its own way
@@ -91,5 +128,5 @@ func findBuilder(r *results, v *types.Var, kind string) {
 		size.Above(v.Name() + ".Grow(" + size.Size + ")")
 	}
 	site.Fixes = []*rule.Draft{d}
-	r.found(site, v)
+	return site
 }

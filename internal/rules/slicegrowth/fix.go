@@ -77,12 +77,12 @@ func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 		return
 	}
 	loop, elemSize := t.loopOf(stmt), t.SizeOf(slice.Elem())
-	s := t.measure(loop, elemSize)
+	s, isGuess := t.measure(loop, elemSize), false
 	if inner := t.Loop(stmt); s.d.Refused() && inner != loop {
 		s, site.Doubtful = t.measure(inner, elemSize), true
 	}
 	if sized, _ := t.sized(); s.d.Refused() && !sized && t.local() != nil && t.InList(loop) {
-		s, site.Doubtful = t.guess(loop, elemSize), true
+		s, site.Doubtful, isGuess = t.guess(loop, elemSize), true, true
 	}
 	if !s.d.Refused() {
 		if exact := s.edit(); exact {
@@ -99,6 +99,8 @@ func (t *target) offer(site *rule.Site, stmt ast.Stmt) {
 	inDoubt := !s.d.Refused() && !s.d.Safe()
 	if inDoubt && bound.Brief(t.Pass, t.expr) && t.reliance() == "" {
 		site.Fixes, site.Doubtful = append(site.Fixes, t.capped(s.loop, elemSize)), true
+	} else if inDoubt && isGuess && t.reliance() == "" {
+		site.Fixes = append(site.Fixes, t.guess(loop, elemSize).clipped())
 	}
 }
 

@@ -27,6 +27,7 @@ var Rule = rule.New(rule.Rule{
 		"Cut is used on bytes only if the parts are just read: appending to one would overwrite the next, and slicing past its end would not panic.",
 		"Ranging over bytes lazily is graded review if the loop may change them.",
 		"A loop that may look at the depth of the stack, as a logger or unknown code may, uses Cut in place of an iterator, or is graded review.",
+		"A slice that is changed, joined or appended to goes on the stack, unless it leaves its function or the code can tell its capacity.",
 		"The iterators need Go 1.24. Before Go 1.18, a short function stands in for strings.Cut.",
 	},
 }, find)
@@ -51,6 +52,7 @@ func find(p *rule.Pass) {
 		}
 		site := rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, name, s.pkg+".genSplit")}}
 		if !s.follow() {
+			s.findWhole(site)
 			continue
 		}
 		if s.onlyRange() != nil {
@@ -60,6 +62,7 @@ func find(p *rule.Pass) {
 			site.Fixes = []*rule.Draft{s.fix()}
 		}
 		if len(site.Fixes) == 0 || site.Fixes[0] == nil {
+			site.Fixes, site.Doubtful = []*rule.Draft{s.wholeOnStack()}, true
 			site.Withheld = "no edit is certain for how the parts are used here"
 		}
 		p.Found(site)

@@ -180,7 +180,7 @@ func sized(words []string) []*string {
 func joined(words []string) string {
 	var sb strings.Builder
 	for _, w := range words {
-		sb.WriteString(w) // want safe
+		sb.WriteString(w) // want safe safe
 		sb.WriteByte(',')
 	}
 	return sb.String()

@@ -71,7 +71,7 @@ func label(r record) string { return r.key + "#" + strconv.FormatUint(r.seq, 10)
 
 func shout(text string) string {
 	var b strings.Builder
-	b.WriteString(text) // want safe
+	b.WriteString(text) // want safe safe
 	b.WriteByte('!')
 	return b.String()
 }

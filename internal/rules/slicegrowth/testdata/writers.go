@@ -68,14 +68,14 @@ func givesUp(n int) string {
 
 func measured(n int) string {
 	var b strings.Builder
-	b.WriteString(strconv.Itoa(n))
-	b.WriteString(strconv.Itoa(b.Len())) // miss: the length would count the caller's text
+	b.WriteString(strconv.Itoa(n))       // want safe
+	b.WriteString(strconv.Itoa(b.Len())) // no twin: the length would count the caller's text
 	return b.String()
 }
 
 func misses(n int) string {
 	var b strings.Builder
-	b.WriteString("before")
+	b.WriteString("before") // want safe
 	b.WriteString(givesUp(n))
 	b.WriteString(measured(n))
 	return b.String()

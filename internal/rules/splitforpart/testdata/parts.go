@@ -35,7 +35,7 @@ func counted(s string) []int {
 }
 
 func textChanges(s string) (n int) {
-	parts := strings.Split(s, ",") // want advice
+	parts := strings.Split(s, ",") // want safe
 	s = "x,y"
 	for _, part := range parts {
 		n += len(part) + len(s)
