@@ -82,6 +82,18 @@ func (r Region) Formula(e ast.Expr) (f Formula, ok bool) {
 	return f, !r.IsNil(e)
 }
 
+// Applied returns the formula of a call f(x), where f is a variable. The caller answers for f's having no effect.
+func (r Region) Applied(call *ast.CallExpr) (Formula, bool) {
+	f, ok := r.Formula(call.Args[0])
+	if !ok || call.Ellipsis.IsValid() || analysis.Is[*types.Tuple](r.TypeOf(call)) {
+		return f, false
+	}
+	fn := r.Var(call.Fun)
+	f.parts = slices.Concat([]part{{text: fn.Name(), obj: fn}, {text: "("}}, f.parts, []part{{text: ")"}})
+	f.typ, f.operator, f.MayPanic = r.TypeOf(call), false, true
+	return f, true
+}
+
 // add appends a name to f, or the formula of the value that the region gave it.
 func (r Region) add(f *Formula, id *ast.Ident, name part) bool {
 	var value ast.Expr

@@ -42,6 +42,7 @@ type Piece struct {
 	width     int // negative to pad on the right
 	zeros     bool
 	plus      bool
+	quoted    bool // a Rune, or a Method's result, as %q has it
 	// widthFrom is the argument of a *. Then width only says on which side to pad.
 	widthFrom ast.Expr
 	// precisionFrom is the argument of a .*.
@@ -163,7 +164,7 @@ func (l List) MayBeOperand(p *rule.Pass) (may bool) {
 		text, isConstant := p.StringValue(c.Expr)
 		switch {
 		case c.Kind == Bytes, c.Kind == Hex, isConstant && text == "":
-		case isConstant, c.width != 0, c.Kind != String && c.Kind != Method:
+		case isConstant, c.width != 0, c.quoted, c.Kind != String && c.Kind != Method:
 			return false // it is never empty
 		case c.Kind == Method && c.neverPanics(p):
 			return false // it is a time or an address

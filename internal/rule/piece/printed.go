@@ -153,12 +153,16 @@ func flagsFit(p *rule.Pass, v verb, c Piece, arg ast.Expr) bool {
 
 func byMethod(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 	t := p.TypeOf(arg)
-	if v.letter != 'v' && v.letter != 's' || analysis.TypeName(t) == "reflect.Value" {
+	quoted := v.letter == 'q' && v.width == 0
+	if v.letter != 'v' && v.letter != 's' && !quoted {
+		return Piece{}, false
+	}
+	if analysis.TypeName(t) == "reflect.Value" {
 		return Piece{}, false
 	}
 	for _, name := range []string{"Error", "String"} {
 		if method := types.NewMethodSet(t).Lookup(nil, name); method != nil {
-			c := Piece{Kind: Method, Text: name, Expr: arg}
+			c := Piece{Kind: Method, Text: name, Expr: arg, quoted: quoted}
 			fn := method.Obj().(*types.Func)
 			total := !analysis.Shares(t) && p.Total(fn)
 			if analysis.Is[*types.Pointer](t.Underlying()) || !total && !c.neverPanics(p) {
@@ -200,6 +204,8 @@ func byType(p *rule.Pass, v verb, arg ast.Expr) (Piece, bool) {
 			c.check = p.Text(arg) + " must fit in 32 bits"
 		}
 		return c, !p.IsConstant(arg) || c.check == ""
+	case fitsRune(p, arg) && is("q"):
+		return Piece{Kind: Rune, quoted: true}, v.width == 0
 	case p.IsBasic(arg, types.IsInteger):
 		return Piece{Kind: Int, base: bases[v.letter]}, bases[v.letter] != 0
 	case p.IsBasic(arg, types.IsFloat):

@@ -83,7 +83,7 @@ func (w Writer) statement(s Sink, c Piece) string {
 		return s.Name + ".WriteByte(" + strconv.QuoteRune(rune(c.Text[0])) + ")"
 	case c.Kind == Bytes:
 		return s.Name + ".Write(" + w.source(c) + ")"
-	case c.Kind == Rune:
+	case c.Kind == Rune && !c.quoted:
 		return s.Name + ".WriteRune(" + w.as(c, "rune") + ")"
 	}
 	return s.Name + ".WriteString(" + w.str(c) + ")"

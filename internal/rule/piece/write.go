@@ -40,6 +40,13 @@ func (w Writer) str(c Piece) string {
 		c.plus = false
 		return w.D.Helper("withSign", withSign) + "(" + w.str(c) + ")"
 	}
+	if c.quoted && c.Kind == Rune {
+		return w.call("strconv", "QuoteRune", w.as(c, "rune"))
+	}
+	if c.quoted {
+		c.quoted = false
+		return w.call("strconv", "Quote", w.str(c))
+	}
 	switch c.Kind {
 	case Literal:
 		if c.Expr != nil {

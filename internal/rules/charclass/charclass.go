@@ -2,7 +2,9 @@
 package charclass
 
 import (
+	"cmp"
 	"go/ast"
+	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -20,6 +22,7 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"The search may be one of packages strings, bytes and slices, a loop of the same effect, or a map with characters for keys. IndexAny and Trim count too, since they build a table on every call.",
 		"The set must be a constant, a package variable that never changes, or a parameter that is only given those. Any other that a loop leaves alone gets its table just above that loop.",
+		"A function that depends only on one byte or rune, and gives a number or a truth value, gets a table of its answers for ASCII. That is for review unless it plainly returns for every character.",
 		"A set that is not known to be ASCII keeps its search for the other runes.",
 	},
 }, find)
@@ -52,7 +55,15 @@ func find(p *rule.Pass) {
 		}
 		p.Found(site)
 	}
+	var places []ast.Node
+	for _, s := range searches {
+		places = append(places, s.node)
+	}
 	for lit := range analysis.Nodes[*ast.CompositeLit](p.Package) {
-		findMap(p, lit)
+		places = append(places, findMap(p, lit)...)
+	}
+	slices.SortFunc(places, func(a, b ast.Node) int { return cmp.Compare(a.Pos(), b.Pos()) })
+	for decl := range analysis.Nodes[*ast.FuncDecl](p.Package) {
+		findClassifier(p, decl, places)
 	}
 }

@@ -18,26 +18,33 @@ type charMap struct {
 	lookups []*ast.IndexExpr
 }
 
-func findMap(p *rule.Pass, lit *ast.CompositeLit) {
+// findMap reports the look-ups in a charMap, and returns those that get an edit.
+func findMap(p *rule.Pass, lit *ast.CompositeLit) (edited []ast.Node) {
 	v := declaredBy(p, lit)
 	if v == nil || !analysis.Is[*ast.MapType](lit.Type) || p.InTest(lit) {
-		return
+		return nil
 	}
 	key := p.Under(lit).(*types.Map).Key()
 	m := charMap{Pass: p, lit: lit, byRune: types.Identical(key, types.Typ[types.Rune])}
 	if !m.byRune && !types.Identical(key, types.Typ[types.Byte]) {
-		return
+		return nil
+	}
+	// A rune may be out of an array's range, so constant-map has the maps from runes that are more than sets.
+	elem := p.Under(lit).(*types.Map).Elem()
+	isSet := p.SizeOf(elem) == 0 || types.Identical(elem, types.Typ[types.Bool])
+	if m.byRune && analysis.Global(v) && !isSet {
+		return nil
 	}
 	var costs []rule.Cost
 	for _, id := range p.Uses(v) {
 		lookup, ok := p.Parent(id).(*ast.IndexExpr)
 		if !ok || p.Assigned(lookup) {
-			return
+			return nil
 		}
 		m.lookups, costs = append(m.lookups, lookup), append(costs, p.Cost(lookup, "runtime.mapaccess"))
 	}
 	if len(m.lookups) == 0 {
-		return
+		return nil
 	}
 	d := m.fix()
 	if analysis.Global(v) && p.MentionedElsewhere(v) {
@@ -49,7 +56,11 @@ func findMap(p *rule.Pass, lit *ast.CompositeLit) {
 			Title: "looking each character up in a map", Why: "A map hashes its key and probes for it, where an array of 256 entries answers with one load.",
 			Remedy: "Make the map an array, and index it with the character.",
 		})
+		if !d.Refused() {
+			edited = append(edited, lookup)
+		}
 	}
+	return edited
 }
 
 // declaredBy returns the variable that takes its value and its type from a literal, or nil.

@@ -65,6 +65,10 @@ func readCall(p *rule.Pass, call *ast.CallExpr) *search {
 	}
 	s := &search{Pass: p, kind: member, node: call, whole: call, set: ast.Unparen(call.Args[0]), char: ast.Unparen(call.Args[1])}
 	switch {
+	case pkg == "slices" && p.IsSliceOf(s.set, types.String):
+		if name != "Contains" || !s.readTexts() {
+			return nil
+		}
 	case pkg == "slices":
 		s.byRune = p.IsSliceOf(s.set, types.Rune)
 		if name != "Contains" && name != "Index" || !s.byRune && !p.IsSliceOf(s.set, types.Byte) {
@@ -109,6 +113,12 @@ func (s *search) readAny(pkg, name string) bool {
 	}
 	s.kind, s.set, s.char, s.byRune = kind(name), chars, text, true
 	return pkg == "strings" && wholeHelpers[s.kind] != ""
+}
+
+// readTexts reads a search for string(c) in a fixed list of strings, each of one ASCII character.
+func (s *search) readTexts() bool {
+	set, fixed := fixedSet(s.Pass, s.set)
+	return fixed && set.isASCII() && s.readText(s.char) && s.asText
 }
 
 // readText reads a string of one character: string(c), []byte{c} or x[i:i+1].

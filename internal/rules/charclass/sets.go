@@ -68,7 +68,10 @@ func charsOf(p *rule.Pass, e ast.Expr) (string, bool) {
 	var chars []byte
 	for _, element := range lit.Elts {
 		n, known := p.IntValue(element)
+		text, isText := p.StringValue(element)
 		switch {
+		case isText && len(text) == 1:
+			chars = append(chars, text[0])
 		case !known || !utf8.ValidRune(rune(n)):
 			return "", false
 		case p.IsSliceOf(lit, types.Byte):
@@ -85,6 +88,8 @@ func (s set) text(p *rule.Pass) string {
 	switch {
 	case s.named != nil && p.IsExactly(s.expr, types.String):
 		return s.named.Name()
+	case s.named != nil && p.IsSliceOf(s.expr, types.String):
+		return rule.Std("strings.Join") + "(" + s.named.Name() + `, "")`
 	case isNamedArray(p, s.expr):
 		return rule.Code("@.string") + "(" + s.named.Name() + "[:])"
 	case s.named != nil:

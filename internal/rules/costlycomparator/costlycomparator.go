@@ -22,7 +22,7 @@ var Rule = rule.New(rule.Rule{
 		"slices.SortFunc(rows, func(a, b keyed) int { return strings.Compare(a.lower, b.lower) })\nfor i := range rows {\n\tnames[i] = rows[i].item\n}",
 	HoldsBack: []string{
 		"The edit keeps the sort's algorithm and every comparison's answer, so equal elements end up in the same order.",
-		"A key must have no effect, and depend on one element. It may be worked out in a function of the package that the comparison calls.",
+		"A key must have no effect, and depend on one element. It may be worked out in a function of the package that the comparison calls. A key function that is a parameter is for review.",
 		"No edit where the comparison uses its indexes for anything but the two elements, or where Len and Swap are not the usual ones. A heap gets advice.",
 		"A string or a slice that only some comparisons need, such as a tie-break, is for review: it is now held for every element.",
 		"A key that may panic is for review, and stays where it is if a test for nil, a length or an empty string comes before it.",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -24,16 +25,39 @@ func (s *sorting) fix(root *frame) *rule.Draft {
 	w := &writer{s, d, root, map[*frame]*lift.Function{}}
 	w.grade()
 	w.reshapeHelpers()
-	if decl, named := s.compare.(*ast.FuncDecl); named {
-		w.addFunction(decl)
-	} else {
+	decl, named := s.compare.(*ast.FuncDecl)
+	switch {
+	case s.collects:
+		w.collectFirst()
+	case named:
+		d.Replace(s.call, w.addFunction(decl, w.Text(w.slice)))
+	default:
 		w.sortHere()
 	}
 	return d
 }
 
+// collectFirst puts an iterator's elements in a slice above the statement, as the call did, and sorts them there.
+func (w *writer) collectFirst() {
+	host := w.Host(w.call)
+	name := w.LocalName(host, "sorted")
+	text := name + " := " + w.d.QualifyAt(host, "slices", "Collect") + "(" + w.Text(w.slice) + ")\n"
+	if decl, named := w.compare.(*ast.FuncDecl); named {
+		text += w.addFunction(decl, name)
+	} else {
+		text += w.keyedSort(host, name, false)
+	}
+	w.d.MovesFrames(w.call)
+	w.d.AddAbove(host, text)
+	w.d.Replace(w.call, name)
+}
+
 func (w *writer) grade() {
 	for _, k := range w.root.keys {
+		if call, ok := k.origin.(*ast.CallExpr); ok && w.root.callsParameter(call) {
+			w.d.Review("%s is now called once for each element; check that no caller gives one that has an effect, or whose answer varies", w.Text(call.Fun))
+			w.d.NeedGo("go1.20") // for a type in a generic function
+		}
 		if k.Formula.MayPanic && k.always {
 			w.d.Prove("the keys are now worked out before anything moves; check that no caller goes on with a half-sorted slice after a panic")
 		} else if k.Formula.MayPanic {
@@ -81,8 +105,8 @@ func (w *writer) sortHere() {
 	w.d.Replace(stmt, w.keyedSort(stmt, w.Operand(w.slice), false))
 }
 
-// addFunction adds a function that sorts, below a comparison that has a name, and calls that instead.
-func (w *writer) addFunction(decl *ast.FuncDecl) {
+// addFunction adds a function that sorts, below a comparison that has a name, and returns its call for a slice.
+func (w *writer) addFunction(decl *ast.FuncDecl, sorted string) string {
 	defer w.d.Move(w.d.Move(decl))
 	name, original, header := "", "", "func "
 	call := ""
@@ -98,8 +122,8 @@ func (w *writer) addFunction(decl *ast.FuncDecl) {
 			original += ", in reverse"
 		}
 	} else {
-		name, original = w.GlobalName("sortBy"+rule.Upper(decl.Name.Name)), "sorts the elements by "+decl.Name.Name
-		slice, args = w.LocalName(start, "items"), w.Text(w.slice)
+		name, original = w.GlobalName("sortBy"+rule.Upper(strings.TrimPrefix(decl.Name.Name, "by"))), "sorts the elements by "+decl.Name.Name
+		slice, args = w.LocalName(start, "items"), sorted
 		params = slice + " []" + w.d.Type(w.sides[0].Type())
 	}
 	if !w.keepsComparison() {
@@ -107,15 +131,16 @@ func (w *writer) addFunction(decl *ast.FuncDecl) {
 	}
 	text := fmt.Sprintf("// %s %s, and works out each one's keys only once.\n%s%[1]s(%[4]s) {\n%[5]s\n}",
 		name, original, header, params, w.keyedSort(start, slice, true))
-	w.d.Replace(w.call, call+name+"("+args+")")
+	call += name + "(" + args + ")"
 	if w.keepsComparison() {
 		w.d.InsertAfter(decl, "\n\n"+text)
-		return
+		return call
 	}
 	for _, unused := range append(w.usual, decl) {
 		w.d.Retire(unused)
 	}
 	w.d.InsertAfter(decl, text)
+	return call
 }
 
 // keepsComparison reports whether anything but this sort may need a comparison that has a name.

@@ -64,6 +64,13 @@ func (f *frame) read(frames map[ast.Node]*frame, depth int) {
 			return !ok
 		}
 		call, _ := e.(*ast.CallExpr)
+		if call != nil && f.callsParameter(call) {
+			if formula, ok := f.region().Applied(call); ok && f.canBeKey(formula, e) {
+				k := f.key(formula, e, f.RunsFirst(e))
+				k.Exprs = append(k.Exprs, e)
+				return false
+			}
+		}
 		costly := isMapLookup(f.Pass, e) || call != nil && f.Costly(call)
 		if !costly || analysis.Is[*ast.ExprStmt](f.Parent(e)) {
 			return true
@@ -78,6 +85,17 @@ func (f *frame) read(frames map[ast.Node]*frame, depth int) {
 		}
 		return true
 	})
+}
+
+// callsParameter reports whether a comparison that is a literal calls a key function that its own function was given:
+//
+//	sort.Slice(xs, func(i, j int) bool { return key(xs[i]) < key(xs[j]) })
+func (f *frame) callsParameter(call *ast.CallExpr) bool {
+	v := f.Var(call.Fun)
+	if v == nil || v.Kind() != types.ParamVar || len(call.Args) != 1 {
+		return false
+	}
+	return f.fn == f.compare && !analysis.DeclaredIn(v, f.fn) && !f.Reassigned(v)
 }
 
 // canBeKey reports whether a formula, which the code at n needs, can be worked out beforehand for every element.

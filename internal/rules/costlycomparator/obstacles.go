@@ -15,12 +15,18 @@ func (s *sorting) obstacle() string {
 	stmt := s.Parent(s.call)
 	sig := s.Signature(s.compare)
 	switch {
+	case sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0:
+		return "the comparison is generic"
+	case s.collects && (s.Host(s.call) == nil || analysis.Is[*ast.ExprStmt](stmt)):
+		return "the elements come from an iterator; collect them in a slice first"
+	case s.collects && (s.receiver != nil || s.Var(s.call.Args[1]) != nil):
+		return "the comparison is a value; collect the elements in a slice first"
+	case s.collects:
+		return s.elementObstacle()
 	case !analysis.Is[*ast.ExprStmt](stmt) || !s.InList(stmt):
 		return "the sort is not a statement of its own"
 	case !analysis.Is[*types.Slice](s.Under(s.slice)):
 		return "what is sorted is not known to be a slice"
-	case sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0:
-		return "the comparison is generic"
 	case analysis.Is[*ast.FuncLit](s.compare) && !s.IsPlace(s.slice):
 		return "what is sorted is not a variable"
 	case !s.byIndex:
@@ -75,7 +81,7 @@ func (s *sorting) fetchAt(index *ast.Ident) *ast.CallExpr {
 
 func (s *sorting) elementObstacle() string {
 	for _, side := range s.sides {
-		if !types.Identical(side.Type(), s.Under(s.slice).(*types.Slice).Elem()) {
+		if !types.Identical(side.Type(), s.elem()) {
 			return "the comparison takes another type than the elements have"
 		}
 		for _, id := range s.Setters(side) {

@@ -44,7 +44,7 @@ func (w *writer) keyedSort(at ast.Node, slice string, alone bool) string {
 	defer w.d.Move(w.d.Move(at))
 	r := &rows{writer: w, at: at, slice: slice, byFormula: map[string][]string{}, byKey: map[*key][]string{}}
 	r.keyed, r.name, r.index = r.freeName("keyed"), r.freeName("rows", "keyedRows"), r.freeName("i", "k", "n")
-	elem := w.Under(w.slice).(*types.Slice).Elem()
+	elem := w.elem()
 	r.addFields("item", []types.Type{elem}, slice+"["+r.index+"]")
 	for _, k := range w.root.keys {
 		r.addKey(k)

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -16,6 +17,8 @@ type sorting struct {
 	// sorter is the function that will sort the keyed elements: "sort.Slice".
 	sorter   string
 	reversed bool
+	// collects says that the call takes an iterator, and returns its elements in a new slice.
+	collects bool
 	// compare is a function literal or a declaration. Its sides are two indexes, or two elements.
 	compare ast.Node
 	sides   [2]*types.Var
@@ -43,8 +46,8 @@ func readSort(p *rule.Pass, call *ast.CallExpr) *sorting {
 	case "slices.SortFunc", "slices.SortStableFunc":
 		s.readFunction()
 	case "slices.SortedFunc", "slices.SortedStableFunc":
+		s.sorter, s.collects = strings.Replace(s.sorter, "Sorted", "Sort", 1), true
 		s.readFunction()
-		s.withheld = "the elements come from an iterator; collect them in a slice first"
 	case "sort.Sort", "sort.Stable":
 		s.sorter = map[string]string{"sort.Sort": "sort.Slice", "sort.Stable": "sort.SliceStable"}[s.sorter]
 		s.readInterface()
@@ -59,6 +62,14 @@ func readSort(p *rule.Pass, call *ast.CallExpr) *sorting {
 		s.withheld = s.obstacle()
 	}
 	return s
+}
+
+// elem returns the type of what is sorted.
+func (s *sorting) elem() types.Type {
+	if s.collects {
+		return s.Under(s.call).(*types.Slice).Elem()
+	}
+	return s.Under(s.slice).(*types.Slice).Elem()
 }
 
 // readFunction reads a sort whose second argument is a literal, a function, a method value or a method expression.

@@ -24,7 +24,8 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"A format may be a constant, one of up to four that a variable chooses between, or built from constants and a width or a precision.",
 		"No edit where the format wraps an error, has flags other than a width, a number's sign and zeros, a float's precision and the # of %#x, or does not fit its arguments.",
-		"No edit for an empty interface, a type parameter, a composite value, or a type with its own Format method.",
+		"No edit for a type parameter, a composite value, or a type with its own Format method.",
+		"An empty interface gets an edit only where it is all that Sprint or %v is given: a quick way for strings, numbers and truth values.",
 		"No edit where a call among the arguments may change another of them.",
 		"Calling a type's String or Error directly is graded review, since fmt turns a panic there into text, unless the method plainly cannot panic.",
 		"Graded review where the result is kept and may be just one of its strings, as with %s%s: fmt always made a copy.",
@@ -81,6 +82,9 @@ func findPrint(p *rule.Pass, call *ast.CallExpr, name string) {
 		site.Remedy = "Where errors are this common, return a small error type that has Unwrap and makes its text only in Error."
 	case err != nil:
 		site.Withheld = err.Error()
+		if d := anyFix(p, call, name); d != nil {
+			site.Fixes, site.Doubtful = []*rule.Draft{d}, true
+		}
 	case !text.OrderFree(p):
 		site.Withheld = "a call among the arguments may change another of them"
 	case analysis.Is[*ast.DeferStmt](p.Parent(call)) || analysis.Is[*ast.GoStmt](p.Parent(call)):

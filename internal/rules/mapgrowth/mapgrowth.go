@@ -30,6 +30,7 @@ var Rule = rule.New(rule.Rule{
 		"Graded review where keys are filtered or may repeat, as any can but an index or another map's key: the unused room would stay in memory.",
 		"A map that is gone when its function returns is then also offered a safe size, of at most about 32 kB.",
 		"Such a map is also offered for use again, above its loop or from a pool, for as long as it has at most 1,024 keys.",
+		"A set that gets the keys of another map, and is only walked through, becomes a slice.",
 	},
 }, find)
 
@@ -71,7 +72,9 @@ func find(p *rule.Pass) {
 		t.repeats = t.repeats || t.updates || !t.isNewEachRound(index.Index)
 	}
 	for _, t := range targets {
-		t.report()
+		if !t.findList() {
+			t.report()
+		}
 	}
 }
 

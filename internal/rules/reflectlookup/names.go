@@ -2,6 +2,7 @@ package reflectlookup
 
 import (
 	"go/ast"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
@@ -92,6 +93,58 @@ func NAME(t @reflect.Type, name @.string) (@reflect.Method, @.bool) {
 	return m, ok
 }`
 
+const valueFieldFunc = `var NAMENames @sync.Map // reflect.Type to []string
+
+// NAME is v.FieldByNameFunc(match), by way of a list of names for each type that embeds nothing.
+func NAME(v @reflect.Value, match func(@.string) @.bool) @reflect.Value {
+	if v.Kind() != @reflect.Struct {
+		return v.FieldByNameFunc(match)
+	}
+	t := v.Type()
+	known, ok := NAMENames.Load(t)
+	if !ok {
+		var names []@.string
+		for i := 0; i < t.NumField(); i++ {
+			if t.Field(i).Anonymous {
+				names = nil
+				break
+			}
+			names = @.append(names, t.Field(i).Name)
+		}
+		known, _ = NAMENames.LoadOrStore(t, names)
+	}
+	names := known.([]@.string)
+	if names == nil {
+		return v.FieldByNameFunc(match)
+	}
+	var found @reflect.Value
+	for i, name := range names {
+		if !match(name) {
+			continue
+		}
+		if found.IsValid() {
+			return @reflect.Value{} // two matches cancel each other
+		}
+		found = v.Field(i)
+	}
+	return found
+}`
+
+const typeImplements = `var NAMEAnswers @sync.Map // [2]reflect.Type to bool
+
+// NAME is t.Implements(u), which it works out once for each pair.
+func NAME(t, u @reflect.Type) @.bool {
+	if t.NumMethod() == 0 {
+		return t.Implements(u) // there is little to search
+	}
+	answer, ok := NAMEAnswers.Load([2]@reflect.Type{t, u})
+	if !ok {
+		answer = t.Implements(u)
+		NAMEAnswers.Store([2]@reflect.Type{t, u}, answer)
+	}
+	return answer.(@.bool)
+}`
+
 const visibleFields = `var NAMEByType @sync.Map
 
 // NAME is reflect.VisibleFields, but all its callers share one result for each type.
@@ -105,11 +158,13 @@ func NAME(t @reflect.Type) []@reflect.StructField {
 
 // tables holds the name and the source of the helper for each look-up that has one.
 var tables = map[string][2]string{
-	"reflect.Type.FieldByName":   {"structFieldByName", typeField},
-	"reflect.Value.FieldByName":  {"fieldByName", valueField},
-	"reflect.Value.MethodByName": {"methodByName", valueMethod},
-	"reflect.Type.MethodByName":  {"typeMethodByName", typeMethod},
-	"reflect.VisibleFields":      {"visibleFields", visibleFields},
+	"reflect.Type.FieldByName":      {"structFieldByName", typeField},
+	"reflect.Value.FieldByName":     {"fieldByName", valueField},
+	"reflect.Value.MethodByName":    {"methodByName", valueMethod},
+	"reflect.Type.MethodByName":     {"typeMethodByName", typeMethod},
+	"reflect.Value.FieldByNameFunc": {"fieldByNameFunc", valueFieldFunc},
+	"reflect.Type.Implements":       {"implements", typeImplements},
+	"reflect.VisibleFields":         {"visibleFields", visibleFields},
 }
 
 // byTable returns the fix that sends a look-up through a helper, or nil if it has none.
@@ -120,7 +175,10 @@ func (f *finder) byTable(call *ast.CallExpr) *rule.Draft {
 		return nil
 	}
 	d := f.Draft(call, "look in a table that is built once for each type")
-	d.NeedGo("go1.17")
+	if !f.GoAtLeast(call, "go1.17") && name != "reflect.VisibleFields" {
+		// Promoted fields then take the slow way.
+		helper[1] = strings.Replace(helper[1], "for _, f := range @reflect.VisibleFields(t) {", "for i := 0; i < t.NumField(); i++ {\nf := t.Field(i)", 1)
+	}
 	f.GuardOrder(d, call)
 	args := f.Text(call.Args[0])
 	if name != "reflect.VisibleFields" {
@@ -129,6 +187,9 @@ func (f *finder) byTable(call *ast.CallExpr) *rule.Draft {
 			d.Refuse("the receiver is not a plain reflect.Value or reflect.Type")
 		}
 		args = f.Text(receiver) + ", " + args
+	}
+	if name == "reflect.Value.FieldByNameFunc" {
+		d.MovesFrames(call)
 	}
 	if name == "reflect.VisibleFields" || name == "reflect.Type.FieldByName" {
 		gradeSharing(d, f.UsageOf(call))

@@ -23,7 +23,7 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"A function that depends only on a type or a tag keeps its result for each one. Errors are not kept. A caller that changes or keeps a slice or a map gets a copy; a deeper result then gets no such edit.",
 		"In a loop over the fields that also uses the value, what depends only on the type moves to a table for each type. That is for review where it may panic.",
-		"FieldByName, MethodByName and VisibleFields go through a table for each type, which no name from outside can make grow.",
+		"FieldByName, FieldByNameFunc, MethodByName, Implements and VisibleFields go through a table for each type, which no name from outside can make grow.",
 		"A function that also depends on a text which is not always a constant is for review, or keeps only the fields.",
 	},
 }, find)

@@ -1,6 +1,7 @@
 package reflectlookup
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -96,7 +97,7 @@ func (m *memo) results(d *rule.Draft, known string) (names []string, stored stri
 	}
 	var fields []string
 	for i, t := range m.values {
-		name := m.freeName(string(rune('a' + i)))
+		name := m.resultName(i, names)
 		names, fields = append(names, name), append(fields, name+" "+d.Type(t))
 	}
 	typ := m.GlobalName(rule.Lower(m.decl.Name.Name) + "Results")
@@ -106,6 +107,39 @@ func (m *memo) results(d *rule.Draft, known string) (names []string, stored stri
 	}
 	return names, typ + "{" + strings.Join(names, ", ") + "}", loaded
 }
+
+// resultName names the ith value as the function does, or else after its type.
+func (m *memo) resultName(i int, taken []string) string {
+	name := "value"
+	named := analysis.NamedOf(m.values[i])
+	switch t := m.values[i].Underlying().(type) {
+	case *types.Slice:
+		name = "list"
+		if elem := analysis.NamedOf(t.Elem()); elem != nil {
+			name = rule.Lower(elem.Obj().Name()) + "s"
+		}
+	case *types.Map:
+		name = "table"
+	case *types.Basic:
+		name = cmp.Or(plainNames[t.Kind()], name)
+	}
+	if named != nil && named.Obj().Exported() {
+		name = rule.Lower(named.Obj().Name())
+	}
+	if own := m.fn.Signature().Results().At(i).Name(); own != "" && own != "_" {
+		name = "new" + rule.Upper(own) // the result's own name is in scope
+	}
+	for token.IsKeyword(name) || slices.Contains(taken, m.freeName(name)) || slices.Contains(wrapperNames, name) {
+		name += "Value"
+	}
+	return m.freeName(name)
+}
+
+var (
+	plainNames = map[types.BasicKind]string{types.Bool: "found", types.String: "text", types.Int: "number"}
+	// wrapperNames are those that the new body declares or imports for itself.
+	wrapperNames = []string{"key", "known", "ok", "err", "slices", "maps"}
+)
 
 // freeName returns a name for the new body, which has only the function's parameters and results to keep clear of.
 func (m *memo) freeName(name string) string {

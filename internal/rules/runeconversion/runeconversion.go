@@ -19,7 +19,7 @@ var Rule = rule.New(rule.Rule{
 	Before: "runes := []rune(s)\nreturn len(runes) > 0 && unicode.IsUpper(runes[0])",
 	After:  "return s != \"\" && unicode.IsUpper(firstRune(s))",
 	HoldsBack: []string{
-		"The runes may be counted, read at an end or in order, cut, turned back into a string, or have the case of the first changed. Any other reading gets advice.",
+		"The runes may be counted, searched, read at an end or in order (each with the one before, too), cut, turned back into a string, or have the case of the first changed. Any other reading gets advice.",
 		"They are followed through variables, and through the parameters and results of functions that only this package calls.",
 		"Invalid UTF-8 still becomes U+FFFD, and an index out of range still panics.",
 		"A part that is kept is copied; sharing the string's memory instead is for review.",
@@ -36,6 +36,10 @@ func find(p *rule.Pass) {
 		}
 		if p.Measured(p.Parent(call)) != nil && p.Converted(call) != nil {
 			continue // the compiler counts len([]rune(s)) without a copy
+		}
+		if d := searchFix(p, call); d != nil {
+			p.Found(rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, conversionWork...)}, Fixes: []*rule.Draft{d}})
+			continue
 		}
 		f := follow(p, call)
 		if f == nil {

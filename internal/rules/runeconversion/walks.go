@@ -17,6 +17,9 @@ type walk struct {
 	index    *types.Var // may be nil
 	backward bool
 	elements []ast.Expr // the places where its body writes over[index]
+	previous []ast.Expr // and over[index-1]
+	// skipsFirst says that the loop starts at 1.
+	skipsFirst bool
 }
 
 func (f *family) findWalks() {
@@ -40,6 +43,9 @@ func (f *family) findWalks() {
 // countedWalk reads a loop whose counter is the index of element, and goes from one end to the other.
 func (f *family) countedWalk(loop ast.Stmt, element *ast.IndexExpr) (w walk, ok bool) {
 	w = walk{loop: loop, over: ast.Unparen(element.X), index: f.Var(element.Index)}
+	if before, ok := ast.Unparen(element.Index).(*ast.BinaryExpr); ok && before.Op == token.SUB {
+		w.index = f.Var(before.X)
+	}
 	v := f.Var(w.over)
 	if v == nil || f.Reassigned(v) || w.index == nil {
 		return w, false
@@ -56,9 +62,13 @@ func (f *family) countedWalk(loop ast.Stmt, element *ast.IndexExpr) (w walk, ok 
 		return w, false
 	}
 	if c.CountsUp() {
-		return w, f.HasValue(c.From, "0") && isLength(c.To)
+		w.skipsFirst = f.HasValue(c.From, "1")
+		return w, (w.skipsFirst || f.HasValue(c.From, "0")) && isLength(c.To)
 	}
 	w.backward = c.Step == -1 && c.Op == token.GEQ && f.HasValue(c.To, "0")
+	if f.Var(element.Index) == nil {
+		return w, false
+	}
 	fromLast := f.fromEnd(&ast.IndexExpr{X: element.X, Index: c.From}) == 1
 	// Going back, nothing says which rune this is.
 	onlyIndexes := all(f.UsesIn(w.index, analysis.Body(loop)), func(id *ast.Ident) bool {
@@ -73,16 +83,22 @@ func (f *family) addWalk(w walk) {
 	steady := v != nil && !f.Reassigned(v) && w.index != nil
 	if steady && !f.SetBetween(w.index, analysis.Body(w.loop).Pos(), w.loop.End()) && !f.Captured(w.index) {
 		for _, element := range f.indexes {
-			if f.Var(element.X) == v && f.Var(element.Index) == w.index && analysis.Within(element, analysis.Body(w.loop)) {
+			switch {
+			case f.Var(element.X) != v || !analysis.Within(element, analysis.Body(w.loop)):
+			case f.Var(element.Index) == w.index:
 				w.elements = append(w.elements, element)
+			case f.isPrevious(w, element):
+				w.previous = append(w.previous, element)
 			}
 		}
 	}
 	f.walks = append(f.walks, w)
 }
 
+func (w walk) reads() []ast.Expr { return slices.Concat(w.elements, w.previous) }
+
 func (f *family) isWalked(element ast.Expr) bool {
-	return slices.ContainsFunc(f.walks, func(w walk) bool { return slices.Contains(w.elements, element) }) ||
+	return slices.ContainsFunc(f.walks, func(w walk) bool { return slices.Contains(w.reads(), element) }) ||
 		slices.ContainsFunc(f.runs, func(r run) bool { return slices.Contains(r.elements, element) })
 }
 
@@ -101,7 +117,7 @@ func (w *writer) rewriteWalk(walk walk) {
 			w.d.Refuse("the loop changes %s, and reads the rune again", value)
 		}
 	}
-	if len(walk.elements) > 0 && value == "_" {
+	if len(walk.reads()) > 0 && value == "_" {
 		value = w.name(body, "r", "char")
 	}
 	for _, element := range walk.elements {
@@ -121,6 +137,13 @@ func (w *writer) rewriteWalk(walk walk) {
 		return
 	}
 	key, count := w.position(walk)
+	if walk.skipsFirst && count == "" {
+		key = walk.index.Name()
+	}
+	count += w.remember(walk, value)
+	if walk.skipsFirst {
+		count += "\nif " + walk.index.Name() + " == 0 {\ncontinue\n}"
+	}
 	w.rewrite.SetLater(header(walk.loop), func() string {
 		names := key + ", " + value + " := "
 		if value == "_" {
@@ -140,7 +163,7 @@ func (w *writer) rewriteWalk(walk walk) {
 // position returns the key of the new range, and a statement that counts the runes if the body needs that.
 func (w *writer) position(walk walk) (key, count string) {
 	body := analysis.Body(walk.loop)
-	others := slices.DeleteFunc(slices.Clone(w.UsesIn(walk.index, body)), func(id *ast.Ident) bool { return analysis.WithinAny(id, walk.elements) })
+	others := slices.DeleteFunc(slices.Clone(w.UsesIn(walk.index, body)), func(id *ast.Ident) bool { return analysis.WithinAny(id, walk.reads()) })
 	if walk.index == nil || len(others) == 0 {
 		return "_", ""
 	}

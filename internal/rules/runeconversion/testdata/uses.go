@@ -139,10 +139,10 @@ func reverse(s string) string {
 }
 
 func doubled(s string) (n int) {
-	// Finding r[i-1] in the string on each round would be quadratic.
+	// Finding r[i/2] in the string on each round would be quadratic.
 	r := []rune(s) // want advice: positions
 	for i := 1; i < len(r); i++ {
-		if r[i] == r[i-1] {
+		if r[i] == r[i/2] {
 			n++
 		}
 	}
