@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/pitstop/pitstop/internal/build/gotool"
 	"github.com/pitstop/pitstop/internal/build/project"
 	"github.com/pitstop/pitstop/internal/build/variant"
@@ -29,7 +31,8 @@ var (
 )
 
 // TestStandardLibrary applies every safe edit, hot or not, to well-tested code
-// that was not written with the rules in mind. With -short it only builds.
+// that was not written with the rules in mind. With -short it only builds,
+// and type-checks for Windows and macOS.
 func TestStandardLibrary(t *testing.T) {
 	if *stdPatterns == "" {
 		t.Skip("it takes many minutes; ask for it with -std=std")
@@ -46,6 +49,9 @@ func TestStandardLibrary(t *testing.T) {
 	check(t, err)
 	if !result.OK() {
 		t.Fatalf("the edited library does not build:\n%s", edited.Readable(result.Output()))
+	}
+	for _, system := range []string{"windows", "darwin"} {
+		typeCheck(t, edited, system)
 	}
 	if testing.Short() {
 		return
@@ -70,6 +76,27 @@ func TestStandardLibrary(t *testing.T) {
 		}
 	}
 	t.Logf("%d tests pass with the edits", passed)
+}
+
+// typeCheck checks the edited library as another system has it, with the files that this one leaves out.
+func typeCheck(t *testing.T, v variant.Variant, system string) {
+	env := append(v.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")
+	config := &packages.Config{Context: t.Context(), Mode: packages.LoadAllSyntax &^ packages.NeedTypesInfo, Dir: t.TempDir(), Env: env, Overlay: v.Files}
+	pkgs, err := packages.Load(config, strings.Fields(*stdPatterns)...)
+	check(t, err)
+	checked, edited := 0, 0
+	for pkg := range packages.Postorder(pkgs) {
+		for _, err := range pkg.Errors {
+			t.Errorf("%s: %v", system, err)
+		}
+		for _, file := range pkg.CompiledGoFiles {
+			if v.Files[file] != nil {
+				edited++
+			}
+		}
+		checked++
+	}
+	t.Logf("%s: type-checked %d packages, with %d of the edited files", system, checked, edited)
 }
 
 func applySafeEdits(t *testing.T, v variant.Variant) (edited variant.Variant, changed []string) {
