@@ -12,9 +12,11 @@ import (
 	"github.com/pitstop/pitstop/internal/rules/channelhandoff"
 	"github.com/pitstop/pitstop/internal/rules/charclass"
 	"github.com/pitstop/pitstop/internal/rules/codecsetup"
+	"github.com/pitstop/pitstop/internal/rules/constantmap"
 	"github.com/pitstop/pitstop/internal/rules/costlycomparator"
 	"github.com/pitstop/pitstop/internal/rules/datarace"
 	"github.com/pitstop/pitstop/internal/rules/deferinloop"
+	"github.com/pitstop/pitstop/internal/rules/elementallocation"
 	"github.com/pitstop/pitstop/internal/rules/escape"
 	"github.com/pitstop/pitstop/internal/rules/finalizers"
 	"github.com/pitstop/pitstop/internal/rules/fmtformatting"
@@ -45,6 +47,7 @@ import (
 	"github.com/pitstop/pitstop/internal/rules/threadgrowth"
 	"github.com/pitstop/pitstop/internal/rules/tinygoroutines"
 	"github.com/pitstop/pitstop/internal/rules/unbufferedio"
+	"github.com/pitstop/pitstop/internal/rules/wholepower"
 )
 
 // All holds the rules in the order of the reference.
@@ -58,6 +61,8 @@ var All = []*rule.Rule{
 	quadraticsearch.Rule,
 	regexpforsimplematch.Rule,
 	charclass.Rule,
+	constantmap.Rule,
+	wholepower.Rule,
 	fmtformatting.Rule,
 	reflectbinary.Rule,
 	reflectsort.Rule,
@@ -68,6 +73,7 @@ var All = []*rule.Rule{
 	stringconcat.Rule,
 	slicegrowth.Rule,
 	mapgrowth.Rule,
+	elementallocation.Rule,
 	oversizedmake.Rule,
 	bytestringconversion.Rule,
 	runeconversion.Rule,
