@@ -171,3 +171,19 @@ func quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
+
+// AppendRune returns the name of utf8.AppendRune at a node, or of a stand-in where the module is too old for it.
+func AppendRune(p *rule.Pass, d *rule.Draft, at ast.Node) string {
+	if p.GoAtLeast(at, "go1.18") {
+		return d.QualifyAt(at, "unicode/utf8", "AppendRune")
+	}
+	return d.Helper("appendRune", oldAppendRune)
+}
+
+const oldAppendRune = `// NAME is utf8.AppendRune, which needs Go 1.18.
+func NAME(b []@.byte, r @.rune) []@.byte {
+	if @.uint32(r) < 0x80 {
+		return @.append(b, @.byte(r))
+	}
+	return @.append(b, @.string(r)...)
+}`

@@ -130,7 +130,7 @@ func (w writer) call(lookup *ast.IndexExpr) {
 	if w.Overtaken(lookup, lookup.Index) {
 		d.Refuse("a later call in the statement may change the key")
 	}
-	d.ReplaceRange(lookup.Lbrack, lookup.Lbrack+1, "(")
+	d.ReplaceRange(lookup.Pos(), lookup.Lbrack+1, w.v.Name()+"(")
 	d.ReplaceRange(lookup.Rbrack, lookup.Rbrack+1, ")")
 	targets := w.Targets(lookup)
 	switch {

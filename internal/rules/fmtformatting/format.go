@@ -155,6 +155,7 @@ func chooseFix(p *rule.Pass, call *ast.CallExpr) *rule.Draft {
 	}
 	w := piece.Writer{P: p, D: p.Draft(call, "give each format a case that uses strconv; the arguments' types are known, so the text is identical")}
 	var cases []string
+	buffer := ""
 	for _, written := range formats {
 		format, _ := p.StringValue(written)
 		text, err := piece.Formatted(p, format, call.Args[1:])
@@ -167,7 +168,17 @@ func chooseFix(p *rule.Pass, call *ast.CallExpr) *rule.Draft {
 		if p.Overtaken(call, text.Operands()...) {
 			w.D.Refuse("a later call in the statement may change an argument")
 		}
-		cases = append(cases, "case "+p.Text(written)+":\n"+p.Spliced(stmt, map[ast.Node]string{call: w.Concat(text)}))
+		// In a concatenation, a number would have a string of its own first.
+		if len(text) == 1 || text.Converted() == 0 || p.Host(call) != stmt {
+			cases = append(cases, "case "+p.Text(written)+":\n"+p.Spliced(stmt, map[ast.Node]string{call: w.Concat(text)}))
+			continue
+		}
+		if buffer == "" {
+			buffer = p.LocalName(stmt, "b", "buf", "text")
+			w.D.AddAbove(stmt, buffer+" := "+w.D.Builtin("make")+"([]"+w.D.Builtin("byte")+", 0, 64)")
+		}
+		appends := w.Statements(piece.Sink{Type: piece.Slice, Name: buffer}, text)
+		cases = append(cases, "case "+p.Text(written)+":\n"+appends+"\n"+p.Spliced(stmt, map[ast.Node]string{call: w.D.Builtin("string") + "(" + buffer + ")"}))
 	}
 	if p.StartsZero(v) {
 		cases = append(cases, "default:\n"+p.Text(stmt))

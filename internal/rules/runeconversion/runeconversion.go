@@ -19,7 +19,9 @@ var Rule = rule.New(rule.Rule{
 	Before: "runes := []rune(s)\nreturn len(runes) > 0 && unicode.IsUpper(runes[0])",
 	After:  "return s != \"\" && unicode.IsUpper(firstRune(s))",
 	HoldsBack: []string{
-		"The runes may be counted, searched, read at an end or in order (each with the one before, too), cut, turned back into a string, or have the case of the first changed. Any other reading gets advice.",
+		"The runes may be counted, searched, read at an end or in order (each with the one before, too), cut, turned back into a string, or have the case of the first changed.",
+		"For any other use, a short string is decoded in one pass onto the stack. A slice that leaves its function gets advice.",
+		"Runes that are only collected to make a string are collected as bytes.",
 		"They are followed through variables, and through the parameters and results of functions that only this package calls.",
 		"Invalid UTF-8 still becomes U+FFFD, and an index out of range still panics.",
 		"A part that is kept is copied; sharing the string's memory instead is for review.",
@@ -29,6 +31,11 @@ var Rule = rule.New(rule.Rule{
 var conversionWork = []string{"runtime.stringtoslicerune", "bytes.Runes"}
 
 func find(p *rule.Pass) {
+	for id := range analysis.InFuncs[*ast.Ident](p.Package) {
+		if v, ok := p.TypesInfo.Defs[id].(*types.Var); ok && v.Kind() == types.LocalVar && isRunes(v.Type()) {
+			findCollector(p, v)
+		}
+	}
 	fixes := map[ast.Expr][]*rule.Draft{} // conversions that lead to the same variables share their fixes
 	for call := range analysis.InFuncs[*ast.CallExpr](p.Package) {
 		if converted(p, call) == nil || p.IsConstant(call.Args[0]) {
@@ -43,8 +50,11 @@ func find(p *rule.Pass) {
 		}
 		f := follow(p, call)
 		if f == nil {
-			if p.UsageOf(call) == 0 {
-				p.Found(rule.Site{Node: call, Costs: []rule.Cost{p.Cost(call, conversionWork...)}, Withheld: "the code needs the runes by their positions"})
+			if d := onStack(p, call); d != nil || p.UsageOf(call) == 0 {
+				p.Found(rule.Site{
+					Node: call, Costs: []rule.Cost{p.Cost(call, conversionWork...)}, Fixes: []*rule.Draft{d}, Doubtful: true,
+					Withheld: "the code needs the runes by their positions",
+				})
 			}
 			continue
 		}

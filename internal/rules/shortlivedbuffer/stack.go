@@ -1,6 +1,7 @@
 package shortlivedbuffer
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pitstop/pitstop/internal/analysis"
 	"github.com/pitstop/pitstop/internal/rule"
+	"github.com/pitstop/pitstop/internal/rule/piece"
 	"github.com/pitstop/pitstop/internal/rules/reflectbinary"
 )
 
@@ -77,10 +79,12 @@ func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method strin
 		d.ReplaceRange(call.Args[0].End(), call.End(), "]")
 	case method == "WriteByte":
 		head(d.Builtin("append"))
-	case method == "WriteRune" && p.GoAtLeast(call, "go1.18"):
-		head(d.Qualify("unicode/utf8", "AppendRune"))
 	case method == "WriteRune":
-		head(d.Helper("appendRune", oldAppendRune))
+		head(piece.AppendRune(p, d, call))
+	case method == "Grow" && growsForCharacters(p, call, v):
+		n := p.LocalName(call, "n", "size")
+		d.Replace(call, fmt.Sprintf("if %s := %s; %[1]s > %[3]s(%[4]s) {\n%[4]s = %[5]s([]%[6]s, 0, %[1]s)\n}",
+			n, p.Text(call.Args[0]), d.Builtin("cap"), name, d.Builtin("make"), d.Builtin("byte")))
 	case method == "WriteString", method == "Write" && !p.IsNil(call.Args[0]):
 		head(d.Builtin("append"))
 		d.ReplaceRange(call.Args[0].End(), call.End(), "...)")
@@ -90,13 +94,33 @@ func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method strin
 	return true
 }
 
-const oldAppendRune = `// NAME is utf8.AppendRune, which needs Go 1.18.
-func NAME(b []@.byte, r @.rune) []@.byte {
-	if @.uint32(r) < 0x80 {
-		return @.append(b, @.byte(r))
+// growsForCharacters reports whether a call of Grow is the first use of a Builder that a loop fills a character at a time.
+// A long text is then copied once more, which costs less than the calls that are saved.
+func growsForCharacters(p *rule.Pass, grow *ast.CallExpr, v *types.Var) bool {
+	uses := p.Uses(v)
+	if p.Called(grow) != piece.Builder+".Grow" || len(p.UsesIn(v, grow)) != 1 || !analysis.Within(uses[0], grow) {
+		return false
 	}
-	return @.append(b, @.string(r)...)
-}`
+	if !p.InList(p.Parent(grow)) || p.OutermostLoop(grow, v.Pos()) != nil || analysis.Has[*ast.CompositeLit](grow) {
+		return false
+	}
+	if !neverNegative(p, grow.Args[0]) || p.IsConstant(grow.Args[0]) {
+		return false
+	}
+	inLoop := false
+	for _, id := range uses {
+		call, name := p.User(id)
+		switch strings.TrimPrefix(name, piece.Builder+".") {
+		case "WriteByte", "WriteRune":
+			inLoop = inLoop || p.OutermostLoop(call, v.Pos()) != nil
+		case "Write", "WriteString":
+			if !p.IsConstant(call.Args[0]) {
+				return false
+			}
+		}
+	}
+	return inLoop
+}
 
 // takesBack reports whether a length is v.Len() less a constant, and so never reaches into the spare room.
 func takesBack(p *rule.Pass, length ast.Expr, v *types.Var) bool {

@@ -64,8 +64,22 @@ func offerSlice(p *rule.Pass, site *rule.Site, v *types.Var) {
 		for _, call := range writes {
 			site.Costs = append(site.Costs, p.Cost(call, growing))
 		}
+		if _, first := p.User(p.Uses(v)[0]); first == piece.Builder+".Grow" {
+			describeCharacters(p, site, writes)
+		}
 	}
 	site.Fixes = append(site.Fixes, d)
+}
+
+// describeCharacters is for a Builder that has its room, so that the cost is that of the calls.
+func describeCharacters(p *rule.Pass, site *rule.Site, writes []*ast.CallExpr) {
+	site.Title = "growing a strings.Builder a character at a time"
+	site.Why = "Each write checks that the Builder was not copied, and stores its slice in memory again."
+	site.Remedy = "Append to a local slice of bytes, which stays in registers, and make the string at the end."
+	site.Costs = nil
+	for _, call := range writes {
+		site.Costs = append(site.Costs, p.Cost(call, "strings.(*Builder).Write"))
+	}
 }
 
 // sizeBuilder returns a site whose fix calls Grow. It has none unless a loop fills the buffer from nothing.

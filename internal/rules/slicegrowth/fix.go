@@ -142,6 +142,9 @@ func (t *target) capped(loop ast.Stmt, elemSize int64) *rule.Draft {
 func (t *target) start(loop ast.Stmt, room string) sizing {
 	s := sizing{target: t, loop: loop, name: t.Text(t.expr), room: room}
 	s.d = t.Draft(loop, "give %s %s; if it stayed nil, it still does", s.name, room)
+	if t.IsSliceOf(t.expr, types.Rune) {
+		s.d.Rely(t.adds[0].Stmt.(*ast.AssignStmt).Lhs[0]) // another edit may make it a slice of bytes
+	}
 	return s
 }
 

@@ -24,7 +24,7 @@ var Rule = rule.New(rule.Rule{
 	After:  "var titles []string\nif len(docs) > 0 {\n\ttitles = make([]string, 0, len(docs))\n}\nfor _, d := range docs {\n\ttitles = append(titles, d.Title)\n}",
 	HoldsBack: []string{
 		"Where no loop's header says how often it runs, only tune offers an edit: room for a few elements of a local slice. One that is returned loses its spare room there.",
-		"A small constant capacity is raised, and a strings.Builder becomes a slice, where the memory then stays on the stack.",
+		"A small constant capacity is raised, and a strings.Builder becomes a slice, where the memory then stays on the stack. A long text is then copied once more, so a Builder that is given its room stays one unless it is filled a character at a time.",
 		"No edit where each round appends to another slice.",
 		"A slice that stayed nil still does. A size that is only a number is capped.",
 		"Graded review where the loop filters or may stop early, since room for all of its rounds would stay in memory; and where a number that may come from outside gives the size, and a round can fail.",

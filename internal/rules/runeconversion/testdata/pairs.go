@@ -40,9 +40,10 @@ func starts(s string) (out []rune) {
 	return out
 }
 
+// These two keep their slices.
 func unguarded(s string) (n int) {
 	defer func() { recover() }()
-	runes := []rune(s) // want advice: by their positions
+	runes := []rune(s) // want safe
 	for i := range runes {
 		n++
 		n += int(runes[i-1])
@@ -51,7 +52,7 @@ func unguarded(s string) (n int) {
 }
 
 func twoBack(s string) (n int) {
-	runes := []rune(s) // want advice: by their positions
+	runes := []rune(s) // want safe
 	for i := 1; i < len(runes); i++ {
 		if i > 1 {
 			n += int(runes[i-2])

@@ -131,7 +131,7 @@ func margins(s string) [2]int {
 func onlyLength(s string) int { return len([]rune(s)) } // miss: the compiler makes no copy
 
 func reverse(s string) string {
-	r := []rune(s) // miss: the runes are moved
+	r := []rune(s) // want safe
 	for i, j := 0, len(r)-1; i < j; i, j = i+1, j-1 {
 		r[i], r[j] = r[j], r[i]
 	}
@@ -139,8 +139,8 @@ func reverse(s string) string {
 }
 
 func doubled(s string) (n int) {
-	// Finding r[i/2] in the string on each round would be quadratic.
-	r := []rune(s) // want advice: positions
+	// Finding r[i/2] in the string on each round would be quadratic, so the slice stays.
+	r := []rune(s) // want safe
 	for i := 1; i < len(r); i++ {
 		if r[i] == r[i/2] {
 			n++

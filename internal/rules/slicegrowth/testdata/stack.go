@@ -67,6 +67,23 @@ func prefixes(s string) (last string) {
 	return last
 }
 
+func folded(s string) string {
+	var b strings.Builder
+	b.Grow(len(s) + 2)
+	for i := 0; i < len(s); i++ {
+		b.WriteByte(s[i] | ' ') // want safe
+	}
+	return b.String()
+}
+
+func doubled(s string) string {
+	var b strings.Builder
+	b.Grow(2 * len(s))
+	b.WriteString(s) // miss: a second copy would cost as much as the first
+	b.WriteString(s)
+	return b.String()
+}
+
 func lent(name string) string {
 	var b strings.Builder
 	b.WriteString(name) // miss: other code needs a Builder
@@ -77,6 +94,6 @@ func lent(name string) string {
 
 func main() {
 	for _, s := range []string{"", "a é \xff b ", strings.Repeat("long ", 40)} {
-		fmt.Println(version(1<<62, -1, nil), room(1), spaced(s), words(s), label(s, s), prefixes(s), lent(s))
+		fmt.Println(version(1<<62, -1, nil), room(1), spaced(s), words(s), label(s, s), prefixes(s), folded(s), doubled(s), lent(s))
 	}
 }
