@@ -80,7 +80,7 @@ func TestStandardLibrary(t *testing.T) {
 
 // typeCheck checks the edited library as another system has it, with the files that this one leaves out.
 func typeCheck(t *testing.T, v variant.Variant, system string) {
-	env := append(v.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")
+	env := append(os.Environ(), "GOFLAGS=", "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")
 	config := &packages.Config{Context: t.Context(), Mode: packages.LoadAllSyntax &^ packages.NeedTypesInfo, Dir: t.TempDir(), Env: env, Overlay: v.Files}
 	pkgs, err := packages.Load(config, strings.Fields(*stdPatterns)...)
 	check(t, err)

@@ -60,7 +60,7 @@ func readClassifier(p *rule.Pass, decl *ast.FuncDecl) *classifier {
 		return nil
 	}
 	// The runtime calls the packages that it imports before their variables are set.
-	if p.IsStandard(p.Pkg) && !p.DependsOn("sync") {
+	if p.Pkg.Path() == "runtime" || strings.HasPrefix(p.Pkg.Path(), "internal/") {
 		return nil
 	}
 	if p.Effects(decl) != 0 && c.trusting().Effects(decl) != 0 {

@@ -77,8 +77,9 @@ func (w writer) function() string {
 	if w.value {
 		zero = rule.Zero(w.d, w.mapType().Elem())
 	}
-	return "func " + w.v.Name() + "(" + key + " " + w.Text(typ.Key) + ") " + results + " {\nswitch " + key + " {" + w.cases() + "}\n" +
-		"return " + w.results(zero, w.d.Builtin("false")) + "\n}"
+	// The cases follow from the entries one for one, so no test need reach them all.
+	return w.d.RuleCode("func " + w.v.Name() + "(" + key + " " + w.Text(typ.Key) + ") " + results + " {\nswitch " + key + " {" + w.cases() + "}\n" +
+		"return " + w.results(zero, w.d.Builtin("false")) + "\n}")
 }
 
 // cases keeps the order of the entries and the comments between them. Neighbours with one value share a case.

@@ -83,8 +83,8 @@ func withoutBuffer(p *rule.Pass, d *rule.Draft, call *ast.CallExpr, method strin
 		head(piece.AppendRune(p, d, call))
 	case method == "Grow" && growsForCharacters(p, call, v):
 		n := p.LocalName(call, "n", "size")
-		d.Replace(call, fmt.Sprintf("if %s := %s; %[1]s > %[3]s(%[4]s) {\n%[4]s = %[5]s([]%[6]s, 0, %[1]s)\n}",
-			n, p.Text(call.Args[0]), d.Builtin("cap"), name, d.Builtin("make"), d.Builtin("byte")))
+		d.Replace(call, d.RuleCode(fmt.Sprintf("if %s := %s; %[1]s > %[3]s(%[4]s) {\n%[4]s = %[5]s([]%[6]s, 0, %[1]s)\n}",
+			n, p.Text(call.Args[0]), d.Builtin("cap"), name, d.Builtin("make"), d.Builtin("byte"))))
 	case method == "WriteString", method == "Write" && !p.IsNil(call.Args[0]):
 		head(d.Builtin("append"))
 		d.ReplaceRange(call.Args[0].End(), call.End(), "...)")
