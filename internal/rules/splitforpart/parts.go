@@ -78,6 +78,15 @@ func (s *split) isLast(e, use ast.Expr) bool {
 // roomOnStack is how many parts are given room where the code does not say how many it needs.
 const roomOnStack = 16
 
+// usualRoom is roomOnStack, or less in a function that calls itself.
+func (s *split) usualRoom() int64 {
+	room := int64(roomOnStack)
+	for !s.FitsFrame(s.call, room*s.partSize()) {
+		room /= 2
+	}
+	return room
+}
+
 // onStack collects the parts in a slice of constant capacity, which needs no
 // allocation. Every use stays as it is, and so does every panic.
 func (s *split) onStack() *rule.Draft {
@@ -92,7 +101,7 @@ func (s *split) onStack() *rule.Draft {
 	if s.pkg != "strings" || s.separator() == "" {
 		return s.collect(n)
 	}
-	limit, room := s.limit, int64(roomOnStack)
+	limit, room := s.limit, s.usualRoom()
 	if n > 0 && (limit < 0 || n < limit) {
 		limit = n + 1 // the last one takes the rest
 	}
@@ -131,7 +140,7 @@ func (s *split) collect(n int64) *rule.Draft {
 	if s.HasName(s.call, name) {
 		return nil
 	}
-	room, stop := int64(roomOnStack), ""
+	room, stop := s.usualRoom(), ""
 	if n > 0 {
 		room, stop = n, fmt.Sprintf("\nif %s(%s) == %d {\nbreak // enough to decide every use below\n}", d.Builtin("len"), name, n)
 	}
