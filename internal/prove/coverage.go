@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/pitstop/pitstop/internal/build/binaries"
 	"github.com/pitstop/pitstop/internal/build/gotool"
@@ -57,8 +58,10 @@ func (c *change) coverage(ctx context.Context) (report.Gate, error) {
 		return passed("no statement changed, and code that uses %s ran", report.Some(used)), nil
 	case len(optional) > 0:
 		why := "only return an error"
-		if slices.ContainsFunc(changed, func(id int) bool { return c.blocks.Blocks[id].Moved && !executed[id] }) {
-			why += " or have only moved"
+		for _, id := range changed {
+			if excuse := c.blocks.Blocks[id].Excuse; !executed[id] && !strings.Contains(why, excuse) {
+				why += " or " + excuse
+			}
 		}
 		if len(c.ruleCode) > 0 {
 			why += " or are a rule's own guards"
@@ -74,7 +77,7 @@ func (c *change) unexecuted(changed []int, executed map[int]bool) (required, opt
 	for _, id := range changed {
 		switch block := c.blocks.Blocks[id]; {
 		case executed[id]:
-		case block.OnlyFails, block.Moved, c.blocks.LiesIn(block, c.ruleCode):
+		case block.OnlyFails, block.Excuse != "", c.blocks.LiesIn(block, c.ruleCode):
 			optional = append(optional, place(block))
 		default:
 			required = append(required, place(block))

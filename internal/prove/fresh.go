@@ -116,7 +116,7 @@ func (c *change) growthOnFreshInputs(ctx context.Context) (report.Gate, error) {
 			continue
 		}
 		detail := fmt.Sprintf("after %s of %s with inputs that do not repeat, the new side %s", report.Plural(f.New.Calls, "call"), f.Callee, what)
-		if f.HeapGrows() && f.New.Calls >= enoughCalls {
+		if f.HeapGrows() && !f.OldGrows() && f.New.Calls >= enoughCalls {
 			return failed("%s", detail), nil
 		}
 		return partial("%s", detail).SettledBy(settleResources), nil

@@ -27,8 +27,8 @@ type Block struct {
 	Decl string
 	// Changed is set if the other side lacks some of its code, or has more there.
 	Changed bool
-	// Moved is set if the other side has it all the same, in another function.
-	Moved bool
+	// Excuse says why it need not run though it has changed, as in "have only moved". It is mostly empty.
+	Excuse string
 	// OnlyFails is set if it does nothing but pass an error on, or report one that the other side has too.
 	OnlyFails bool
 	// Uses names the changed constants, variables and types that it depends on.
@@ -85,6 +85,7 @@ func (s *Set) addPackage(importPath string, files, others []*file) {
 	falseIsFalse := !declaresFalse(files)
 	before := linesByName(others)
 	origins := touched(before, linesByName(files))
+	first := len(s.Blocks)
 	for _, f := range files {
 		s.files[f.path] = f
 		for _, decl := range declarations(f.syntax) {
@@ -99,6 +100,7 @@ func (s *Set) addPackage(importPath string, files, others []*file) {
 			if slices.ContainsFunc(found, func(b Block) bool { return b.Changed }) {
 				isChanged := func(pos token.Pos) bool { return changed[f.line(pos)] }
 				f.markMoved(found, decl, after, origins)
+				markSecondLooks(found, decl)
 				markGuarded(found, decl, isChanged)
 				found = append(found, hints(decl, isChanged)...)
 			}
@@ -108,6 +110,7 @@ func (s *Set) addPackage(importPath string, files, others []*file) {
 			s.Blocks = append(s.Blocks, found...)
 		}
 	}
+	markDeclining(s.Blocks[first:], files, before)
 }
 
 // linesByName has a list for each name, since init and _ may be declared many times.

@@ -104,8 +104,27 @@ func TestMovedBlocks(t *testing.T) {
 		{"another function", "if n < 0 {\nn = 0\n}\nreturn 2 * n\n}\n", "[2 3 5 7]"},
 	} {
 		set := between(t, before, "package p\nfunc F(n int) int { return g(n) }\nfunc g(n int) int {\n"+tc.body)
-		if got := linesOf(set, func(b Block) bool { return b.Changed && !b.Moved }); !sameWords(strings.Trim(got, "[]"), strings.Trim(tc.required, "[]")) {
+		if got := linesOf(set, func(b Block) bool { return b.Changed && b.Excuse == "" }); !sameWords(strings.Trim(got, "[]"), strings.Trim(tc.required, "[]")) {
 			t.Errorf("%s: lines %s must run, want %s", tc.name, got, tc.required)
+		}
+	}
+}
+
+func TestExcuses(t *testing.T) {
+	const before = "package p\nfunc F(k int) int {\nreturn slow(k)\n}\n"
+	const quick = "func quick(k int) (int, bool) {\nif k > 9 {\nreturn 0, false\n}\nreturn k, true\n}\n"
+	const check = "if v, ok := m[k]; ok {\nreturn v\n}\n"
+	for _, tc := range []struct{ name, body, excused string }{
+		{"a fall-back", "if v, ok := quick(k); ok {\nreturn v\n}\nreturn slow(k)\n}\n" + quick, "[10]"},
+		{"a fall-back on new code", "if v, ok := quick(k); ok {\nreturn v\n}\nreturn 0\n}\n" + quick, "[]"},
+		{"another use", "if v, ok := quick(k); ok {\nreturn v\n}\nreturn slow(k)\n}\n" + quick + "func G() { v, _ := quick(1) }", "[]"},
+		{"a second look", "mu.RLock()\n" + check + "mu.RUnlock()\nmu.Lock()\ndefer mu.Unlock()\n" + check + "return slow(k)\n}\n", "[11]"},
+		{"a first look", "mu.Lock()\ndefer mu.Unlock()\n" + check + "return slow(k)\n}\n", "[]"},
+		{"another test", "mu.RLock()\n" + check + "mu.RUnlock()\nmu.Lock()\nif k > 9 {\nreturn 0\n}\nreturn slow(k)\n}\n", "[]"},
+	} {
+		set := between(t, before, "package p\nfunc F(k int) int {\n"+tc.body)
+		if got := linesOf(set, func(b Block) bool { return b.Excuse != "" }); got != tc.excused {
+			t.Errorf("%s: lines %s need not run, want %s", tc.name, got, tc.excused)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (f *file) markMoved(found []Block, decl ast.Node, after []line, origins map
 		markGuarded(against, decl, func(pos token.Pos) bool { return changed[f.line(pos)] })
 		for i, b := range against {
 			if found[i].Changed && !b.Changed && !b.guarded {
-				found[i].Moved = true
+				found[i].Excuse = "have only moved"
 			}
 		}
 	}

@@ -82,8 +82,10 @@ func (g *Generator) Case(t *Target) harness.Case {
 // setMemoryUse chooses how the caller treats its memory. The callers of private code are known, and are tried themselves.
 func (g *Generator) setMemoryUse(t *Target, c *harness.Case) {
 	if !t.Private && !c.Large {
+		c.LeaveMemory()
 		c.Spare, c.ClearArgs, c.ClearResults = g.oneIn(4), g.oneIn(6), g.oneIn(8)
 		c.AppendToResults, c.RangeTwice = g.oneIn(8), g.oneIn(4)
+		c.EditResults = !c.Clears() && g.oneIn(8)
 	}
 }
 
@@ -256,6 +258,9 @@ func (g *Generator) fields(s *shape, depth, percent int) []harness.Field {
 // producer matches the names of callbacks, and of stubs' methods, that give another value each time.
 var producer = regexp.MustCompile(`(?i)^(on)?(next|new|gen|make|alloc|rand)|(nonce|factory|generator|idfn|idfunc)$`)
 
+// remote matches the names of those that fetch something, and so may fail once and then succeed.
+var remote = regexp.MustCompile(`(?i)^(on)?(fetch|load|get|open|dial|connect|query|lookup|resolve|download|request|read[a-z])|(fetcher|loader|source)$`)
+
 func (g *Generator) callback(s *shape, sig *types.Signature, names []string, depth int) harness.Value {
 	v := harness.Value{Form: harness.Plain, Str: s.printable, Int: harness.Pure}
 	if s.printable == "yy" && isComparison(sig) {
@@ -267,6 +272,10 @@ func (g *Generator) callback(s *shape, sig *types.Signature, names []string, dep
 	}
 	if s.printable == "" && !s.logged && slices.ContainsFunc(names, producer.MatchString) {
 		v.Int = harness.Producing
+	}
+	mayFail := len(s.results) > 1 && s.results[len(s.results)-1].typ.String() == "error"
+	if mayFail && slices.ContainsFunc(names, remote.MatchString) && g.oneIn(3) {
+		v.Int = harness.Flaky
 	}
 	// Two arguments that cannot be told apart may be for a sort, which needs one answer throughout.
 	choices := 1 + g.rng.IntN(4)

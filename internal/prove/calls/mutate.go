@@ -197,7 +197,7 @@ func (g *Generator) Texts(c harness.Case) []string {
 func (g *Generator) Stress(c harness.Case) (texts []string, numbers []int64) {
 	for _, at := range g.slots(&c) {
 		if at.isText() {
-			g.pool.Stress(at.Str)
+			g.pool.Tell(at.Str)
 			texts = append(texts, at.Str)
 		} else if at.is(types.IsInteger) {
 			g.pool.StressInt(at.Int)

@@ -205,6 +205,9 @@ func (g *Generator) httpText(names []string) (string, bool) {
 	if names[0] == httpMethod {
 		return pick(g.rng, []string{"GET", "GET", "GET", "GET", "GET", "POST", "POST", "PUT", "DELETE", "HEAD", "PATCH"}), true
 	}
+	if text, ok := g.pool.Telling(); ok {
+		return text, true
+	}
 	if g.targets == nil {
 		g.targets = []string{"/"}
 		for _, text := range g.pool.Texts() {

@@ -17,7 +17,7 @@ const mostCandidates, mostShrinks = 2000, 2_000_000
 // Size measures how much there is to read in a case.
 func Size(c harness.Case) int {
 	n := size(harness.Value{Elems: []harness.Value{c.Receiver}, Then: slices.Concat(c.Calls, c.Finish)})
-	for _, set := range []bool{c.Spare, c.ClearArgs, c.ClearResults, c.AppendToResults, c.RangeTwice, c.Drain} {
+	for _, set := range []bool{c.Spare, c.ClearArgs, c.ClearResults, c.AppendToResults, c.EditResults, c.RangeTwice, c.Drain} {
 		if set {
 			n += 20
 		}
@@ -74,6 +74,7 @@ func (p *Plan) Smaller(c harness.Case) []harness.Case {
 	edit(func(c *harness.Case) { c.ClearArgs = false })
 	edit(func(c *harness.Case) { c.ClearResults = false })
 	edit(func(c *harness.Case) { c.AppendToResults = false })
+	edit(func(c *harness.Case) { c.EditResults = false })
 	edit(func(c *harness.Case) { c.RangeTwice = false })
 	edit(func(c *harness.Case) { c.Drain = false })
 	for from, to := range spans(len(c.Calls)) {

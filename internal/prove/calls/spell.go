@@ -161,6 +161,9 @@ func (w *speller) wipes(kind harness.Kind, call int, root func(index int) string
 			for _, expr := range cleared.Appended {
 				fmt.Fprintf(&out, "if s := %s; len(s) < cap(s) {\nclear(s[len(s):][:1]) // as an append would\n}\n", rooted(expr, name))
 			}
+			for _, statement := range cleared.Edits {
+				fmt.Fprintf(&out, "%s // the caller edits what it got\n", rooted(statement, name))
+			}
 			for _, expr := range cleared.Exprs {
 				fmt.Fprintf(&out, "clear(%s) // the caller reuses its memory\n", rooted(expr, name))
 			}
@@ -290,49 +293,4 @@ func (w *speller) mapOf(v harness.Value, s *shape, hint string) string {
 		w.line("%s[%s] = %s", name, key, items[i][len(key)+2:])
 	}
 	return name
-}
-
-func (w *speller) callback(v harness.Value, s *shape, sig *types.Signature) string {
-	head, args := w.header(sig)
-	if v.Int == harness.Comparing {
-		order := w.using("cmp.Compare(len(fmt.Sprint(a0)), len(fmt.Sprint(a1)))", "cmp", "fmt")
-		if s.results[0].typ.String() == "bool" {
-			order += " < 0"
-		}
-		return "func" + head + " { return " + order + " }"
-	}
-	var printable, body []string
-	for i, arg := range args {
-		if v.Str[i] == 'y' {
-			printable = append(printable, arg)
-		}
-	}
-	key := "fmt.Sprint([]interface{}{" + strings.Join(printable, ", ") + "})"
-	if v.Int == harness.Logged {
-		body = append(body, w.using("calls = append(calls, "+key+")", "fmt"))
-	}
-	var turn string
-	if v.Int == harness.Producing {
-		turn = w.variable("turn")
-		w.line("%s := -1", turn)
-		body = append(body, turn+"++")
-	}
-	for i, choice := range v.Elems {
-		var results []string
-		for j, result := range choice.Elems {
-			results = append(results, w.value(result, s.results[j], ""))
-		}
-		switch statement := "return " + strings.Join(results, ", "); {
-		case len(results) == 0:
-		case i == len(v.Elems)-1:
-			body = append(body, statement)
-		default:
-			test := turn
-			if turn == "" {
-				test = w.using("crc32.ChecksumIEEE([]byte("+key+"))", "hash/crc32", "fmt")
-			}
-			body = append(body, fmt.Sprintf("if %s%%%d == %d {\n%s\n}", test, len(v.Elems), i, statement))
-		}
-	}
-	return "func" + head + " {\n" + strings.Join(body, "\n") + "\n}"
 }

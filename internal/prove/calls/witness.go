@@ -132,6 +132,9 @@ func (w *speller) play(c harness.Case, witness Witness) (about string) {
 		about = "the number of bytes left in the reader"
 	case harness.Callback:
 		root, about = "calls", "the log of callbacks ("+harness.Root+")"
+		if witness.Leaf.Expr == "len("+harness.Root+")" {
+			about = "the number of times that a callback was handed a value"
+		}
 	case harness.Printed:
 		w.line("printed, _ := %s(output.Name())", w.using("os.ReadFile", "os"))
 		root, about = "string(printed)", []string{"what is printed", "what is printed on standard error"}[key.Index]

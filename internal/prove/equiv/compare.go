@@ -46,7 +46,7 @@ func (t *target) comparable(c harness.Case, old, next harness.Outcome) bool {
 	if (old.Uses | next.Uses).Has(harness.Outside) {
 		return false
 	}
-	if t.sharesMemory && c.Clears() {
+	if c.EditResults && t.handsOutState || !c.EditResults && c.Clears() && t.sharesMemory {
 		return false
 	}
 	return t.inDomain(old) && !t.cutShort(old, next)

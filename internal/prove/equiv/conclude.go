@@ -113,7 +113,7 @@ func (s *search) tally(result *Result) {
 			if why := t.obstacle(); why != "" {
 				result.Why[r.Key()] = r.Name + " " + why
 			}
-			if inputs > 0 && !s.generator.Banned[r] {
+			if inputs > 0 && (!s.generator.Banned[r] || len(called) == 0) {
 				called[r.Name] = true
 			}
 		}

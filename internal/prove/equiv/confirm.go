@@ -178,8 +178,17 @@ func (s *search) oldKeepsCopies(f *finding) (bool, error) {
 		}
 		sums = append(sums, sum(p.outcomes[len(p.outcomes)-1], f.key))
 	}
-	f.target.sharesMemory = f.target.sharesMemory || sums[0] != sums[1]
-	return sums[0] == sums[1], nil
+	switch {
+	case sums[0] == sums[1]:
+		return true, nil
+	case f.last().EditResults:
+		// A pointer is often handed out to be written through, but only the documentation can say.
+		f.target.handsOutState = true
+		s.doubt(f, "gives another result once the caller has edited a struct that an earlier call returned a pointer to")
+	default:
+		f.target.sharesMemory = true
+	}
+	return false, nil
 }
 
 // confirmEnding checks a crash, an exit or a hang, with more patience than the search has.

@@ -138,7 +138,7 @@ func (s *search) untriedCall(f *finding) string {
 			})
 			// What runs at start-up has only the one input.
 			if !tried && !s.startup[1][id] && !block.OnlyFails {
-				return fmt.Sprintf("too few inputs reached its call at %s:%d to tell whether that can pass it this", filepath.Base(block.File), block.Line)
+				return fmt.Sprintf("too few inputs reached its call at %s:%d to rule out such arguments there", filepath.Base(block.File), block.Line)
 			}
 		}
 	}

@@ -92,6 +92,8 @@ type target struct {
 	slower bool
 	// sharesMemory is set if the old side is disturbed too when the caller clears its memory.
 	sharesMemory bool
+	// handsOutState is set once it has been seen to notice when the caller edits a result, and the new side to do otherwise.
+	handsOutState bool
 	// unsteady is set if the old side disagrees with itself in something, and orderIgnored if that is too often to sift out.
 	unsteady, orderIgnored bool
 	// retired is set once it is no longer called, and differs if that is for a difference.

@@ -33,7 +33,7 @@ func (s *search) tryTogether(t *target) (*finding, error) {
 	}
 	cases = slices.DeleteFunc(cases, changesWorld)
 	for i := range cases {
-		cases[i].ClearArgs, cases[i].ClearResults = false, false
+		cases[i].ClearArgs, cases[i].ClearResults, cases[i].EditResults = false, false, false
 	}
 	var affected int
 	for range concurrentRuns {

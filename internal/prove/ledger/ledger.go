@@ -241,7 +241,7 @@ func (s Side) unreached(ids []int, ran map[int]bool, ruleCode []string) (missing
 			continue
 		}
 		firstChanged, changeHasRun = cmp.Or(firstChanged, b), changeHasRun || ran[id]
-		optional := b.OnlyFails || b.Moved || s.Blocks.LiesIn(*b, ruleCode)
+		optional := b.OnlyFails || b.Excuse != "" || s.Blocks.LiesIn(*b, ruleCode)
 		if !ran[id] && !optional {
 			missing = cmp.Or(missing, b)
 		}

@@ -31,6 +31,8 @@ type Fresh struct {
 	NoInput, Stuck bool
 	// MayStore is set if it can reach a package variable that the change adds and keeps values in.
 	MayStore bool
+	// Rotates is set if its place in the benchmark has other data the next time.
+	Rotates bool
 	// SamePath is set if the new code runs as it does on the repeated call. It was then not timed.
 	SamePath bool
 	// Repeated and Varied are the new side's time over the old side's. They are 0 if it was not timed.
@@ -118,6 +120,7 @@ func (r *Replayer) freshIn(ctx context.Context, importPath string, benchmarks []
 func (f *freshRun) subjects(benchmarks []string) ([]*subject, error) {
 	counts := map[[2]string]int{}
 	first := map[[2]string]*player.Call{}
+	rotates := map[int]bool{} // by the ID of the first
 	var trials []trial
 	for _, call := range f.calls {
 		if call == nil || isBenchmark(call) != (len(benchmarks) > 0) {
@@ -126,6 +129,9 @@ func (f *freshRun) subjects(benchmarks []string) ([]*subject, error) {
 		place := [2]string{call.Test, call.Place + call.Callee}
 		counts[place]++
 		first[place] = cmp.Or(first[place], call)
+		if counts[place] == 2 && isBenchmark(call) {
+			rotates[first[place].ID] = !sameData(first[place], call)
+		}
 		inLoop := counts[place] == loopCalls && slices.Contains(benchmarks, call.Test)
 		if inLoop || len(benchmarks) == 0 && counts[place] == 1 {
 			trials = append(trials, trial{story: f.withSetUp(first[place]), limit: seedLimit})
@@ -140,12 +146,18 @@ func (f *freshRun) subjects(benchmarks []string) ([]*subject, error) {
 		trials = trials[len(done):]
 		for _, t := range done {
 			if last := t.story[len(t.story)-1].call; t.isCompared() && (f.reaches(oldSide, t.replies[oldSide]) || f.reaches(newSide, t.replies[newSide])) {
-				subjects = append(subjects, &subject{Fresh: Fresh{Test: last.Test, Callee: last.Callee, MayStore: f.mayStore(last, t.replies[newSide])}, repeated: t.story, steps: t.replies[oldSide].Steps, next: 1})
+				about := Fresh{Test: last.Test, Callee: last.Callee, MayStore: f.mayStore(last, t.replies[newSide]), Rotates: rotates[last.ID]}
+				subjects = append(subjects, &subject{Fresh: about, repeated: t.story, steps: t.replies[oldSide].Steps, next: 1})
 			}
 		}
 	}
 	slices.SortStableFunc(subjects, func(a, b *subject) int { return b.steps - a.steps })
 	return subjects[:min(len(subjects), mostLooked)], nil
+}
+
+// sameData reports whether two calls of one function have the same texts and numbers as arguments.
+func sameData(a, b *player.Call) bool {
+	return slices.EqualFunc(a.Args, b.Args, func(x, y player.Value) bool { return x.Text == y.Text && x.Number == y.Number })
 }
 
 // withSetUp returns a call after all that its test did before with the same objects.

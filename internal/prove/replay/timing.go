@@ -20,13 +20,22 @@ const (
 	// clearGain is the ratio of times below which the new side has a gain to lose.
 	clearGain = 0.85
 
+	// Where the benchmark's inputs differ from call to call, one of them may just be an easy case. It then takes a plainGain.
+	plainGain = 0.5
+
+	// A heap grows if it does so by so many bytes in all, and for each call.
+	leastGrowth, leastPerCall = 64 << 10, 8
 	// Half of the calls that are weighed end after so many, or so long.
 	mostWeighed, weighingTime = 60_000, 300 * time.Millisecond
 )
 
 // LosesGain reports whether the new side is clearly faster on the repeated call, and keeps under half of that, as a factor, on others.
 func (f Fresh) LosesGain() bool {
-	return 0 < f.Repeated && f.Repeated < clearGain && f.Varied > math.Sqrt(f.Repeated)
+	gain := clearGain
+	if f.Rotates && !f.MayStore {
+		gain = plainGain
+	}
+	return 0 < f.Repeated && f.Repeated < gain && f.Varied > math.Sqrt(f.Repeated)
 }
 
 // time times the repeated call and fresh ones on both sides. A gain is lost only if it is lost twice.
@@ -114,14 +123,22 @@ func (f *freshRun) usage(side int, s story, first, half int) (Usage, error) {
 
 // HeapGrows reports whether the new side holds ever more, and far more than the old.
 func (f Fresh) HeapGrows() bool {
-	const leastGrowth, leastPerCall = 64 << 10, 8
 	extra := f.New.Heap - max(f.Old.Heap, 0)
 	if f.Old.Calls == 0 || extra < max(leastGrowth, leastPerCall*int64(f.New.Calls)) {
 		return false
 	}
 	// The old side may have made fewer calls in the time.
-	farMore := f.New.Heap/int64(f.New.Calls) > 3*f.Old.Heap/int64(f.Old.Calls)
+	factor := int64(3)
+	if f.OldGrows() {
+		factor = 8 // an index or a tree takes several times what a list does
+	}
+	farMore := f.New.Heap/int64(f.New.Calls) > factor*f.Old.Heap/int64(f.Old.Calls)
 	return farMore && 2*f.New.Heap > 3*f.New.HeapHalf
+}
+
+// OldGrows reports whether the old side keeps something of every call too, as a container does.
+func (f Fresh) OldGrows() bool {
+	return f.Old.Heap >= max(leastGrowth, leastPerCall*int64(f.Old.Calls)) && 2*f.Old.Heap > 3*f.Old.HeapHalf
 }
 
 // Growth says what the new side holds more of with each fresh input, or is empty.

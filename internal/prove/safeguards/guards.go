@@ -47,6 +47,10 @@ var (
 	flushing      = &family{lost: "no longer flushes what it writes"}
 	streaming     = &family{lost: "no longer sends each part of a response as soon as it is written", eachRound: true}
 	environment   = &family{lost: "no longer reads the environment on each call", eachCall: true}
+	backOff       = &family{lost: "no longer pauses as it did before it tries again"}
+	rateLimit     = &family{lost: "no longer keeps to its rate limit"}
+	throttle      = &family{lost: "no longer keeps to its limit on how many goroutines work at once"}
+	wakingAll     = &family{kind: Concurrency, lost: "no longer wakes all that wait, so one may sleep on"}
 	unpinning     = &family{kind: Resource, lost: "no longer clones a string, so a part may keep the whole alive"}
 	closing       = &family{kind: Resource, lost: "no longer closes its %s"}
 	alwaysClosing = &family{kind: Resource, lost: "no longer closes its %s on every path"}
@@ -59,6 +63,10 @@ var (
 	ignoredError = &family{}
 	weakRandom   = &family{}
 	background   = &family{} // a goroutine, a timer or a finalizer
+	several      = &family{} // goroutines that a loop starts
+	oneForEach   = &family{} // the same, as many as there are items
+	sleeping     = &family{} // a wait on a sync.Cond
+	wrapping     = &family{} // a narrow counter that marks what has been seen
 	waiting      = &family{} // a way to wait for one
 	setting      = &family{}
 	unverified   = &family{} // TLS without certificates
@@ -104,6 +112,8 @@ var byName = []struct {
 	{regexp.MustCompile(`\)\.Set(?:Read|Write)?Deadline$|^context\.With(?:Timeout|Deadline)|^time\.(?:After|NewTimer)$|^\(\*time.Timer\)\.Reset$|^net\.DialTimeout$|^net/http\.TimeoutHandler$`), deadline},
 	{regexp.MustCompile(`^\(context\.Context\)\.(?:Err|Done)$|^context\.(?:Cause|AfterFunc)$`), contextCheck},
 	{regexp.MustCompile(`^(time\.AfterFunc|runtime\.SetFinalizer|runtime\.AddCleanup)$`), background},
+	{regexp.MustCompile(`^\(\*golang.org/x/time/rate\.Limiter\)\.(?:Wait|Allow|Reserve)`), rateLimit},
+	{regexp.MustCompile(`^\(\*sync\.Cond\)\.Broadcast$`), wakingAll},
 	{regexp.MustCompile(`\)\.Wait$`), waiting},
 	{regexp.MustCompile(`^\(\*?net/http\.(?:Flusher|ResponseController)\)\.Flush$`), streaming},
 	{regexp.MustCompile(`\)\.Flush$`), flushing},
@@ -147,6 +157,9 @@ func (p *program) scan(f *function, code ast.Node) {
 			s.noteLookup(node)
 		case *ast.GoStmt:
 			s.add(background, goroutine)
+			s.noteStart()
+		case *ast.IncDecStmt:
+			s.noteStamp(node)
 		case *ast.UnaryExpr:
 			if node.Op == token.ARROW {
 				s.add(waiting, "")
@@ -250,6 +263,15 @@ func (s *scanner) call(call *ast.CallExpr) {
 		s.add(cryptography, name[strings.LastIndex(name, "/")+1:]+s.arguments(call))
 	case name == "(*sync.WaitGroup).Go":
 		s.add(background, goroutine)
+		s.noteStart()
+	case name == "(*golang.org/x/sync/errgroup.Group).Go":
+		s.noteStart()
+	case name == "(*golang.org/x/sync/errgroup.Group).SetLimit", name == "golang.org/x/sync/semaphore.NewWeighted":
+		s.add(throttle, s.constantsIn(call.Args[0]))
+	case name == "(*sync.Cond).Wait":
+		s.add(sleeping, "")
+	case name == "time.Sleep":
+		s.notePause(call)
 	case name == "os.CreateTemp":
 		s.add(fileMode, "0600")
 	case name == "os.MkdirTemp":
@@ -267,6 +289,8 @@ func (s *scanner) builtin(name string, call *ast.CallExpr) {
 	switch name {
 	case "recover":
 		s.add(recovery, "")
+	case "make":
+		s.noteSemaphore(call)
 	case "min":
 		for _, arg := range call.Args {
 			s.noteBound(arg)

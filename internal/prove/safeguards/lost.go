@@ -99,6 +99,10 @@ func keeps(old, new tallies, g guard, strict bool) bool {
 		if !new.has(buffering, "") && !strict {
 			return true // it writes directly
 		}
+	case throttle:
+		if !new.has(oneForEach, "") {
+			return true // a few workers, or none, are a limit too
+		}
 	case checkedError:
 		ignored := guard{ignoredError, g.detail}
 		if new[ignored].count == 0 || now.count >= was.count {
@@ -136,6 +140,9 @@ func (c *comparison) lostGuards() []Finding {
 		old, new := c.tallies(c.old.funcs[f.key]), c.tallies(f)
 		for _, g := range old.sorted() {
 			matters := g.lost != "" && (g.far || old[g].near)
+			if g.family == wakingAll && !c.new.has(guard{sleeping, ""}) {
+				continue // nothing waits on a sync.Cond any more
+			}
 			if !matters || keeps(old, new, g, false) {
 				continue
 			}
@@ -190,6 +197,10 @@ func newRisks(f *function, old, new tallies) []Finding {
 			found.What = "now takes random numbers from math/rand, where it used crypto/rand"
 		case isOfHash && new.trustsHash() && !old.trustsHash():
 			found.What = "now takes two values with one checksum for the same"
+		case g.family == oneForEach && old.has(several, "") && !new.hasAny(throttle):
+			found.What = "now starts a goroutine for each item, where it had a few workers"
+		case g.family == wrapping:
+			found.What = "now marks what it has seen with " + g.detail + ", which wraps round after at most 65,536 calls"
 		case g.family == unverified:
 			found.What = "now sets InsecureSkipVerify"
 		case g == guard{ignoredError, "Flush"} && !new.has(checkedError, "Flush") && old.checksWrites():

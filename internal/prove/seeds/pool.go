@@ -28,6 +28,8 @@ type Pool struct {
 	patterns [][]*syntax.Regexp
 	sizes    []int
 	learnt   set[string]
+	// telling holds the texts on which private code differs.
+	telling []string
 }
 
 // NewPool mixes the literals of the two sides and of the tests.
@@ -70,6 +72,20 @@ func (p *Pool) Learn(text string) {
 
 // Stress makes a string one of the likeliest.
 func (p *Pool) Stress(text string) { p.texts = append(p.texts, []string{text}) }
+
+// Tell stresses a text on which private code differs. Its callers may pass it on as it is.
+func (p *Pool) Tell(text string) {
+	p.Stress(text)
+	p.telling = append(p.telling, text)
+}
+
+// Telling now and then draws one of those.
+func (p *Pool) Telling() (text string, ok bool) {
+	if len(p.telling) == 0 || p.rng.IntN(5) > 0 {
+		return "", false
+	}
+	return pick(p.rng, p.telling), true
+}
 
 // StressInt makes a number one of the likeliest.
 func (p *Pool) StressInt(n int64) { p.ints = append(p.ints, []int64{n}) }

@@ -27,7 +27,7 @@ var (
 	// escapes are those of the common formats. A parser tells them apart one character at a time, so it has no literal of them.
 	escapes = []string{
 		`\\`, `\"`, `\'`, `\n`, `\t`, `\0`, `\101`, `\x41`, `\xff`, `\u0041`, `\u00e9`, `\ud83d\ude00`, `\ud83d`, `\U0001F600`,
-		"%20", "%2F", "%c3%a9", "%z", "&amp;", "&#65;", "&#x41;", `""`, "''",
+		"%20", "%2F", "%c3%a9", "%z", "..", "/..", "//", "&amp;", "&#65;", "&#x41;", `""`, "''",
 	}
 	numerals   = regexp.MustCompile(`\d+`)
 	separators = []string{"", " ", " ", "\n", "\n", ",", "\t", "\r\n", "=", ":", "/", ".", "-"}
@@ -50,8 +50,10 @@ func (p *Pool) word() string {
 		return string(appendMatch(nil, pick(p.rng, pick(p.rng, p.patterns)), p.rng))
 	case roll < 7 && len(p.learnt.list) > 0:
 		return pick(p.rng, p.learnt.list)
-	case roll < 16:
+	case roll < 15:
 		return pick(p.rng, pick(p.rng, p.texts))
+	case roll < 16:
+		return p.nearMiss()
 	case roll < 17:
 		return p.Numeral(true)
 	case roll < 18:
@@ -68,6 +70,29 @@ func (p *Pool) Numeral(wild bool) string {
 	return strconv.FormatInt(p.Int(nil, wild), 10)
 }
 
+// otherNumeral draws one to stand in for digits. Half are as wide, as a field of a date or a code must be, and many of those are round.
+func (p *Pool) otherNumeral(digits string) string {
+	if p.rng.IntN(2) == 0 || len(digits) > 20 {
+		return p.Numeral(true)
+	}
+	other := []byte(digits)
+	at := p.rng.IntN(len(other))
+	other[at] = byte('0' + p.rng.IntN(10))
+	if fill := pick(p.rng, []string{"", "0", "0", "9"}); fill != "" {
+		copy(other[at+1:], strings.Repeat(fill, len(other)))
+	}
+	return string(other)
+}
+
+// nearMiss draws a literal that lacks its first or its last byte, and so gets past a search for it.
+func (p *Pool) nearMiss() string {
+	text := pick(p.rng, pick(p.rng, p.texts))
+	if len(text) < 2 {
+		return text
+	}
+	return pick(p.rng, []string{text[1:], text[:len(text)-1]})
+}
+
 func (p *Pool) separator() string {
 	if word := pick(p.rng, pick(p.rng, p.texts)); len(word) <= 2 {
 		return word
@@ -77,6 +102,9 @@ func (p *Pool) separator() string {
 
 // Text draws a string for something that goes by the given names.
 func (p *Pool) Text(names []string) string {
+	if text, ok := p.Telling(); ok {
+		return text
+	}
 	var known []string
 	if len(names) > 0 {
 		name := strings.ToLower(pick(p.rng, names))
@@ -117,10 +145,10 @@ func (p *Pool) Mutate(s string) string {
 	from := pick(p.rng, []int{0, len(s), p.rng.IntN(len(s) + 1), p.rng.IntN(len(s) + 1), p.rng.IntN(len(s) + 1)})
 	next := min(len(s), from+1)
 	to := from + p.rng.IntN(min(len(s)-from, 1<<p.rng.IntN(8))+1)
-	if p.rng.IntN(10) == 0 {
+	if p.rng.IntN(7) == 0 {
 		if at := numerals.FindAllStringIndex(s, 32); at != nil {
 			number := pick(p.rng, at)
-			return s[:number[0]] + p.Numeral(true) + s[number[1]:]
+			return s[:number[0]] + p.otherNumeral(s[number[0]:number[1]]) + s[number[1]:]
 		}
 	}
 	switch roll := p.rng.IntN(100); {

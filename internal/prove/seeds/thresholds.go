@@ -11,11 +11,18 @@ import (
 // Ordinary inputs get past the least threshold by themselves, and none can be built past the greatest.
 const leastThreshold, greatestThreshold = 16, 32 << 20
 
+var wrapsAt = map[string]int{"int8": 1 << 7, "uint8": 1 << 8, "int16": 1 << 15, "uint16": 1 << 16}
+
 // Thresholds returns the sizes and counts that the code below node may treat in another way than
-// smaller ones: the constants that it compares with, divides by, allocates or declares.
+// smaller ones: the constants that it compares with, divides by, allocates or declares, and where its counters wrap.
 func Thresholds(node ast.Node, info *types.Info) []int {
 	var found []int
 	ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
+		if step, ok := n.(*ast.IncDecStmt); ok && info.TypeOf(step.X) != nil {
+			if count, isNarrow := wrapsAt[info.TypeOf(step.X).Underlying().String()]; isNarrow {
+				found = append(found, count)
+			}
+		}
 		expr, ok := n.(ast.Expr)
 		if !ok || len(stack) == 0 || info.Types[expr].Value == nil {
 			return true

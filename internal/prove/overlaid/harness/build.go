@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -229,7 +230,7 @@ func (r *run) callback(t reflect.Type, v Value) reflect.Value {
 			choices[i] = append(choices[i], r.build(result, t.Out(j)))
 		}
 	}
-	turn := -1
+	turn, asked := -1, map[string]bool{}
 	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
 		var printable []any
 		for i, arg := range args {
@@ -251,9 +252,26 @@ func (r *run) callback(t reflect.Type, v Value) reflect.Value {
 			turn++
 			return choices[turn%len(choices)]
 		}
+		if v.Int == Flaky && !asked[key] {
+			asked[key] = true
+			return failing(t)
+		}
 		if v.Int == Logged && len(r.callbacks) < mostCallbacks {
 			r.callbacks = append(r.callbacks, key)
 		}
 		return choices[crc32.ChecksumIEEE([]byte(key))%uint32(len(choices))]
 	})
+}
+
+// NotNow is the text of a Flaky callback's error.
+const NotNow = "not now"
+
+// failing returns the results of a function whose last is an error.
+func failing(t reflect.Type) []reflect.Value {
+	results := make([]reflect.Value, t.NumOut())
+	for i := range results {
+		results[i] = reflect.New(t.Out(i)).Elem()
+	}
+	results[len(results)-1].Set(reflect.ValueOf(errors.New(NotNow)))
+	return results
 }

@@ -127,6 +127,10 @@ func (r *run) step(n int, call Call, receiver reflect.Value) bool {
 	if r.AppendToResults {
 		r.appendTo(Key{Kind: Result, Call: n}, results)
 	}
+	if r.EditResults {
+		r.results = nil
+		r.edit(Key{Kind: Result, Call: n}, results)
+	}
 	if r.ClearResults && n == 0 {
 		r.results = nil
 		r.wipe(Key{Kind: Result, Call: n}, results)

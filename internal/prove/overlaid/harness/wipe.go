@@ -31,8 +31,52 @@ func (r *run) appendTo(key Key, values []reflect.Value) {
 	}
 }
 
+// edit changes the plain exported fields of the structs that some values point to.
+func (r *run) edit(key Key, values []reflect.Value) {
+	for i, v := range values {
+		if v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
+			continue
+		}
+		cleared := Cleared{Key: Key{key.Kind, key.Call, i}}
+		w := r.walker(false)
+		view, viewed := w.view(v.Elem().Type())
+		names, _ := w.fields(v.Elem(), view, viewed)
+		for _, name := range names {
+			field := fieldNamed(v.Elem(), name)
+			if !field.CanSet() {
+				continue
+			}
+			saved := reflect.ValueOf(field.Interface())
+			if how := change(field); how != "" {
+				cleared.Edits = append(cleared.Edits, Root+"."+name+how)
+				r.undo = append(r.undo, func() { field.Set(saved) }) // the struct may outlive the case
+			}
+		}
+		r.noteCleared(cleared)
+	}
+}
+
+// change returns the end of the statement that does the same, or "" if it leaves a field alone.
+func change(field reflect.Value) string {
+	switch {
+	case field.CanInt():
+		field.SetInt(field.Int() + 1)
+		return "++"
+	case field.CanUint():
+		field.SetUint(field.Uint() + 1)
+		return "++"
+	case field.CanFloat():
+		field.SetFloat(field.Float() + 1)
+		return "++"
+	case field.Kind() == reflect.String:
+		field.SetString(field.String() + "x")
+		return ` += "x"`
+	}
+	return ""
+}
+
 func (r *run) noteCleared(c Cleared) {
-	if r.batch.Verbose && len(c.Exprs)+len(c.Appended) > 0 {
+	if r.batch.Verbose && len(c.Exprs)+len(c.Appended)+len(c.Edits) > 0 {
 		r.outcome.Cleared = append(r.outcome.Cleared, c)
 	}
 }

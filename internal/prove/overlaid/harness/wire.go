@@ -69,6 +69,8 @@ type Case struct {
 	Spare, ClearArgs, ClearResults bool
 	// AppendToResults adds an element to each slice in the results. RangeTwice looks at an iterator's second pass.
 	AppendToResults, RangeTwice bool
+	// EditResults changes the exported numbers and strings that a result points to.
+	EditResults bool
 	// Drain reads the receiver to its end, last of all.
 	Drain bool
 	// Lenient does not tell nil from empty.
@@ -82,10 +84,14 @@ type Case struct {
 }
 
 // Clears reports whether the caller reuses any of its memory.
-func (c Case) Clears() bool { return c.ClearArgs || c.ClearResults || c.AppendToResults }
+func (c Case) Clears() bool {
+	return c.ClearArgs || c.ClearResults || c.AppendToResults || c.EditResults
+}
 
 // LeaveMemory has the caller reuse none.
-func (c *Case) LeaveMemory() { c.ClearArgs, c.ClearResults, c.AppendToResults = false, false, false }
+func (c *Case) LeaveMemory() {
+	c.ClearArgs, c.ClearResults, c.AppendToResults, c.EditResults = false, false, false, false
+}
 
 // A Call names a function in the registry.
 type Call struct {
@@ -173,6 +179,8 @@ const (
 	Comparing
 	// Producing has no arguments, and gives its results in turn.
 	Producing
+	// Flaky is Pure, but fails the first time that it is given some arguments.
+	Flaky
 )
 
 // An Outcome is what one case did.
@@ -212,6 +220,8 @@ type Cleared struct {
 	Exprs []string
 	// Appended holds the slices that were appended to.
 	Appended []string
+	// Edits holds the statements that changed its fields.
+	Edits []string
 }
 
 // A Kind is what an observation is of.

@@ -228,7 +228,7 @@ func (p *play) watchCallback(f reflect.Value, callee string) reflect.Value {
 	onlyTells := t.NumOut() == 0 || t.NumOut() == 1 && t.Out(0) == errorType
 	isVisitor := t.NumOut() == 1 && t.Out(0) == reflect.TypeFor[bool]() && visits.MatchString(callee)
 	// One of a declared type, such as an option or a handler, may be the user's code.
-	isCallback := isVisitor || onlyTells && t.Name() == ""
+	isCallback := isVisitor || onlyTells && (t.Name() == "" || visits.MatchString(callee))
 	if !isCallback || t.IsVariadic() {
 		return f
 	}
