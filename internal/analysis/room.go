@@ -30,7 +30,10 @@ func (p *Package) withinLength(bound ast.Expr, cut *ast.SliceExpr) bool {
 		return known && n >= 0 && p.withinLength(less.X, cut)
 	}
 	check := Enclosing[*ast.IfStmt](p, bound)
-	return check != nil && Within(bound, check.Body) && slices.ContainsFunc(Conjuncts(check.Cond), func(e ast.Expr) bool {
+	if check == nil || !Within(bound, check.Body) || !p.Settled(bound) {
+		return false
+	}
+	return slices.ContainsFunc(Conjuncts(check.Cond), func(e ast.Expr) bool {
 		test, ok := e.(*ast.BinaryExpr)
 		if !ok || test.Op != token.GTR && test.Op != token.GEQ {
 			return false
@@ -39,16 +42,22 @@ func (p *Package) withinLength(bound ast.Expr, cut *ast.SliceExpr) bool {
 	})
 }
 
-// staysUntil reports whether no local variable of e is set on the way from one node to the statement of a later one.
+// staysUntil reports whether no local variable of e is set on the way from one node to a later one.
 func (p *Package) staysUntil(e ast.Expr, from, to ast.Node) bool {
 	if Within(from, to) {
 		return true
 	}
+	if fn := p.Func(to); fn != nil && p.HasGoto(fn) {
+		return !p.SetsAny(e, from.End(), fn.End())
+	}
 	if loop := p.OutermostLoop(to, from.Pos()); loop != nil {
 		return !p.SetsAny(e, from.End(), loop.End())
 	}
-	line := p.Line(to)
-	return line == nil || !p.SetsAny(e, from.End(), max(line.Pos(), from.End()))
+	// An assignment sets its left side only after it has read the right.
+	if stmt, ok := Enclosing[ast.Stmt](p, to).(*ast.AssignStmt); ok {
+		to = stmt
+	}
+	return !p.SetsAny(e, from.End(), max(to.Pos(), from.End()))
 }
 
 // Conjuncts lists the operands of a && b && c, and any other expression alone.
@@ -118,6 +127,9 @@ func (p *Package) takesElements(call *ast.CallExpr, e ast.Expr, v *types.Var) bo
 		// Any other use of the result would have two slices that may or may not share an array.
 		chained, _ := p.Call(p.Parent(call))
 		goesOn := chained != nil && p.Appends(chained) && ast.Unparen(chained.Args[0]) == call
+		if goesOn && v != nil && p.Mentions(Span{call.End(), chained.End()}, v) {
+			return false // this append overwrites what the next one reads, but only where there is room
+		}
 		return (goesOn || Is[*ast.AssignStmt](p.Parent(call))) && p.onlyElements(call, v)
 	}
 	return false

@@ -73,7 +73,35 @@ func pointed(s string) string {
 	return *first
 }
 
+func spliced(s string) string {
+	parts := strings.Split(s, ".") // miss: with spare room, the first append would overwrite the last part
+	parts = append(append(parts[:len(parts)-1], "x", "y"), parts[len(parts)-1])
+	return strings.Join(parts, "")
+}
+
+func raised(s string, n *int) (text string) {
+	defer func() { text += fmt.Sprint(recover() != nil) }()
+	parts := strings.Split(s, ".") // miss: the bound grows after its test
+	parts[0] = "x"
+	if len(parts) >= *n {
+		*n++
+		return strings.Join(parts[:*n], "")
+	}
+	return ""
+}
+
+func staleInHeader(s string) (text string) {
+	defer func() { text += fmt.Sprint(recover() != nil) }()
+	parts := strings.Split(s, ".") // miss: n is no longer the length
+	n := len(parts)
+	if parts = parts[1:]; len(parts[:n]) > 0 {
+		return strings.Join(parts, "")
+	}
+	return ""
+}
+
 func main() {
+	fmt.Println(spliced("a.b"), raised("a.b", new(int)), staleInHeader("a.b"))
 	for _, s := range []string{"", "01", "1.02", "1.2.3.4+a.b", "+.........x"} {
 		fmt.Println(padded(s), later(s), returned(s), forked(s), grownInLoop(s), pastLength(s), stale(s), pointed(s))
 	}
