@@ -147,9 +147,12 @@ func (p *Package) VisibleAt(e ast.Expr, at ast.Node) bool {
 	})
 }
 
-// SizeOf returns the size of t in bytes, or a word's where a type parameter decides it.
+// SizeVaries reports whether a type parameter decides the size of t.
+func SizeVaries(t types.Type) bool { return anyPart(t, func(types.Type) bool { return false }) }
+
+// SizeOf returns the size of t in bytes, or a word's if that varies.
 func (p *Package) SizeOf(t types.Type) int64 {
-	if anyPart(t, func(types.Type) bool { return false }) {
+	if SizeVaries(t) {
 		return p.TypesSizes.Sizeof(types.Typ[types.Uintptr])
 	}
 	return p.TypesSizes.Sizeof(t)

@@ -101,6 +101,9 @@ func (s *lentSite) convert(f *family, d *rule.Draft) {
 		bytes = 64
 	}
 	count := max(bytes/max(p.SizeOf(elem), 1), 1)
+	if analysis.SizeVaries(elem) {
+		count = 1 // each may be large
+	}
 	d.GrowsFrame(p.call, count*p.SizeOf(elem))
 	f.passFirst(d, p, fmt.Sprintf("%s(%s, 0, %d)", d.Builtin("make"), d.Type(typ), count))
 }

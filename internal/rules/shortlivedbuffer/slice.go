@@ -208,6 +208,9 @@ func (s slice) reuseIfSmall(d *rule.Draft, space, n string) string {
 
 // onStack needs no proof of lifetime, as the compiler moves the array to the heap if it must.
 func (s slice) onStack() *rule.Draft {
+	if analysis.SizeVaries(s.elem) {
+		return nil
+	}
 	count := min(stackRoom/s.SizeOf(s.elem), 256)
 	if count < 8 || !s.FitsFrame(s.Stmt, count*s.SizeOf(s.elem)) {
 		return nil

@@ -17,7 +17,7 @@ import (
 func (t *target) onStack() *rule.Draft {
 	v := t.local()
 	slice, isSlice := t.Under(t.expr).(*types.Slice)
-	if v == nil || !isSlice {
+	if v == nil || !isSlice || analysis.SizeVaries(slice.Elem()) {
 		return nil
 	}
 	init, _ := t.Init(v)
