@@ -42,7 +42,7 @@ func (d *Draft) Scratch(wanted, typ string) string {
 
 // Helper returns the name of a function that it adds below the declaration that uses it,
 // once for all the fixes that are made. In the template, which is as Code takes it, NAME stands for
-// that name. Fixes that ask for the same name must mean the same thing.
+// that name. Fixes share the function only if they give the same name and template.
 func (d *Draft) Helper(wanted, template string) string {
 	p, home := d.p, d.p.File(d.at.Pos())
 	source := func(d *Draft, at ast.Node, name string) string {
@@ -58,7 +58,7 @@ func (d *Draft) Helper(wanted, template string) string {
 			return wanted // an earlier run of pitstop added it
 		}
 	}
-	key := sharedKey{name: wanted}
+	key := sharedKey{name: wanted + "\n" + template}
 	if !p.InEveryBuild(home.Package) || p.offLimits(home.Package) != "" {
 		key.in = home
 	}

@@ -151,7 +151,7 @@ func (s *site) guardAssignment(d *rule.Draft, stmt *ast.AssignStmt, test string)
 	startsRight := otherwise == name
 	if stmt.Tok == token.DEFINE {
 		// The variable's scope now starts before the call.
-		if s.HasName(s.call, name) || s.Lookup(stmt.Pos(), name) != nil && strings.Contains(test+otherwise, name+".") {
+		if s.HasName(s.call, name) || strings.Contains(test+otherwise, name+".") {
 			return false
 		}
 		d.CheckJumps(stmt)

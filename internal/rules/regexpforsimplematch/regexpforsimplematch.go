@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -156,7 +157,20 @@ func (s *site) setByInit(v *types.Var) ast.Expr {
 	if s.Parent(s.Parent(id)) != decl.Body || !s.InEveryBuild(id.Pos()) || s.InTest(id) {
 		return nil
 	}
+	if s.mayFindNil(v, decl, id) {
+		return nil
+	}
 	return s.AssignedValue(id)
+}
+
+// mayFindNil reports whether init may return before it sets v, or another variable's initialiser may use v.
+func (s *site) mayFindNil(v *types.Var, init *ast.FuncDecl, setter *ast.Ident) bool {
+	if analysis.Any(init, func(ret *ast.ReturnStmt) bool { return ret.Pos() < setter.Pos() }) {
+		return true
+	}
+	return slices.ContainsFunc(s.TypesInfo.InitOrder, func(other *types.Initializer) bool {
+		return analysis.CallsAtOnce(other.Rhs) && s.ReachesUse(other.Rhs, v) != nil
+	})
 }
 
 // checkHeld holds a fix to account for taking v to be the Regexp that was compiled.
