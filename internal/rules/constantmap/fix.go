@@ -131,6 +131,13 @@ func (w writer) call(lookup *ast.IndexExpr) {
 	if w.Overtaken(lookup, lookup.Index) {
 		d.Refuse("a later call in the statement may change the key")
 	}
+	acts := func(call *ast.CallExpr) bool { return !w.Quiet(call) }
+	if w.MayPanic(lookup.Index) && slices.ContainsFunc(w.LaterCalls(lookup), acts) {
+		d.Refuse("the key may panic, and would now do so before a later call in the statement")
+	}
+	if w.isNeverRun(lookup) {
+		d.Refuse("only the length of an array is wanted here, and a call would have to run")
+	}
 	d.ReplaceRange(lookup.Pos(), lookup.Lbrack+1, w.v.Name()+"(")
 	d.ReplaceRange(lookup.Rbrack, lookup.Rbrack+1, ")")
 	targets := w.Targets(lookup)
@@ -143,6 +150,18 @@ func (w writer) call(lookup *ast.IndexExpr) {
 	case !w.value:
 		w.dropValue(lookup, targets)
 	}
+}
+
+// isNeverRun reports whether a look-up is part of a constant, or of an array that a loop may only count through.
+func (w writer) isNeverRun(lookup *ast.IndexExpr) bool {
+	for e := ast.Expr(lookup); e != nil; e, _ = w.Parent(e).(ast.Expr) {
+		loop, _ := w.Parent(e).(*ast.RangeStmt)
+		isArray := analysis.Is[*types.Array](w.Under(e)) || analysis.Is[*types.Pointer](w.Under(e))
+		if w.IsConstant(e) || loop != nil && isArray {
+			return true
+		}
+	}
+	return false
 }
 
 // dropValue is for a look-up such as _, ok := m[k]. Where ok only decides an if, the call takes its place.

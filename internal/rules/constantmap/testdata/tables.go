@@ -74,7 +74,32 @@ func misses(s string) {
 	fmt.Println(there, late[s], next()) // want advice: may change the key
 }
 
+var (
+	risky   = map[string]int{"a": 1, "b": 2}
+	rows    = map[string]int{"a": 1, "b": 2}
+	columns = map[string]int{"a": 1, "b": 2}
+)
+
+var calls int
+
+func count() int { calls++; return 0 }
+
+func unordered(names []string) int {
+	defer func() { recover() }()
+	return risky[names[0]] + count() // want advice: may panic
+}
+
+func lengths(grid [][4]int, name string) (n int) {
+	const width = len(grid[columns[name]]) // want advice: length of an array
+	for range grid[rows[name]] {           // want advice: length of an array
+		n += width
+	}
+	return n
+}
+
 func main() {
+	fmt.Println(unordered(nil), lengths(nil, "a"))
+	fmt.Println(calls)
 	for _, s := range []string{"", "s", "m", "min", "named", "if", "a", "\xff"} {
 		n, ok := seconds(s)
 		fmt.Println(n, ok, orZero(s), isReserved(s))
