@@ -23,7 +23,7 @@ var Rule = rule.New(rule.Rule{
 		"The search may be one of packages strings, bytes and slices, a loop of the same effect, or a map with characters for keys. IndexAny and Trim count too, since they build a table on every call.",
 		"The set must be a constant, a package variable that never changes, or a parameter that is only given those. Any other that a loop leaves alone gets its table just above that loop.",
 		"A set in an unexported field of the receiver gets its table in the same struct, for review.",
-		"A function that depends only on one byte or rune, and gives a number or a truth value, gets a table of its answers for ASCII. That is for review unless it plainly returns for every character.",
+		"A function that depends only on one byte or rune, and gives a number or a truth value, gets a table of its answers for ASCII. That is for review unless it plainly returns for every character, and needs -risky if that depends on the build or the environment.",
 		"A set that is not known to be ASCII keeps its search for the other runes.",
 	},
 }, find)

@@ -177,7 +177,20 @@ func (c *classifier) grade(d *rule.Draft) {
 	counts := func(_ types.Object, n ast.Node) bool {
 		return analysis.Has[*ast.ForStmt](n) || analysis.Any(n, func(loop *ast.RangeStmt) bool { return c.IsBasic(loop.X, types.IsInteger) })
 	}
-	if !c.AlwaysReturns(body) || counts(nil, body) || c.Reaches(body, "a counted loop", counts) != nil {
-		d.Prove("%s now runs at start-up for every character of the table; check that it returns for each", c.decl.Name.Name)
+	if c.AlwaysReturns(body) && !counts(nil, body) && c.Reaches(body, "a counted loop", counts) == nil {
+		return
 	}
+	d.Prove("%s now runs at start-up for every character of the table; check that it returns for each", c.decl.Name.Name)
+	if obj := c.Reaches(body, "what differs between starts", c.differsBetweenStarts); obj != nil {
+		d.Review("that depends on %s, which may differ in another build or environment", obj.Name())
+	}
+}
+
+// differsBetweenStarts reports whether one start of the program tells too little about a declaration.
+func (c *classifier) differsBetweenStarts(obj types.Object, decl ast.Node) bool {
+	if c.ByBuild(decl) != nil {
+		return true
+	}
+	v, isVar := obj.(*types.Var)
+	return isVar && (c.SetByLinker(v) || c.Effects(decl) != 0)
 }

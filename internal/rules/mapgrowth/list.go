@@ -59,14 +59,27 @@ func (t *target) gradeOrder(d *rule.Draft, v *types.Var, walk *ast.RangeStmt, wa
 	}
 }
 
-// searches reports whether a walk tests its keys against something that each round of the outer loop declares anew.
+// searches reports whether a walk looks for a name that each round of the outer loop declares anew.
+// Any other test, such as one for room, may pass many keys, and leave the choice among them to chance.
 func (t *target) searches(walk *ast.RangeStmt, outer ast.Stmt) bool {
 	return analysis.Any(walk.Body, func(test *ast.IfStmt) bool {
 		inputs := t.Free(test.Cond)
 		ofKey := func(v *types.Var) bool { return analysis.DeclaredIn(v, walk) }
 		ofRound := func(v *types.Var) bool { return analysis.DeclaredIn(v, outer) && !ofKey(v) }
-		return slices.ContainsFunc(inputs, ofKey) && slices.ContainsFunc(inputs, ofRound)
+		return t.comparesTexts(test.Cond) && slices.ContainsFunc(inputs, ofKey) && slices.ContainsFunc(inputs, ofRound)
 	})
+}
+
+// comparesTexts recognises a == b and a call such as strings.EqualFold(a, b), for two strings.
+func (t *target) comparesTexts(cond ast.Expr) bool {
+	if test, ok := cond.(*ast.BinaryExpr); ok {
+		return test.Op == token.EQL && t.IsBasic(test.X, types.IsString)
+	}
+	call, ok := cond.(*ast.CallExpr)
+	if !ok || len(call.Args) != 2 {
+		return false
+	}
+	return t.IsBasic(call.Args[0], types.IsString) && t.IsBasic(call.Args[1], types.IsString)
 }
 
 // addsKeyOnce reports whether store is set[k] = constant, for each key k of a map, in a loop that runs once for v.

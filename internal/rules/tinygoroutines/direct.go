@@ -23,6 +23,10 @@ func (s *spawn) direct() *rule.Draft {
 	if len(list) == 0 || s.HasGoto(s.Func(s.stmt)) || s.setsLoopVariable() {
 		return nil
 	}
+	// A select may give up on work that takes too long, and no longer could.
+	if analysis.Has[*ast.SelectStmt](s.Func(s.stmt)) {
+		return nil
+	}
 	send, ok := list[len(list)-1].(*ast.SendStmt)
 	if !ok || !s.Computes(send.Value) || slices.ContainsFunc(list[:len(list)-1], func(stmt ast.Stmt) bool { return !s.Computes(stmt) }) {
 		return nil
@@ -32,7 +36,8 @@ func (s *spawn) direct() *rule.Draft {
 		return nil
 	}
 	d := s.Draft(s.stmt, "do the work in the loop; it only computes, and the channel has room for its result")
-	d.Review("the work now uses one processor, and a panic in it reaches the caller; check that inputs are never large enough to need more")
+	d.Review("the work now uses one processor, and a panic in it reaches the caller; check that inputs are never large enough to need more, " +
+		"and that nothing gives up on a result after a timeout")
 	if s.done == nil {
 		s.unwrap(d, map[ast.Node]string{})
 	} else {

@@ -25,7 +25,7 @@ var Rule = rule.New(rule.Rule{
 		"A server's goroutine for each connection or request is no match: they come one at a time.",
 		"Goroutines that do I/O, sleep, or use channels get no edit, as one may wait for another.",
 		"Nor do those that the function does not wait for, with a WaitGroup, an errgroup or by taking one result from each.",
-		"One that computes, and then sends its result on a channel with room for it, is called on the spot.",
+		"One that computes, and then sends its result on a channel with room for it, is called on the spot, unless a select may give up on it.",
 		"A semaphore or a limit that only holds their number down stays around each batch, and goes where the work is done in the loop.",
 		"Goroutines that use a mutex, atomic operations or code out of sight are for review.",
 		"Doing the work in the loop is for review: a panic then reaches the caller, where it used to end the program.",

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"unicode"
 )
@@ -82,7 +83,23 @@ func operates(s string) bool {
 	return slices.Contains(operators, string(s[0])) // miss: one of them is longer
 }
 
+var marks = "ab" // the linker may make it shorter
+
+func isMark(c byte) bool { // want review: another build
+	return c == '1' || c == '2' || c == '3' || c == '4' || c == marks[1]
+}
+
+var scale = len(os.Getenv("SCALE")) + 1
+
+func weight(c byte) int { // want review: environment
+	if c == '1' || c == '2' || c == '3' || c == '4' || c == '5' {
+		return 1
+	}
+	return 100 / scale
+}
+
 func main() {
+	fmt.Println(isMark('b'), weight('b'))
 	for r := rune(-2); r < 300; r++ {
 		if r == 100 {
 			script = unicode.Greek

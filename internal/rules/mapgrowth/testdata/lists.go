@@ -74,7 +74,24 @@ func union(all []map[string]int) (n int) {
 	return n
 }
 
+func placed(room map[string]int, jobs []int) (n int) {
+	workers := map[string]bool{}
+	for name := range room {
+		workers[name] = true // want review: draws lots
+	}
+	for _, job := range jobs {
+		for name := range workers {
+			if room[name] >= job {
+				n++
+				break
+			}
+		}
+	}
+	return n
+}
+
 func main() {
+	fmt.Println(placed(map[string]int{"a": 1, "b": 2}, []int{1, 3}))
 	names := []string{"a", "bcd", "a"}
 	for _, m := range []map[string]int{nil, {"a": 1, "bcd": 2, "negative": -1}} {
 		fmt.Println(longest(m), lots(m), matches(reflect.ValueOf(m), names), distinct(names), union([]map[string]int{m, m}))

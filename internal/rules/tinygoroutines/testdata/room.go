@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 func square(n int, results chan<- int) { results <- n * n }
 
@@ -77,7 +80,21 @@ func repeated(ns []int) (sum int) {
 	return sum
 }
 
+func timed(ns []int) (sum int) {
+	for _, n := range ns {
+		result := make(chan int, 1)
+		go square(n, result) // want advice
+		select {
+		case n := <-result:
+			sum += n
+		case <-time.After(time.Hour):
+		}
+	}
+	return sum
+}
+
 func main() {
+	fmt.Println(timed([]int{1, 2}))
 	for _, ns := range [][]int{{2}, {1, 2, 3}} {
 		fmt.Println(named(ns), futures(ns), appended(ns), unbuffered(ns), seeded(ns), repeated(ns))
 	}
