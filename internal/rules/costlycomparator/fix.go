@@ -40,7 +40,13 @@ func (s *sorting) fix(root *frame) *rule.Draft {
 // collectFirst puts an iterator's elements in a slice above the statement, as the call did, and sorts them there.
 func (w *writer) collectFirst() {
 	host := w.Host(w.call)
-	name := w.LocalName(host, "sorted")
+	// A variable that has the wanted name already needs no second one.
+	name := "sorted"
+	v, declaration := w.Declares(w.call)
+	takesName := declaration == host && v.Name() == name && w.Lookup(host.Pos(), name) == nil
+	if !takesName {
+		name = w.LocalName(host, name)
+	}
 	text := name + " := " + w.d.QualifyAt(host, "slices", "Collect") + "(" + w.Text(w.slice) + ")\n"
 	if decl, named := w.compare.(*ast.FuncDecl); named {
 		text += w.addFunction(decl, name)
@@ -48,6 +54,10 @@ func (w *writer) collectFirst() {
 		text += w.keyedSort(host, name, false)
 	}
 	w.d.MovesFrames(w.call)
+	if takesName {
+		w.d.Replace(host, text)
+		return
+	}
 	w.d.AddAbove(host, text)
 	w.d.Replace(w.call, name)
 }

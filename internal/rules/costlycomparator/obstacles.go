@@ -21,6 +21,8 @@ func (s *sorting) obstacle() string {
 		return "the elements come from an iterator; collect them in a slice first"
 	case s.collects && (s.receiver != nil || s.Var(s.call.Args[1]) != nil):
 		return "the comparison is a value; collect the elements in a slice first"
+	case s.collects && !s.hasOwnType(s.slice):
+		return "the iterator takes its type from the call"
 	case s.collects:
 		return s.elementObstacle()
 	case !analysis.Is[*ast.ExprStmt](stmt) || !s.InList(stmt):
@@ -77,6 +79,13 @@ func (s *sorting) fetchAt(index *ast.Ident) *ast.CallExpr {
 		}
 	}
 	return call
+}
+
+// hasOwnType rules out nil, and a generic function that leaves its type arguments to be inferred.
+func (s *sorting) hasOwnType(e ast.Expr) bool {
+	fn := s.Callee(&ast.CallExpr{Fun: e})
+	isGeneric := fn != nil && fn.Signature().TypeParams().Len() > 0
+	return !isGeneric && !s.IsNil(e)
 }
 
 func (s *sorting) elementObstacle() string {

@@ -154,7 +154,7 @@ func chooseFix(p *rule.Pass, call *ast.CallExpr) *rule.Draft {
 		return nil // the variable would be declared inside a case
 	}
 	w := piece.Writer{P: p, D: p.Draft(call, "give each format a case that uses strconv; the arguments' types are known, so the text is identical")}
-	var cases []string
+	var heads, bodies []string
 	buffer := ""
 	for _, written := range formats {
 		format, _ := p.StringValue(written)
@@ -168,9 +168,10 @@ func chooseFix(p *rule.Pass, call *ast.CallExpr) *rule.Draft {
 		if p.Overtaken(call, text.Operands()...) {
 			w.D.Refuse("a later call in the statement may change an argument")
 		}
+		heads = append(heads, "case "+p.Text(written))
 		// In a concatenation, a number would have a string of its own first.
 		if len(text) == 1 || text.Converted() == 0 || p.Host(call) != stmt {
-			cases = append(cases, "case "+p.Text(written)+":\n"+p.Spliced(stmt, map[ast.Node]string{call: w.Concat(text)}))
+			bodies = append(bodies, p.Spliced(stmt, map[ast.Node]string{call: w.Concat(text)}))
 			continue
 		}
 		if buffer == "" {
@@ -178,13 +179,16 @@ func chooseFix(p *rule.Pass, call *ast.CallExpr) *rule.Draft {
 			w.D.AddAbove(stmt, buffer+" := "+w.D.Builtin("make")+"([]"+w.D.Builtin("byte")+", 0, 64)")
 		}
 		appends := w.Statements(piece.Sink{Type: piece.Slice, Name: buffer}, text)
-		cases = append(cases, "case "+p.Text(written)+":\n"+appends+"\n"+p.Spliced(stmt, map[ast.Node]string{call: w.D.Builtin("string") + "(" + buffer + ")"}))
+		bodies = append(bodies, appends+"\n"+p.Spliced(stmt, map[ast.Node]string{call: w.D.Builtin("string") + "(" + buffer + ")"}))
 	}
 	if p.StartsZero(v) {
-		cases = append(cases, "default:\n"+p.Text(stmt))
+		heads, bodies = append(heads, "default"), append(bodies, p.Text(stmt))
 	} else {
-		_, last, _ := strings.Cut(cases[len(cases)-1], ":\n")
-		cases[len(cases)-1] = "default:\n" + last
+		heads[len(heads)-1] = "default"
+	}
+	var cases []string
+	for i, head := range heads {
+		cases = append(cases, head+":\n"+bodies[i])
 	}
 	w.D.Replace(stmt, "switch "+v.Name()+" {\n"+strings.Join(cases, "\n")+"\n}")
 	return w.D

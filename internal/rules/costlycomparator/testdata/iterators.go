@@ -39,7 +39,23 @@ func sortBy[T any, K cmp.Ordered](items []T, key func(T) K) []T {
 	return items
 }
 
+func declared(names []string) string {
+	sorted := slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return strings.Compare(strings.ToLower(a), strings.ToLower(b)) // want safe
+	})
+	return strings.Join(sorted, "")
+}
+
+func none[T any](func(T) bool) {}
+
+func inferred() []string {
+	return slices.SortedFunc(none, func(a, b string) int {
+		return strings.Compare(strings.ToLower(a), strings.ToLower(b)) // want advice: takes its type
+	})
+}
+
 func main() {
+	fmt.Println(declared([]string{"b", "A"}), inferred())
 	fmt.Println(sortBy([]string{"b", "A", "a"}, strings.ToLower), sortBy([]int{1}, (func(int) int)(nil)))
 	for _, names := range [][]string{nil, {"a"}, {"b", "A", "a", "B", "c"}} {
 		fmt.Printf("%#v %q %v %q\n", folded(names), walked(names), sometimes(names), names)

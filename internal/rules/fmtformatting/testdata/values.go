@@ -32,7 +32,18 @@ func leftOver(v any) string {
 	return fmt.Sprint(v) // want advice: only at run time
 }
 
+// The second format looks like the end of a case.
+func items(n int, long bool) string {
+	format := "%d items"
+	if long {
+		format = `Items:
+%d`
+	}
+	return fmt.Sprintf(format, n) // want safe
+}
+
 func main() {
+	fmt.Println(items(1, true), items(2, false)) // want advice
 	values := []any{nil, "", "\xff", -5, int64(math.MinInt64), true, 1e6, 1e21, 1e-5, 123456.0, math.Inf(1), math.NaN(), math.Copysign(0, -1),
 		level(1), errors.New("e"), []byte("b"), uint8(3)}
 	for _, v := range values {
