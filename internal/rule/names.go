@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -124,6 +125,22 @@ func Upper(name string) string {
 	r, size := utf8.DecodeRuneInString(name)
 	return strings.ToUpper(string(r)) + name[size:]
 }
+
+// Plural returns the name for several of something: "entry" becomes "entries".
+func Plural(name string) string {
+	switch {
+	case endsInY.MatchString(name):
+		return strings.TrimSuffix(name, "y") + "ies"
+	case endsInHiss.MatchString(name):
+		return name + "es"
+	}
+	return name + "s"
+}
+
+var (
+	endsInY    = regexp.MustCompile(`[^aeiouAEIOU]y$`)
+	endsInHiss = regexp.MustCompile(`(ss|us|x|ch|sh)$`)
+)
 
 // Lower returns name as an unexported one: "URLPath" becomes "urlPath".
 func Lower(name string) string {

@@ -142,7 +142,7 @@ func (x *estimator) first() (term, bool) {
 
 func nameOf(p *rule.Pass, loop *ast.RangeStmt) string {
 	if v := p.Var(loop.Value); v != nil && len(v.Name()) > 2 {
-		return v.Name() + "s"
+		return rule.Plural(v.Name())
 	}
 	return "items"
 }

@@ -73,7 +73,7 @@ func share(p *rule.Pass, d *rule.Draft, address *ast.UnaryExpr, room bound.Estim
 	}
 	typ, wanted := p.TypeOf(address.X), "items"
 	if named := analysis.NamedOf(typ); named != nil {
-		wanted = "all" + rule.Upper(named.Obj().Name()) + "s"
+		wanted = "all" + rule.Plural(rule.Upper(named.Obj().Name()))
 	}
 	name := p.LocalName(p.Loop(address), wanted)
 	room.Above(fmt.Sprintf("%s := %s([]%s, 0, %s)", name, d.Builtin("make"), d.Type(typ), room.Size))

@@ -137,7 +137,7 @@ func stem(t types.Type) string {
 	case *types.Basic:
 		return rule.Upper(t.Name())
 	case *types.Slice:
-		return stem(t.Elem()) + "s"
+		return rule.Plural(stem(t.Elem()))
 	case *types.Array:
 		return stem(t.Elem()) + "Array"
 	}

@@ -25,6 +25,7 @@ var Rule = rule.New(rule.Rule{
 		"In a loop over the fields that also uses the value, what depends only on the type moves to a table for each type. That is for review where it may panic.",
 		"FieldByName, FieldByNameFunc, MethodByName, Implements and VisibleFields go through a table for each type, which no name from outside can make grow.",
 		"A function that also depends on a text which is not always a constant is for review, or keeps only the fields.",
+		"No match in a package with a struct that embeds reflect.Type: such a value may not serve as a key.",
 	},
 }, find)
 
@@ -40,8 +41,23 @@ type finder struct {
 	done []ast.Node
 }
 
+// wrapsType reports whether the package has its own kind of reflect.Type, which may not serve as a key.
+func wrapsType(p *rule.Pass) bool {
+	for fields := range analysis.Nodes[*ast.StructType](p.Package) {
+		for _, field := range fields.Fields.List {
+			if field.Names == nil && analysis.TypeName(p.TypeOf(field.Type)) == "reflect.Type" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func find(p *rule.Pass) {
 	if !slices.ContainsFunc(p.Pkg.Imports(), func(pkg *types.Package) bool { return pkg.Path() == "reflect" }) {
+		return
+	}
+	if wrapsType(p) {
 		return
 	}
 	f := &finder{Pass: p, memos: map[*ast.FuncDecl]*memo{}}

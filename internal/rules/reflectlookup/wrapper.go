@@ -116,7 +116,7 @@ func (m *memo) resultName(i int, taken []string) string {
 	case *types.Slice:
 		name = "list"
 		if elem := analysis.NamedOf(t.Elem()); elem != nil {
-			name = rule.Lower(elem.Obj().Name()) + "s"
+			name = rule.Plural(rule.Lower(elem.Obj().Name()))
 		}
 	case *types.Map:
 		name = "table"

@@ -22,7 +22,7 @@ var Rule = rule.New(rule.Rule{
 	HoldsBack: []string{
 		"The exponent must be a constant from 2 to 64, a converted integer, or a rounded number.",
 		"The edit multiplies in the order that math.Pow does, and leaves NaN and results below 1e-300 to it, so every bit is the same.",
-		"It is for review only because math.Pow is written in assembly on s390x, where the last bit may differ.",
+		"It is for review only because older releases of Go have math.Pow in assembly on s390x, where the last bit may differ.",
 	},
 }, find)
 
@@ -63,7 +63,7 @@ func find(p *rule.Pass) {
 			continue
 		}
 		d := p.Draft(call, "multiply in the order that math.Pow does")
-		d.Prove("on s390x, where math.Pow is written in assembly, the last bit may differ")
+		d.Prove("with an older Go on s390x, whose math.Pow is in assembly, the last bit may differ")
 		if n, _ := wholeConstant(p, call.Args[1]); n == 2 && analysis.Is[*ast.BasicLit](call.Args[1]) {
 			d.Replace(call.Fun, d.Helper("square", square))
 			d.ReplaceRange(call.Args[0].End(), call.Rparen, "")
