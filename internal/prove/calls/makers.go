@@ -157,6 +157,10 @@ func (p *planner) offerAnything(s *shape) {
 	for _, source := range anything {
 		p.offer(s, evaluate(source))
 	}
+	for _, source := range p.records {
+		p.offer(s, evaluate(source))
+		p.offer(s, evaluate("*"+source))
+	}
 	for _, t := range p.soughtTypes() {
 		p.offer(s, t)
 	}

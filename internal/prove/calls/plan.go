@@ -64,6 +64,7 @@ type planner struct {
 	old, next *codegraph.Graph
 	changed   map[string]bool
 	confined  bool
+	records   []string
 	users     map[string][]string
 	distance  map[string]int
 	shapes    map[string]*shape
@@ -72,9 +73,10 @@ type planner struct {
 
 // NewPlan finds the calls in the package host that can reach the changed declarations.
 // Both graphs must have that package. Unless the calls will be confined, code that may leave the process is left out.
-func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, changed map[string]bool, confined bool) (*Plan, error) {
+// An empty interface may hold the struct types of records too.
+func NewPlan(ctx context.Context, old, next *codegraph.Graph, host string, changed map[string]bool, confined bool, records []string) (*Plan, error) {
 	p := &planner{
-		Plan: &Plan{host: old.Packages[host].Types, Skipped: map[string]string{}}, ctx: ctx, old: old, next: next, changed: changed, confined: confined,
+		Plan: &Plan{host: old.Packages[host].Types, Skipped: map[string]string{}}, ctx: ctx, old: old, next: next, changed: changed, confined: confined, records: records,
 		users: old.Users(), shapes: map[string]*shape{}, made: map[string]*Routine{},
 	}
 	for key, users := range next.Users() {

@@ -111,7 +111,7 @@ func (c *Checker) begin(ctx context.Context, change Change) (*Result, []string, 
 }
 
 func (c *Checker) checkPackage(ctx context.Context, change Change, host string, result *Result) error {
-	plan, err := calls.NewPlan(ctx, result.Graphs[0], result.Graphs[1], host, result.Changed, result.Unconfined == nil)
+	plan, err := calls.NewPlan(ctx, result.Graphs[0], result.Graphs[1], host, result.Changed, result.Unconfined == nil, records(change.New, host))
 	if err != nil {
 		return err
 	}

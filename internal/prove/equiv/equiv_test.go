@@ -66,7 +66,7 @@ func open(t *testing.T, name string) sample {
 	checker := New(old, new(binaries.Cache), confine.Check)
 	result, _, err := checker.begin(t.Context(), change)
 	must(t, err)
-	plan, err := calls.NewPlan(t.Context(), result.Graphs[0], result.Graphs[1], host, result.Changed, result.Unconfined == nil)
+	plan, err := calls.NewPlan(t.Context(), result.Graphs[0], result.Graphs[1], host, result.Changed, result.Unconfined == nil, nil)
 	must(t, err)
 	s, err := checker.newSearch(t.Context(), change, host, plan, result)
 	must(t, err)

@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"context"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -175,6 +176,26 @@ func testFiles(v variant.Variant, pkg *gotool.Package) []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return filepath.Dir(path) != pkg.Dir || !strings.HasSuffix(path, "_test.go") })
 }
 
+func parseTests(v variant.Variant, pkg *gotool.Package) (files []*ast.File) {
+	for _, path := range testFiles(v, pkg) {
+		if src, err := v.ReadFile(path); err == nil {
+			if file, err := parser.ParseFile(token.NewFileSet(), path, src, parser.SkipObjectResolution); err == nil {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// records returns struct types for a package that reflects.
+func records(v variant.Variant, host string) []string {
+	pkg := v.Project.Package(host)
+	if !slices.Contains(pkg.Imports, "reflect") {
+		return nil
+	}
+	return seeds.Records(parseTests(v, pkg))
+}
+
 // gather collects the literals in the code that the plan reaches, in the package's tests and in its test data.
 func gather(rng *rand.Rand, plan *calls.Plan, graphs [2]*codegraph.Graph, v variant.Variant, host string) *seeds.Pool {
 	var code [2]seeds.Literals
@@ -189,12 +210,8 @@ func gather(rng *rand.Rand, plan *calls.Plan, graphs [2]*codegraph.Graph, v vari
 	}
 	var tests seeds.Literals
 	pkg := v.Project.Package(host)
-	for _, path := range testFiles(v, pkg) {
-		if src, err := v.ReadFile(path); err == nil {
-			if file, err := parser.ParseFile(token.NewFileSet(), path, src, parser.SkipObjectResolution); err == nil {
-				tests.Add(file, nil)
-			}
-		}
+	for _, file := range parseTests(v, pkg) {
+		tests.Add(file, nil)
 	}
 	files := 0
 	filepath.WalkDir(filepath.Join(pkg.Dir, "testdata"), func(path string, entry fs.DirEntry, err error) error {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"go/ast"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -44,4 +45,37 @@ func gather(rng *rand.Rand, graphs [2]*codegraph.Graph, sets [2]*blocks.Set) *se
 	pool := seeds.NewPool(rng, &near[0], &near[1], &far)
 	pool.StressChange(graphs, sets)
 	return pool
+}
+
+// selectedNames returns the names that follow a dot in the changed functions and in their callers.
+func selectedNames(graphs [2]*codegraph.Graph, sets [2]*blocks.Set) map[string]bool {
+	names := map[string]bool{}
+	for side, g := range graphs {
+		keys, users := map[string]bool{}, g.Users()
+		for id, aimed := range sets[side].Aims() {
+			if key := sets[side].Blocks[id].Decl; aimed {
+				keys[key] = true
+				for _, user := range users[key] {
+					keys[user] = true
+				}
+			}
+		}
+		for key := range keys {
+			addSelected(names, g.Decls[key])
+		}
+	}
+	return names
+}
+
+func addSelected(names map[string]bool, d *codegraph.Decl) {
+	if d == nil {
+		return
+	}
+	for _, root := range d.Nodes {
+		for node := range ast.Preorder(root) {
+			if selector, ok := node.(*ast.SelectorExpr); ok {
+				names[selector.Sel.Name] = true
+			}
+		}
+	}
 }

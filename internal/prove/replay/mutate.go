@@ -28,6 +28,8 @@ type mutator struct {
 	// texts holds the strings that the tests pass, by callee, and under "" for all. numbers holds their numbers by type.
 	texts   map[string][]string
 	numbers map[int][]int64
+	// fields holds the names that the changed functions, and those that call them, select.
+	fields map[string]bool
 	// plain holds the types that an empty interface may be given.
 	plain map[player.Form]int
 	// telling and tellingNumbers hold values on which private code differs.
@@ -59,8 +61,16 @@ func (m *mutator) oneIn(n int) bool { return m.rng.IntN(n) == 0 }
 // favouring draws an index below n. While the mutator persists, it is one that was changed, if any was.
 func (m *mutator) favouring(n int, wasChanged func(int) bool) int {
 	first := m.rng.IntN(n)
-	for i := 0; m.persists && i < n; i++ {
-		if wasChanged((first + i) % n) {
+	if !m.persists {
+		return first
+	}
+	return firstFrom(n, first, wasChanged)
+}
+
+// firstFrom returns the next index below n that is wanted, going round from first, or else first.
+func firstFrom(n, first int, wanted func(int) bool) int {
+	for i := range n {
+		if wanted((first + i) % n) {
 			return (first + i) % n
 		}
 	}

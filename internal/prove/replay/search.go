@@ -64,6 +64,7 @@ func newSearch(p *pair, rec *recording) *search {
 		pair: p, corpus: newCorpus(rng, p.Blocks), mutator: newMutator(rec, rng, gather(rng, p.Graphs, p.Blocks)),
 		callees: map[string]bool{}, doubted: map[int]bool{}, once: [2]map[int]bool{{}, {}},
 	}
+	s.mutator.fields = selectedNames(p.Graphs, p.Blocks)
 	s.mutator.telling, s.mutator.tellingNumbers = slices.Clone(p.Texts), slices.Clone(p.Numbers)
 	for side, set := range p.Blocks {
 		s.inPublic[side], s.inPrivate[side] = make([]bool, len(set.Blocks)), make([]bool, len(set.Blocks))

@@ -64,6 +64,10 @@ func (m *mutator) part(v player.Value) (player.Value, bool) {
 		return v, false
 	}
 	first := m.favouring(len(v.Elems), func(i int) bool { return v.Elems[i].Rebuild })
+	// A request, or a set of options, has dozens of fields that the change never looks at.
+	if v.Form == player.Struct && !m.oneIn(3) {
+		first = firstFrom(len(v.Elems), first, func(i int) bool { return m.fields[v.Elems[i].Name] })
+	}
 	for i, n := first, 0; n < min(tries, len(v.Elems)); i, n = (i+1)%len(v.Elems), n+1 {
 		if elem, ok := m.value(v.Elems[i]); ok {
 			v.Elems = slices.Clone(v.Elems)
