@@ -1,7 +1,7 @@
 package equiv
 
 import (
-	"maps"
+	"go/types"
 	"slices"
 
 	"github.com/pitstop/pitstop/internal/analysis"
@@ -74,23 +74,22 @@ func (s *search) noteDetours(t *target, c harness.Case, outcomes [2]harness.Outc
 	}
 }
 
-// misledCaller names a caller of a private function that has taken another path because of it, or is empty.
+// misledCaller names a function that calls a private one, and has taken another path because of it. It may be empty.
 func (s *search) misledCaller(key string) string {
-	users := s.graphs[1].Users()
-	callers := map[string]bool{}
+	next := s.graphs[1]
+	users := next.Users()
 	for caller := range analysis.Walk(users[key], func(key string) []string { return users[key] }) {
 		if s.changedKeys[caller] && caller != key {
 			return "" // that may be the cause
 		}
-		callers[caller] = true
 	}
 	// What the function calls in turn may run otherwise for good reason.
-	callees := s.graphs[1].Reach([]string{key})
-	for _, caller := range slices.Sorted(maps.Keys(callers)) {
+	callees := next.Reach([]string{key})
+	for _, caller := range slices.Sorted(slices.Values(users[key])) {
 		_, isCallee := callees[caller]
-		isMisled := slices.ContainsFunc(s.targets, func(t *target) bool { return !t.differs && !t.Shielded && t.detoured[caller] })
-		if isMisled && !isCallee {
-			return s.graphs[1].Decls[caller].Obj.Name()
+		isMisled := slices.ContainsFunc(s.targets, func(t *target) bool { return !t.differs && t.detoured[caller] })
+		if isMisled && !isCallee && analysis.Is[*types.Func](next.Decls[caller].Obj) {
+			return next.Decls[caller].Obj.Name()
 		}
 	}
 	return ""

@@ -54,10 +54,10 @@ func (s *search) judgePrivate(f *finding, result *Result) error {
 		why = "its callers changed with it, and cannot all be called"
 	case !f.target.Shielded:
 		why = "that comes with an error, and not all of its callers were tried"
-	case misled != "":
-		why = "its caller " + misled + " takes another path for it, though no result was seen to differ"
 	case f.isArtificial():
 		return nil
+	case misled != "":
+		why = "its caller " + misled + " takes another path for it, though no result was seen to differ"
 	default:
 		why = s.untriedCall(f)
 	}

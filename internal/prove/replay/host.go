@@ -4,8 +4,6 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
-	"go/types"
 	"maps"
 	"path"
 	"path/filepath"
@@ -150,66 +148,6 @@ func playerFiles(goroot string) map[string][]byte {
 		}
 	}
 	return files
-}
-
-// serverSource gives every name a prefix, since the package's external tests share its scope.
-const serverSource = `package %[1]s_test
-
-import (
-	pitstopHarness %[2]q
-	pitstopPlayer %[3]q
-	pitstopIO "io"
-	pitstopTesting "testing"
-	pitstopTime "time"
-%[4]s)
-
-var pitstopServe = pitstopPlayer.Start(pitstopHarness.Registry{
-	Package: %[5]q, Name: %[1]q,
-	Errors: []error{pitstopIO.EOF, pitstopIO.ErrUnexpectedEOF, %[6]s},
-	ErrorNames: [][2]string{{"io.EOF", "io"}, {"io.ErrUnexpectedEOF", "io"}, %[7]s},
-	World: pitstopHarness.World{
-		Uptime: pitstopTime.PitstopUptime, Advance: pitstopTime.PitstopAdvance,
-		Own: pitstopTime.PitstopOwn, Seed: pitstopTime.PitstopSeed, Take: pitstopTime.PitstopTake,
-	},
-})
-
-func %[8]s(*pitstopTesting.B) { pitstopServe() }
-`
-
-// server returns the test file that starts the player, and tells it of the errors that callers can test for.
-func (h *host) server() []byte {
-	var imports, values, names strings.Builder
-	for i, path := range append([]string{h.pkg.ImportPath}, h.pkg.Imports...) {
-		pkg := h.Graphs[oldSide].Packages[path]
-		if pkg == nil {
-			continue
-		}
-		for n, name := range h.sentinels(pkg.Types) {
-			if n == 0 {
-				fmt.Fprintf(&imports, "\tpitstop%d %q\n", i, path)
-			}
-			fmt.Fprintf(&values, "pitstop%d.%s, ", i, name)
-			if i == 0 {
-				fmt.Fprintf(&names, "{%q}, ", name)
-			} else {
-				fmt.Fprintf(&names, "{%q, %q}, ", pkg.Name+"."+name, path)
-			}
-		}
-	}
-	return fmt.Appendf(nil, serverSource, h.pkg.Name, overlaid.Harness, playerHost, &imports, h.pkg.ImportPath, &values, &names, serverName)
-}
-
-// sentinels lists the exported variables of type error that a package has on both sides.
-func (h *host) sentinels(pkg *types.Package) []string {
-	return slices.DeleteFunc(pkg.Scope().Names(), func(name string) bool {
-		for _, g := range h.Graphs {
-			d := g.Decls[pkg.Path()+"."+name]
-			if d == nil || !calls.IsSentinel(d.Obj) {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 // record starts both sides, and returns the calls that can be made again.

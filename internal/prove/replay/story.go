@@ -211,7 +211,7 @@ func (s story) subtests() []string {
 func (s story) wire() []player.Step {
 	steps := make([]player.Step, len(s))
 	for i, step := range s {
-		out := player.Step{Key: step.Key, ID: step.ID, Func: step.Func, Args: make([]player.Value, len(step.Args))}
+		out := player.Step{Key: step.Key, ID: step.ID, Func: step.Func, Settings: step.Settings, Args: make([]player.Value, len(step.Args))}
 		for j := range step.Args {
 			out.Args[j] = pruned(&step.Args[j])
 		}

@@ -26,6 +26,8 @@ type witness struct {
 	// variables holds the results and the arguments that later lines use.
 	variables map[player.Source]variable
 	count     int
+	// settings holds the source of each variable's value, once the test has set it.
+	settings map[int]string
 	// subject is the expression of the value that differs, and about holds each call in brief.
 	subject string
 	about   []string
@@ -44,6 +46,7 @@ type variable struct {
 // describe returns a finding in words, and as a test.
 func describe(h *host, rec *recording, f *finding) *compared.Difference {
 	w := &witness{host: h, recording: rec, finding: f, imports: map[string]string{"testing": ""}, variables: map[player.Source]variable{}}
+	w.settings = map[int]string{}
 	// An external test can use what the package's own tests export, but not the other way round.
 	w.packageName = h.pkg.Name
 	for _, step := range f.story {
@@ -119,6 +122,9 @@ func (w *witness) writeStep(i int) {
 			w.line("witnessWrite(t, %s, %s)", w.spellPath(file.Path), w.quote(file.Text))
 		}
 	}
+	for _, setting := range s.Settings {
+		w.writeSetting(setting)
+	}
 	var args []string
 	for n := range s.Args {
 		args = append(args, w.writeArgument(i, n))
@@ -148,6 +154,20 @@ func (w *witness) writeStep(i int) {
 		call = strings.Join(names, ", ") + " := " + call
 	}
 	w.line("%s", call)
+}
+
+func (w *witness) writeSetting(s player.Setting) {
+	name := w.options()[s.Variable]
+	if w.packageName != w.pkg.Name {
+		name, w.imports[w.pkg.ImportPath] = w.pkg.Name+"."+name, ""
+	}
+	if w.settings[s.Variable] == "" {
+		w.line("saved%d := %s\ndefer func() { %[2]s = saved%[1]d }()", s.Variable, name)
+	}
+	if w.settings[s.Variable] != s.Source {
+		w.line("%s = %s", name, s.Source)
+	}
+	w.settings[s.Variable] = s.Source
 }
 
 func isOfResult(kind harness.Kind) bool {

@@ -12,10 +12,13 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // LongestLiteral leaves out embedded assets.
 const LongestLiteral = 16 << 10
+
+const longestSet = 12
 
 // Key is the name under which keys of maps, headers and queries are filed.
 const Key = "<key>"
@@ -87,6 +90,10 @@ func (l *Literals) addValue(value constant.Value, names []string) {
 	case constant.String:
 		text := constant.StringVal(value)
 		l.AddText(text)
+		// A few marks in a row are mostly a set, of which any one will do.
+		if len(text) <= longestSet && !strings.ContainsFunc(text, unicode.IsLetter) {
+			l.texts.add(strings.Split(text, "")...)
+		}
 		for _, name := range names {
 			l.namedTexts[name] = append(l.namedTexts[name], text)
 		}

@@ -33,6 +33,8 @@ type play struct {
 	opened    []*os.File
 	// replaced holds the text of the user's files that the case has written over.
 	replaced map[string]string
+	// savedSettings holds what the variables that the case has set were before.
+	savedSettings map[int]Setting
 
 	callbackMu sync.Mutex
 	callbacks  int
@@ -59,7 +61,7 @@ func (r *recorder) newPlay(c Case, verbose bool) *play {
 	r.world.Seed(c.Seed)
 	r.world.Take()
 	return &play{
-		recorder: r, Case: c, made: map[Source]reflect.Value{}, replaced: map[string]string{},
+		recorder: r, Case: c, made: map[Source]reflect.Value{}, replaced: map[string]string{}, savedSettings: map[int]Setting{},
 		observer: harness.NewObserver(&r.registry, &harness.Batch{Views: r.Views, Blocks: r.Blocks, Roots: r.Sources, Verbose: verbose}),
 	}
 }
@@ -92,6 +94,9 @@ func (p *play) cleanUp() (uses harness.Use, files map[string]string) {
 	uses = harness.Use(bits)
 	if uses.Has(harness.Outside) || slices.ContainsFunc(paths, p.isForeign) {
 		p.unusable = true
+	}
+	for _, saved := range p.savedSettings {
+		p.apply(saved)
 	}
 	for _, file := range p.opened {
 		file.Close()
@@ -135,6 +140,7 @@ func (p *play) prepare(step *Step) (fn reflect.Value, args []reflect.Value) {
 		field.Set(p.build(k.sets[setKey(set)], &set.Value))
 	}
 	p.placeFiles(step.Files)
+	p.applyUntilEnd(step.Settings)
 	return fn, args
 }
 

@@ -205,6 +205,7 @@ func (r *recorder) describeCall(test string, c *tap.Call) (Call, *kept) {
 	t := c.Func.Type()
 	call := Call{Test: c.Test, Callee: c.Callee, Place: c.Site.Place, Method: c.Site.Method, Indirect: c.Site.Indirect, Variadic: t.IsVariadic()}
 	call.Func, call.Goroutine = r.sourceOf(test, c.Func), goroutine()
+	call.Settings = r.changedSettings()
 	for i := range t.NumOut() {
 		call.Results = append(call.Results, r.typeIndex(t.Out(i)))
 	}

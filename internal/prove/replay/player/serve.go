@@ -22,6 +22,8 @@ type player struct {
 	Setup
 	world    harness.World
 	registry harness.Registry
+	// firstSettings holds the registry's Variables as they were before the tests.
+	firstSettings []Setting
 	// dir is the folder that the process started in.
 	dir     string
 	printed func() string
@@ -44,6 +46,7 @@ func Start(registry harness.Registry) (serve func()) {
 	}
 	check(p.requests.Decode(&p.Setup))
 	p.dir, _ = os.Getwd()
+	p.firstSettings = p.settings()
 	r := &recorder{
 		player: p, began: world.Uptime(), kept: map[uint64]*kept{}, objects: map[identity]*object{}, indexes: map[reflect.Type]int{},
 		early: map[int]int{}, temporary: map[string]string{}, places: map[[2]string]*amount{}, tests: map[string]*progress{},

@@ -92,6 +92,8 @@ type Step struct {
 	// Sets holds the exported fields of the arguments that the test set since their last call.
 	Sets  []Set
 	Files []File
+	// Settings holds the package's variables that the test had set.
+	Settings []Setting
 }
 
 // A Set gives a field, such as "Options.Strict", of argument Arg a value.
