@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/pitstop/pitstop/internal/cli"
 	"github.com/pitstop/pitstop/internal/command/vet"
@@ -24,6 +25,7 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.Background(), ending...)
 	// After the first Ctrl-C pitstop saves what it has; a second one ends it at once.
-	context.AfterFunc(ctx, stop)
+	// The timeout command sends its signal twice, to the process and to its group, and that counts as one.
+	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
 	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

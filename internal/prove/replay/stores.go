@@ -58,7 +58,7 @@ func (r *Replayer) storeKeys() []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-// written lists the names that a function stores through, other than in a sync.Once's Do, or under a type as the key.
+// written lists the names that a function stores through, other than in a sync.Once's Do, or under a key that repeats.
 func written(fn ast.Node, info *types.Info) []*ast.Ident {
 	var names []*ast.Ident
 	add := func(target ast.Expr) {
@@ -73,14 +73,14 @@ func written(fn ast.Node, info *types.Info) []*ast.Ident {
 		switch node := node.(type) {
 		case *ast.AssignStmt:
 			for _, target := range node.Lhs {
-				if entry, ok := target.(*ast.IndexExpr); !ok || !isAboutType(info.TypeOf(entry.Index)) {
+				if entry, ok := target.(*ast.IndexExpr); !ok || !isDeclared(entry.Index, info) {
 					add(target)
 				}
 			}
 		case *ast.CallExpr:
 			method, ok := node.Fun.(*ast.SelectorExpr)
-			isByType := len(node.Args) == 2 && isAboutType(info.TypeOf(node.Args[0]))
-			if ok && storing.MatchString(method.Sel.Name) && !isByType {
+			keyRepeats := len(node.Args) == 2 && isDeclared(node.Args[0], info)
+			if ok && storing.MatchString(method.Sel.Name) && !keyRepeats {
 				add(method.X)
 			}
 			return !ok || method.Sel.Name != "Do" || len(node.Args) != 1
@@ -90,7 +90,14 @@ func written(fn ast.Node, info *types.Info) []*ast.Ident {
 	return names
 }
 
-// isAboutType reports whether a key comes from the program's declarations, and so repeats whatever the input is.
-func isAboutType(key types.Type) bool {
-	return key != nil && (key.String() == "reflect.Type" || key.String() == "reflect.StructTag")
+// isDeclared reports whether a key comes from the program's declarations, as a type and a field's tag do, and not from its input.
+func isDeclared(key ast.Expr, info *types.Info) bool {
+	t := info.TypeOf(key)
+	if array, ok := t.(*types.Array); ok {
+		t = array.Elem()
+	}
+	if t == nil {
+		return false
+	}
+	return t.String() == "reflect.Type" || t.String() == "reflect.StructTag" || types.ExprString(key) == "tag"
 }

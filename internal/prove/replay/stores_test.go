@@ -18,6 +18,7 @@ var byType, byText table
 var mapByType, mapByText = map[Type]int{}, map[string]int{}
 func f(t Type, s string) {
 	byType.Store(t, s)
+	byType.Store([2]Type{t, t}, s)
 	byText.Store(s, t)
 	mapByType[t], mapByText[s] = 1, 2
 }`

@@ -20,8 +20,11 @@ func (l *loop) proveKept(ctx context.Context) error {
 		return nil
 	}
 	checks := map[*Trial]check{}
-	passed, err := sift(l.kept[:l.proven], l.kept[l.proven:], func(trials []*Trial) (bool, error) {
-		c := l.check(ctx, trials)
+	passed, err := l.siftKept(func(trials []*Trial, mayWait bool) (bool, error) {
+		c := check{isLate: true}
+		if !mayWait || l.hasTimeToSift() {
+			c = l.check(ctx, l.inOrder(trials))
+		}
 		if c.proves() {
 			for _, t := range trials {
 				t.Gates = c.gates
@@ -47,25 +50,6 @@ func (l *loop) proveKept(ctx context.Context) error {
 	return err
 }
 
-// sift returns good with as many of the suspects as pass along with it. A group
-// that fails is halved, so one bad edit does not cost the rest. Each suspect
-// that is left out was the last of a list that failed.
-func sift[T any](good, suspects []T, passes func([]T) (bool, error)) ([]T, error) {
-	all := slices.Concat(good, suspects)
-	ok, err := passes(all)
-	switch {
-	case ok:
-		return all, nil
-	case err != nil || len(suspects) == 1:
-		return good, err
-	}
-	half := len(suspects) / 2
-	if good, err = sift(good, suspects[:half], passes); err != nil {
-		return good, err
-	}
-	return sift(good, suspects[half:], passes)
-}
-
 // gate runs all the gates on the trials' edits together.
 func (l *loop) gate(ctx context.Context, trials []*Trial) ([]report.Gate, error) {
 	change, err := l.change(trials)
@@ -75,12 +59,24 @@ func (l *loop) gate(ctx context.Context, trials []*Trial) ([]report.Gate, error)
 	if err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(l.gateRuns, func(run gateRun) bool { return slices.Equal(run.trials, trials) }); i >= 0 {
+		return l.gateRuns[i].gates, nil
+	}
 	l.Progress.Step("checking the behaviour of %s", Named(trials))
 	started := l.Budget.Now()
 	gates, err := l.Gates.Check(ctx, change)
 	l.gated = l.Budget.Now()
 	l.gateTime = l.gated.Sub(started)
+	if err == nil {
+		l.gateRuns = append(l.gateRuns, gateRun{slices.Clone(trials), gates})
+	}
 	return gates, err
+}
+
+// A gateRun is kept because the search for a cause comes to the same trials again.
+type gateRun struct {
+	trials []*Trial
+	gates  []report.Gate
 }
 
 // A check is what the gates say of some trials together.
@@ -90,13 +86,20 @@ type check struct {
 	obstacle *report.Gate
 	// err is set if the gates could not run.
 	err error
+	// isLate is set if there was no time to run them.
+	isLate bool
 }
 
-func (c check) proves() bool { return c.err == nil && c.obstacle == nil }
+func (c check) proves() bool { return c.err == nil && c.obstacle == nil && !c.isLate }
 
 // turnDown settles a trial that the check does not prove.
 func (c check) turnDown(t *Trial) {
 	t.Gates = c.gates
+	if c.isLate {
+		t.settle(report.Undecided, "%s, but the gates did not pass its group, and the budget ended before they had found the cause", t.Reason)
+		t.Next = moreTime
+		return
+	}
 	if c.err != nil {
 		t.settle(report.Undecided, "%s, but the gates could not check it: %s", t.Reason, problem.FirstLine(c.err))
 		return

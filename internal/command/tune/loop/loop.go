@@ -111,6 +111,7 @@ type loop struct {
 	// gated is when the gates last ended, and gateTime how long they took.
 	gated    time.Time
 	gateTime time.Duration
+	gateRuns []gateRun
 	// trialTime is about how long a trial takes, of late.
 	trialTime time.Duration
 	// rounds counts those that were begun.

@@ -190,6 +190,23 @@ func TestABadMemberDoesNotCostTheGroup(t *testing.T) {
 	newWorld(faster("a", 0, 0.9), wrong, faster("b", 2, 0.9)).run(t, "a=kept b=kept wrong=failed")
 }
 
+func TestSlowGatesKeepTheSafeFixesAndThenStop(t *testing.T) {
+	var fixes []fix
+	for line, name := range []string{"a", "x", "b", "y", "z"} {
+		f := faster(name, line, 0.9)
+		if name >= "x" {
+			f.review, f.partial = true, prove.Equivalence
+		}
+		fixes = append(fixes, f)
+	}
+	w := newWorld(fixes...).within(90 * time.Second)
+	w.Risky, w.gateTime = true, 50*time.Second
+	says(t, w.run(t, "a=kept b=kept x=inconclusive y=inconclusive z=inconclusive")["x"], "the budget ended before")
+	if len(w.checked) > 3 {
+		t.Errorf("the gates ran on %q", w.checked)
+	}
+}
+
 func TestFreshSamplesDropALuckyFix(t *testing.T) {
 	lucky := faster("lucky", 0, 0.7)
 	lucky.ratiosLater = map[string]float64{}

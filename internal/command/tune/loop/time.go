@@ -45,6 +45,9 @@ func (l *loop) areGatesDue() bool {
 	return l.Budget.Now().Sub(l.gated) > share*l.gateTime && l.timeForTrials() > share*l.gateTime
 }
 
+// hasTimeToSift reports whether the gates may run once more to find which fix they turned down.
+func (l *loop) hasTimeToSift() bool { return l.Budget.Left()+l.Budget.Total/2 > l.gateTime }
+
 // slowestTrial is about how long the confirmation takes. Some fix must have won.
 func (l *loop) slowestTrial() time.Duration {
 	return slices.MaxFunc(l.kept, func(a, b *Trial) int { return cmp.Compare(a.took, b.took) }).took

@@ -28,6 +28,18 @@ const (
 // sourceLine matches a place in a stack trace, which any edit moves.
 var sourceLine = regexp.MustCompile(`\.go:\d+( \+0x[0-9a-f]+)?`)
 
+// frame matches a function and its file in a stack trace.
+var frame = regexp.MustCompile(`(?m)^\S+\n\t\S+\.go\n`)
+
+// withoutOwnFrames takes from a trace of the call's stack the frames above the harness, since a change may add and rename functions.
+func withoutOwnFrames(text string) string {
+	trace, rest, ok := strings.Cut(text, "reflect.Value.call\n")
+	if !ok || !strings.Contains(rest, "/pitstop_") {
+		return text
+	}
+	return frame.ReplaceAllString(trace, "") + rest
+}
+
 // A walker reduces a value to leaves: what a caller can learn of it, without
 // addresses, capacities, the order of maps or private representation.
 type walker struct {
@@ -78,7 +90,7 @@ func (w *walker) leaf(format, expr string, value any) {
 	switch value := value.(type) {
 	case string:
 		if strings.Contains(value, ".go:") {
-			value = sourceLine.ReplaceAllString(value, ".go")
+			value = withoutOwnFrames(sourceLine.ReplaceAllString(value, ".go"))
 		}
 		for _, root := range w.roots {
 			if len(root) > 1 {
