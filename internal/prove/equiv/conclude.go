@@ -166,7 +166,8 @@ func (s *search) agree(t *target, c harness.Case, outcomes [2]harness.Outcome) {
 	for side, outcome := range outcomes {
 		for _, hit := range outcome.Hits {
 			id := int(hit >> 3)
-			t.agreed[side][id], s.reached[side][id] = true, true
+			t.agreed[side][id] = true
+			s.reached[side][id]++
 			onChange = onChange || s.changed[side][id]
 		}
 	}

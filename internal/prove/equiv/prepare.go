@@ -102,7 +102,7 @@ func (c *Checker) newSearch(ctx context.Context, change Change, host string, pla
 	s := &search{
 		ctx: ctx, host: host, plan: plan, rng: rng, generator: calls.NewGenerator(plan, rng, pool),
 		changedKeys: result.Changed, graphs: result.Graphs, blocks: [2]*blocks.Set{change.OldBlocks, change.NewBlocks},
-		startup: [2]map[int]bool{{}, {}}, reached: [2]map[int]bool{{}, {}}, executed: result.Executed,
+		startup: [2]map[int]bool{{}, {}}, reached: [2]map[int]int{{}, {}}, executed: result.Executed,
 		mostCases: enoughCases, hangs: map[*calls.Routine]int{}, works: map[*calls.Routine]bool{},
 	}
 	s.thresholds, s.novelThresholds = thresholds(s.graphs, s.changedKeys)

@@ -20,6 +20,8 @@ const (
 	enoughCases = 20_000
 	enoughTime  = 2500 * time.Millisecond
 	overtime    = 3
+	// fewRuns is how many cases should execute a changed block.
+	fewRuns = 10
 	// Each target first gets this many short batches, whatever the time.
 	firstBatches, firstBatchTime = 2, 50 * time.Millisecond
 	// longestSearch bounds the wait on a crowded machine.
@@ -53,8 +55,9 @@ type search struct {
 	commonDecls []string
 	// hasBlocks is set if any block was wanted at the start.
 	hasBlocks bool
-	// startup holds the blocks that the initialisers run, and reached those that ran in a case on which the sides agreed.
-	startup, reached [2]map[int]bool
+	// startup holds the blocks that the initialisers run. reached counts each block's cases on which the sides agreed.
+	startup [2]map[int]bool
+	reached [2]map[int]int
 
 	// otherWay is nil once it has been asked, and isMoot is set if it has found a difference.
 	otherWay func() (*compared.Result, error)
@@ -184,12 +187,12 @@ func (s *search) live() []*target {
 	return slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.retired })
 }
 
-// lacking returns the declarations with a changed block, on either side, that has yet to run in a case that was compared.
+// lacking returns the declarations with a changed block, on either side, that has run in too few cases that were compared.
 func (s *search) lacking() map[string]bool {
 	decls := map[string]bool{}
 	for side, wanted := range s.wanted {
 		for _, id := range wanted {
-			if !s.reached[side][id] && !s.startup[side][id] {
+			if s.reached[side][id] < fewRuns && !s.startup[side][id] {
 				decls[s.blocks[side].Blocks[id].Decl] = true
 			}
 		}

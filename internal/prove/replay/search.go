@@ -14,6 +14,8 @@ const (
 	enoughTrials, enoughTime, enoughIdle = 60_000, 4 * time.Second, 8_000
 	overtime                             = 2
 	fewTrials                            = 10_000
+	// fewRuns is how many trials should execute a changed block, if any does.
+	fewRuns = 50
 	// seedTime is how much of that the tests' own calls may take.
 	seedTime = time.Second
 	// longestSearch bounds the wait on a crowded machine.
@@ -33,6 +35,8 @@ type search struct {
 	mutator *mutator
 	// wanted holds the changed blocks, less those that only fail.
 	wanted []place
+	// runsOf counts, for each of them, the trials that agreed.
+	runsOf map[place]int
 
 	// trials counts those that were run; compared, those that executed changed blocks and agreed.
 	trials, compared int
@@ -62,7 +66,7 @@ func newSearch(p *pair, rec *recording) *search {
 	rng := rand.New(rand.NewPCG(1, 2))
 	s := &search{
 		pair: p, corpus: newCorpus(rng, p.Blocks), mutator: newMutator(rec, rng, gather(rng, p.Graphs, p.Blocks)),
-		callees: map[string]bool{}, doubted: map[int]bool{}, once: [2]map[int]bool{{}, {}},
+		runsOf: map[place]int{}, callees: map[string]bool{}, doubted: map[int]bool{}, once: [2]map[int]bool{{}, {}},
 	}
 	s.mutator.fields = selectedNames(p.Graphs, p.Blocks)
 	s.mutator.telling, s.mutator.tellingNumbers = slices.Clone(p.Texts), slices.Clone(p.Numbers)
@@ -109,6 +113,10 @@ func (s *search) enough() bool {
 	isSlow := s.trials < fewTrials
 	if unreached || isSlow || s.privateDiffers {
 		factor = overtime
+	}
+	// A block that was reached late has had too few inputs to show anything.
+	if slices.ContainsFunc(s.wanted, func(at place) bool { return 0 < s.runsOf[at] && s.runsOf[at] < fewRuns }) {
+		factor = overtime + 1
 	}
 	if s.trials >= factor*enoughTrials || s.spent >= time.Duration(factor)*enoughTime {
 		return true
@@ -254,6 +262,9 @@ func (s *search) agree(t *trial, f *family, isSeed bool) {
 	for side, reply := range t.replies {
 		for _, hit := range reply.Hits {
 			executed[side][hit>>3] = true
+			if s.aims[side][hit>>3] {
+				s.runsOf[place{side, int(hit >> 3)}]++
+			}
 		}
 	}
 	// A cache that the test's own call filled is not filled again, but what it holds has now been compared.
