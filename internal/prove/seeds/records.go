@@ -12,7 +12,8 @@ import (
 
 const (
 	mostRecords, fieldsInRecord = 8, 6
-	longestField                = 200
+	// A field may have so many bytes of source, and of memory.
+	longestField, largestField = 200, 1024
 )
 
 // Records returns struct types, as Go source, that mix the fields which some files declare. A test of code
@@ -65,8 +66,13 @@ func isPlain(typ ast.Expr) bool {
 			return false
 		}
 	}
-	known, err := types.Eval(token.NewFileSet(), nil, token.NoPos, types.ExprString(typ))
-	return err == nil && known.IsType()
+	// A test may have a type of its own called comparable, which no field can otherwise have.
+	known, err := types.Eval(token.NewFileSet(), nil, token.NoPos, "struct{ F "+types.ExprString(typ)+" }")
+	if err != nil {
+		return false
+	}
+	size := types.SizesFor("gc", "amd64").Sizeof(known.Type)
+	return 0 <= size && size <= largestField
 }
 
 // withOwnNames numbers the fields whose names are taken.

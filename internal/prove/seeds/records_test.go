@@ -10,7 +10,7 @@ import (
 )
 
 func TestRecordsMixPlainFields(t *testing.T) {
-	const source = "package p\ntype A struct{ V []string `url:\"v\"`; hidden int; T time.Time; F func() }\nvar _ = struct{ V *int `url:\"-\"`; Own }{}"
+	const source = "package p\ntype A struct{ V []string `url:\"v\"`; hidden int; T time.Time; F func(); C comparable; Huge [1 << 30]int }\nvar _ = struct{ V *int `url:\"-\"`; Own }{}"
 	file, err := parser.ParseFile(token.NewFileSet(), "", source, 0)
 	if err != nil {
 		t.Fatal(err)
