@@ -190,6 +190,10 @@ func namesOf(expr ast.Expr, stack []ast.Node) []string {
 		if looksUp.MatchString(name) {
 			return []string{Argument(name, i), Key}
 		}
+		// A call such as EqualFold(s, "yes") is a comparison too.
+		if i == 1 && slices.Contains([]string{"equal", "equalfold", "compare", "hasprefix", "hassuffix"}, name) {
+			return []string{Argument(name, i), nameOf(parent.Args[0])}
+		}
 		return []string{Argument(name, i)}
 	}
 	return nil
