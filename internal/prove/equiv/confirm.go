@@ -16,6 +16,7 @@ const (
 	repeats                 = 400
 	repeatTime              = 300 * time.Millisecond
 	shrinkTime              = 3 * time.Second
+	readableSize            = 600
 	// The new side gets this long, and this many steps, before it is said to hang.
 	lastPatience, lastSteps = 10 * time.Second, 500_000_000
 	// mostSurprises is how often the old side may be caught varying in one aspect before that is ignored.
@@ -212,8 +213,14 @@ func (s *search) confirmEnding(f *finding) (bool, error) {
 
 // shrink drops the cases that are not needed, and then makes each of the rest smaller.
 func (s *search) shrink(f *finding) (*finding, error) {
-	deadline, spent := time.Now().Add(longestSearch/3), s.spent
-	late := func() bool { return time.Now().After(deadline) || s.spent-spent > shrinkTime }
+	deadline, spent := time.Now().Add(longestSearch), s.spent
+	late := func() bool {
+		limit := shrinkTime
+		if !f.last().Large && calls.Size(f.last()) > readableSize {
+			limit *= 5 // nobody could read it yet
+		}
+		return time.Now().After(deadline) || s.spent-spent > limit
+	}
 	var err error
 	try := func(cases []harness.Case) bool {
 		if err != nil || late() {
