@@ -28,16 +28,15 @@ const (
 // sourceLine matches a place in a stack trace, which any edit moves.
 var sourceLine = regexp.MustCompile(`\.go:\d+( \+0x[0-9a-f]+)?`)
 
-// frame matches a function and its file in a stack trace.
-var frame = regexp.MustCompile(`(?m)^\S+\n\t\S+\.go\n`)
+// frame matches a function and its file in a stack trace, which may be quoted, as in a line of JSON.
+var frame = regexp.MustCompile(`[\w./()*-]+(\n\t|\\n\\t)[^\s\\]+\.go(\n|\\n)?`)
 
-// withoutOwnFrames takes from a trace of the call's stack the frames above the harness, since a change may add and rename functions.
+// withoutOwnFrames takes the frames out of a trace of the call's own stack, since a change may add and rename functions.
 func withoutOwnFrames(text string) string {
-	trace, rest, ok := strings.Cut(text, "reflect.Value.call\n")
-	if !ok || !strings.Contains(rest, "/pitstop_") {
+	if !strings.Contains(text, "/pitstop_") {
 		return text
 	}
-	return frame.ReplaceAllString(trace, "") + rest
+	return frame.ReplaceAllString(text, "")
 }
 
 // A walker reduces a value to leaves: what a caller can learn of it, without
