@@ -46,7 +46,12 @@ func (t *target) comparable(c harness.Case, old, next harness.Outcome) bool {
 	if (old.Uses | next.Uses).Has(harness.Outside) {
 		return false
 	}
-	if c.EditResults && t.handsOutState || !c.EditResults && c.Clears() && t.sharesMemory {
+	// What the old side is known to notice has been judged already.
+	noticed := t.sharesMemory
+	if c.EditResults {
+		noticed = t.handsOutState
+	}
+	if noticed && c.Clears() {
 		return false
 	}
 	return t.inDomain(old) && !t.cutShort(old, next)
