@@ -117,10 +117,19 @@ func markGuarded(found []Block, decl ast.Node, isChanged func(token.Pos) bool) {
 		if !ok || !isChanged(test.Cond.Pos()) && !isChanged(test.Cond.End()) {
 			continue
 		}
-		if i := slices.IndexFunc(found, func(b Block) bool { return b.from == test.Body.Lbrace }); i >= 0 {
-			found[i].guarded = true
+		if b := firstIn(found, test.Body); b != nil {
+			b.guarded = true
 		}
 	}
+}
+
+// firstIn returns the block with which a body begins, or nil if the body is dead.
+func firstIn(found []Block, body *ast.BlockStmt) *Block {
+	i := slices.IndexFunc(found, func(b Block) bool { return b.from == body.Lbrace })
+	if i < 0 {
+		return nil
+	}
+	return &found[i]
 }
 
 // IncludeGuarded has the blocks behind a changed condition count as changed. That is for the old side:

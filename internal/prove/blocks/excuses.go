@@ -27,8 +27,8 @@ func markSecondLooks(found []Block, decl ast.Node) {
 }
 
 func excuse(found []Block, body *ast.BlockStmt, why string) {
-	if i := slices.IndexFunc(found, func(b Block) bool { return b.from == body.Lbrace }); i >= 0 {
-		found[i].Excuse = why
+	if b := firstIn(found, body); b != nil {
+		b.Excuse = why
 	}
 }
 

@@ -29,8 +29,7 @@ func NAME(v ANY) @.string {
 
 // anyFix is for fmt.Sprint(v) and fmt.Sprintf("%v", v), where v may hold any type. It returns nil for other calls.
 func anyFix(p *rule.Pass, call *ast.CallExpr, name string) *rule.Draft {
-	isPlain := name == "Sprint" && len(call.Args) == 1 || name == "Sprintf" && len(call.Args) == 2 && p.HasValue(call.Args[0], `"%v"`)
-	if !isPlain || call.Ellipsis.IsValid() || p.Func(call) == nil {
+	if !printsOneValue(p, call, name) || call.Ellipsis.IsValid() || p.Func(call) == nil {
 		return nil
 	}
 	value := call.Args[len(call.Args)-1]
@@ -50,4 +49,15 @@ func anyFix(p *rule.Pass, call *ast.CallExpr, name string) *rule.Draft {
 	helper := strings.NewReplacer("ANY", p.EmptyInterface(call), "COPY", copied).Replace(sprintValue)
 	d.ReplaceRange(call.Pos(), value.Pos(), d.Helper("sprintValue", helper)+"(")
 	return d
+}
+
+// printsOneValue reports whether a call has one value, and gives it the default format.
+func printsOneValue(p *rule.Pass, call *ast.CallExpr, name string) bool {
+	switch name {
+	case "Sprint":
+		return len(call.Args) == 1
+	case "Sprintf":
+		return len(call.Args) == 2 && p.HasValue(call.Args[0], `"%v"`)
+	}
+	return false
 }
